@@ -1,0 +1,1 @@
+"""Symbols, matrices and the catalogue of quantities, each derived in recorded steps."""

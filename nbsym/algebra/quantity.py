@@ -1,0 +1,46 @@
+"""What a catalogue entry is: a name, and a derivation that records its steps."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, S, Symbol
+
+
+@dataclass(frozen=True)
+class Step:
+    """One equation of a derivation. It is true by itself, so the prover can check it."""
+
+    reason: str
+    left: Expr
+    right: Expr
+
+
+# A derivation yields (reason, value of the quantity), or a Step for any other equation on the way.
+Working = Iterator[tuple[str, Expr] | Step]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    latex: str
+    meaning: str
+    derivation: Callable[[], Working]
+    square_only: bool = False  # needs one result for each stage
+    difference_of_utilities: bool = False  # unchanged when a constant is added to a column of u
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(self.name)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(
+            line if isinstance(line, Step) else Step(line[0], self.symbol, S(line[1]))
+            for line in self.derivation()
+        )
+
+    @property
+    def definition(self) -> Expr:
+        """Where the derivation ends: a short formula in the model's symbols and earlier quantities."""
+        return self.steps[-1].right

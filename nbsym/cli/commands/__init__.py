@@ -1,0 +1,1 @@
+"""One module per command; each defines `command` and imports its workflow only when it runs."""

@@ -1,0 +1,1 @@
+"""Arrays in, frozen records out: cut-points, resampling, ROC and simulation."""

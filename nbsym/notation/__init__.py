@@ -1,0 +1,1 @@
+"""Text and LaTeX in; text, LaTeX and code out."""

@@ -1,0 +1,1 @@
+"""Exact proofs and counterexamples for claims about every k."""
