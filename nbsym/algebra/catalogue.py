@@ -1,8 +1,9 @@
 """Every named quantity, derived from the matrices. Each function reads as its derivation in a paper."""
 
 from collections.abc import Callable
+from typing import Any
 
-from sympy import Expr, Mul, Symbol, expand
+from sympy import Expr, Mul, S, Symbol, expand
 
 from nbsym.algebra.matrices import (
     ANY_RESULT,
@@ -23,7 +24,7 @@ from nbsym.algebra.matrices import (
     collapsed_expectation,
     under_test,
 )
-from nbsym.algebra.quantity import Quantity, Step, Working
+from nbsym.algebra.quantity import AT_MOST_ONE, PROBABILITY, RATIO, Quantity, Step, Working
 from nbsym.algebra.solving import root
 from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import MaxOver, b, d, harm, j, k, q, r, rho
@@ -34,7 +35,7 @@ EACH_STAGE, EACH_RESULT = ANY_STAGE[1][0], ANY_RESULT[1][0]
 POSITIVE_AT_RANDOM = total(q[j], *POSITIVE[1])
 
 
-def quantity(latex: str, meaning: str, **traits: bool) -> Callable[[Callable[[], Working]], Symbol]:
+def quantity(latex: str, meaning: str, **traits: Any) -> Callable[[Callable[[], Working]], Symbol]:
     """Enter a derivation in the catalogue. Its name then stands for the quantity's symbol."""
 
     def enter(derivation: Callable[[], Working]) -> Symbol:
@@ -88,13 +89,14 @@ def _break_even(name: str, gain: Symbol, ratio: Callable[[Symbol], Expr] = lambd
     """Solve for the quantity `name`, where r = ratio(name) makes the net benefit `gain` vanish."""
     unknown = Symbol(name)
     balance = _defined(gain).xreplace({r: ratio(unknown)})
-    yield Step(f"Set {CATALOGUE[gain.name].meaning} to zero", balance, 0 * balance)
-    yield "Solve", root(balance, unknown)
+    yield Step(f"Set {CATALOGUE[gain.name].meaning} to zero", balance, S.Zero)
+    solved = root(balance, unknown)
+    yield "Solve", solved
+    return solved
 
 
 def _likelihood_ratio(name: str, gain: Symbol, odds: Expr) -> Working:
-    *_, (_, solved) = steps = list(_break_even(name, gain, lambda slope: slope * odds))  # type: ignore[misc]
-    yield from steps
+    solved = yield from _break_even(name, gain, lambda slope: slope * odds)
     yield (
         "Cancel the prevalences",
         _naming(solved.xreplace({tn: _defined(tn), fp: _defined(fp)}), sensitivity),
@@ -104,57 +106,57 @@ def _likelihood_ratio(name: str, gain: Symbol, odds: Expr) -> Working:
 # The 2 x 2 table: any positive result against any diseased stage
 
 
-@quantity(r"\mathrm{TN}", "true negatives, as a share of everyone")
+@quantity(r"\mathrm{TN}", "true negatives, as a share of everyone", bounds=PROBABILITY)
 def tn() -> Working:
     yield "Take the yield of negative results in the disease-free", YIELD.block(NEGATIVE, HEALTHY)
 
 
-@quantity(r"\mathrm{FP}", "false positives, as a share of everyone")
+@quantity(r"\mathrm{FP}", "false positives, as a share of everyone", bounds=PROBABILITY)
 def fp() -> Working:
     yield "Add the yield of positive results in the disease-free", YIELD.block(POSITIVE, HEALTHY)
 
 
-@quantity(r"\mathrm{FN}", "false negatives, as a share of everyone")
+@quantity(r"\mathrm{FN}", "false negatives, as a share of everyone", bounds=PROBABILITY)
 def fn() -> Working:
     yield "Add the yield of negative results in the diseased stages", YIELD.block(NEGATIVE, DISEASED)
 
 
-@quantity(r"\mathrm{TP}", "true positives, as a share of everyone")
+@quantity(r"\mathrm{TP}", "true positives, as a share of everyone", bounds=PROBABILITY)
 def tp() -> Working:
     yield "Add the yield of positive results in the diseased stages", YIELD.block(POSITIVE, DISEASED)
 
 
-@quantity(r"\mathrm{Prev}", "prevalence of any diseased stage")
+@quantity(r"\mathrm{Prev}", "prevalence of any diseased stage", bounds=PROBABILITY)
 def prevalence() -> Working:
     yield "Count the true positives of the always-treat test", under_test(_defined(tp), "always_treat")
 
 
-@quantity("O", "odds of disease before the test")
+@quantity("O", "odds of disease before the test", bounds=RATIO)
 def prior_odds() -> Working:
     yield "Divide the diseased by the disease-free", prevalence / rho[0]
 
 
-@quantity(r"\mathrm{Se}", "sensitivity, with the diseased stages weighted by prevalence")
+@quantity(r"\mathrm{Se}", "sensitivity, with the diseased stages weighted by prevalence", bounds=PROBABILITY)
 def sensitivity() -> Working:
     yield "Divide the true positives by all the diseased", tp / prevalence
 
 
-@quantity(r"\mathrm{Sp}", "specificity")
+@quantity(r"\mathrm{Sp}", "specificity", bounds=PROBABILITY)
 def specificity() -> Working:
     yield "Divide the true negatives by all the disease-free", _defined(tn) / rho[0]
 
 
-@quantity(r"\mathrm{PPV}", "positive predictive value")
+@quantity(r"\mathrm{PPV}", "positive predictive value", bounds=PROBABILITY)
 def ppv() -> Working:
     yield "Divide the true positives by all positive results", tp / (tp + fp)
 
 
-@quantity(r"\mathrm{NPV}", "negative predictive value")
+@quantity(r"\mathrm{NPV}", "negative predictive value", bounds=PROBABILITY)
 def npv() -> Working:
     yield "Divide the true negatives by all negative results", tn / (tn + fn)
 
 
-@quantity(r"\mathrm{Acc}", "share classified rightly as diseased or disease-free")
+@quantity(r"\mathrm{Acc}", "share classified rightly as diseased or disease-free", bounds=PROBABILITY)
 def accuracy() -> Working:
     yield (
         "Take the expected utility when both right answers are worth 1",
@@ -165,17 +167,19 @@ def accuracy() -> Working:
 # Staging
 
 
-@quantity(r"\mathrm{Acc}_{\mathrm{stage}}", "share given the right stage", square_only=True)
+@quantity(
+    r"\mathrm{Acc}_{\mathrm{stage}}", "share given the right stage", square_only=True, bounds=PROBABILITY
+)
 def stage_accuracy() -> Working:
     yield "Add the diagonal of the yield table", total(YIELD.entry(d, d), EACH_STAGE)
 
 
-@quantity(r"\mathrm{Under}", "share given too early a stage", square_only=True)
+@quantity(r"\mathrm{Under}", "share given too early a stage", square_only=True, bounds=PROBABILITY)
 def under_staged() -> Working:
     yield "Add the yield above the diagonal", total(YIELD.entry(b, d), (b, 0, d - 1), (d, 1, k - 1))
 
 
-@quantity(r"\mathrm{Over}", "share given too late a stage", square_only=True)
+@quantity(r"\mathrm{Over}", "share given too late a stage", square_only=True, bounds=PROBABILITY)
 def over_staged() -> Working:
     yield "Add the yield below the diagonal", total(YIELD.entry(b, d), (b, d + 1, k - 1), (d, 0, k - 2))
 
@@ -187,7 +191,12 @@ def youden() -> Working:
     yield "Subtract the trace of a trivial test from that of the classification matrix", trace - chance
 
 
-@quantity(r"J_{\mathrm{norm}}", "Youden index, scaled to 1 for the perfect test", square_only=True)
+@quantity(
+    r"J_{\mathrm{norm}}",
+    "Youden index, scaled to 1 for the perfect test",
+    square_only=True,
+    bounds=AT_MOST_ONE,
+)
 def youden_normalized() -> Working:
     yield "Divide by the index of the perfect test", youden / under_test(_defined(youden), "perfect")
 
@@ -225,12 +234,12 @@ def nb_rule_out() -> Working:
     yield from _gain(eu_rule_out, RULE_OUT, "always_treat")
 
 
-@quantity(r"\mathrm{RNB}^{RI}", "relative net benefit for rule-in")
+@quantity(r"\mathrm{RNB}^{RI}", "relative net benefit for rule-in", bounds=AT_MOST_ONE)
 def rnb_rule_in() -> Working:
     yield from _relative(nb_rule_in, RULE_IN, "never_treat")
 
 
-@quantity(r"\mathrm{RNB}^{RO}", "relative net benefit for rule-out")
+@quantity(r"\mathrm{RNB}^{RO}", "relative net benefit for rule-out", bounds=AT_MOST_ONE)
 def rnb_rule_out() -> Working:
     yield from _relative(nb_rule_out, RULE_OUT, "always_treat")
 
@@ -240,14 +249,14 @@ def nb_negative_test() -> Working:
     yield from _gain(eu_rule_in, RULE_IN, "always_treat")
 
 
-@quantity(r"\mathrm{CM}", "expected cost of mistakes, in true positives")
+@quantity(r"\mathrm{CM}", "expected cost of mistakes, in true positives", bounds=RATIO)
 def cost_of_mistakes() -> Working:
     best = _utility_of("perfect", RULE_IN)
     yield "Subtract the expected utility from that of the perfect test", best - eu_rule_in
     yield "Split the margins into cells and cancel", _collect_cells(best - _defined(eu_rule_in))
 
 
-@quantity(r"\mathrm{WA}", "accuracy weighted by r")
+@quantity(r"\mathrm{WA}", "accuracy weighted by r", bounds=PROBABILITY)
 def weighted_accuracy() -> Working:
     yield (
         "Divide the expected utility by that of the perfect test",
@@ -279,7 +288,7 @@ def nb_random() -> Working:
     yield "Split by the random result, and cancel the margins", sum(cancelled)
 
 
-@quantity(r"\mathrm{RNB}_{\mathrm{rand}}", "relative net benefit over a random test")
+@quantity(r"\mathrm{RNB}_{\mathrm{rand}}", "relative net benefit over a random test", bounds=AT_MOST_ONE)
 def rnb_random() -> Working:
     best = _over_random(_utility_of("perfect", RULE_IN))
     yield "Divide by the same net benefit for the perfect test", nb_random / best
@@ -288,27 +297,31 @@ def rnb_random() -> Working:
 # Likelihood ratios, and the range of r in which the test pays
 
 
-@quantity(r"\mathrm{GPLR}", "generalized positive likelihood ratio")
+@quantity(r"\mathrm{GPLR}", "generalized positive likelihood ratio", bounds=RATIO)
 def gplr() -> Working:
     yield from _likelihood_ratio("gplr", nb_rule_in, _defined(prior_odds))
 
 
-@quantity(r"\mathrm{GNLR}", "generalized negative likelihood ratio")
+@quantity(r"\mathrm{GNLR}", "generalized negative likelihood ratio", bounds=RATIO)
 def gnlr() -> Working:
     yield from _likelihood_ratio("gnlr", nb_rule_out, _defined(prior_odds))
 
 
-@quantity(r"\mathrm{GNLR}_1", "GNLR scaled by the prevalence of stage 1 alone")
+@quantity(r"\mathrm{GNLR}_1", "GNLR scaled by the prevalence of stage 1 alone", bounds=RATIO)
 def gnlr_stage1() -> Working:
     yield from _likelihood_ratio("gnlr_stage1", nb_rule_out, rho[1] / rho[0])
 
 
-@quantity(r"\mathrm{DOR}", "diagnostic odds ratio")
+@quantity(r"\mathrm{DOR}", "diagnostic odds ratio", bounds=RATIO)
 def diagnostic_odds_ratio() -> Working:
     yield "Divide the likelihood ratios", gplr / gnlr
 
 
-@quantity(r"\mathrm{OOS}", "optimal operating slope, that of the lines of equal net benefit in ROC space")
+@quantity(
+    r"\mathrm{OOS}",
+    "optimal operating slope, that of the lines of equal net benefit in ROC space",
+    bounds=RATIO,
+)
 def oos() -> Working:
     in_roc_space = _defined(nb_rule_in).xreplace(
         {tp: prevalence * sensitivity, fp: rho[0] * (1 - specificity)}
@@ -322,17 +335,19 @@ def oos() -> Working:
     yield "Name the odds", slope.xreplace({prevalence: prior_odds * rho[0]})
 
 
-@quantity(r"r_{\mathrm{upper}}", "the r above which never treating beats the test")
+@quantity(r"r_{\mathrm{upper}}", "the r above which never treating beats the test", bounds=RATIO)
 def r_upper() -> Working:
     yield from _break_even("r_upper", nb_rule_in)
 
 
-@quantity(r"r_{\mathrm{exact}}", "the r below which always treating beats the test")
+@quantity(r"r_{\mathrm{exact}}", "the r below which always treating beats the test", bounds=RATIO)
 def r_lower_exact() -> Working:
     yield from _break_even("r_lower_exact", nb_rule_out)
 
 
-@quantity(r"r_{\mathrm{lower}}", "the published lower bound, where never and always treating tie")
+@quantity(
+    r"r_{\mathrm{lower}}", "the published lower bound, where never and always treating tie", bounds=RATIO
+)
 def r_lower() -> Working:
     unknown = Symbol("r_lower")
     never, always = (
@@ -342,7 +357,7 @@ def r_lower() -> Working:
     yield "Solve", root(never - always, unknown)
 
 
-@quantity(r"r_{\mathrm{mid}}", "the middle of the published range of r")
+@quantity(r"r_{\mathrm{mid}}", "the middle of the published range of r", bounds=RATIO)
 def r_mid() -> Working:
     yield "Average the bounds", (r_lower + r_upper) / 2
 
@@ -354,12 +369,16 @@ def _balance(name: str, value: Symbol, terms: str) -> Working:
     yield "Solve", root(weighted - fixed, unknown)
 
 
-@quantity(r"r_{\mathrm{utility}}", "the r at which true negatives and true positives earn the same")
+@quantity(
+    r"r_{\mathrm{utility}}", "the r at which true negatives and true positives earn the same", bounds=RATIO
+)
 def r_utility() -> Working:
     yield from _balance("r_utility", eu_rule_in, "two terms of the expected utility")
 
 
-@quantity(r"r_{\mathrm{loss}}", "the r at which false positives and false negatives cost the same")
+@quantity(
+    r"r_{\mathrm{loss}}", "the r at which false positives and false negatives cost the same", bounds=RATIO
+)
 def r_loss() -> Working:
     yield from _balance("r_loss", cost_of_mistakes, "two terms of the cost of mistakes")
 
@@ -408,7 +427,10 @@ def net_benefit() -> Working:
 
 
 @quantity(
-    r"\mathrm{RU}", "net benefit as a share of a perfect, harmless test's", difference_of_utilities=True
+    r"\mathrm{RU}",
+    "net benefit as a share of a perfect, harmless test's",
+    difference_of_utilities=True,
+    bounds=AT_MOST_ONE,
 )
 def relative_utility() -> Working:
     best = _defined(net_benefit).xreplace({expected_utility: eu_perfect, harm: 0})

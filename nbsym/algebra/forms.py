@@ -108,11 +108,16 @@ def computing_form(name: str) -> Expr:
     return expr.xreplace({at: at - MaxOver(u[c, at.indices[1]], (c, *EACH_RESULT[1:])) for at in utilities})
 
 
-def prerequisites(*exprs: Basic) -> dict[Symbol, Expr]:
-    """The computing form of each quantity that `exprs` need, every one after those that it uses."""
+def prerequisites(*exprs: Basic, for_reading: bool = False) -> dict[Symbol, Expr]:
+    """The computing form (or the definition) of each quantity that `exprs` need, after those that it uses."""
     needed: dict[Symbol, Expr] = {}
     for expr in exprs:
         for name in names_in(without_weights(expr)):
-            needed |= prerequisites(computing_form(name))
-            needed[Symbol(name)] = computing_form(name)
+            needed |= _chain(name, for_reading)
     return needed
+
+
+@cache
+def _chain(name: str, for_reading: bool) -> dict[Symbol, Expr]:
+    form = CATALOGUE[name].definition if for_reading else computing_form(name)
+    return prerequisites(form, for_reading=for_reading) | {Symbol(name): form}

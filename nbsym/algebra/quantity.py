@@ -1,8 +1,10 @@
 """What a catalogue entry is: a name, and a derivation that records its steps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
+from typing import Any
 
 from sympy import Expr, S, Symbol
 
@@ -17,7 +19,9 @@ class Step:
 
 
 # A derivation yields (reason, value of the quantity), or a Step for any other equation on the way.
-Working = Iterator[tuple[str, Expr] | Step]
+Working = Generator[tuple[str, Expr] | Step, None, Any]
+
+PROBABILITY, RATIO, AT_MOST_ONE, UNBOUNDED = (0.0, 1.0), (0.0, inf), (-inf, 1.0), (-inf, inf)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Quantity:
     latex: str
     meaning: str
     derivation: Callable[[], Working]
+    bounds: tuple[float, float] = UNBOUNDED  # decides the scale of its confidence interval
     square_only: bool = False  # needs one result for each stage
     difference_of_utilities: bool = False  # unchanged when a constant is added to a column of u
 

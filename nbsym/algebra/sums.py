@@ -140,6 +140,8 @@ def _reduction(expr: Expr, known: frozenset[tuple[Symbol, Integer]]) -> Expr:
 @lru_cache(maxsize=1 << 16)
 def _entry(array: IndexedBase, position: tuple[int, ...], stages: int, results: int) -> Indexed:
     entry = array[position]
+    if min(position) < 0:
+        raise InputError(f"{entry} does not exist: indices start at 0.")
     for at, axis in zip(position, AXES.get(array, ()), strict=False):
         length = stages if axis == k else results
         if not 0 <= at < length:

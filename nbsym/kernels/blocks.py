@@ -1,0 +1,41 @@
+"""Splitting large batches into blocks that fit in the cache, and running them on threads."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from math import prod
+from typing import TypeVar
+
+import numpy as np
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+Block = tuple[slice, ...]
+
+
+def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
+    """Slices that cover an array of the given shape, each with at most `size` elements."""
+    if prod(shape) <= size:
+        yield ()
+        return
+    axis = next(axis for axis in range(len(shape)) if prod(shape[axis + 1 :]) <= size)
+    step = size // prod(shape[axis + 1 :])
+    for leading in np.ndindex(shape[:axis]):
+        for start in range(0, shape[axis], step):
+            yield (*(slice(at, at + 1) for at in leading), slice(start, start + step))
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_threads(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], threads: int | None = None
+) -> Iterator[Outcome]:
+    """`map`, in order, on one thread for each core. NumPy releases the interpreter while it computes."""
+    workers = min(threads or core_count(), len(tasks))
+    if workers <= 1:
+        yield from map(work, tasks)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        yield from pool.map(work, tasks)  # cancels the waiting tasks on an error or Ctrl-C

@@ -1,0 +1,132 @@
+"""Turning formulas into one straight-line function in which nothing is computed twice.
+
+Sums stay loops, so the function and the time to build it are the same for every k.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from graphlib import TopologicalSorter
+from typing import Any
+
+from sympy import Basic, Expr, Function, Indexed, Lambda, Mul, Sum, Symbol, lambdify, numbered_symbols
+from sympy.core.function import AppliedUndef
+from sympy.simplify.cse_main import tree_cse
+
+from nbsym.algebra.sums import peel
+from nbsym.algebra.symbols import MaxOver
+from nbsym.errors import InputError
+from nbsym.notation.code import PythonPrinter, identifier
+
+_divide = Function("divide")
+_LONGEST_CHAIN = 64  # Python's compiler recurses once for each + in a chain
+
+
+class _KernelPrinter(PythonPrinter):
+    reducers: Mapping[type, str] = {Sum: "total", MaxOver: "largest"}
+
+    def _print_AppliedUndef(self, expr: Expr) -> str:
+        return f"{expr.func.__name__}({self.stringify(expr.args, ', ')})"
+
+    def _print_Function(self, expr: Expr) -> str:
+        return (
+            self._print_AppliedUndef(expr)
+            if isinstance(expr, AppliedUndef)
+            else super()._print_Function(expr)
+        )
+
+    def _print_Lambda(self, expr: Lambda) -> str:
+        return f"cache(lambda {self.stringify(expr.variables, ', ')}: {self._print(expr.expr)})"
+
+    def _print_Rational(self, expr: Expr) -> str:
+        return f"divide({expr.p}, {expr.q})"
+
+    _print_Half = _print_Rational
+
+    def _print_Max(self, expr: Expr) -> str:
+        return f"largest([{self.stringify(expr.args, ', ')}])"
+
+    def _print_Min(self, expr: Expr) -> str:
+        return f"smallest([{self.stringify(expr.args, ', ')}])"
+
+    def _print_Add(self, expr: Expr, order: str | None = None) -> str:
+        if len(expr.args) > _LONGEST_CHAIN:
+            return f"total([{self.stringify(expr.args, ', ')}])"
+        text = super()._print_Add(expr, order)
+        if text.startswith("-"):  # a - b is one pass over the data, -b + a is two
+            terms = sorted(expr.args, key=lambda term: term.could_extract_minus_sign())
+            return super()._print_Add(expr.func(*terms, evaluate=False), "none")
+        return text
+
+
+class _Lowering:
+    """Moves each loop to where it runs least often, and writes quotients as calls."""
+
+    def __init__(self) -> None:
+        self.loops: dict[Expr, Symbol] = {}
+
+    def __call__(self, expr: Basic, enclosing: frozenset[Symbol] = frozenset()) -> Basic:
+        if isinstance(expr, Sum | MaxOver):
+            return self._loop(expr, enclosing)
+        if isinstance(expr, Indexed) or not expr.args:
+            return expr
+        factors = Mul.make_args(expr)
+        below = [factor for factor in factors if factor.is_Pow and factor.exp.is_negative]
+        if below:  # a true quotient is exact where a product with a reciprocal is not
+            sign = -1 if expr.could_extract_minus_sign() else 1
+            above = Mul(sign, *(factor for factor in factors if factor not in below))
+            return sign * _divide(self(above, enclosing), self(1 / Mul(*below), enclosing))
+        parts = [self(part, enclosing) for part in expr.args]
+        return expr if parts == list(expr.args) else expr.func(*parts)
+
+    def _loop(self, expr: Expr, enclosing: frozenset[Symbol]) -> Expr:
+        body, limit = peel(expr)
+        needed = enclosing & expr.free_symbols
+        loop = expr.func(self(body, needed | {limit[0]}), limit)
+        if needed and needed == enclosing:
+            return loop
+        indices = tuple(sorted(needed, key=str))
+        stored = Lambda(indices, loop) if indices else loop
+        name = self.loops.setdefault(stored, Symbol(f"loop__{len(self.loops)}"))
+        return Function(name.name)(*indices) if indices else name
+
+
+def assignments(
+    outputs: Sequence[Expr], definitions: Mapping[Symbol, Expr]
+) -> tuple[list[tuple[Symbol, Expr]], list[Expr]]:
+    """Assignments in an order that runs, and the outputs in terms of them."""
+    lower = _Lowering()
+    lowered = [lower(expr) for expr in (*definitions.values(), *outputs)]
+    shared, reduced = tree_cse(lowered, numbered_symbols("shared__"), order="none")
+    negations = {name: value for name, value in shared if (-value).is_Symbol}  # free within a subtraction
+    reduced = [expr.xreplace(negations) for expr in reduced]
+    values = {name: value.xreplace(negations) for name, value in shared if name not in negations}
+    values |= dict(zip(definitions, reduced, strict=False))
+    values |= {name: loop for loop, name in lower.loops.items()}
+
+    def uses(value: Expr) -> list[Symbol]:
+        called = {Symbol(call.func.__name__) for call in value.atoms(AppliedUndef)}
+        return sorted((value.free_symbols | called) & values.keys(), key=lambda symbol: symbol.name)
+
+    order = TopologicalSorter({name: uses(value) for name, value in values.items()}).static_order()
+    return [(name, values[name]) for name in order], reduced[len(definitions) :]
+
+
+def compile_program(
+    arguments: Sequence[str],
+    program: tuple[list[tuple[Symbol, Expr]], list[Expr]],
+    arithmetic: Mapping[str, Any],
+) -> Callable[..., list[Any]]:
+    """The program as a function of `arguments`, in the arithmetic that the namespace supplies."""
+    steps, outputs = program
+    for expr in (*outputs, *(value for _, value in steps)):
+        for call in expr.atoms(AppliedUndef):
+            if call.func.__name__ not in arithmetic and not call.func.__name__.startswith("loop__"):
+                raise InputError(f"{call.func} is not a function that a kernel can compute.")
+    return lambdify(
+        [Symbol(identifier(name)) for name in arguments],
+        outputs,
+        modules=[dict(arithmetic)],
+        printer=_KernelPrinter(),
+        cse=lambda _: program,
+        use_imps=False,
+        docstring_limit=0,
+    )

@@ -1,0 +1,60 @@
+"""`nbsym.kernel`."""
+
+from collections.abc import Iterable, Mapping
+
+from sympy import Basic, Expr
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.errors import InputError, suggestion
+from nbsym.kernels.kernel import Kernel
+from nbsym.notation.reading import evaluated, read
+
+Formula = str | Expr
+
+
+def kernel(
+    formulas: Formula | Iterable[Formula] | Mapping[str, Formula] | None = None,
+    k: int | None = None,
+    *,
+    m: int | None = None,
+    threads: int | None = None,
+) -> Kernel:
+    """Compile catalogue names, formula strings or SymPy expressions into one fast function.
+
+    Each output is named by its formula, or by its key if `formulas` is a mapping; the default is the whole
+    catalogue. `m` is the number of results where it differs from `k`. Without `k`, the arrays give the size.
+    Large batches run on `threads` threads, by default one for each core.
+
+    The kernel takes `tau` (..., m, k), `rho` (..., k), `r` (...), `u`, `q`, `harm` and your own symbols by
+    name, and broadcasts their leading axes. `.exact(...)` works on fractions, `.precise(digits, ...)` in
+    mpmath, and `.source` shows the generated code.
+
+    >>> import nbsym
+    >>> f = nbsym.kernel(["rnb_rule_in", "gplr"], k=2)
+    >>> table = {"tau": [[0.8, 0.25], [0.2, 0.75]], "rho": [0.6, 0.4]}
+    >>> f(**table, r=[0.25, 1])["rnb_rule_in"].round(3)
+    array([0.675, 0.45 ])
+    >>> f.exact(**table, r="1/4")["gplr"]
+    Fraction(15, 4)
+    """
+    if m is not None and k is None:
+        raise InputError("m needs k as well; leave both out to take the size from the arrays.")
+    if threads is not None and threads < 1:
+        raise InputError(f"threads must be at least 1; got {threads!r}.")
+    if formulas is None:
+        formulas = [name for name, entry in CATALOGUE.items() if m in (None, k) or not entry.square_only]
+    if isinstance(formulas, str | Basic):
+        formulas = [formulas]
+    named = formulas if isinstance(formulas, Mapping) else {str(source): source for source in formulas}
+    if not named:
+        raise InputError("Give at least one formula.")
+    return Kernel({name: _expression(source) for name, source in named.items()}, k, m, threads=threads)
+
+
+def _expression(source: Formula) -> Expr:
+    expr = evaluated(read(source))
+    if not isinstance(expr, Expr):
+        raise InputError(f"{source} is a claim, not a formula. `nbsym.prove` decides claims.")
+    if expr.is_Symbol and expr.name not in (*CATALOGUE, "r", "harm", "k"):
+        raise InputError(f"{expr.name!r} is not in the catalogue.{suggestion(expr.name, CATALOGUE)}")
+    return expr
