@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+FIGURE_FORMATS = ("svg", "pdf", "png")
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -18,6 +20,10 @@ class Estimate:
     value: float
     low: float
     high: float
+
+
+class Exact(float):
+    """A number that is printed unrounded, such as a cut that readers will apply to their own patients."""
 
 
 Cell = str | int | float | Estimate | None

@@ -1,0 +1,55 @@
+"""From a path to its bytes or its text."""
+
+from os import PathLike
+from pathlib import Path
+
+from nbsym.errors import InputError
+
+MAX_FILE_BYTES = 2 * 1024**3
+
+
+def check_readable(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> Path:
+    """`path`, once it is known to be a file that can be opened and is within the limit of size."""
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; name a file in it.")
+        if path.is_file():  # opening a pipe would use it up
+            path.open("rb").close()
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist; check the name and the folder.") from None
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
+    _check_size(path, size, max_bytes)
+    return path
+
+
+def read_bytes(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    path = check_readable(path, max_bytes=max_bytes)
+    with path.open("rb") as file:
+        data = file.read() if path.is_file() else file.read(max_bytes + 1)
+    _check_size(path, len(data), max_bytes)
+    return data
+
+
+def decode(data: bytes, name: object) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, with every line ending as \\n."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text = "\0" if match is None else str(match)
+    if "\0" in text:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it again as UTF-8 text.")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_text(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> str:
+    return decode(read_bytes(path, max_bytes=max_bytes), path)
+
+
+def _check_size(path: Path, size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise InputError(
+            f"{path} is larger than the limit of {max_bytes / 1024**2:,.4g} MiB; keep only the part that is needed."
+        )

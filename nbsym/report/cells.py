@@ -1,0 +1,84 @@
+"""How a table's cells read, whatever the format."""
+
+import math
+import re
+from collections.abc import Sequence
+from numbers import Integral
+
+from nbsym.report.summary import Cell, Estimate, Exact, Table
+
+# Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def number(value: float) -> str:
+    """Four significant digits, but never fewer than the digits before the point and one after it."""
+    if isinstance(value, Integral):
+        return str(int(value))
+    if math.isnan(value):
+        return "undefined"
+    if isinstance(value, Exact):
+        return f"{value + 0.0:.15g}"
+    if 1000 <= abs(value) < 1e15:
+        return f"{value:.1f}".removesuffix(".0")
+    return f"{value + 0.0:.4g}"  # adding zero turns -0 into 0
+
+
+def has_interval(estimate: Estimate) -> bool:
+    return not (math.isnan(estimate.low) and math.isnan(estimate.high))
+
+
+def cell_text(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, str):
+        return printable(cell)
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, Estimate):
+        interval = f" ({number(cell.low)} to {number(cell.high)})" if has_interval(cell) else ""
+        return number(cell.value) + interval
+    return number(cell)
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """For each column, whether it holds a number and so is set flush right."""
+    return [
+        any(row[at] is not None and not isinstance(row[at], str | bool) for row in table.rows)
+        for at in range(len(table.columns))
+    ]
+
+
+def column_blocks(widths: Sequence[int], limit: int, gap: int) -> list[list[int]]:
+    """The columns in groups that each fit within `limit`; the first column names the rows in every group."""
+    blocks = [[0]] if widths else []
+    for at in range(1, len(widths)):
+        if len(blocks[-1]) > 1 and sum(widths[i] + gap for i in blocks[-1]) + widths[at] > limit:
+            blocks.append([0])
+        blocks[-1].append(at)
+    return blocks
+
+
+def flattened(table: Table) -> tuple[list[str], list[list[str | float | None]]]:
+    """The header and rows with one value in each cell: an interval's ends get columns of their own."""
+    split = [any(isinstance(row[at], Estimate) for row in table.rows) for at in range(len(table.columns))]
+    header = [
+        name + end
+        for name, wide in zip(table.columns, split, strict=True)
+        for end in (("", " low", " high") if wide else ("",))
+    ]
+    rows = [
+        [part for cell, wide in zip(row, split, strict=True) for part in _parts(cell, wide)]
+        for row in table.rows
+    ]
+    return header, rows
+
+
+def _parts(cell: Cell, wide: bool) -> list[str | float | None]:
+    if isinstance(cell, Estimate):
+        return [cell.value, cell.low, cell.high]
+    return [cell, None, None] if wide else [cell]

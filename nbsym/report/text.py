@@ -1,0 +1,69 @@
+"""A summary as plain text for a terminal."""
+
+import textwrap
+import unicodedata
+
+from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.summary import Summary, Table
+
+WIDTH = 100
+_GAP = "  "
+
+
+def summary_text(summary: Summary, *, notes: bool = True) -> str:
+    parts = [paragraph(summary.title), "\n".join(map(paragraph, summary.finding))]
+    parts += map(table_text, summary.tables.values())
+    parts.append(choices_text(summary))
+    if notes:
+        parts.append(notes_text(summary))
+    return "\n\n".join(filter(None, parts))
+
+
+def choices_text(summary: Summary) -> str:
+    items = [paragraph(choice, "- ") for choice in summary.choices]
+    return "\n".join(["Choices", *items]) if items else ""
+
+
+def notes_text(summary: Summary) -> str:
+    return "\n".join(paragraph(note, "Note: ") for note in summary.notes)
+
+
+def paragraph(text: str, lead: str = "") -> str:
+    return textwrap.fill(
+        printable(text),
+        WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def table_text(table: Table) -> str:
+    """The table with aligned columns; one too wide for the page continues below."""
+    header = [printable(name) for name in table.columns]
+    body = [[cell_text(cell) for cell in row] for row in table.rows]
+    widths = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
+    flush_right = numeric_columns(table)
+
+    def line(cells: list[str], block: list[int]) -> str:
+        return _GAP.join(_padded(cells[at], widths[at], flush_right[at]) for at in block).rstrip()
+
+    rule = ["-" * width for width in widths]
+    blocks = [
+        "\n".join(line(cells, block) for cells in (header, rule, *body))
+        for block in column_blocks(widths, WIDTH, len(_GAP))
+    ]
+    return "\n".join(filter(None, [paragraph(table.title), "\n\n".join(blocks), paragraph(table.note)]))
+
+
+def _padded(text: str, width: int, flush_right: bool) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if flush_right else text + padding
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
