@@ -1,0 +1,234 @@
+"""Building unevaluated SymPy trees, so that every index and denominator survives and terms keep their order."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from sympy import (
+    Abs,
+    Add,
+    And,
+    Basic,
+    Equivalent,
+    Expr,
+    Implies,
+    Indexed,
+    IndexedBase,
+    KroneckerDelta,
+    Max,
+    Min,
+    Mul,
+    Not,
+    Or,
+    Pow,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    Tuple,
+    exp,
+    log,
+)
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom, BooleanFunction
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.symbols import AXES, MaxOver, harm, k, n_results, r
+from nbsym.errors import InputError
+from nbsym.notation.limits import MAX_DIGITS, check_growth
+
+RANKS = {array.name: len(axes) for array, axes in AXES.items()}
+SCALARS = {k.name, r.name, harm.name, n_results.name, *CATALOGUE}
+EXAMPLES = {"tau": "tau[0, 1]", "rho": "rho[1]", "u": "u[0, 1]", "q": "q[0]", "W": "W[1]"}
+_ENTRY_AS_NAME = re.compile(r"(tau)_([0-9])_?([0-9])|(rho|W)_([0-9]{1,3})")
+
+
+def is_claim(node: Basic) -> bool:
+    return isinstance(node, Relational | BooleanFunction | BooleanAtom)
+
+
+def _values(nodes: Sequence[Basic]) -> Sequence[Expr]:
+    for node in nodes:
+        if is_claim(node):
+            raise InputError(f"{node} is true or false, but stands where a value is needed.")
+        if not isinstance(node, Expr):
+            raise InputError(f"{node} stands where a single value is needed.")
+    return nodes
+
+
+def number(digits: str) -> Expr:
+    """The exact value of a decimal such as 0.05 or 1e-12."""
+    mantissa, _, scale = digits.lower().partition("e")
+    if len(digits) > MAX_DIGITS or abs(int(scale or 0)) > MAX_DIGITS:
+        raise InputError(f"A number has more than {MAX_DIGITS:,} digits. Use a symbol in its place.")
+    whole, _, decimals = mantissa.partition(".")
+    return int(whole + decimals) * Rational(10) ** (int(scale or 0) - len(decimals))
+
+
+def symbol(name: str) -> Expr:
+    if name in RANKS:
+        raise InputError(f"{name} needs an index for each of its axes, as in {EXAMPLES[name]}.")
+    if spelt := _ENTRY_AS_NAME.fullmatch(name):
+        array, *indices = filter(None, spelt.groups())
+        return entry(array, *map(number, indices))
+    return Symbol("prior_odds" if name == "O" else name)
+
+
+@lru_cache(maxsize=1 << 14)
+def entry(name: str, *indices: Expr) -> Indexed:
+    if name in SCALARS:
+        raise InputError(f"{name} is a single value and takes no index.")
+    if RANKS.get(name, len(indices)) != len(indices):
+        raise InputError(
+            f"{name} takes {RANKS[name]} {'index' if RANKS[name] == 1 else 'indices'}, "
+            f"as in {EXAMPLES[name]}; got {len(indices)}."
+        )
+    return Indexed(IndexedBase(name), *map(position, indices))
+
+
+def position(node: Basic) -> Expr:
+    """An index or a limit, evaluated."""
+    (value,) = _values([node])
+    if value.is_Integer or (value.is_Symbol and value.name not in SCALARS - {k.name, n_results.name}):
+        return value
+    if isinstance(value, Add | Mul | Max | Min):
+        return value.func(*map(position, value.args))
+    if value.is_Pow and value.exp.is_Integer and value.exp >= 0:
+        check_growth(value)
+        return position(value.base) ** value.exp
+    raise InputError(f"An index or limit is made of whole numbers, k and other indices, but {node} is not.")
+
+
+def add(terms: Sequence[Basic]) -> Expr:
+    return Add(*_values(terms), evaluate=False)
+
+
+def multiply(factors: Sequence[Basic]) -> Expr:
+    if len(factors) > 1 and factors[0] is S.One:
+        factors = factors[1:]
+    return Mul(*_values(factors), evaluate=False)
+
+
+def negate(node: Basic) -> Expr:
+    (value,) = _values([node])
+    if value.is_Rational:
+        return -value
+    return Mul(S.NegativeOne, *Mul.make_args(value), evaluate=False)
+
+
+def power(base: Basic, exponent: Basic) -> Expr:
+    _values([base, exponent])
+    if not exponent.free_symbols:
+        check_growth(exponent)
+        exponent = evaluated(exponent)
+    if base is S.Zero and exponent.is_negative:
+        raise InputError("The formula divides by zero.")
+    return Pow(base, exponent, evaluate=False)
+
+
+def reciprocal(node: Basic) -> Expr:
+    return power(node, S.NegativeOne)
+
+
+def reduction(kind: type[Sum | MaxOver], body: Basic, limits: Sequence[Basic]) -> Expr:
+    """A sum or maximum over `limits`, innermost first."""
+    checked = []
+    for limit in limits:
+        if not (isinstance(limit, Tuple) and len(limit) == 3 and isinstance(limit[0], Symbol)):
+            raise InputError(f"A range is written (index, first, last), as in (i, 1, k-1); got {limit}.")
+        index, low, high = limit[0], position(limit[1]), position(limit[2])
+        if index.name in SCALARS:
+            raise InputError(f"{index} belongs to the model and cannot be an index. Use i, j, b or d.")
+        if low.has(index) or high.has(index):
+            raise InputError(f"The range of {index} mentions {index} itself. Give each index its own letter.")
+        checked.append(Tuple(index, low, high))
+    if not checked:
+        raise InputError(f"{kind.__name__} needs a range, as in {kind.__name__}(rho[i], (i, 1, k-1)).")
+    (body,) = _values([body])
+    # Sum's own constructor multiplies the body by 1, which evaluates it.
+    node = Expr.__new__(kind, *(body.args if type(body) is kind else [body]), *checked)
+    node.is_commutative = True
+    return node
+
+
+def compare(sides: Sequence[Basic], operators: Sequence[str]) -> Basic:
+    """A relation, or for a chain the conjunction of its links."""
+    links = [
+        Relational.ValidRelationOperator[operator](left, right, evaluate=False)
+        for operator, (left, right) in zip(operators, pairwise(_values(sides)), strict=True)
+    ]
+    return links[0] if len(links) == 1 else connect(And, links)
+
+
+def connect(kind: type[BooleanFunction], claims: Sequence[Basic]) -> Basic:
+    for claim in claims:
+        if not is_claim(claim):
+            raise InputError(f"{kind.__name__} joins claims such as r > 1, but {claim} is a value.")
+    # The constructors drop or decide relations that look alike, even with evaluate=False.
+    node = Basic.__new__(kind, *claims)
+    if kind in (And, Or, Equivalent):
+        node._argset = tuple(claims)
+    return node
+
+
+def _unevaluated(function: Callable[..., Expr]) -> Callable[..., Expr]:
+    return lambda *arguments: function(*_values(arguments), evaluate=False)
+
+
+def _relation(operator: str) -> Callable[..., Basic]:
+    return lambda *sides: compare(sides, [operator])
+
+
+def _connective(kind: type[BooleanFunction]) -> Callable[..., Basic]:
+    return lambda *claims: connect(kind, claims)
+
+
+_RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
+
+# For each function: the fewest arguments, the most (None for any number), and what builds it.
+FUNCTIONS: dict[str, tuple[int, int | None, Callable[..., Basic]]] = {
+    "Sum": (1, None, lambda body, *limits: reduction(Sum, body, limits)),
+    "MaxOver": (1, None, lambda body, *limits: reduction(MaxOver, body, limits)),
+    "Max": (2, None, _unevaluated(Max)),
+    "Min": (2, None, _unevaluated(Min)),
+    "Abs": (1, 1, _unevaluated(Abs)),
+    "exp": (1, 1, _unevaluated(exp)),
+    "log": (1, 1, _unevaluated(log)),
+    "sqrt": (1, 1, lambda value: power(value, S.Half)),
+    "Rational": (2, 2, lambda top, bottom: multiply([top, reciprocal(bottom)])),
+    "KroneckerDelta": (2, 2, lambda *at: Expr.__new__(KroneckerDelta, *map(position, at))),
+    "And": (2, None, _connective(And)),
+    "Or": (2, None, _connective(Or)),
+    "Not": (1, 1, _connective(Not)),
+    "Equivalent": (2, None, _connective(Equivalent)),
+    "Implies": (2, 2, _connective(Implies)),
+    **{name: (2, 2, _relation(operator)) for name, operator in _RELATIONS.items()},
+}
+
+
+def call(name: str, arguments: Sequence[Basic]) -> Basic:
+    fewest, most, build = FUNCTIONS[name]
+    if len(arguments) < fewest or (most is not None and len(arguments) > most):
+        wanted = fewest if most else f"at least {fewest}"
+        raise InputError(f"{name} takes {wanted} argument{'s' * (fewest > 1)}; got {len(arguments)}.")
+    return build(*arguments)
+
+
+def evaluated(expr: Basic) -> Basic:
+    """The ordinary SymPy form of a tree. A claim stays a claim: only its sides are evaluated."""
+    if not expr.args or isinstance(expr, Indexed):
+        return expr
+    arguments = [evaluated(argument) for argument in expr.args]
+    if isinstance(expr, BooleanFunction):
+        return connect(expr.func, arguments)
+    slow_to_order = isinstance(expr, Max | Min) and not all(argument.is_number for argument in arguments)
+    if isinstance(expr, Relational) or slow_to_order:
+        return expr.func(*arguments, evaluate=False)
+    try:
+        value = expr.func(*arguments)
+    except ValueError:
+        raise InputError(f"{expr} has no real value.") from None
+    if value is S.ComplexInfinity or value is S.NaN:
+        raise InputError(f"The formula divides by zero, or is undefined, at {expr}.")
+    return value

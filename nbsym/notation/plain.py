@@ -1,0 +1,110 @@
+"""Reading formulas in SymPy's spelling."""
+
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+from sympy import And, Basic, Equivalent, Implies, Not, Or, Tuple
+
+from nbsym.errors import InputError, suggestion
+from nbsym.notation import nodes
+from nbsym.notation.limits import check_nesting
+
+GRAMMAR = r"""
+?start: claim
+?claim: implication | implication ("<=>" implication)+ -> equivalence
+?implication: any_of | any_of ("=>" | ">>") implication
+?any_of: all_of (("|" | "or") all_of)*
+?all_of: denial (("&" | "and") denial)*
+?denial: chain | ("~" | "not") denial -> denied
+?chain: sum (RELATION sum)*
+?sum: product (SIGN product)*
+?product: signed (TIMES signed)*
+?signed: power | SIGN signed
+?power: atom | atom _POWER signed
+?atom: NUMBER -> number
+    | NAME -> name
+    | NAME ("[" _list "]")+ -> entry
+    | NAME "(" _list ")" -> call
+    | "(" claim ")" -> group
+    | "(" claim "," _list ")" -> range
+_list: claim ("," claim)*
+
+RELATION: /==|!=|<=(?!>)|>=|<(?!=)|>(?!>)|=(?!>)|[≤≥≠]/
+SIGN: /[-+−]/
+TIMES: /\*(?!\*)|[\/×·]/
+_POWER: "**" | "^"
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /[^\W\d]\w*/
+%ignore /\s+/
+"""
+
+_SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "τ": "tau", "ρ": "rho"}
+_LOWER_CASE = {"sum": "Sum", "max": "Max", "min": "Min", "abs": "Abs", "ln": "log"}
+_CONNECTIVES = {"equivalence": Equivalent, "implication": Implies, "any_of": Or, "all_of": And, "denied": Not}
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR, parser="lalr", lexer="basic")
+
+
+def read_plain(text: str) -> Basic:
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise InputError(_where_it_stopped(text, error)) from None
+    check_nesting(tree, lambda node: (child for child in node.children if isinstance(child, Tree)))
+    return _built(tree)
+
+
+def _where_it_stopped(text: str, error: UnexpectedInput) -> str:
+    token = getattr(error, "token", None)
+    if token is not None and token.type == "$END":
+        return f"The formula ends too early, after {text[-25:]!r}. Finish it and close every bracket."
+    at = error.pos_in_stream or 0
+    starts_a_value = token is not None and token.type in ("NAME", "NUMBER", "LPAR")
+    fix = "Put * between factors." if starts_a_value else "Check the operators and brackets there."
+    return f"Cannot read the formula from character {at + 1}: {text[at : at + 25]!r}. {fix}"
+
+
+def _built(tree: Any) -> Basic:
+    parts = [_built(child) for child in tree.children if isinstance(child, Tree)]
+    words = [_SPELLINGS.get(child, str(child)) for child in tree.children if isinstance(child, Token)]
+    match tree.data:
+        case "number":
+            return nodes.number(words[0])
+        case "name":
+            return nodes.symbol(words[0])
+        case "entry":
+            return nodes.entry(words[0], *parts)
+        case "call":
+            return nodes.call(_function_name(words[0]), parts)
+        case "group":
+            return parts[0]
+        case "range":
+            return Tuple(*parts)
+        case "power":
+            return nodes.power(*parts)
+        case "signed" | "sum":
+            signs = ["+", *words][-len(parts) :]
+            return nodes.add(
+                [t if sign == "+" else nodes.negate(t) for sign, t in zip(signs, parts, strict=True)]
+            )
+        case "product":
+            factors = zip(["*", *words], parts, strict=True)
+            return nodes.multiply([nodes.reciprocal(f) if operator == "/" else f for operator, f in factors])
+        case "chain":
+            return nodes.compare(parts, words)
+    return nodes.connect(_CONNECTIVES[tree.data], parts)
+
+
+def _function_name(name: str) -> str:
+    name = _LOWER_CASE.get(name, name)
+    if name in nodes.FUNCTIONS:
+        return name
+    if name in nodes.RANKS:
+        raise InputError(f"Indices go in square brackets, as in {nodes.EXAMPLES[name]}.")
+    raise InputError(
+        f"{name} is not a function.{suggestion(name, nodes.FUNCTIONS)} For a product, write {name}*(...)."
+    )

@@ -1,0 +1,107 @@
+"""The one way in for a formula or a claim, whether plain text, LaTeX or a SymPy object."""
+
+import re
+from numbers import Rational as Fractional
+from numbers import Real
+
+from sympy import Add, Basic, Dummy, Idx, Indexed, IndexedBase, Mul, Pow, Rational, Sum, Symbol, Tuple, exp
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanFunction
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.symbols import MaxOver
+from nbsym.errors import InputError
+from nbsym.notation import nodes
+from nbsym.notation.limits import check_growth, check_length, check_nesting
+from nbsym.notation.nodes import evaluated, is_claim
+
+__all__ = ["evaluated", "is_claim", "read"]
+
+_LATEX_MARK = re.compile(r"[\\{}$]")
+
+
+def read(source: str | Basic) -> Basic:
+    """The unevaluated tree of a formula or claim. Text with a backslash, a brace or a dollar sign is LaTeX."""
+    if isinstance(source, str):
+        if source in CATALOGUE:
+            return Symbol(source)
+        tree = _read_text(source)
+    elif isinstance(source, Basic):
+        check_nesting(source, lambda node: node.args)
+        tree = _adopted(source)
+    elif isinstance(source, Real) and not isinstance(source, bool):
+        tree = _exact(source)
+    else:
+        hint = " Python's == gives a bool: write Eq(a, b), or a string." if isinstance(source, bool) else ""
+        raise InputError(f"A formula is a string or a SymPy expression; got {source!r:.60}.{hint}")
+    if isinstance(tree, Tuple):
+        raise InputError(f"{tree} is a list, not one formula or claim.")
+    check_growth(tree)
+    return tree
+
+
+def _read_text(text: str) -> Basic:
+    check_length(text)
+    if not text.strip():
+        raise InputError("The formula is empty.")
+    if control := re.search(r"[\a\b\f\v]|\t(?=au(?![a-z])|ext|imes|frac)|\r(?=ho(?![a-z])|ight)", text):
+        raise InputError(
+            f"Character {control.start() + 1} of the formula is {control[0]!r}, which Python makes from a "
+            'backslash. Write LaTeX as a raw string, r"...".'
+        )
+    if _LATEX_MARK.search(text):
+        raise InputError("LaTeX cannot be read yet.")
+    from nbsym.notation.plain import read_plain
+
+    tree = read_plain(text)
+    _check_ranks(tree)
+    return tree
+
+
+def _check_ranks(tree: Basic) -> None:
+    ranks: dict[str, int] = {}
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Symbol | Indexed):
+            name, indices = (node.name, ()) if isinstance(node, Symbol) else (node.base.name, node.indices)
+            if ranks.setdefault(name, len(indices)) != len(indices):
+                raise InputError(
+                    f"{name} is used with {ranks[name]} and with {len(indices)} indices. Rename one."
+                )
+            waiting += indices
+        else:
+            waiting += node.args
+
+
+def _exact(value: Real) -> Basic:
+    """A float as the decimal that it prints as."""
+    if isinstance(value, Fractional):
+        return Rational(int(value.numerator), int(value.denominator))
+    if not abs(float(value)) < float("inf"):
+        raise InputError(f"A formula holds finite numbers only; got {value}.")
+    return nodes.number(repr(float(value)))
+
+
+def _adopted(expr: Basic) -> Basic:
+    """A user's own expression in the model's symbols, which carry no assumptions."""
+    if isinstance(expr, Dummy):
+        return Symbol(f"{expr.name}_{expr.dummy_index}")
+    if isinstance(expr, Indexed):
+        return nodes.entry(expr.base.name, *map(_adopted, expr.indices))
+    if isinstance(expr, Symbol | Idx | IndexedBase):
+        return nodes.symbol(expr.name)
+    if not expr.args:
+        return _exact(expr) if expr.is_Float or (expr.is_Number and not expr.is_finite) else expr
+    parts = [_adopted(argument) for argument in expr.args]
+    if isinstance(expr, Sum | MaxOver):
+        return nodes.reduction(expr.func, parts[0], parts[1:])
+    if isinstance(expr, Relational):
+        return nodes.compare(parts, [expr.rel_op])
+    if isinstance(expr, BooleanFunction):
+        return nodes.connect(expr.func, parts)
+    if isinstance(expr, Add | Mul | Pow | exp):
+        return expr.func(*parts, evaluate=False)
+    if type(expr).__name__ in nodes.FUNCTIONS:
+        return nodes.call(type(expr).__name__, parts)
+    return expr.func(*parts)
