@@ -1,0 +1,12 @@
+"""Names for the kinds of array that this layer passes around."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Groups = Sequence[Floats]  # one marker's values in each stage, sorted, with none missing

@@ -1,0 +1,162 @@
+"""Smooth estimates of a marker's distribution in each stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.special import ndtr
+
+from nbsym.estimation.arrays import Floats, Groups, Integers
+from nbsym.estimation.grouping import distinct
+
+_Z = np.linspace(-8, 8, 161)  # beyond it a normal tail is below rounding
+_EXACT_KERNEL_UP_TO = 1000  # distinct values in a stage
+_BINS_PER_BANDWIDTH = 8
+_MOST_LANDMARKS = 1024
+_CELLS = 1 << 18  # of a points-by-components matrix held at once
+
+
+class Distribution(Protocol):
+    def cdf(self, x: Floats) -> Floats: ...
+
+    def pdf(self, x: Floats) -> Floats: ...
+
+    def landmarks(self) -> Floats:
+        """Points close enough together that the density is smooth between them."""
+        ...
+
+
+@dataclass(frozen=True)
+class NormalMixture:
+    """A normal distribution has one component; a kernel estimate has one for each value."""
+
+    means: Floats
+    sds: Floats
+    weights: Floats
+
+    def cdf(self, x: Floats) -> Floats:
+        return np.concatenate([ndtr(self.scores(part)) @ self.weights for part in self._parts(x)])
+
+    def pdf(self, x: Floats) -> Floats:
+        heights = self.weights / (self.sds * np.sqrt(2 * np.pi))
+        squares = (np.square(self.scores(part)) for part in self._parts(x))
+        return np.concatenate(
+            [np.exp(-0.5 * square, where=square < 1400, out=0 * square) @ heights for square in squares]
+        )
+
+    def landmarks(self) -> Floats:
+        if len(self.means) == 1:
+            return self.means + self.sds * _Z
+        spacing = self.sds.min() / 4
+        marks = np.unique(np.round(self.means / spacing)) * spacing
+        tails = [self.means[0] + self.sds[0] * _Z[_Z < 0], self.means[-1] + self.sds[-1] * _Z[_Z > 0]]
+        if len(marks) > _MOST_LANDMARKS:  # long tails: keep every mark only where the subjects are
+            by_weight = np.searchsorted(
+                np.cumsum(self.weights), np.linspace(0, 1, _MOST_LANDMARKS, endpoint=False)
+            )
+            return np.concatenate([self.means[by_weight], marks[:: len(marks) // 128], *tails])
+        near = np.round(marks / spacing)[:, None] + np.arange(-8, 9, 2)
+        return np.concatenate([np.unique(near) * spacing, *tails])
+
+    def scores(self, x: Floats) -> Floats:
+        return (x[:, None] - self.means) / self.sds
+
+    def _parts(self, x: Floats) -> list[Floats]:
+        return np.array_split(x, 1 + len(x) * len(self.means) // _CELLS)
+
+
+def normal(group: Floats) -> NormalMixture:
+    return NormalMixture(np.array([group.mean()]), np.array([group.std(ddof=1)]), np.ones(1))
+
+
+def silverman_bandwidth(group: Floats) -> float:
+    sd = float(group.std(ddof=1))
+    positions = (len(group) - 1) * np.array([0.25, 0.75])
+    whole = positions.astype(int)
+    lower, upper = group[whole] + (positions - whole) * (group[whole + 1] - group[whole])
+    return 0.9 * (min(sd, (upper - lower) / 1.34) or sd) * len(group) ** -0.2
+
+
+def kernel_estimate(group: Floats, bandwidth: float) -> tuple[NormalMixture, Integers]:
+    """The Gaussian kernel estimate, and where each component's subjects start in the sorted group.
+
+    In large samples, values within a small part of a bandwidth share a component with their mean and variance.
+    """
+    _, ends = distinct(group)
+    if len(ends) > _EXACT_KERNEL_UP_TO:
+        _, ends = distinct(np.floor(group * (_BINS_PER_BANDWIDTH / bandwidth)))
+    counts = np.diff(ends, prepend=0)
+    starts = ends - counts
+    offsets = group - np.repeat(group[starts], counts)
+    shift = np.add.reduceat(offsets, starts) / counts
+    variance = np.add.reduceat(np.square(offsets, out=offsets), starts) / counts - shift**2
+    return NormalMixture(group[starts] + shift, np.sqrt(bandwidth**2 + variance), counts / len(group)), starts
+
+
+@dataclass(frozen=True)
+class BoxCox:
+    """One power transformation for all stages, of the values over their geometric mean."""
+
+    power: float
+    shift: float
+    scale: float
+
+    def __call__(self, values: Floats) -> Floats:
+        return _power(np.log((values + self.shift) / self.scale), self.power)
+
+    def inverse(self, transformed: Floats) -> Floats:
+        """Points that no value maps to become infinite."""
+        with np.errstate(all="ignore"):
+            logs = np.log1p(self.power * transformed) / self.power if self.power else transformed
+            return np.where(
+                np.isfinite(logs), np.exp(logs) * self.scale - self.shift, np.copysign(np.inf, transformed)
+            )
+
+
+def _power(logs: Floats, power: float) -> Floats:
+    return np.expm1(power * logs) / power if power else logs
+
+
+def box_cox(groups: Groups) -> BoxCox:
+    """The maximum-likelihood power, from -5 to 5. Values that are not all positive are first shifted to start at 1."""
+    from scipy.optimize import minimize_scalar
+
+    lowest = min(group[0] for group in groups)
+    shift = 0.0 if lowest > 0 else float(1 - lowest)
+    logs = [np.log(group + shift) for group in groups]
+    centre = sum(part.sum() for part in logs) / sum(map(len, logs))
+    logs = [part - centre for part in logs]  # this makes the Jacobian 1
+
+    def deviance(power: float) -> float:
+        with np.errstate(all="ignore"):
+            return sum(len(part) * np.log(_power(part, power).var()) for part in logs)
+
+    best = minimize_scalar(deviance, bounds=(-5, 5), method="bounded", options={"xatol": 1e-7})
+    return BoxCox(float(best.x), shift, float(np.exp(centre)))
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """A frozen scipy.stats distribution."""
+
+    source: Any
+
+    def cdf(self, x: Floats) -> Floats:
+        return self.source.cdf(x)
+
+    def pdf(self, x: Floats) -> Floats:
+        return self.source.pdf(x)
+
+    def landmarks(self) -> Floats:
+        quantiles = self.source.ppf(ndtr(np.linspace(-7, 7, 561)))
+        ends = np.array(self.source.support(), dtype=np.float64)
+        marks = np.concatenate([quantiles, np.nextafter(ends, -np.inf), np.nextafter(ends, np.inf)])
+        return marks[np.abs(marks) < 1e300]
+
+
+def whole_number_cuts(sources: Sequence[Any]) -> Floats:
+    """The places for a cut when the distributions are discrete."""
+    marks = np.concatenate([Frozen(source).landmarks() for source in sources]).round()
+    everywhere = np.linspace(marks.min(), marks.max(), 100_000).round()
+    return np.unique(np.concatenate([marks, everywhere])) + 0.5

@@ -1,0 +1,95 @@
+"""A marker's values by stage, and how cuts classify them."""
+
+import numpy as np
+
+from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
+from nbsym.kernels.blocks import on_threads
+
+THREADS_PAY_FROM = 100_000  # rows
+_CHUNK = 1 << 16
+
+
+def values_of_stage(values: Floats, codes: Integers, stage: int) -> Floats:
+    """A copy in the order of the rows, gathered in pieces so that no large index array is made."""
+    chosen = codes == stage
+    gathered = np.empty(np.count_nonzero(chosen))
+    filled = 0
+    for start in range(0, len(values), _CHUNK):
+        rows = np.flatnonzero(chosen[start : start + _CHUNK])
+        values[start : start + _CHUNK].take(rows, out=gathered[filled : filled + len(rows)], mode="clip")
+        filled += len(rows)
+    return gathered
+
+
+def sorted_groups(values: Floats, codes: Integers, stages: int) -> list[Floats]:
+    """The sorted values in each stage. Rows with a NaN value or a negative code are left out."""
+
+    def group(stage: int) -> Floats:
+        gathered = values_of_stage(values, codes, stage)
+        gathered.sort()
+        return gathered[: np.searchsorted(gathered, np.nan)]
+
+    return list(on_threads(group, range(stages), None if len(values) >= THREADS_PAY_FROM else 1))
+
+
+def sizes_of(groups: Groups) -> Integers:
+    return np.array([len(group) for group in groups])
+
+
+def distinct(group: Floats) -> tuple[Floats, Integers]:
+    """The distinct values of a sorted array, and how many values lie at or below each."""
+    ends = np.append(np.flatnonzero(group[1:] != group[:-1]), len(group) - 1) if len(group) else np.arange(0)
+    return group[ends], ends + 1
+
+
+def ties_go_low(higher: Flags, at_cut: str) -> Flags:
+    """Whether a value equal to a cut joins the values below it."""
+    return higher == (at_cut == "milder")
+
+
+def between(left: Floats, right: Floats, low: Flags) -> Floats:
+    """A cut that parts two neighbouring values, midway where floats allow. NaN means no neighbour."""
+    with np.errstate(all="ignore"):
+        largest = np.finfo(np.float64).max
+        middle = left / 2 + right / 2
+        middle = np.where(np.isinf(right), np.minimum(left + np.maximum(np.abs(left), 1), largest), middle)
+        middle = np.where(np.isinf(left), np.maximum(right - np.maximum(np.abs(right), 1), -largest), middle)
+        middle = np.where(np.isinf(left) & np.isinf(right), 0.0, middle)
+    middle = np.where(low, np.where(middle < right, middle, left), np.where(middle > left, middle, right))
+    return np.where(np.isnan(left), -np.inf, np.where(np.isnan(right), np.inf, middle))
+
+
+def edges(groups: Groups, cuts: Floats, higher: Flags, at_cut: str) -> Integers:
+    """Where each result begins and ends in each sorted group: (problems, results + 1, k).
+
+    An infinite cut lies beyond every value, infinite ones too.
+    """
+    healthy_end = np.where(higher, -np.inf, np.inf)[:, None]
+    bounds = np.hstack([healthy_end, cuts, -healthy_end])
+    limits = np.where(ties_go_low(higher, at_cut)[:, None], bounds, np.nextafter(bounds, -np.inf))
+    below = np.stack([np.searchsorted(group, limits, side="right") for group in groups], axis=-1)
+    below[bounds == -np.inf] = 0
+    below[bounds == np.inf] = sizes_of(groups)
+    return below
+
+
+def tabulate(groups: Groups, cuts: Floats, higher: bool, at_cut: str) -> Integers:
+    """The number of subjects with each result in each stage."""
+    return np.abs(np.diff(edges(groups, cuts[None], np.array([higher]), at_cut)[0], axis=0))
+
+
+def classify(values: Floats, cuts: Floats, higher: bool, at_cut: str) -> Integers:
+    """Each subject's result."""
+    sign = 1 if higher else -1
+    passes = np.greater if at_cut == "milder" else np.greater_equal
+    results = np.zeros(len(values), dtype=np.int16)
+    for cut in sign * cuts:
+        results += passes(sign * values, cut) if np.isfinite(cut) else cut < 0
+    return results
+
+
+def possible_results(cuts: Floats, higher: bool) -> Flags:
+    """Which results the cuts can give at all."""
+    healthy_end = -np.inf if higher else np.inf
+    bounds = np.concatenate([[healthy_end], cuts, [-healthy_end]])
+    return bounds[1:] != bounds[:-1]

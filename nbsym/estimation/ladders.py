@@ -1,0 +1,118 @@
+"""Ladders: the places where a cut could go, with the number of each stage's subjects below each place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
+from nbsym.estimation.criterion import Criterion
+from nbsym.estimation.grouping import distinct, sizes_of
+from nbsym.estimation.optimiser import best_cuts, best_through, facing, tolerance
+
+FULL_UP_TO = 20_000  # subjects; above this a ladder starts coarse
+COARSE_RUNGS = 1024  # for each stage
+
+
+@dataclass(frozen=True)
+class Ladder:
+    below: Integers  # (markers, k, rungs); the first rung has no one below it and the last has everyone
+    left: Floats  # (markers, rungs): the values on either side of each rung, or NaN
+    right: Floats
+
+    @property
+    def sizes(self) -> Integers:
+        return self.below[..., -1]
+
+    @property
+    def cdfs(self) -> Floats:
+        return self.below / self.below[..., -1:]
+
+
+def ladder_at(groups: Groups, thresholds: Floats) -> Ladder:
+    """The ladder with a rung just above each threshold, and at both ends."""
+    ascending = np.sort(np.append(thresholds, np.inf))
+    below = np.zeros((len(groups), len(ascending) + 1), dtype=np.int64)
+    for row, group in zip(below, groups, strict=True):
+        row[1:] = np.searchsorted(group, ascending, side="right")
+    below = below.take(distinct(below.sum(axis=0))[1] - 1, axis=1)
+    left, right = np.full((2, below.shape[1]), np.nan)
+    for count, group in zip(below, groups, strict=True):
+        np.fmax(left, np.where(count > 0, group.take(count - 1, mode="clip"), np.nan), out=left)
+        np.fmin(right, np.where(count < len(group), group.take(count, mode="clip"), np.nan), out=right)
+    return Ladder(below[None], left[None], right[None])
+
+
+def full_ladder(groups: Groups) -> Ladder:
+    """A rung between every two distinct values."""
+    return ladder_at(groups, np.concatenate([distinct(group)[0] for group in groups]))
+
+
+def affordable_ladder(groups: Groups) -> Ladder:
+    """The full ladder, or for large data one with rungs on both sides of evenly ranked values of each stage."""
+    if sizes_of(groups).sum() <= FULL_UP_TO:
+        return full_ladder(groups)
+    marks = np.concatenate([group[:: -(-len(group) // COARSE_RUNGS)] for group in groups])
+    return ladder_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
+
+
+def wide_ladder(values: Floats, codes: Integers, stages: int) -> Ladder:
+    """Full ladders for many markers (markers, subjects) at once. Within tied values a rung repeats."""
+    order = np.argsort(values, axis=1)
+    ascending = np.pad(np.take_along_axis(values, order, axis=1), ((0, 0), (1, 1)), constant_values=np.nan)
+    left, right = ascending[:, :-1], ascending[:, 1:]
+    ordered_codes = np.where(np.isnan(left), -1, np.pad(codes[order], ((0, 0), (1, 0))))
+    below = np.cumsum(ordered_codes[:, None] == np.arange(stages)[:, None], axis=-1, dtype=np.int32)
+    usable = (left != right) & ~np.isnan(left)
+    usable[:, 0] = True
+    if usable.all():
+        return Ladder(below, left, right)
+    rungs = np.maximum.accumulate(np.where(usable, np.arange(usable.shape[1]), 0), axis=1)
+    sides = (np.take_along_axis(side, rungs, axis=1) for side in (left, right))
+    return Ladder(np.take_along_axis(below, rungs[:, None], axis=2), *sides)
+
+
+def corners(below: Integers) -> Integers:
+    """The rungs (k, rungs) at which a linear criterion can peak: not those inside a run of one stage."""
+    moving = np.diff(below, axis=1) > 0
+    inside_run = (moving[:, 1:] | moving[:, :-1]).sum(axis=0) == 1
+    return below[:, np.concatenate([[True], ~inside_run, [True]])]
+
+
+def sufficient_ladder(groups: Groups, criterion: Criterion, rho: Floats, direction: str) -> Ladder:
+    """A ladder that holds the exact optimum, found by filling in only the gaps that could hide it."""
+    ladder = affordable_ladder(groups)
+    if sizes_of(groups).sum() <= FULL_UP_TO:
+        return ladder
+    steps, decided = criterion.steps(rho)
+    sides = [True, False] if direction == "auto" else [direction == "higher"]
+    ladder = _filled(
+        groups, ladder, np.any([_promising(ladder, steps[:decided], side) for side in sides], axis=0)
+    )
+    if decided < len(steps):
+        choice = best_cuts(ladder.cdfs, criterion, rho, direction)
+        gaps = _promising(ladder, steps[decided:], choice.higher[0], choice.positions[0, decided - 1])
+        ladder = _filled(groups, ladder, gaps)
+    return ladder
+
+
+def _promising(ladder: Ladder, steps: Floats, higher: bool, after: int | None = None) -> Flags:
+    """The gaps between rungs in which a cut might do as well as the best rungs do."""
+    cdfs = ladder.cdfs
+    rises = np.diff(cdfs, axis=-1)
+    turn = slice(None, None, 1 if higher else -1)
+    start = None if after is None else np.array([after if higher else rises.shape[-1] - after])
+    gains = facing(steps @ cdfs, np.array([higher]))
+    ceilings = gains[..., :-1] + (np.maximum(steps, 0) @ rises)[..., turn]
+    reached = best_through(gains, start).max() - 2 * tolerance(steps)
+    promising = (best_through(ceilings, start)[0] >= reached).any(axis=0)[turn]
+    return promising & (np.count_nonzero(rises[0], axis=0) > 1)
+
+
+def _filled(groups: Groups, ladder: Ladder, gaps: Flags) -> Ladder:
+    spans = np.flatnonzero(np.diff(gaps, prepend=False, append=False)).reshape(-1, 2)
+    inside = [
+        distinct(group[below[first] : below[last]])[0]
+        for group, below in zip(groups, ladder.below[0], strict=True)
+        for first, last in spans
+    ]
+    return ladder_at(groups, np.concatenate([ladder.left[0, 1:], *inside]))

@@ -1,0 +1,85 @@
+"""The volume under the ROC surface (the area for two stages, HUM for more than three).
+
+It is the chance that one subject from each stage comes out in order; a run of j tied values counts 1/j!.
+"""
+
+from dataclasses import dataclass
+from math import factorial
+
+import numpy as np
+
+from nbsym.estimation.arrays import Floats, Groups, Integers
+from nbsym.estimation.grouping import THREADS_PAY_FROM, distinct
+from nbsym.kernels.blocks import on_threads
+
+
+@dataclass(frozen=True)
+class Placements:
+    """For each distinct value of one stage, the volume given that the stage's subject has that value."""
+
+    values: Floats
+    shares: Floats  # of the stage's subjects with each value
+    volumes: Floats
+    size: int
+
+
+def placements(groups: Groups) -> list[Placements]:
+    values, shares = [], []
+    for group in groups:
+        levels, ends = distinct(group)
+        values.append(levels if len(levels) < len(group) else group)
+        shares.append(np.diff(ends, prepend=0) / len(group))
+    threads = None if sum(map(len, values)) >= THREADS_PAY_FROM else 1
+    links = list(on_threads(lambda d: _link(values[d], values[d + 1]), range(len(groups) - 1), threads))
+    from_below = _chains(shares, [(under, (later, earlier)) for under, _, earlier, later in links])
+    from_above = _chains(
+        [share[::-1] for share in shares[::-1]],
+        [
+            (over[::-1], (len(over) - 1 - earlier, len(under) - 1 - later))
+            for under, over, earlier, later in links[::-1]
+        ],
+    )[::-1]
+    found = []
+    for group, levels, share, lower, upper in zip(
+        groups, values, shares, from_below, from_above, strict=True
+    ):
+        volumes = np.zeros(len(levels))
+        for tied_below, below in enumerate(lower):
+            for tied_above, above in enumerate(upper):
+                volumes += below * above[::-1] / factorial(tied_below + tied_above + 1)
+        found.append(Placements(levels, share, volumes, len(group)))
+    return found
+
+
+def _link(earlier: Floats, later: Floats) -> tuple[Integers, Integers, Integers, Integers]:
+    """The earlier values under each later one, the later ones over each earlier one, and the places of ties."""
+    under = np.searchsorted(earlier, later).astype(np.int32)
+    tied_later = np.flatnonzero(earlier.take(under, mode="clip") == later)
+    over = len(later) - np.cumsum(np.bincount(under, minlength=len(earlier) + 1)[:-1], dtype=np.int32)
+    return under, over, under[tied_later], tied_later
+
+
+def _chains(
+    shares: list[Floats], links: list[tuple[Integers, tuple[Integers, Integers]]]
+) -> list[list[Floats]]:
+    """For each stage and value, the weight of orderings of the stages before it that end in j ties with it."""
+    chains: list[list[Floats]] = [[np.broadcast_to(1.0, len(shares[0]))]]
+    for share, (passed, (here, before)) in zip(shares, links, strict=False):
+        closed = sum(chain / factorial(ties + 1) for ties, chain in enumerate(chains[-1])) * share
+        following = [np.concatenate([[0.0], np.cumsum(closed)])[passed]]
+        for chain in chains[-1] if len(here) else ():
+            following.append(np.zeros(len(passed)))
+            following[-1][here] = chain[before] * share[before]
+        chains.append(following)
+    return chains
+
+
+def volume(groups: Groups) -> tuple[float, float]:
+    """The estimate and its DeLong-type standard error, which is NaN if a stage has one subject."""
+    stages = placements(groups)
+    estimate = min(float(np.sum(stages[0].volumes * stages[0].shares)), 1.0)
+    variance = sum(
+        float(np.sum((stage.volumes - estimate) ** 2 * stage.shares)) / (stage.size - 1 or np.nan)
+        for stage in stages
+    )
+    return estimate, float(np.sqrt(variance))
