@@ -51,5 +51,5 @@ def read_text(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> 
 def _check_size(path: Path, size: int, max_bytes: int) -> None:
     if size > max_bytes:
         raise InputError(
-            f"{path} is larger than the limit of {max_bytes / 1024**2:,.4g} MiB; keep only the part that is needed."
+            f"{path} is over the limit of {max_bytes / 1024**2:,.4g} MiB; keep only the part that is needed."
         )

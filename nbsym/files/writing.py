@@ -28,9 +28,7 @@ def check_folder(folder: str | PathLike[str]) -> Path:
     folder = Path(folder)
     existing = next(place for place in (folder, *folder.absolute().parents) if os.path.exists(place))
     if not existing.is_dir():
-        raise InputError(
-            f"Cannot write in {folder}: {existing} is a file, not a folder; choose another place."
-        )
+        raise InputError(f"Cannot write in {folder}: {existing} is a file; choose another place.")
     if not os.access(existing, os.W_OK | os.X_OK):
         raise InputError(f"Cannot write in {folder}: permission is denied; choose another place.")
     return folder

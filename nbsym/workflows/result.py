@@ -25,7 +25,7 @@ _Place = str | PathLike[str]
 class Result(ABC):
     """A subclass supplies `to_dict` and `summary`; as a dataclass it passes `repr=False`.
 
-    No method writes over a file in its `protect` argument, or in the attribute `inputs` if the subclass has one.
+    No method writes over a file in its `protect` argument, or in a subclass's attribute `inputs`.
     """
 
     @abstractmethod

@@ -1,0 +1,136 @@
+"""Rows of cells, as a CSV file or a worksheet holds them, and the table of subjects among them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nbsym.errors import InputError, suggestion
+from nbsym.files.sheet import Source, unknown_column
+from nbsym.files.spelling import DecimalMark, is_numeric, name_key, quoted, shown, usual_mark
+
+HEADER_WITHIN = 200  # rows
+_SAMPLE = 20_000  # cells that decide a file's decimal mark
+
+
+class Row(NamedTuple):
+    number: int  # from 1, as an editor or a spreadsheet shows it
+    cells: Sequence[Any]
+
+    @property
+    def blank(self) -> bool:
+        return not any(map(shown, self.cells))
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last one that is filled."""
+        return next((at + 1 for at in reversed(range(len(self.cells))) if shown(self.cells[at])), 0)
+
+
+@dataclass(frozen=True)
+class Header:
+    position: int
+    held: int  # how many of the wanted columns it holds
+
+
+def find_header(rows: Iterable[Row], columns: Sequence[str]) -> Header | None:
+    """The first row that holds columns[0], unless it is a title and a later one holds more of `columns`."""
+    first, wanted = name_key(columns[0]), set(map(name_key, columns))
+    best = None
+    for position, row in zip(range(HEADER_WITHIN), rows, strict=False):
+        keys = set(map(name_key, row.cells))
+        if first in keys and (best is None or len(keys & wanted) > best.held):
+            best = Header(position, len(keys & wanted))
+            if best.held == len(wanted):
+                break
+    return best
+
+
+def no_header(column: str, rows: Iterable[Row], where: str) -> InputError:
+    """The refusal when no row holds `column`, with the names in the row that looks most like a header."""
+    candidates = [[shown(cell) for cell in row.cells] for row in rows if not row.blank]
+    if not candidates:
+        return InputError(f"{where} is empty.")
+    fullest = max(sum(map(bool, cells)) for cells in candidates)
+    names = next(cells for cells in candidates if 4 * sum(map(bool, cells)) >= 3 * fullest)
+    if fullest == 1 and not suggestion(column, names):
+        return InputError(
+            f"There is no column {quoted(column)} in {where}, which begins {quoted(''.join(names))}. "
+            "Separate the columns with commas, semicolons or tabs."
+        )
+    if 2 * sum(map(is_numeric, names)) >= fullest:
+        return InputError(
+            f"There is no column {quoted(column)} in {where}, which seems to have no header. "
+            "Add a first row that names the columns."
+        )
+    return unknown_column(column, names, where)
+
+
+def mark_of(rows: Iterable[Row]) -> DecimalMark:
+    cells = chain.from_iterable(row.cells for row in rows)
+    return usual_mark(cell for _, cell in zip(range(_SAMPLE), cells, strict=False))
+
+
+def grid_source(header: Row, below: list[Row], where: str, unit: str) -> Source:
+    """The subjects in the rows under a header. `unit` is "line" or "row"."""
+    names = [shown(cell) for cell in header.cells]
+    body = [row for row in _without_footnotes(below, header.width) if not row.blank]
+    named = header.width
+    for row in body:
+        if len(row.cells) != len(names) and (len(row.cells) < named or row.width > len(names)):
+            raise InputError(_ragged(row, header, where))
+    _check_surplus(body, header, where)
+    return Source(
+        names[:named],
+        len(body),
+        lambda positions: [
+            np.fromiter((row.cells[at] for row in body), object, len(body)) for at in positions
+        ],
+        lambda position: f"{unit} {body[position].number}",
+        mark_of(body),
+    )
+
+
+def _check_surplus(body: list[Row], header: Row, where: str) -> None:
+    """A row that is longer than the others has been shifted, even if its last cell is empty."""
+    usual = min((len(row.cells) for row in body), default=0)
+    for row in body:
+        if len(row.cells) > max(usual, len(header.cells)):
+            raise InputError(_ragged(row, header, where))
+
+
+def _ragged(row: Row, header: Row, where: str) -> str:
+    if len(row.cells) > len(header.cells):
+        fix = "Put quotes around any value that holds the separator, and give every column a name."
+    else:
+        fix = "Give every line a field for each column, empty if the value is missing."
+    return (
+        f"Line {row.number} of {where} has {len(row.cells)} field{'s' * (len(row.cells) > 1)}, but the header "
+        f"on line {header.number} has {len(header.cells)}. {fix}"
+    )
+
+
+def is_note(row: Row) -> bool:
+    """Whether the row is a few words in the first cell, like "Source: registry", and nothing else."""
+    if row.width != 1:
+        return False
+    text = shown(row.cells[0])
+    return text.startswith("#") or (" " in text and not is_numeric(text))
+
+
+def _without_footnotes(rows: list[Row], width: int) -> list[Row]:
+    """Drop closing notes that stand apart from the table. A stage with missing markers is not a note."""
+    end = len(rows)
+    while end and (rows[end - 1].blank or is_note(rows[end - 1])):
+        end -= 1
+    if width < 2 or end == len(rows):
+        return rows
+    values = {name_key(row.cells[0]) for row in rows[:end] if row.cells}
+    kept, apart = rows[:end], False
+    for row in rows[end:]:
+        apart = apart or row.blank or len(row.cells) < width
+        if not row.blank and (not apart or name_key(row.cells[0]) in values):
+            kept.append(row)
+    return kept
