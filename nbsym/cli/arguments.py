@@ -1,0 +1,85 @@
+"""Option types, and the options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class _Number(click.ParamType):  # type: ignore[type-arg]
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        above, slash, below = str(value).partition("/")
+        try:
+            return float(above) / float(below) if slash else float(above)
+        except (ValueError, ZeroDivisionError):
+            self.fail(f"{value!r} is not a number such as 0.25 or 1/4.", param, ctx)
+
+
+class _Numbers(click.ParamType):  # type: ignore[type-arg]
+    name = "list"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[float]:
+        parts = value.split(",") if isinstance(value, str) else value
+        return [NUMBER.convert(part, param, ctx) for part in parts]
+
+
+NUMBER, NUMBERS = _Number(), _Numbers()
+PATH = click.Path(path_type=Path)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """Several click options as one decorator."""
+
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook.")
+subject_options = together(
+    click.option(
+        "--order", metavar="A,B|C,D", help="Stage labels from disease-free to most severe; | pools labels."
+    ),
+    click.option(
+        "--missing", multiple=True, metavar="CODE", help="A code or label that means missing. Repeats."
+    ),
+    sheet_option,
+)
+ratio_options = together(
+    click.option(
+        "--r", type=NUMBER, help="Harm of a false positive over benefit of a true one.  [default: prior odds]"
+    ),
+    click.option("--threshold", type=NUMBER, help="The risk at which to treat, instead of --r."),
+)
+setting_options = together(
+    click.option("--prevalence", type=NUMBERS, help="One share for each stage.  [default: the sample's]"),
+    ratio_options,
+    click.option("--utility", type=PATH, metavar="FILE", help="A utility matrix: actions by true stages."),
+    click.option("--loss", type=PATH, metavar="FILE", help="A loss matrix, instead of --utility."),
+    click.option(
+        "--harm", type=NUMBER, default=0.0, help="The cost of testing, in the units of the utilities."
+    ),
+    click.option(
+        "--population", type=int, default=1000, show_default=True, help="People in the yield table."
+    ),
+    click.option(
+        "--workup-risk", type=NUMBER, help="The share of false positives harmed by needless work-up."
+    ),
+    click.option(
+        "--missed-risk",
+        type=NUMBERS,
+        help="The share of missed cases harmed: one, or one per diseased stage.",
+    ),
+)
+execution_options = together(
+    click.option("--workers", type=int, help="Cores to use.  [default: all]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster; needs nbsym[dask]."),
+)
