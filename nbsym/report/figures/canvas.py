@@ -1,0 +1,120 @@
+"""What the figures share: axes, colours, users' text and saving."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nbsym.report.cells import printable
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = (
+    "-",
+    (0, (5, 2)),
+    (0, (6, 1.5, 1, 1.5)),
+    (0, (1.5, 1.2)),
+    (0, (4, 1.2, 1, 1.2, 1, 1.2)),
+    (0, (9, 2)),
+)
+SHAPES = ("o", "s", "^", "D", "v", "P", "X", "*")
+GREY = "#555555"
+SIZE = (6.5, 4.2)  # inches; the text width of a page
+SMALL = 9  # points
+
+_LONGEST_LABEL = 48
+_WITHOUT_DATES: dict[str, dict[str, Any]] = {
+    "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+
+
+def axes_or_new(ax: "Axes | None") -> "Axes":
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+    return ax
+
+
+def render(draw: "Callable[[Axes], Axes]", format: str, *, salt: str = "nbsym") -> bytes:
+    """The figure as a file's bytes, the same on every run and whatever the user's Matplotlib settings."""
+    from matplotlib import rc_context, rcParamsDefault
+    from matplotlib.figure import Figure
+
+    settings: Any = {key: value for key, value in dict.items(rcParamsDefault) if key != "backend"}
+    settings |= {"svg.hashsalt": salt, "pdf.fonttype": 42}  # journals refuse Type 3 fonts
+    content = io.BytesIO()
+    with rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = Figure(figsize=SIZE, layout="constrained")
+        draw(figure.add_subplot())
+        figure.savefig(content, format=format, dpi=300, bbox_inches="tight", metadata=_WITHOUT_DATES[format])
+    return content.getvalue()
+
+
+def literal(text: object, longest: int = _LONGEST_LABEL) -> str:
+    """Text that Matplotlib shows as it is, and never reads as mathematics."""
+    shown = printable(str(text))
+    if len(shown) > longest:
+        shown = f"{shown[: longest // 2]}…{shown[-(longest // 2 - 1) :]}"
+    return shown.replace("$", r"\$")
+
+
+def line_style(position: int) -> dict[str, Any]:
+    return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
+
+
+def finite(values: ArrayLike) -> NDArray[np.float64]:
+    """The values with NaN, which Matplotlib leaves off, in place of infinities."""
+    array = np.asarray(values, dtype=np.float64)
+    return np.where(np.isfinite(array), array, np.nan)
+
+
+def label_axes(ax: "Axes", xlabel: str, ylabel: str) -> None:
+    ax.set_xlabel(literal(xlabel, 80))
+    ax.set_ylabel(literal(ylabel, 80))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=SMALL)
+
+
+def log_scale(ax: "Axes", which: str) -> None:
+    """A logarithmic axis labelled 0.1, 0.2, 0.5, 1 rather than with powers of ten. Set its limits first."""
+    from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+    axis, (low, high) = (ax.xaxis, ax.get_xlim()) if which == "x" else (ax.yaxis, ax.get_ylim())
+    (ax.set_xscale if which == "x" else ax.set_yscale)("log")
+    if high < 5 * low:
+        axis.set_major_locator(MaxNLocator(6))
+    elif high < 3000 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def legend(ax: "Axes", entries: "Sequence[tuple[Artist, str]]", *, title: str | None = None) -> None:
+    """A legend beside the axes, where it hides no data."""
+    if not entries:
+        return
+    box = ax.legend(
+        [artist for artist, _ in entries],
+        ["."] * len(entries),  # set below, since Matplotlib may drop a label that starts with "_"
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+        fontsize=SMALL,
+        handlelength=2.6,
+        title=title and literal(title),
+        title_fontsize=SMALL,
+        alignment="left",
+    )
+    for text, (_, label) in zip(box.get_texts(), entries, strict=True):
+        text.set_text(literal(label, 36))
