@@ -57,3 +57,4 @@ class Summary:
     stages: int | None = None  # the k at which to print those formulas
     methods: str = ""  # a paragraph to paste into a paper
     rerun: Mapping[str, str] = field(default_factory=dict)  # options, seed and input hash
+    results: int | None = None  # the number of results for the formulas, where it is not `stages`

@@ -45,13 +45,13 @@ def axes_or_new(ax: "Axes | None") -> "Axes":
     return ax
 
 
-def render(draw: "Callable[[Axes], Axes]", format: str, *, salt: str = "nbsym") -> bytes:
+def render(draw: "Callable[[Axes], Axes]", format: str) -> bytes:
     """The figure as a file's bytes, the same on every run and whatever the user's Matplotlib settings."""
     from matplotlib import rc_context, rcParamsDefault
     from matplotlib.figure import Figure
 
     settings: Any = {key: value for key, value in dict.items(rcParamsDefault) if key != "backend"}
-    settings |= {"svg.hashsalt": salt, "pdf.fonttype": 42}  # journals refuse Type 3 fonts
+    settings |= {"svg.hashsalt": "nbsym", "pdf.fonttype": 42}  # journals refuse Type 3 fonts
     content = io.BytesIO()
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
