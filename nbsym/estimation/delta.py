@@ -5,7 +5,7 @@ from functools import cache
 from statistics import NormalDist
 
 import numpy as np
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.gradients import differential, differentials
@@ -20,15 +20,14 @@ SPARSE_BELOW = 5  # subjects in a cell
 
 
 @cache
-def _differential_kernel(*names: str) -> Kernel:
-    symbols = [Symbol(name) for name in names]
-    return Kernel(
-        {symbol.name: differential(symbol) for symbol in symbols}, definitions=differentials(*symbols)
-    )
+def _differential_kernel(*names: str | Expr) -> Kernel:
+    """Each is a name in the catalogue, or a formula in such names."""
+    exprs = [Symbol(name) if isinstance(name, str) else name for name in names]
+    return Kernel({str(expr): differential(expr) for expr in exprs}, definitions=differentials(*exprs))
 
 
 def influences(
-    tau: Floats, setting: Setting, names: Sequence[str], **changed: Floats
+    tau: Floats, setting: Setting, names: Sequence[str | Expr], **changed: Floats
 ) -> tuple[Floats, Floats]:
     """How fast each quantity moves as a column of tau, or rho, shifts towards one of its cells.
 
@@ -58,7 +57,7 @@ def variance_from_rho(slopes: Floats, setting: Setting) -> Floats:
 
 @np.errstate(all="ignore")
 def standard_errors(
-    tau: Floats, sizes: Floats | Integers, setting: Setting, names: Sequence[str], **changed: Floats
+    tau: Floats, sizes: Floats | Integers, setting: Setting, names: Sequence[str | Expr], **changed: Floats
 ) -> Floats:
     """(names, ...) for tables (..., results, k) with `sizes` (..., k) subjects in their columns."""
     in_tau, in_rho = influences(tau, setting, names, **changed)
@@ -73,6 +72,11 @@ def pseudo_counts(possible: Flags) -> Floats:
     return shares[..., None]
 
 
+def padded_counts(counts: Floats | Integers, possible: Flags) -> Floats:
+    sparse = ((counts < SPARSE_BELOW) & possible[..., None]).any(axis=-2, keepdims=True)
+    return counts + sparse * pseudo_counts(possible)
+
+
 @np.errstate(all="ignore")
 def delta_intervals(
     counts: Floats | Integers, possible: Flags, setting: Setting, names: Sequence[str], **changed: Floats
@@ -81,8 +85,7 @@ def delta_intervals(
 
     An empty cell has no estimated variance, so a column with a sparse cell first gets `pseudo_counts`.
     """
-    sparse = ((counts < SPARSE_BELOW) & possible[..., None]).any(axis=-2, keepdims=True)
-    padded = counts + sparse * pseudo_counts(possible)
+    padded = padded_counts(counts, possible)
     sizes = padded.sum(axis=-2)
     tau = padded / sizes[..., None, :]
     centres = setting.quantities(tau, names, **changed)

@@ -29,6 +29,11 @@ def placements(groups: Groups) -> list[Placements]:
         levels, ends = distinct(group)
         values.append(levels if len(levels) < len(group) else group)
         shares.append(np.diff(ends, prepend=0) / len(group))
+    return weighted_placements(values, shares, [len(group) for group in groups])
+
+
+def weighted_placements(values: list[Floats], shares: list[Floats], sizes: list[int]) -> list[Placements]:
+    """The same from each stage's distinct values, ascending, and the share of its subjects at each."""
     threads = None if sum(map(len, values)) >= THREADS_PAY_FROM else 1
     links = list(on_threads(lambda d: _link(values[d], values[d + 1]), range(len(groups) - 1), threads))
     from_below = _chains(shares, [(under, (later, earlier)) for under, _, earlier, later in links])
@@ -40,14 +45,12 @@ def placements(groups: Groups) -> list[Placements]:
         ],
     )[::-1]
     found = []
-    for group, levels, share, lower, upper in zip(
-        groups, values, shares, from_below, from_above, strict=True
-    ):
+    for size, levels, share, lower, upper in zip(sizes, values, shares, from_below, from_above, strict=True):
         volumes = np.zeros(len(levels))
         for tied_below, below in enumerate(lower):
             for tied_above, above in enumerate(upper):
                 volumes += below * above[::-1] / factorial(tied_below + tied_above + 1)
-        found.append(Placements(levels, share, volumes, len(group)))
+        found.append(Placements(levels, share, volumes, size))
     return found
 
 
@@ -76,7 +79,10 @@ def _chains(
 
 def volume(groups: Groups) -> tuple[float, float]:
     """The estimate and its DeLong-type standard error, which is NaN if a stage has one subject."""
-    stages = placements(groups)
+    return volume_from(placements(groups))
+
+
+def volume_from(stages: list[Placements]) -> tuple[float, float]:
     estimate = min(float(np.sum(stages[0].volumes * stages[0].shares)), 1.0)
     variance = sum(
         float(np.sum((stage.volumes - estimate) ** 2 * stage.shares)) / (stage.size - 1 or np.nan)
