@@ -1,5 +1,7 @@
 """The options and the printing that every command with a result shares."""
 
+import io
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -65,6 +67,8 @@ def deliver(
 
     result = compute()
     summary = result.summary()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
+        sys.stdout.reconfigure(errors="backslashreplace")
     click.echo(result.to_json() if as_json else summary_text(summary, notes=False))
     for remarks in filter(None, (as_json and choices_text(summary), notes_text(summary))):
         click.echo(remarks, err=True)

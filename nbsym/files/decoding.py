@@ -37,7 +37,10 @@ def decode(data: bytes, name: object) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252, with every line ending as \\n."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # With an empty sample, the first encoding that decodes wins. A sample is judged by how much it looks like
+    # prose, which LaTeX and tables do not: "Aβ42" in UTF-8 then comes out as Windows-1252.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it again as UTF-8 text.")

@@ -28,7 +28,9 @@ from nbsym.files.spelling import name_key, shown
 SEPARATORS = "\t;,|"
 LARGE = 200_000  # characters; below this, importing pandas would take longer than reading the file
 _MISSING_IN_BULK = ["", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "."]
-_BLOCK = 1 << 20
+_WIDE = 200  # columns
+_BLOCK = 1 << 20  # bytes
+_SAMPLE = 1 << 20  # characters that show the separator and the decimal mark
 
 
 def rows_of(text: str, separator: str, where: str) -> Iterator[Row]:
@@ -65,7 +67,7 @@ def delimited_source(text: str, columns: Sequence[str], where: str) -> Source:
         return source
     below = list(rows)
     _check_quotes(below, separator, len(names.cells), where)
-    return grid_source(names, below, where, "line")
+    return grid_source(names, below, where, separator)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -79,9 +81,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _layout(text: str, columns: Sequence[str], where: str) -> tuple[str, Header]:
     """The separator that isolates the wanted names, and the row in which it does."""
-    separators = [separator for separator in SEPARATORS if separator in text[: 10 * LARGE]] or [","]
+    separators = [separator for separator in SEPARATORS if separator in text[:_SAMPLE]] or [","]
     # Splitting at the wrong separator finds nothing and is slow on long lines, so try the commonest first.
-    separators.sort(key=lambda separator: -text.count(separator, 0, LARGE))
+    separators.sort(key=lambda separator: -text.count(separator, 0, _SAMPLE))
     found = []
     for separator in separators:
         if header := find_header(leading_rows(text, separator), columns):
@@ -90,7 +92,7 @@ def _layout(text: str, columns: Sequence[str], where: str) -> tuple[str, Header]
                 break
     if found:
         return max(found, key=lambda layout: layout[1].held)
-    tried = [list(leading_rows(text, separator, 20)) for separator in separators]
+    tried = [list(leading_rows(text[:_SAMPLE], separator, 20)) for separator in separators]
     rows = max(tried, key=lambda rows: sum(row.width > 1 for row in rows))
     if not rows:
         list(islice(rows_of(text, separators[0], where), 1))  # raises if the first line is unreadable
@@ -120,32 +122,45 @@ def _regular_source(text: str, separator: str, header: Row, stage: str) -> Sourc
     if count is None or width < 2 or any(map(is_note, leading_rows(last, separator))):
         return None
     names = [shown(cell) for cell in header.cells[: header.width]]
-    mark = mark_of(leading_rows(text[start : start + 10 * LARGE], separator, 20_000))
+    mark = mark_of(leading_rows(text[start : start + _SAMPLE], separator, 20_000), separator)
     labels = [at for at, name in enumerate(names) if name_key(name) == name_key(stage)]
 
     def fetch(positions: Sequence[int]) -> list[Any]:
-        import pandas as pd
-
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are read cell by cell
-            frame = pd.read_csv(
-                io.BytesIO(body),
-                sep=separator,
-                header=None,
-                usecols=None if len(positions) == width else list(positions),
-                dtype={at: "category" for at in labels if at in positions} or None,
-                na_values={at: [""] if at in labels else _MISSING_IN_BULK for at in positions},
-                keep_default_na=False,
-                skipinitialspace=True,
-                decimal=mark if mark != separator else "\x01",  # quoted decimal commas stay text
-                float_precision="round_trip",
-                low_memory=width < 200,  # wide files would be read a few rows at a time
-            )
+        frame = _parsed(body, separator, width, positions, [at for at in labels if at in positions], mark)
         if len(frame) != count:
             raise InputError("A quote in the file runs on over several lines; close or remove it.")
         return frame_columns(frame, range(len(positions)))
 
     return Source(names, count, fetch, lambda position: f"line {above + position + 1}", mark)
+
+
+def _parsed(
+    body: bytes, separator: str, width: int, positions: Sequence[int], labels: list[int], mark: str | None
+) -> Any:
+    """The columns at `positions` as a DataFrame. Those in `labels` stay text, where "NA" may be a stage."""
+    import pandas as pd
+
+    options: dict[str, Any] = {
+        "dtype": dict.fromkeys(labels, "category") or None,
+        "na_values": _MISSING_IN_BULK,
+        "low_memory": width < _WIDE,  # or a wide file is read a few rows at a time
+    }
+    if labels:
+        options["na_values"] = {at: [""] if at in labels else _MISSING_IN_BULK for at in positions}
+    if np.lib.NumpyVersion(pd.__version__) < "3.1.0":  # later versions are exact by default
+        options["float_precision"] = "round_trip"
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are read cell by cell
+        return pd.read_csv(
+            io.BytesIO(body),
+            sep=separator,
+            header=None,
+            usecols=None if len(positions) == width else list(positions),
+            keep_default_na=False,
+            skipinitialspace=True,
+            decimal=mark if mark and mark != separator else "\x01",  # or leave fractions as text
+            **options,
+        )
 
 
 def _regular_lines(body: bytes, separator: str, width: int) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,13 +38,15 @@ class Header:
 def find_header(rows: Iterable[Row], columns: Sequence[str]) -> Header | None:
     """The first row that holds columns[0], unless it is a title and a later one holds more of `columns`."""
     first, wanted = name_key(columns[0]), set(map(name_key, columns))
-    best = None
+    best, searched = None, 0
     for position, row in zip(range(HEADER_WITHIN), rows, strict=False):
         keys = set(map(name_key, row.cells))
         if first in keys and (best is None or len(keys & wanted) > best.held):
             best = Header(position, len(keys & wanted))
             if best.held == len(wanted):
                 break
+        if (searched := searched + len(row.cells)) > 10 * _SAMPLE:  # rows this wide are not titles
+            break
     return best
 
 
@@ -68,37 +70,30 @@ def no_header(column: str, rows: Iterable[Row], where: str) -> InputError:
     return unknown_column(column, names, where)
 
 
-def mark_of(rows: Iterable[Row]) -> DecimalMark:
+def mark_of(rows: Iterable[Row], separator: str) -> DecimalMark | None:
     cells = chain.from_iterable(row.cells for row in rows)
-    return usual_mark(cell for _, cell in zip(range(_SAMPLE), cells, strict=False))
+    return usual_mark(islice(cells, _SAMPLE), separator)
 
 
-def grid_source(header: Row, below: list[Row], where: str, unit: str) -> Source:
-    """The subjects in the rows under a header. `unit` is "line" or "row"."""
+def grid_source(header: Row, below: list[Row], where: str, separator: str = "") -> Source:
+    """The subjects in the rows under a header. A worksheet has no `separator`."""
     names = [shown(cell) for cell in header.cells]
     body = [row for row in _without_footnotes(below, header.width) if not row.blank]
     named = header.width
+    # A separator may close every line; one line with more than the rest has been shifted.
+    longest = max(len(names), min((len(row.cells) for row in body), default=0))
     for row in body:
-        if len(row.cells) != len(names) and (len(row.cells) < named or row.width > len(names)):
+        if not named <= len(row.cells) <= longest or (longest > len(names) and row.width > len(names)):
             raise InputError(_ragged(row, header, where))
-    _check_surplus(body, header, where)
     return Source(
         names[:named],
         len(body),
         lambda positions: [
             np.fromiter((row.cells[at] for row in body), object, len(body)) for at in positions
         ],
-        lambda position: f"{unit} {body[position].number}",
-        mark_of(body),
+        lambda position: f"{'line' if separator else 'row'} {body[position].number}",
+        mark_of(body, separator),
     )
-
-
-def _check_surplus(body: list[Row], header: Row, where: str) -> None:
-    """A row that is longer than the others has been shifted, even if its last cell is empty."""
-    usual = min((len(row.cells) for row in body), default=0)
-    for row in body:
-        if len(row.cells) > max(usual, len(header.cells)):
-            raise InputError(_ragged(row, header, where))
 
 
 def _ragged(row: Row, header: Row, where: str) -> str:

@@ -1,7 +1,6 @@
 """Labelled tables of counts, rates, strata, utilities or losses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,30 +10,17 @@ from numpy.typing import NDArray
 
 from nbsym.errors import InputError
 from nbsym.files.axes import axis_key, role_of_name, split_corner
-from nbsym.files.decoding import decode, read_bytes
-from nbsym.files.delimited import SEPARATORS, leading_rows, rows_of
 from nbsym.files.frames import is_frame
 from nbsym.files.grids import Row
-from nbsym.files.numbers import as_numbers
-from nbsym.files.orientation import Axis, LabelledMatrix, oriented
-from nbsym.files.spelling import folded, is_numeric, listed, quoted, shown, usual_mark
-from nbsym.files.workbooks import SheetName, is_workbook, refuse_sheet, several_sheets, worksheets
+from nbsym.files.layout import LAYOUT, Layout, read_layout
+from nbsym.files.numbers import BadCell, as_numbers
+from nbsym.files.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
+from nbsym.files.spelling import folded, is_numeric, label_text, listed, quoted, shown
+from nbsym.files.workbooks import SheetName, refuse_sheet
 
 __all__ = ["LabelledMatrix", "read_matrices", "read_matrix"]
 
-MAX_MATRIX_BYTES = 5 * 1024**2
 _TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
-_LAYOUT = "Put the stages' labels in the first row, and a label for each result in the first column."
-
-
-@dataclass(frozen=True)
-class _Table:
-    header: list[str]
-    body: list[Row]
-    where: str
-    unit: str = "row"
-    spanner: str = ""  # the name of the columns' axis
-    is_frame: bool = False
 
 
 def read_matrix(
@@ -52,7 +38,7 @@ def read_matrices(
 ) -> dict[str, LabelledMatrix]:
     """Each marker's table, where a leading column names the marker; a lone table is named after its file."""
     if isinstance(source, str | PathLike):
-        name, table = Path(source).stem, _read_file(Path(source), sheet)
+        name, table = Path(source).stem, read_layout(Path(source), sheet)
     elif is_frame(source):
         refuse_sheet(sheet, "a DataFrame")
         name, table = "test", _from_frame(source, stages)
@@ -68,62 +54,7 @@ def read_matrices(
     return matrices
 
 
-def _read_file(path: Path, sheet: SheetName) -> _Table:
-    content, where = read_bytes(path, max_bytes=MAX_MATRIX_BYTES), str(path)
-    if is_workbook(path):
-        sheets = worksheets(content, sheet, where)
-        holding = [name for name, rows in sheets.items() if _numbers_in(rows) >= 4] or list(sheets)[:1]
-        if len(holding) > 1:
-            raise several_sheets(holding, "numbers", where)
-        return _from_rows(sheets[holding[0]], where, "row")
-    refuse_sheet(sheet, path)
-    text = decode(content, path)
-    separator = max(SEPARATORS, key=lambda separator: _numbers_in(list(leading_rows(text, separator))))
-    return _from_rows(list(rows_of(text, separator, where)), where, "line")
-
-
-def _numbers_in(rows: Sequence[Row]) -> int:
-    return sum(is_numeric(cell) for row in rows for cell in row.cells[1:])
-
-
-def _from_rows(rows: list[Row], where: str, unit: str) -> _Table:
-    """The table among titles, notes and empty rows and columns."""
-    rows = [row for row in rows if not row.blank]
-    used = sorted({at for row in rows for at, cell in enumerate(row.cells) if shown(cell)})
-    rows = [Row(row.number, [row.cells[at] for at in used if at < len(row.cells)]) for row in rows]
-    numeric = [at for at, row in enumerate(rows) if _numbers_in([row]) >= min(2, row.width - 1) > 0]
-    if not numeric:
-        raise InputError(f"{where} holds no table of numbers. {_LAYOUT}")
-    first, above = rows[numeric[0]], rows[numeric[0] - 1] if numeric[0] else None
-    # The first row with numbers is the header if the stages are numbered.
-    labelled_above = above is not None and sum(bool(shown(cell)) for cell in above.cells[1:]) >= 2
-    at = numeric[0] - 1 if labelled_above and shown(first.cells[0]) and not _is_corner(first) else numeric[0]
-    header, body = rows[at], rows[at + 1 :]
-    while body and body[-1].width == 1:
-        body.pop()
-    width = header.width
-    for row in body:
-        if row.width > width:
-            raise InputError(
-                f"{unit.capitalize()} {row.number} of {where} has {row.width} cells, but the header on {unit} "
-                f"{header.number} has {width}. {_LAYOUT} The top left cell counts, even if it is empty."
-            )
-    if is_numeric(header.cells[0]):
-        raise InputError(f"{where} has no labels, so it could be read transposed. {_LAYOUT}")
-    spanner = (
-        {shown(cell) for cell in rows[at - 1].cells} - {""} if at and not shown(rows[at - 1].cells[0]) else ()
-    )
-    body = [Row(row.number, [*row.cells, *[""] * width][:width]) for row in body]
-    return _Table(
-        [shown(cell) for cell in header.cells[:width]], body, where, unit, " ".join(sorted(spanner))
-    )
-
-
-def _is_corner(row: Row) -> bool:
-    return folded(row.cells[0]) in ("result", "test", "action", "stratum", "stage", "true stage")
-
-
-def _from_frame(frame: Any, stages: Sequence[str] | None) -> _Table:
+def _from_frame(frame: Any, stages: Sequence[str] | None) -> Layout:
     names, index = [shown(name) for name in frame.columns], frame.index
     if stages is not None and len(names) == len(stages) and type(frame.columns).__name__ == "RangeIndex":
         names = list(stages)  # made from a bare array
@@ -135,7 +66,7 @@ def _from_frame(frame: Any, stages: Sequence[str] | None) -> _Table:
         if unlabelled:  # so that positions are not matched with stages that happen to be numbers
             cells = [[f"row {row[0]}", *row[1:]] for row in cells]
     body = [Row(at, row) for at, row in enumerate(cells)]
-    return _Table(names, body, "the table", spanner=shown(frame.columns.name), is_frame=True)
+    return Layout(names, body, "the table", spanner=shown(frame.columns.name), is_frame=True)
 
 
 def _labels_rows(names: list[str], first_column: list[Any]) -> bool:
@@ -145,7 +76,7 @@ def _labels_rows(names: list[str], first_column: list[Any]) -> bool:
     return named_as_axis or names[0].startswith("Unnamed: ") or not any(map(is_numeric, first_column))
 
 
-def _is_stacked(table: _Table) -> bool:
+def _is_stacked(table: Layout) -> bool:
     if len(table.header) < 4 or not table.body:
         return False
     markers = [folded(row.cells[0]) for row in table.body]
@@ -155,7 +86,7 @@ def _is_stacked(table: _Table) -> bool:
     return repeats and (named or roles[0] not in (None, roles[1]))
 
 
-def _by_marker(table: _Table) -> dict[str, list[Row]]:
+def _by_marker(table: Layout) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     spelling: dict[str, str] = {}
     marker = ""
@@ -172,27 +103,37 @@ def _by_marker(table: _Table) -> dict[str, list[Row]]:
 
 
 def _matrix(
-    table: _Table, header: list[str], body: list[Row], stages: Sequence[str] | None, where: str
+    table: Layout, header: list[str], body: list[Row], stages: Sequence[str] | None, where: str
 ) -> LabelledMatrix:
-    corner, *across = header
-    down = [shown(row.cells[0]) for row in body]
-    if stages is not None and len(header) == len(stages) and axis_key(corner) in map(axis_key, stages):
-        raise InputError(f"The rows of {where} have no labels, so it could be read transposed. {_LAYOUT}")
+    corner, *across = map(label_text, header)
+    down = [label_text(row.cells[0]) for row in body]
+    if not table.is_frame:
+        _check_header(corner, across, stages, where)
     for labels, axis in ((down, "rows"), (across, "columns")):
         _check_labels(labels, axis, where)
-    values = _values(body, down, across, table.unit, where)
+    values = _values(body, down, across, table, where)
     values, down = _without_total(values, down, where)
     turned, across = _without_total(values.T, across, where)
     if min(len(down), len(across)) < 2:
-        raise InputError(f"{where} needs at least two rows and two columns of numbers. {_LAYOUT}")
+        raise InputError(f"{where} needs at least two rows and two columns of numbers. {LAYOUT}")
     of_rows, of_columns = split_corner(corner)
     rows, columns = Axis(of_rows, down), Axis(of_columns or table.spanner, across)
     return oriented(turned.T, rows, columns, stages, where, rows_by_default=table.is_frame)
 
 
+def _check_header(corner: str, across: list[str], stages: Sequence[str] | None, where: str) -> None:
+    """Refuse a table that lacks a row or a column of labels, whose numbers would be taken for labels."""
+    known, keys = {axis_key(stage) for stage in stages or ()}, [axis_key(label) for label in across]
+    if isinstance(axis_key(corner), float) or {axis_key(corner), *keys} == known:
+        raise InputError(f"{where} lacks labels on one side, so it could be read transposed. {LAYOUT}")
+    counts = all(map(is_numeric, across)) and set(keys) != known and not are_stage_numbers(keys)
+    if corner and counts and "stage" not in folded(corner).split():
+        raise InputError(f"{where} begins with the numbers {listed(across, 6)} and not with labels. {LAYOUT}")
+
+
 def _check_labels(labels: list[str], axis: str, where: str) -> None:
     if "" in labels:
-        raise InputError(f"One of the {axis} of {where} has no label. {_LAYOUT}")
+        raise InputError(f"One of the {axis} of {where} has no label. {LAYOUT}")
     seen = set()
     for label in labels:
         if axis_key(label) in seen:
@@ -203,17 +144,17 @@ def _check_labels(labels: list[str], axis: str, where: str) -> None:
 
 
 def _values(
-    body: list[Row], down: list[str], across: list[str], unit: str, where: str
+    body: list[Row], down: list[str], across: list[str], table: Layout, where: str
 ) -> NDArray[np.float64]:
     cells = [cell for row in body for cell in row.cells[1:]]
 
     def place(at: int) -> str:
-        return f"{unit} {body[at // len(across)].number}, column {quoted(across[at % len(across)])}"
+        return f"{table.unit} {body[at // len(across)].number}, column {quoted(across[at % len(across)])}"
 
     try:
-        values = as_numbers(cells, where, place=place, mark=usual_mark(cells))
-    except InputError as error:
-        raise InputError(str(error).split(" Correct it or")[0]) from None
+        values = as_numbers(cells, where, place=place, mark=table.mark)
+    except BadCell as error:
+        raise InputError(f"{where} {error.problem} {error.fix or LAYOUT}") from None
     if not np.isfinite(values).all():
         at = int(np.argmin(np.isfinite(values)))
         raise InputError(f"{where} has no finite number at {place(at)}; fill every cell, with 0 for none.")

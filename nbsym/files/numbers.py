@@ -29,13 +29,19 @@ _CENSORED = re.compile(r"[<>≤≥]")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d+:\d\d|\d{1,2}[-. ]+[a-z]{3}$|[a-z]{3}-\d\d$")
 
 
+class BadCell(InputError):
+    """A cell that is not a number. `fix` is empty where only the caller can know what would help."""
+
+    problem = fix = ""
+
+
 def as_numbers(
     values: ArrayLike,
     name: str,
     *,
     missing: Iterable[object] = (),
     place: Place | None = None,
-    mark: DecimalMark = ".",
+    mark: DecimalMark | None = ".",
 ) -> NDArray[np.float64]:
     """`values` as floats, NaN where missing. The result may share memory with `values`: do not change it.
 
@@ -60,7 +66,7 @@ def _without_codes(array: NDArray[Any], codes: set[Key]) -> NDArray[np.float64]:
 class _Reader:
     """Reads each distinct value once, with one decimal mark for the whole column."""
 
-    def __init__(self, column: Distinct, name: str, place: Place, mark: DecimalMark) -> None:
+    def __init__(self, column: Distinct, name: str, place: Place, mark: DecimalMark | None) -> None:
         self.column, self.name, self.place, self.file_mark = column, name, place, mark
 
     def read(self, codes: set[Key]) -> NDArray[np.float64]:
@@ -81,7 +87,7 @@ class _Reader:
         for at, text in texts.items():
             value = read_number(text, mark)
             if value is None:
-                raise self._refusal(at, _reason(text))
+                raise self._refusal(at, *_reason(text))
             numbers[at] = value
         self._check_percentages(texts, numbers)
         return numbers if self.column.ordered else _without_codes(numbers, codes)
@@ -94,21 +100,21 @@ class _Reader:
             first, second = sorted(needs.values())
             raise self._refusal(
                 second,
-                f"but {self._where(first)} holds {quoted(texts[first])}. "
+                f"but {self._where(first)} holds {quoted(texts[first])}.",
                 "Use one decimal mark in the whole column.",
             )
         mark = next(iter(needs), self.file_mark)
-        other = "," if mark == "." else "."
-        doubtful = [at for at, text in texts.items() if other in text and reads_either_way(text)]
-        grouped = any(other in text and mark_shown(text) == mark for text in texts.values())
+        foreign = {at: text for at, text in texts.items() if any(c in text for c in ".," if c != mark)}
+        doubtful = [at for at, text in foreign.items() if reads_either_way(text)]
+        grouped = mark is not None and any(mark_shown(text) == mark for text in foreign.values())
         if doubtful and not grouped:
             text = texts[doubtful[0]]
             raise self._refusal(
                 doubtful[0],
-                f"which could mean {text.replace(other, '')} or {text.replace(other, '.')}. "
+                f"which could mean {re.sub('[.,]', '', text)} or {text.replace(',', '.')}.",
                 "Save the file with decimal points and no thousands separators.",
             )
-        return mark
+        return mark or "."
 
     def _check_percentages(self, texts: dict[int, str], numbers: NDArray[np.float64]) -> None:
         signed = [at for at, text in texts.items() if text.endswith("%")]
@@ -117,21 +123,24 @@ class _Reader:
         if signed and bare.any():
             raise self._refusal(
                 int(bare.argmax()),
-                f"but {self._where(signed[0])} holds {quoted(texts[signed[0]])}. "
+                f"but {self._where(signed[0])} holds {quoted(texts[signed[0]])}.",
                 "Give every value a percent sign, or none.",
             )
 
     def _where(self, at: int) -> str:
         return self.place(self.column.first_row(at))
 
-    def _refusal(self, at: int, reason: str) -> InputError:
-        cell = quoted(shown(self.column.values[at]))
-        return InputError(f"{quoted(self.name)} at {self._where(at)} holds {cell}, {reason}")
+    def _refusal(self, at: int, reason: str, fix: str) -> BadCell:
+        problem = f"at {self._where(at)} holds {quoted(shown(self.column.values[at]))}, {reason}"
+        usual_fix = "Correct it or, if it marks a missing value, name it with --missing."
+        error = BadCell(f"{quoted(self.name)} {problem} {fix or usual_fix}")
+        error.problem, error.fix = problem, fix
+        return error
 
 
-def _reason(text: str) -> str:
+def _reason(text: str) -> tuple[str, str]:
     if _CENSORED.match(text):
-        return "a censored value. Replace it with a number, such as the limit or half of it."
+        return "a censored value.", "Replace it with a number, such as the limit or half of it."
     if _DATE.match(text):
-        return "a date or a time, not a number. A spreadsheet may have converted it; enter the number again."
-    return "which is not a number. Correct it or, if it marks a missing value, name it with --missing."
+        return "a date or a time, not a number.", "If a spreadsheet converted it, enter the number again."
+    return "which is not a number.", ""

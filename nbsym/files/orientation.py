@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nbsym.errors import InputError
 from nbsym.files.axes import Role, axis_key, means_absent, role_of_labels, role_of_name
-from nbsym.files.spelling import folded, listed, quoted
+from nbsym.files.spelling import Key, folded, listed, quoted
 
 _ROUNDING = 0.02  # how far rounded rates may sum from 1
 _NAME_THE_ROWS = (
@@ -58,6 +58,12 @@ def oriented(
     return LabelledMatrix(values[np.ix_(down, across)], [rows.labels[at] for at in down], list(stages))
 
 
+def are_stage_numbers(keys: Sequence[Key]) -> bool:
+    """Whether labels are like 0, 1, 2 or 0, 0.5, 1, and so are not counts or rates."""
+    numbers = sorted(key for key in keys if isinstance(key, float) and key >= 0 and key % 0.5 == 0)
+    return len(numbers) == len(keys) and all(high - low <= 1 for low, high in pairwise(numbers))
+
+
 def _role_of_rows(of_rows: Role | None, of_columns: Role | None) -> Role | None:
     if of_rows == of_columns:
         return None
@@ -70,6 +76,12 @@ def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
         raise InputError(
             f"Both axes of {where} are named as {of_rows} ({quoted(rows.name)} and {quoted(columns.name)}). "
             "Name one 'result' and the other 'true stage'."
+        )
+    labelled = _role_of_rows(role_of_labels(rows.labels), role_of_labels(columns.labels))
+    if folded(rows.name) == "stage" and labelled == "results":
+        raise InputError(
+            f"{where} names its rows 'stage', but their labels ({listed(rows.labels, 6)}) and those of the "
+            f"columns suggest the reverse. {_NAME_THE_ROWS}"
         )
     return _role_of_rows(of_rows, of_columns)
 
@@ -123,6 +135,11 @@ def _own_order(labels: list[str], role: Role, where: str) -> list[int]:
     written = list(range(len(labels)))
     numbers = [key for label in labels if isinstance(key := axis_key(label), float)]
     if len(numbers) == len(labels):
+        if role == "stages" and not are_stage_numbers(numbers):
+            raise InputError(
+                f"The stages of {where} would be {listed(labels)}, which look like data. Label both axes, or "
+                "give the stages with --order."
+            )
         rising = sorted(written, key=numbers.__getitem__)
         # Results that fall, such as scores 5 to 1, may be meant so; result 0 is always the negative one.
         falling_scores = role == "results" and numbers[-1] != 0 and all(a > b for a, b in pairwise(numbers))

@@ -36,7 +36,7 @@ class Source:
     rows: int
     fetch: Callable[[Sequence[int]], list[Any]]  # the columns at these positions
     place: Place
-    mark: DecimalMark = "."
+    mark: DecimalMark | None = "."
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
 
 

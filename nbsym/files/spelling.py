@@ -61,6 +61,14 @@ def label_key(cell: Any) -> Key:
     return text if value is None else value
 
 
+def label_text(cell: Any) -> str:
+    """A label as it is printed: "1.0" is 1, and "TRUE" is True."""
+    key = label_key(cell)
+    if folded(cell) in BOOLEANS:
+        return str(bool(key))
+    return shown(key if isinstance(key, float) and "%" not in shown(cell) else cell)
+
+
 def missing_keys(missing: Any) -> set[Key]:
     """The user's own codes for a missing value: one, or several."""
     several = isinstance(missing, Iterable) and not isinstance(missing, str)
@@ -95,12 +103,14 @@ def mark_shown(text: str) -> DecimalMark | None:
     return None if with_point == with_comma else "." if with_point else ","
 
 
-def usual_mark(cells: Iterable[Any]) -> DecimalMark:
-    """The decimal mark of a file: a comma only if some cell needs one and none needs a point."""
+def usual_mark(cells: Iterable[Any], separator: str) -> DecimalMark | None:
+    """A file's decimal mark, from cells that read only one way; None if semicolons leave it in doubt."""
     texts = [cell for cell in cells if isinstance(cell, str)]
-    if not any(mark_shown(folded(text)) == "," for text in texts if "," in text):
+    if any(mark_shown(folded(text)) == "." for text in texts if "." in text):
         return "."
-    return "." if any(mark_shown(folded(text)) == "." for text in texts if "." in text) else ","
+    if any(mark_shown(folded(text)) == "," for text in texts if "," in text):
+        return ","
+    return None if separator == ";" else "."
 
 
 def quoted(text: str) -> str:

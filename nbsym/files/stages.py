@@ -13,11 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from nbsym.errors import InputError, suggestion
 from nbsym.files.columns import BLOCK, Distinct, Place, distinct, place_in
 from nbsym.files.spelling import (
-    BOOLEANS,
     MISSING,
     Key,
-    folded,
     label_key,
+    label_text,
     listed,
     missing_keys,
     quoted,
@@ -72,7 +71,7 @@ def encode_stages(
     aliases = {label_key(code): shown(text) for code, text in (value_labels or {}).items()}
     codes = missing_keys(missing)
     found = [
-        _Label(at, key := label_key(cell), _text(cell, key), aliases.get(key))
+        _Label(at, key := label_key(cell), label_text(cell), aliases.get(key))
         for at, cell in enumerate(column.values)
     ]
     found = [label for label in found if codes.isdisjoint(label.keys)]
@@ -116,7 +115,7 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
         if isinstance(item, str):
             item = [item] if label_key(item) in whole else item.split("|")
         pool = item if isinstance(item, Iterable) else [item]
-        pools.append([_text(cell, label_key(cell)) for cell in pool])
+        pools.append([label_text(cell) for cell in pool])
     if not all(pool and all(pool) for pool in pools):
         raise InputError(f"The order {order!r} has an empty label; write it like '1|2,3,4'.")
     counts = Counter(label_key(cell) for pool in pools for cell in pool)
@@ -128,12 +127,6 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
             f"got {listed('|'.join(pool) for pool in pools) or 'none'}."
         )
     return pools
-
-
-def _text(cell: Any, key: Key) -> str:
-    if folded(cell) in BOOLEANS:
-        return str(bool(key))
-    return shown(key if isinstance(key, float) else cell)
 
 
 def _occurring(column: Distinct) -> NDArray[np.bool_]:

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import warnings
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,7 +39,9 @@ def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[R
                 )
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names if sheet is None else [_named(sheet, book.sheet_names, where)]
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*load_merged_cells")  # either default will do
+            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{where} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv, with no password."
@@ -67,7 +70,7 @@ def workbook_source(content: bytes, columns: Sequence[str], sheet: SheetName, wh
     if rivals:
         raise several_sheets([name, *rivals], f"the column {quoted(columns[0])}", where)
     rows, at = sheets[name], headers[name].position
-    return grid_source(rows[at], rows[at + 1 :], _title(name, where), "row")
+    return grid_source(rows[at], rows[at + 1 :], _title(name, where))
 
 
 def _title(name: str, where: str) -> str:

@@ -12,12 +12,13 @@ from nbsym.errors import InputError
 def check_writable(path: str | PathLike[str], inputs: Iterable[Path] = ()) -> Path:
     """Refuse a destination that `write_atomically` would refuse. Nothing is created."""
     path = Path(path)
-    if os.path.exists(path):
-        if not path.is_file():
+    target = Path(os.path.realpath(path))
+    if os.path.exists(target):
+        if not target.is_file():
             raise InputError(f"Cannot write {path}: it is a folder or a device; give the name of a file.")
-        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
+        if any(os.path.exists(source) and target.samefile(source) for source in inputs):
             raise InputError(f"Cannot write {path}: it is an input of this run; choose another name.")
-        if not os.access(path, os.W_OK):
+        if not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {path}: it is read-only; choose another name.")
     check_folder(path.parent)
     return path

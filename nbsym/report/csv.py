@@ -14,7 +14,9 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 def table_csv(table: Table) -> str:
     header, rows = flattened(table)
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([_field(cell) for cell in row] for row in (header, *rows))
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_field, header))
+    writer.writerows(map(_field, row) for row in rows)
     return text.getvalue()
 
 

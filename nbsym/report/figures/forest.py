@@ -40,7 +40,7 @@ def plot_forest(
     ax.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))
 
     size = min(SMALL, 0.75 * 72 * SIZE[1] / max(len(rows), 1))
-    for row, *numbers in zip(rows, centre, left, right, strict=True):
+    for row, *numbers in zip(rows.tolist(), centre, left, right, strict=True):
         text = cell_text(Estimate(*(float(f"{number:.3g}") for number in numbers)))
         ax.text(1.02, row, text.replace("-", "−"), transform=ax.get_yaxis_transform(), va="center", size=size)
     ax.set_yticks(rows, [literal(label, 32) for label in labels])
