@@ -40,7 +40,7 @@ def decode(data: bytes, name: object) -> str:
     # With an empty sample, the first encoding that decodes wins. A sample is judged by how much it looks like
     # prose, which LaTeX and tables do not: "Aβ42" in UTF-8 then comes out as Windows-1252.
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
     text = "\0" if match is None else str(match)
     if "\0" in text:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it again as UTF-8 text.")

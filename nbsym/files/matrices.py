@@ -138,7 +138,7 @@ def _check_labels(labels: list[str], axis: str, where: str) -> None:
     for label in labels:
         if axis_key(label) in seen:
             raise InputError(
-                f"Two {axis} of {where} are labelled {quoted(label)}; a table has each result and each stage once."
+                f"Two {axis} of {where} are labelled {quoted(label)}; each label stands once. {LAYOUT}"
             )
         seen.add(axis_key(label))
 
