@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Result = TypeVar("_Result", bound="Result")
 
+OUTPUT_NAMES = ("as_json", "report", "tables", "figures", "figure_format")
+
 _PATH = click.Path(path_type=Path)
 _OPTIONS = (
     click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of tables."),
@@ -37,7 +39,7 @@ def echo_json(obj: Any) -> None:
 
 
 def result_options(command: _Command) -> _Command:
-    """Add the options that `deliver` takes: as_json, report, tables, figures and figure_format."""
+    """Add the options that `deliver` takes, under the names in OUTPUT_NAMES."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
