@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 
-from nbsym.report.summary import Cell, Estimate, Exact, Table
+from nbsym.report.summary import Cell, Estimate, Exact, Summary, Table
 
 # Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -43,6 +44,19 @@ def cell_text(cell: Cell) -> str:
         interval = f" ({number(cell.low)} to {number(cell.high)})" if has_interval(cell) else ""
         return number(cell.value) + interval
     return number(cell)
+
+
+def shown_tables(summary: Summary, *, at_least: int = 0) -> list[Table]:
+    """The tables cut to their `printed` rows, or to `at_least` if that is more, each saying what it omits."""
+    tables = []
+    for name, table in summary.tables.items():
+        count = len(table.rows) if table.printed is None else max(table.printed, at_least)
+        if count >= len(table.rows):
+            tables.append(table)
+        elif count:
+            omitted = f"First {count} of {len(table.rows):,} rows; --tables or to_frame({name!r}) gives all."
+            tables.append(replace(table, rows=table.rows[:count], note=f"{table.note} {omitted}".strip()))
+    return tables
 
 
 def numeric_columns(table: Table) -> list[bool]:

@@ -8,15 +8,16 @@ from platform import python_version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nbsym import __version__
-from nbsym.report.cells import cell_text, has_interval, number, numeric_columns, printable
+from nbsym.report.cells import cell_text, has_interval, number, numeric_columns, printable, shown_tables
 from nbsym.report.figures.canvas import render
 from nbsym.report.summary import Estimate, Summary
 
+_ROWS_IN_REPORT = 100
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "sympy": "SymPy"}
 
 
 def notebook_html(summary: Summary) -> str:
-    return _templates().get_template("notebook.html").render(summary=summary)
+    return _templates().get_template("notebook.html").render(summary=summary, tables=shown_tables(summary))
 
 
 def report_html(summary: Summary) -> str:
@@ -33,6 +34,7 @@ def report_html(summary: Summary) -> str:
         .get_template("report.html")
         .render(
             summary=summary,
+            tables=shown_tables(summary, at_least=_ROWS_IN_REPORT),
             figures=figures,
             formulas=formulas,
             legend=legend,

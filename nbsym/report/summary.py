@@ -35,6 +35,7 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    printed: int | None = None  # the rows shown on screen, or 0 to leave it to the report and the exports
 
 
 @dataclass(frozen=True)

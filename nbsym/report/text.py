@@ -3,7 +3,7 @@
 import textwrap
 import unicodedata
 
-from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable, shown_tables
 from nbsym.report.summary import Summary, Table
 
 WIDTH = 100
@@ -12,7 +12,7 @@ _GAP = "  "
 
 def summary_text(summary: Summary, *, notes: bool = True) -> str:
     parts = [paragraph(summary.title), "\n".join(map(paragraph, summary.finding))]
-    parts += map(table_text, summary.tables.values())
+    parts += map(table_text, shown_tables(summary))
     parts.append(choices_text(summary))
     if notes:
         parts.append(notes_text(summary))

@@ -15,6 +15,7 @@ import nbsym
 from nbsym import InputError
 from nbsym.cli.output import deliver, result_options
 from nbsym.report.cells import number
+from nbsym.report.summary import Summary, Table
 from nbsym.report.text import WIDTH
 from tests.report.example import NAMES, Example
 
@@ -42,6 +43,22 @@ def test_text_fits_the_page_and_cannot_drive_the_terminal():
     assert max(map(len, text.splitlines())) <= WIDTH
     assert "\x1b" not in text
     assert all(part in text for part in ("0.5123 (0.4 to 0.6)", "2.34565", "benefit 7", "Note: Only 3"))
+
+
+def test_the_screen_shows_the_printed_rows_and_exports_hold_all():
+    class Screened(Example):
+        def summary(self):
+            rows = [[f"gene{at}"] for at in range(30)]
+            tables = {
+                "top": Table("Top", ["A"], rows, printed=2),
+                "all": Table("All", ["B"], rows, printed=0),
+            }
+            return Summary("Screen", [], tables)
+
+    for shown in (str(Screened()), Screened()._repr_html_()):
+        assert re.findall(r"gene\d+", shown) == ["gene0", "gene1"]
+        assert "First 2 of 30 rows" in shown
+    assert len(Screened().to_frame("top")) == len(Screened().to_frame("all")) == 30
 
 
 def test_csv_keeps_numbers_and_disarms_formulas():
