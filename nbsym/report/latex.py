@@ -35,6 +35,8 @@ def table_latex(table: Table) -> str:
 
     lines = []
     for block in blocks:
+        if long and block is not blocks[0]:
+            lines.append(r"\addtocounter{table}{-1}")  # each longtable takes a number
         lines.append(rf"\begin{{{environment}}}{{{''.join(sides[at] for at in block)}}}")
         if long and block is blocks[0]:
             lines.append(caption + r"\\")
