@@ -14,8 +14,7 @@ GREEK = {letter: name for letter, name in _GREEK_NAMES.items() if len(name) > 1}
 
 _MATH = {
     **{letter: f"\\{name}" for letter, name in GREEK.items()},
-    **dict(zip("<>|−≤≥≠±×·∞≈→←↔∑√′", r"< > | - \le \ge \ne \pm \times \cdot \infty \approx \to \leftarrow "
-        r"\leftrightarrow \Sigma \surd {}'".split(), strict=True)),
+    **dict(zip("<>|−≤≥≠±×·∞≈→←↔∑√′", [r"<", r">", r"|", r"-", r"\le", r"\ge", r"\ne", r"\pm", r"\times", r"\cdot", r"\infty", r"\approx", r"\to", r"\leftarrow", r"\leftrightarrow", r"\Sigma", r"\surd", r"{}'"], strict=True)),
     **{raised: f"{{}}^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{lowered: f"{{}}_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "⁺": "{}^+",
@@ -26,7 +25,7 @@ _TEXT = {
     **{letter: name for letter, name in _GREEK_NAMES.items() if len(name) == 1},
     **{character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()},
     **{special: f"\\{special}" for special in "&%$#_{}"},
-    **dict(zip("ßæÆœŒøØłŁı", (rf"\{name}{{}}" for name in "ss ae AE oe OE o O l L i".split()), strict=True)),
+    **dict(zip("ßæÆœŒøØłŁı", (rf"\{name}{{}}" for name in ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"]), strict=True)),
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",

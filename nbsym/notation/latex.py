@@ -1,9 +1,243 @@
-"""Formulas as LaTeX."""
+"""Formulas as LaTeX, in the literature's notation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import inf
 
-from sympy import Basic, latex
+import sympy
+from sympy import Abs, Basic, Expr, Indexed, KroneckerDelta, Max, Min, Pow, S, Sum, Symbol, exp, log
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import And, BooleanFunction, Equivalent, Implies, Not, Or
+
+from nbsym.algebra.symbols import MaxOver
+from nbsym.notation.layout import (
+    INDENT,
+    OPERATOR,
+    Piece,
+    bracketed,
+    filled,
+    fused,
+    ink,
+    prefixed,
+    rows,
+    suffixed,
+    width_of,
+)
+from nbsym.notation.nodes import RANKS, unbound
+from nbsym.notation.ordering import Order, Term, is_arithmetic
+from nbsym.notation.spelling import INDEX_LETTERS, checked_renaming, latex_of, looks_like_a_call
+
+_RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_CONNECTIVES = {And: r"\land", Or: r"\lor", Equivalent: r"\iff", Implies: r"\implies"}
+_FUNCTIONS = {Max: r"\max", Min: r"\min", exp: r"\exp", log: r"\log"}
+_OPENINGS = ("(", r"\left(", r"\bigl(", r"\Biggl(")
+_MARGIN = 7.0  # for the signs, brackets and indent that may join a piece after it is judged to fit
 
 
-def to_latex(expr: Basic, *, symbols: Mapping[str, str] | None = None) -> str:
-    return latex(expr)
+def to_latex(
+    expr: Basic,
+    *,
+    symbols: Mapping[str, str] | None = None,
+    width: float | None = None,
+    as_typed: bool = False,
+) -> str:
+    r"""`expr` for math mode. If it is wider than `width` em, it is broken into an `aligned` block.
+
+    >>> tp, fp, r = sympy.symbols("tp fp r")
+    >>> print(to_latex(tp - r * fp))
+    \mathrm{TP} - r \, \mathrm{FP}
+    """
+    expr = S(expr) if isinstance(expr, int) else expr
+    printer = LatexPrinter(checked_renaming(symbols, (s.name for s in expr.atoms(Symbol))), as_typed)
+    body = printer.rows(expr, inf if width is None else width)
+    return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}" if "\n" in body else body.replace("&", "", 1)
+
+
+class LatexPrinter:
+    def __init__(self, renamed: Mapping[str, str], as_typed: bool = False) -> None:
+        self.renamed = renamed
+        self.order = Order(as_typed)
+        self.room = inf
+
+    def rows(self, expr: Basic, width: float) -> str:
+        """`expr` as the rows of an align environment, with a short left side before the alignment point."""
+        self.room = inf
+        if isinstance(expr, Relational) and (left := self.line(expr.lhs)).width < width / 3:
+            right = self._within(expr.rhs, width - left.width)
+            relation = f"{_RELATIONS[expr.rel_op]} "
+            return rows(filled(prefixed(relation, OPERATOR, right), width - left.width), left.text)
+        return rows(filled(self._within(expr, width), width))
+
+    def line(self, expr: Basic) -> Piece:
+        room, self.room = self.room, inf
+        piece = fused(self._whole(expr))
+        self.room = room
+        return piece
+
+    def _within(self, expr: Basic, width: float) -> list[Piece]:
+        if (whole := self.line(expr)).width + OPERATOR <= width:
+            return [whole]
+        self.room = width - INDENT - _MARGIN
+        return self._whole(expr)
+
+    def _kept_together(self, pieces: list[Piece]) -> list[Piece]:
+        return [fused(pieces)] if width_of(pieces) <= self.room else pieces
+
+    def _joined(self, parts: Sequence[list[Piece]], operator: str, width: float) -> list[Piece]:
+        rest = (piece for part in parts[1:] for piece in prefixed(f"{operator} ", width, part))
+        return self._kept_together([*parts[0], *rest])
+
+    def _whole(self, expr: Basic) -> list[Piece]:
+        if isinstance(expr, Relational):
+            return self._joined([self._whole(side) for side in expr.args], _RELATIONS[expr.rel_op], 1.35)
+        if isinstance(expr, Not):
+            return prefixed(r"\neg ", 0.7, bracketed(self._whole(expr.args[0])))
+        if type(expr) in _CONNECTIVES:
+            claims = [
+                bracketed(self._whole(claim)) if isinstance(claim, BooleanFunction) else self._whole(claim)
+                for claim in self.order.arguments(expr)
+            ]
+            return self._joined(claims, _CONNECTIVES[type(expr)], 3.0)
+        if not is_arithmetic(expr):
+            return self._single(expr)
+        terms = self.order.terms(expr)
+        pieces: list[Piece] = []
+        for at, term in enumerate(terms):
+            body = self._term(term, among_others=len(terms) > 1)
+            if _would_capture(term, terms[at + 1 :] if _open_ended(term) else ()):
+                body = bracketed(body)
+            sign = ("- " if term.negative else "+ ") if pieces else "-" * term.negative
+            pieces += prefixed(sign, OPERATOR * bool(sign), body)
+        return self._kept_together(pieces)
+
+    def _term(self, term: Term, among_others: bool) -> list[Piece]:
+        if not term.below:
+            return self._product(term.above)
+        above, below = (
+            self._whole(part[0]) if len(part) == 1 else self._product(part)
+            for part in (term.above, term.below)
+        )
+        short_divisor = all(isinstance(factor, Symbol | Indexed) or factor.is_number for factor in term.below)
+        sum_beside = among_others and short_divisor and _open_ended(term)
+        if len(above) == len(below) == 1 and not sum_beside:
+            return [_fraction(above[0], below[0])]
+        if len(below) == 1 and below[0].width < self.room / 2:
+            small = [
+                factor for factor in term.above if isinstance(factor, Symbol | Indexed) or factor.is_number
+            ]
+            large = [factor for factor in term.above if factor not in small]
+            if not large or len(self._product(small)) > 1:
+                small, large = [], term.above
+            first, *rest = self._product(large)
+            scale = _fraction(self._product(small)[0], below[0])
+            return self._kept_together([scale, first._replace(is_factor=True), *rest])
+        return [*bracketed(above, "[", "]"), *prefixed(r"\Big/ ", 0.9, bracketed(below, "[", "]"))]
+
+    def _product(self, factors: Sequence[Expr]) -> list[Piece]:
+        pieces: list[Piece] = []
+        for at, factor in enumerate(factors):
+            open_ended = isinstance(factor, Sum | MaxOver) and at < len(factors) - 1
+            closed = is_arithmetic(factor) or open_ended
+            part = bracketed(self._whole(factor)) if closed else self._single(factor)
+            if pieces:
+                before = factors[at - 1]
+                inside = factor.base if factor.is_Pow else factor
+                applied = part[0].text.startswith(_OPENINGS) and looks_like_a_call(before, inside)
+                if applied or part[0].text[0].isdigit():
+                    part = prefixed(r"\cdot ", 0.75, part)
+                elif any(
+                    text.startswith((r"\mathrm", r"\texttt")) for text in (pieces[-1].text, part[0].text)
+                ):
+                    part = prefixed(r"\, ", 0.17, part)
+                part[0] = part[0]._replace(is_factor=True, width=part[0].width + 0.17 * part[0].tall)
+                if len(part) > 1 and pieces[-1].width + part[0].width <= self.room:
+                    part[0] = fused([pieces.pop(), part[0]])
+            pieces += part
+        return self._kept_together(pieces) if pieces else [ink("1")]
+
+    def _single(self, expr: Basic) -> list[Piece]:
+        if isinstance(expr, Symbol):
+            return [ink(self.renamed.get(expr.name) or latex_of(expr.name))]
+        if isinstance(expr, Indexed):
+            return [ink(self._entry(expr))]
+        if isinstance(expr, KroneckerDelta):
+            return [ink(rf"\delta_{{{','.join(map(self._index, expr.args))}}}")]
+        if isinstance(expr, Pow):
+            return self._power(expr.base, expr.exp)
+        if isinstance(expr, Sum | MaxOver):
+            return self._reduction(expr)
+        if isinstance(expr, Abs):
+            return bracketed(self._whole(expr.args[0]), r"\lvert", r"\rvert")
+        if type(expr) in _FUNCTIONS:
+            *leading, last = map(self._whole, self.order.arguments(expr))
+            listed = [*(piece for part in leading for piece in suffixed(part, r",\,", 0.62)), *last]
+            marks = (r"\{", r"\}") if leading else "()"
+            return prefixed(_FUNCTIONS[type(expr)], 2.1, bracketed(self._kept_together(listed), *marks))
+        if expr is S.Exp1:
+            return [ink(r"\exp(1)")]
+        # Anything else is outside nbsym's own notation: SymPy prints it, with the parts named as here.
+        named = {part: Symbol(self.line(part).text) for part in expr.atoms(Symbol, Indexed)}
+        return [ink(sympy.latex(expr.xreplace(named), symbol_names={s: s.name for s in named.values()}))]
+
+    def _index(self, position: Expr) -> str:
+        return self.line(position).text.replace(" + ", "+").replace(" - ", "-")
+
+    def _entry(self, entry: Indexed) -> str:
+        name = entry.base.name
+        array = self.renamed.get(name) or latex_of(name, array=True)
+        indices = [self._index(position) for position in entry.indices]
+        short = all(len(index) == 1 for index in indices)
+        if name not in RANKS and not all(index.isdigit() or index in INDEX_LETTERS for index in indices):
+            indices = [f"{{{index}}}" for index in indices]  # looks the same, and cannot be taken for a label
+        elif name not in RANKS and len(indices) == 1 and not short:
+            indices = [f"{{{indices[0]}}}"]
+        below = ("" if short and len(indices) < 3 else ",").join(indices)
+        array = f"{{{array}}}" if "_" in array.replace(r"\_", "") else array
+        return f"{array}_{below}" if len(below) == 1 else f"{array}_{{{below}}}"
+
+    def _power(self, base: Expr, exponent: Expr) -> list[Piece]:
+        pieces = self._whole(base)
+        if exponent is S.Half and len(pieces) == 1:
+            return [Piece(rf"\sqrt{{{pieces[0].text}}}", pieces[0].width + 1.1, pieces[0].tall)]
+        simple = isinstance(base, Symbol | Indexed) or (base.is_Integer and base >= 0)
+        raised = self.line(exponent)
+        # A symbol's superscript that has letters in it could be taken for a label.
+        if (
+            not simple
+            or "^" in pieces[0].text
+            or not (exponent.is_Rational or len(raised.text) == 1 or base.is_Integer)
+        ):
+            pieces = bracketed(pieces)
+        return suffixed(pieces, f"^{{{raised.text}}}", raised.width * 0.8)
+
+    def _reduction(self, expr: Expr) -> list[Piece]:
+        body = expr.function
+        pieces = self._whole(body)
+        if body.is_Add or (is_arithmetic(body) and self.order.terms(body)[0].negative):
+            pieces = bracketed(pieces)
+        for limit in expr.limits:
+            index, low, high = map(self._index, limit)
+            if isinstance(expr, Sum):
+                operator = rf"\sum_{{{index}={low}}}^{{{high}}} "
+                width = max(1.45, 0.8 * ink(f"{index}={low}").width, 0.8 * ink(high).width)
+            else:
+                operator = rf"\max_{{{low} \le {index} \le {high}}} "
+                width = 0.8 * ink(f"{low}={index}={high}").width
+            first, *rest = prefixed(operator, width + 0.34, pieces)
+            pieces = [first._replace(tall=True), *rest]
+        return pieces
+
+
+def _fraction(above: Piece, below: Piece) -> Piece:
+    return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", max(above.width, below.width) + 0.3, tall=True)
+
+
+def _open_ended(term: Term) -> bool:
+    return bool(term.above) and isinstance(term.above[-1], Sum | MaxOver)
+
+
+def _would_capture(term: Term, later: Sequence[Term]) -> bool:
+    """Whether a later term has the index of a sum in this one, and so might be read as part of that sum."""
+    if not later:
+        return False
+    indices = {limit[0] for part in term.above[-1].atoms(Sum, MaxOver) for limit in part.limits}
+    return any(indices & unbound(factor) for other in later for factor in (*other.above, *other.below))

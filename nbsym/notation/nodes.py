@@ -176,6 +176,15 @@ def _unevaluated(function: Callable[..., Expr]) -> Callable[..., Expr]:
     return lambda *arguments: function(*_values(arguments), evaluate=False)
 
 
+def _extreme(kind: type[Max | Min]) -> Callable[..., Expr]:
+    def build(*arguments: Basic) -> Expr:
+        node = Expr.__new__(kind, *_values(arguments))  # the constructor drops repeats, and is slow
+        node._argset = arguments
+        return node
+
+    return build
+
+
 def _relation(operator: str) -> Callable[..., Basic]:
     return lambda *sides: compare(sides, [operator])
 
@@ -190,8 +199,8 @@ _RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">
 FUNCTIONS: dict[str, tuple[int, int | None, Callable[..., Basic]]] = {
     "Sum": (1, None, lambda body, *limits: reduction(Sum, body, limits)),
     "MaxOver": (1, None, lambda body, *limits: reduction(MaxOver, body, limits)),
-    "Max": (2, None, _unevaluated(Max)),
-    "Min": (2, None, _unevaluated(Min)),
+    "Max": (2, None, _extreme(Max)),
+    "Min": (2, None, _extreme(Min)),
     "Abs": (1, 1, _unevaluated(Abs)),
     "exp": (1, 1, _unevaluated(exp)),
     "log": (1, 1, _unevaluated(log)),
@@ -219,16 +228,69 @@ def evaluated(expr: Basic) -> Basic:
     """The ordinary SymPy form of a tree. A claim stays a claim: only its sides are evaluated."""
     if not expr.args or isinstance(expr, Indexed):
         return expr
-    arguments = [evaluated(argument) for argument in expr.args]
     if isinstance(expr, BooleanFunction):
-        return connect(expr.func, arguments)
+        return connect(expr.func, [evaluated(claim) for claim in getattr(expr, "_argset", expr.args)])
+    kind, parts = (Mul, _factors(expr)) if _is_product(expr) else (expr.func, expr.args)
+    arguments = [evaluated(part) for part in parts]
     slow_to_order = isinstance(expr, Max | Min) and not all(argument.is_number for argument in arguments)
     if isinstance(expr, Relational) or slow_to_order:
         return expr.func(*arguments, evaluate=False)
     try:
-        value = expr.func(*arguments)
+        value = kind(*arguments)
     except ValueError:
         raise InputError(f"{expr} has no real value.") from None
     if value is S.ComplexInfinity or value is S.NaN:
         raise InputError(f"The formula divides by zero, or is undefined, at {expr}.")
     return value
+
+
+def _is_product(expr: Basic) -> bool:
+    return bool(expr.is_Mul or (expr.is_Pow and expr.exp is S.NegativeOne and expr.base.is_Mul))
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    """All the factors at once: two at a time, SymPy would multiply out the 2*(1 - x) of y/(2*(1 - x))."""
+    if not _is_product(expr):
+        return [expr]
+    if expr.is_Mul:
+        return [factor for part in expr.args for factor in _factors(part)]
+    return [Pow(factor, -1, evaluate=False) for factor in _factors(expr.base)]
+
+
+def replaced(expr: Basic, replacement: Callable[[Basic], Basic | None]) -> Basic:
+    """`expr` with each symbol or entry for which `replacement` gives a value replaced, still unevaluated."""
+    if isinstance(expr, Symbol | Indexed):
+        value = replacement(expr)
+        return expr if value is None else value
+    typed = tuple(expr._argset) if isinstance(expr, And | Or | Equivalent) else expr.args
+    parts = tuple(replaced(part, replacement) for part in typed)
+    return expr if all(new is old for new, old in zip(parts, typed, strict=True)) else rebuilt(expr, parts)
+
+
+def rebuilt(expr: Basic, parts: Sequence[Basic]) -> Basic:
+    """An unevaluated node of the same kind as `expr`, with other arguments."""
+    if isinstance(expr, Sum | MaxOver):
+        return reduction(expr.func, parts[0], parts[1:])
+    if isinstance(expr, Relational):
+        return compare(parts, [expr.rel_op])
+    if isinstance(expr, BooleanFunction):
+        return connect(expr.func, parts)
+    if isinstance(expr, Add | Mul | Pow):
+        return expr.func(*parts, evaluate=False)
+    if type(expr).__name__ in FUNCTIONS:
+        return call(type(expr).__name__, parts)
+    return expr.func(*parts)
+
+
+def unbound(expr: Basic) -> set[Basic]:
+    """The symbols and entries in `expr`, and the symbols in their indices that no sum binds."""
+    if isinstance(expr, Symbol):
+        return {expr}
+    if isinstance(expr, Indexed):
+        return {expr}.union(*map(unbound, expr.indices))
+    if isinstance(expr, Sum | MaxOver):
+        found = unbound(expr.function)
+        for index, low, high in expr.limits:
+            found = (found - {index}) | unbound(low) | unbound(high)
+        return found
+    return set().union(*map(unbound, expr.args))

@@ -4,12 +4,9 @@ import re
 from numbers import Rational as Fractional
 from numbers import Real
 
-from sympy import Add, Basic, Dummy, Idx, Indexed, IndexedBase, Mul, Pow, Rational, Sum, Symbol, Tuple, exp
-from sympy.core.relational import Relational
-from sympy.logic.boolalg import BooleanFunction
+from sympy import Basic, Dummy, Idx, Indexed, IndexedBase, Rational, Symbol, Tuple
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_length, check_nesting
@@ -50,10 +47,13 @@ def _read_text(text: str) -> Basic:
             'backslash. Write LaTeX as a raw string, r"...".'
         )
     if _LATEX_MARK.search(text):
-        raise InputError("LaTeX cannot be read yet.")
-    from nbsym.notation.plain import read_plain
+        from nbsym.notation.tex.formula import read_latex
 
-    tree = read_plain(text)
+        tree = read_latex(text)
+    else:
+        from nbsym.notation.plain import read_plain
+
+        tree = read_plain(text)
     _check_ranks(tree)
     return tree
 
@@ -93,15 +93,4 @@ def _adopted(expr: Basic) -> Basic:
         return nodes.symbol(expr.name)
     if not expr.args:
         return _exact(expr) if expr.is_Float or (expr.is_Number and not expr.is_finite) else expr
-    parts = [_adopted(argument) for argument in expr.args]
-    if isinstance(expr, Sum | MaxOver):
-        return nodes.reduction(expr.func, parts[0], parts[1:])
-    if isinstance(expr, Relational):
-        return nodes.compare(parts, [expr.rel_op])
-    if isinstance(expr, BooleanFunction):
-        return nodes.connect(expr.func, parts)
-    if isinstance(expr, Add | Mul | Pow | exp):
-        return expr.func(*parts, evaluate=False)
-    if type(expr).__name__ in nodes.FUNCTIONS:
-        return nodes.call(type(expr).__name__, parts)
-    return expr.func(*parts)
+    return nodes.rebuilt(expr, [_adopted(argument) for argument in expr.args])

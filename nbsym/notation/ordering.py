@@ -1,0 +1,106 @@
+"""The order in which a person writes terms and factors. Both printers follow it."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sympy import Add, Basic, Expr, Indexed, Integer, Max, Min, Mul, Pow, Sum, Symbol
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.symbols import MaxOver, harm, r
+
+_NAMES = {name: at for at, name in enumerate(dict.fromkeys(["tn", "tp", "fp", "fn", *CATALOGUE]))}
+_ARRAYS = {"q": 0, "rho": 1, "W": 1, "tau": 2, "u": 3}
+
+
+class Term(NamedTuple):
+    negative: bool
+    above: list[Expr]  # the factors of the numerator; none if it is 1
+    below: list[Expr]
+
+
+class Order:
+    """Sorts what SymPy has sorted. A sum or product that SymPy has not sorted keeps its typed order."""
+
+    def __init__(self, as_typed: bool = False) -> None:
+        self._as_typed = as_typed
+
+    def terms(self, expr: Expr) -> list[Term]:
+        parts = Add.make_args(expr)
+        if self._keeps(parts):
+            return [self._term(part) for part in parts]
+        return sorted(map(self._term, sorted(parts, key=_stage_order)), key=lambda term: term.negative)
+
+    def arguments(self, expr: Basic) -> list[Basic]:
+        if isinstance(expr, Max | Min) and not self._as_typed:
+            return sorted(expr.args, key=_stage_order)
+        typed = getattr(expr, "_argset", None)
+        return list(typed if isinstance(typed, tuple) else expr.args)
+
+    def _keeps(self, parts: tuple[Expr, ...]) -> bool:
+        rest = parts[1:] if parts[0].is_Number else parts
+        return self._as_typed or any(first.compare(second) >= 0 for first, second in pairwise(rest))
+
+    def _term(self, expr: Expr) -> Term:
+        factors = Mul.make_args(expr)
+        negative, above, below = False, [], []
+        for factor in factors if self._keeps(factors) else sorted(factors, key=_factor_order):
+            if factor.is_Rational:
+                negative ^= factor.p < 0
+                above += [Integer(abs(factor.p))] * (abs(factor.p) != 1)
+                below += [Integer(factor.q)] * (factor.q != 1)
+            elif factor.is_Mul:
+                inner = self._term(factor)
+                negative, above, below = negative ^ inner.negative, above + inner.above, below + inner.below
+            elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
+                divisor = factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False)
+                inner = self._term(divisor)
+                below += [divisor] if inner.negative or inner.below or not inner.above else inner.above
+            else:
+                above.append(factor)
+        return Term(negative, above, below)
+
+
+def _factor_order(factor: Expr) -> tuple[Any, ...]:
+    """Numbers, r, other symbols, entries, named quantities, brackets, and last whatever has a range."""
+    base = factor.base if factor.is_Pow else factor
+    if base.is_number:
+        return (0,)
+    if isinstance(base, Symbol):
+        return (4, _NAMES[base.name]) if base.name in _NAMES else (1 if base == r else 2, base.name)
+    if isinstance(base, Indexed):
+        return (3, _ARRAYS.get(base.base.name, -1), _stage_order(base))
+    if isinstance(base, Sum | MaxOver):
+        return (6 if isinstance(base, Sum) else 7, _stage_order(base))
+    return (5, base.has(Sum), len(base.args), _stage_order(base))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stage_order(expr: Basic) -> tuple[Any, ...]:
+    """Earlier stages first, then earlier results; then named quantities, other symbols, harm and numbers."""
+    if isinstance(expr, Indexed):
+        places = [int(at) if at.is_Integer else 1 << 30 for at in reversed(expr.indices)]
+        return (1 if expr.base.name == "q" else 0, places, str(expr.base.name))
+    if isinstance(expr, Symbol):
+        if expr.name in _NAMES:
+            return (2, [_NAMES[expr.name]], "")
+        return (5 if expr == harm else 4 if expr == r else 3, [], expr.name)
+    if not expr.args:
+        return (6, [], "")
+    keys = sorted(map(_stage_order, expr.args[:1] if isinstance(expr, Sum | MaxOver) else expr.args))
+    # The leading entry decides, and the next ones break ties: rho[1]*tau[0, 1] comes before rho[1]*tau[1, 1].
+    kind, places, name = keys[0]
+    return (
+        kind,
+        [place for key in keys[:3] if key[0] == kind for place in [*key[1], -1]][:12] or places,
+        name,
+    )
+
+
+def is_arithmetic(expr: Basic) -> bool:
+    """Whether `expr` is written with a sign, a product or a fraction at its top."""
+    if isinstance(expr, Pow):
+        return bool(expr.exp.is_Rational and expr.exp.p < 0)
+    if getattr(expr, "is_Rational", False):
+        return bool(expr.p < 0 or expr.q != 1)
+    return isinstance(expr, Add | Mul)

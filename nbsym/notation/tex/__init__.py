@@ -1,0 +1,1 @@
+"""Reading LaTeX: tokens, macros, tidying, symbols and operators, and then the grammar."""

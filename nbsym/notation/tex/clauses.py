@@ -1,0 +1,168 @@
+"""Splitting a line of mathematics into what it states, its conditions and the remarks beside it."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nbsym.notation.tex.rows import PUNCTUATION, content, has_any
+from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, OPERATORS, ROW, UNCLEAR_BREAK
+from nbsym.notation.tex.tokens import TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
+
+Role = Literal["statement", "condition", "where", "remark", "caveat"]
+
+_CONDITION = re.compile(
+    r"(and )?(if|when|whenever|for( all| every| each| any)?|(provided|given|assuming|such)( that)?|subject to|s\.t|at)"
+)
+_WHERE = re.compile(r"(and )?(where|with|since|because)")
+_CONSEQUENCE = re.compile(
+    r"(and )?(then|so( that)?|hence|thus|therefore|i\.e|that is|which (implies|gives|means)( that)?)"
+)
+_REASON = re.compile(r"(by|from|using)\b.*")
+_PROSE = re.compile(
+    r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|otherwise|which|since|because|by)\b.*"
+)
+_NUMBER = re.compile(r"\(([A-Z]?[0-9.]*[0-9][a-z']?|[ivx]+|\*+)\)")
+_GAPS = ("&", GAP)
+_BINDING = (*OPERATORS, *ALL_RELATIONS, *ARROWS, r"\lor")
+
+
+@dataclass
+class Clause:
+    role: Role  # a caveat is words that may restrict the statement; a remark only gives a reason
+    tokens: list[Token] = field(default_factory=list)
+    after: str = ""  # the separator before it; empty for the first clause, and after words
+
+
+def clauses(tokens: Tokens) -> list[Clause]:
+    """The clauses of one equation. Closing punctuation and a typed equation number are left out."""
+    found: list[Clause] = []
+    pieces = _pieces(_without_ending(tokens))
+    in_logic = has_any(tokens, (*ARROWS, r"\lor"))
+    for place, piece in enumerate(pieces):
+        if piece.role not in ("remark", "caveat"):
+            _classify(piece, pieces[place + 1 : place + 2])
+        previous = found[-1] if found else None
+        if (
+            previous is None
+            or not piece.after
+            or piece.role in ("remark", "caveat")
+            or previous.role in ("remark", "caveat")
+        ):
+            found.append(piece)
+        elif previous.role == "condition" and len(content(previous.tokens)) == 1 and piece.after == ",":
+            previous.tokens += [Token(",", piece.tokens[0].at), *piece.tokens]  # b, d = 0, 1
+        elif piece.role == "statement" and not (
+            has_any(piece.tokens, ALL_RELATIONS) and has_any(previous.tokens, ALL_RELATIONS)
+        ):
+            previous.tokens += [Token(piece.after, piece.tokens[0].at), *piece.tokens]
+        elif (
+            in_logic
+            and previous.role == "statement"
+            and (
+                piece.role == "statement"
+                or piece.after == r"\land"
+                or has_any(tokens[tokens.index(piece.tokens[0]) :], ARROWS)
+            )
+        ):
+            previous.tokens += [Token(r"\land", piece.tokens[0].at), *piece.tokens]
+        else:
+            piece.role = piece.role if previous.role == "statement" else previous.role
+            found.append(piece)
+    return found
+
+
+def _trimmed(tokens: Tokens) -> list[Token]:
+    blank = (" ", ROW, *_GAPS)
+    start, stop = 0, len(tokens)
+    while start < stop and tokens[start].text in blank:
+        start += 1
+    while start < stop and tokens[stop - 1].text in (*blank, *PUNCTUATION):
+        stop -= 1
+    return list(tokens[start:stop])
+
+
+def _without_ending(tokens: Tokens) -> list[Token]:
+    tokens = _trimmed(tokens)
+    for start in range(max(len(tokens) - 10, 1), len(tokens)):
+        if tokens[start].text == "(" and _NUMBER.fullmatch(number := spelt(tokens[start:])):
+            before = solid(tokens[:start])[-1:]
+            if before and before[0].text in (*_GAPS, *PUNCTUATION):
+                return _trimmed(tokens[:start])
+            if tokens[start - 1].text == " " and number[1] in "123456789" and before[0].text not in _BINDING:
+                return [*tokens[:start], Token(UNCLEAR_BREAK, tokens[start].at), *tokens[start:]]
+    return tokens
+
+
+def _words(tokens: Tokens) -> str:
+    return spelt(tokens).lower().strip(" ,;:.()")
+
+
+def _role_of(words: str) -> Role | None:
+    patterns: dict[Role, re.Pattern[str]] = {
+        "condition": _CONDITION,
+        "where": _WHERE,
+        "statement": _CONSEQUENCE,
+        "remark": _REASON,
+        "caveat": _PROSE,
+    }
+    return next((role for role, pattern in patterns.items() if pattern.fullmatch(words)), None)
+
+
+def _pieces(tokens: Tokens) -> list[Clause]:
+    """Cut at every comma, gap and linking word outside brackets."""
+    pieces = [Clause("statement")]
+    depths = [depth for _, _, depth in with_depth(tokens)]
+    cursor, last = Cursor(tokens), ""
+    for token in cursor:
+        place, role = cursor.place, None
+        if depths[place - 1] <= 0 and token.text in TEXT_FONTS:
+            role = _role_of(_words(cursor.argument()))
+            cursor.place = cursor.place if role else place
+        if role or (token.text == r"\forall" and depths[place - 1] <= 0):
+            said = tokens[place - 1 : cursor.place] if role in ("remark", "caveat") else []
+            pieces.append(Clause(role or "condition", list(said)))
+        elif depths[place - 1] > 0 or token.text not in (",", ";", r"\land", *_GAPS):
+            pieces[-1].tokens.append(token)
+        elif not content(pieces[-1].tokens[-3:]) and not content(pieces[-1].tokens):
+            continue
+        elif token.text not in _GAPS or not (
+            last in _BINDING or _next_seen(cursor) in (*_BINDING, ",", ";", r"\land")
+        ):
+            pieces.append(Clause("statement", after=token.text))
+        last = token.text if token.text not in (" ", ROW, *_GAPS) else last
+    for piece in pieces:
+        piece.tokens = (
+            piece.tokens if spelt(piece.tokens[:4]).strip() in ("..", "...") else _trimmed(piece.tokens)
+        )
+    return [piece for piece in pieces if piece.tokens]
+
+
+def _next_seen(cursor: Cursor) -> str:
+    return next(iter(content(cursor.tokens[cursor.place : cursor.place + 12])), "")
+
+
+def _classify(piece: Clause, following: list[Clause]) -> None:
+    """Find the role of a piece that no word introduces."""
+    if not piece.after:
+        return
+    seen = content(piece.tokens)
+    enclosed = seen[0] == "(" and all(depth > 0 for _, _, depth in with_depth(piece.tokens))
+    inner = solid(piece.tokens)[1:-1] if enclosed else solid(piece.tokens)
+    if inner and inner[0].text in TEXT_FONTS and not has_any(inner, (*ALL_RELATIONS, *OPERATORS, "_", "^")):
+        words = _words([token for token in piece.tokens if token.text not in (*TEXT_FONTS, "{", "}")])
+        piece.role = "remark" if _REASON.fullmatch(words) else "caveat"
+    elif enclosed and has_any(inner, ALL_RELATIONS):
+        piece.role, piece.tokens = "condition", inner
+    elif _bounds_a_letter(seen) or (
+        len(seen) == 1
+        and seen[0] in "bdij"
+        and any(_bounds_a_letter(content(other.tokens)) for other in following)
+    ):
+        piece.role = "condition"
+
+
+def _bounds_a_letter(seen: list[str]) -> bool:
+    r"""Whether a clause is like d = 0, k \ge 3 or 0 < r < 1, which beside an equation are its conditions."""
+    if len(seen) > 4 and seen[0].isdigit() and seen[1] in ("<", r"\le"):
+        seen = seen[2:]
+    return len(seen) > 2 and seen[0] in "bdijklr" and seen[1] in ALL_RELATIONS

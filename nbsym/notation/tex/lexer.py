@@ -1,0 +1,254 @@
+"""From tidied tokens to the symbols, numbers and operators of the grammar."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sympy import Basic
+
+from nbsym.errors import InputError
+from nbsym.notation import nodes
+from nbsym.notation.spelling import ACCENTS, GREEK_NAMES
+from nbsym.notation.tex.names import Vocabulary, named, superscript_label
+from nbsym.notation.tex.tidying import (
+    ARROWS,
+    DEFINED_BY,
+    DEFINES,
+    GAP,
+    INEXACT,
+    LAYOUT_EDGES,
+    RELATIONS,
+    ROW,
+    UNCLEAR_BREAK,
+)
+from nbsym.notation.tex.tokens import (
+    CLOSINGS,
+    FONTS,
+    OPENINGS,
+    Cursor,
+    Token,
+    Tokens,
+    Unreadable,
+    solid,
+    spelt,
+    split,
+)
+
+_KINDS = {
+    **dict.fromkeys((*RELATIONS, DEFINES, DEFINED_BY), "RELATION"),
+    **dict.fromkeys(ARROWS, "ARROW"),
+    **dict.fromkeys("+-", "SIGN"),
+    **dict.fromkeys((r"\cdot", "*", "/"), "TIMES"),
+    **dict.fromkeys(OPENINGS, "OPEN"),
+    **dict.fromkeys(CLOSINGS, "CLOSE"),
+    r"\land": "_AND",
+    r"\lor": "_OR",
+    r"\neg": "_NOT",
+    ",": "COMMA",
+}
+_FUNCTIONS = {r"\max": "Max", r"\min": "Min", r"\exp": "exp", r"\log": "log"}
+_ACCENTS = {f"\\{command}": name for name, command in ACCENTS.items()}
+_VALUE_ENDS = ("NAME", "NUMBER", "CLOSE", "_END")
+_WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
+_UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
+_REASONS = {
+    **dict.fromkeys(INEXACT, r"Only =, <, >, \le, \ge and \ne can be checked."),
+    r"\dots": r"Write the terms that the dots stand for with \sum.",
+    UNCLEAR_BREAK: r"It is unclear whether the equation goes on here. Start with an operator, or end it with a comma.",
+    "_": "This subscript belongs to no symbol.",
+    "}": "This brace closes nothing.",
+}
+
+
+class Lexeme(NamedTuple):
+    kind: str
+    value: Any
+    source: Tokens  # for messages
+
+
+class Lexer:
+    def __init__(self, vocabulary: Vocabulary, parse_index: Callable[[Tokens], Basic]) -> None:
+        self.vocabulary, self.parse_index = vocabulary, parse_index
+        self.lexemes: list[Lexeme] = []
+        self.open_bars = 0
+
+    def read(self, tokens: Tokens, *, upright: bool = False) -> list[Lexeme]:
+        cursor = Cursor(tokens)
+        for token in cursor:
+            if token.text in _UNSEEN:
+                continue
+            source = cursor.here()
+            try:
+                self._take(token.text, cursor, source, upright)
+            except Unreadable:
+                raise
+            except InputError as error:
+                raise Unreadable(str(error), source) from None
+        return self.lexemes
+
+    def _emit(self, kind: str, value: Any, source: Tokens) -> None:
+        self.lexemes.append(Lexeme(kind, value, source))
+
+    def _after_value(self) -> bool:
+        return bool(self.lexemes) and self.lexemes[-1].kind in _VALUE_ENDS
+
+    def _argument(self, tokens: Tokens, source: Tokens) -> None:
+        self._emit("_BEGIN", None, source)
+        self.read(tokens)
+        self._emit("_END", None, tokens[-1:] or source)
+
+    def _take(self, text: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
+        if text in _KINDS:
+            self._emit(_KINDS[text], text, source)
+        elif text in set("0123456789") or (text == "." and cursor.peek(spaces=True).isdigit()):
+            self._emit(
+                "NUMBER",
+                nodes.number(text + _run(cursor, r"[0-9]*" if text == "." else r"[0-9]*(\.[0-9]+)?")),
+                source,
+            )
+        elif text.isascii() and text.isalpha():
+            letters = text + _run(cursor, "[A-Za-z]*")
+            *leading, last = [letters] if upright else self.vocabulary.words_in(letters)
+            for word in leading:
+                self._name(word, Cursor([]), source)
+            self._name(last, cursor, source)
+        elif text[1:] in GREEK_NAMES:
+            self._name(text[1:], cursor, source)
+        elif text in FONTS:
+            self._styled(cursor.argument(), cursor, source)
+        elif text in _ACCENTS:
+            word, *scripts = _leading_word(cursor.argument(), source)
+            self._name(f"{word}_{_ACCENTS[text]}", _prepended(scripts, cursor), source)
+        elif text in (r"\texttt", r"\mathtt"):
+            self._name(spelt(cursor.argument()).replace(r"\_", "_"), cursor, source, verbatim=True)
+        elif text == "{":
+            self._braced(cursor.until("}"), cursor, source)
+        elif text == "^":
+            self._emit("_POWER", None, source)
+            self._argument(cursor.script(), source)
+        elif text == r"\frac":
+            self._fraction(cursor.argument(), cursor.argument(), source)
+        elif text == r"\sqrt":
+            degree = cursor.option()
+            self._emit("_ROOT", None, source)
+            self._argument([Token("2", source[0].at)] if degree is None else degree, source)
+            self._argument(cursor.argument(), source)
+        elif text == r"\sum" or (text in (r"\max", r"\min") and cursor.peek() == "_"):
+            scripts = _scripts(cursor)
+            self.vocabulary.bound |= {token.text.lstrip("\\") for token in scripts.get("_", ())}
+            self._emit("BIG", (text, scripts.get("_"), scripts.get("^")), source)
+        elif text in _FUNCTIONS:
+            self._emit("FUNCTION", _FUNCTIONS[text], source)
+        elif text == "|":
+            closes = self.open_bars > 0 and self._after_value()
+            self.open_bars += -1 if closes else 1
+            self._emit(*(("CLOSE", r"\rvert") if closes else ("OPEN", r"\lvert")), source)
+        else:
+            unknown = "It is not arithmetic, a sum or a maximum, and no macro defines it."
+            raise Unreadable(_REASONS.get(text, unknown), source)
+
+    def _fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
+        self._emit("_FRAC", None, source)
+        self._argument(above, source)
+        self._argument(below, source)
+
+    def _styled(self, content: Tokens, cursor: Cursor, source: Tokens) -> None:
+        words = spelt(content)
+        if _WORD.fullmatch(words):
+            self._name(words.replace(r"\_", "_"), cursor, source)
+        elif (
+            re.search(r"(?<![\\a-zA-Z])[a-zA-Z]{2,}[ ,:-]+[a-z]|[a-zA-Z] [a-zA-Z]{2}|\$", words)
+            and "\\" not in words
+        ):
+            raise Unreadable("Words cannot be checked.", source)
+        else:
+            self._braced(content, cursor, source, upright=True)
+
+    def _braced(self, content: Tokens, cursor: Cursor, source: Tokens, *, upright: bool = False) -> None:
+        """Braces do not show in print, so they group nothing."""
+        over, bars = split(content, [r"\over"])
+        if len(bars) == 1:
+            self._fraction(over[0], over[1], source)
+            return
+        terms = [term for term in split(solid(content), "+-")[0] if term]
+        after_factor = self._after_value() or any(
+            last.kind == "TIMES" or last.value == "-" for last in self.lexemes[-1:]
+        )
+        before_factor = cursor.peek() not in ("", "+", "-", ",", *_UNSEEN) and _KINDS.get(
+            cursor.peek()
+        ) not in ("RELATION", "ARROW", "CLOSE")
+        if len(terms) > 1 and (after_factor or before_factor):
+            raise Unreadable("Braces do not show in print. Put these terms in brackets.", source)
+        if not solid(content) and cursor.peek() in ("_", "^"):
+            raise Unreadable("This script belongs to no symbol.", source)
+        self.read([*content, *_script_tokens(cursor)], upright=upright)
+
+    def _name(self, word: str, cursor: Cursor, source: Tokens, *, verbatim: bool = False) -> None:
+        below, above, exponents = None, "", []
+        while cursor.peek() in ("_", "^", "'"):
+            mark = cursor.take().text
+            if mark == "'":
+                above += "prime"
+            elif mark == "_" and below is not None:
+                raise Unreadable("A symbol has one subscript. Join the two with a comma.", source)
+            elif mark == "_":
+                below = cursor.script()
+            elif (label := superscript_label(script := cursor.script(), self.vocabulary)) is not None:
+                above += label
+            else:
+                exponents.append(script)
+        if verbatim and below is None and not above:
+            if not word.isidentifier():
+                raise Unreadable("This is not a name.", source)
+            self.vocabulary.verbatim.add(word)
+            self._emit("NAME", nodes.symbol(word), source)
+        else:
+            self._emit("NAME", named(word, below, above, self.vocabulary, self.parse_index), source)
+        for exponent in exponents:
+            self._emit("_POWER", None, source)
+            self._argument(exponent, source)
+
+
+def _run(cursor: Cursor, pattern: str) -> str:
+    """Take the characters that follow at once and match `pattern`."""
+    stop = cursor.place
+    while stop < len(cursor.tokens) and (
+        cursor.tokens[stop].text.isalnum() or cursor.tokens[stop].text == "."
+    ):
+        stop += 1
+        if cursor.tokens[stop - 1].text.isalpha() != ("A" in pattern):
+            break
+    found = re.match(pattern, "".join(token.text for token in cursor.tokens[cursor.place : stop]))
+    assert found is not None
+    cursor.place += found.end()
+    return found[0]
+
+
+def _scripts(cursor: Cursor) -> dict[str, Tokens]:
+    scripts: dict[str, Tokens] = {}
+    while cursor.peek() in ("_", "^") and cursor.peek() not in scripts:
+        mark = cursor.take().text
+        scripts[mark] = cursor.script()
+    return scripts
+
+
+def _script_tokens(cursor: Cursor) -> Tokens:
+    start = cursor.place
+    _scripts(cursor)
+    return cursor.tokens[start : cursor.place]
+
+
+def _prepended(scripts: list[Token], cursor: Cursor) -> Cursor:
+    return Cursor([*scripts, *_script_tokens(cursor)]) if scripts else cursor
+
+
+def _leading_word(content: Tokens, source: Tokens) -> tuple[Any, ...]:
+    r"""The word under an accent, and the tokens of its scripts, as in \hat{\tau_{00}}."""
+    parts = solid(content)
+    stop = next((place for place, token in enumerate(parts) if token.text in "_^"), len(parts))
+    word = "".join(token.text.lstrip("\\") for token in parts[:stop] if token.text not in (*FONTS, "{", "}"))
+    rest = Cursor(parts[stop:])
+    _scripts(rest)
+    if not word.isalnum() or rest.peek():
+        raise Unreadable("An accent or a bold face belongs on one symbol.", source)
+    return (word, *parts[stop:])

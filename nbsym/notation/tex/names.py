@@ -1,0 +1,138 @@
+"""From a letter or word with its scripts to a symbol or an entry of an array."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sympy import Basic, Expr, Symbol
+
+from nbsym.errors import InputError
+from nbsym.notation import nodes
+from nbsym.notation.spelling import ABBREVIATIONS, GREEK_NAMES, INDEX_LETTERS, MARKS, QUANTITIES, compound
+from nbsym.notation.tex.tokens import FONTS, Cursor, Tokens, Unreadable, solid, spelt, split
+
+WORDS = {name.partition("_")[0] for name in (*QUANTITIES, *nodes.SCALARS)}
+_MARKS = {latex: name for name, latex in MARKS.items()} | {r"\dagger": "dagger", r"\circ": "circ"}
+
+
+@dataclass
+class Vocabulary:
+    """What the reader knows of an author's symbols."""
+
+    # A manuscript may use symbols that are not the model's; in a lone formula they are likelier to be slips.
+    in_manuscript: bool = False
+    defined: set[str] = field(default_factory=set)  # names that the author has given a meaning
+    verbatim: set[str] = field(default_factory=set)  # names in \texttt, which abbreviate nothing
+    vectors: set[str] = field(default_factory=set)  # arrays seen with one index, for which 10 is ten
+    bound: set[str] = field(default_factory=set)  # letters seen under a sum or maximum
+
+    def words_in(self, letters: str) -> list[str]:
+        """A run of italic letters as the symbols that it multiplies: rO is two, and RNB is one."""
+        if self._is_word(letters):
+            return [letters]
+        words = []
+        for run in re.findall(r"[A-Z]{2,}|[A-Z][a-z]*|[a-z]", letters):
+            is_product = all(letter in "WOJ" or self._is_word(letter) for letter in run)
+            is_name = run.isupper() and not is_product and (self.in_manuscript or len(run) > 2)
+            words += [run] if is_name or self._is_word(run) else run
+        return words
+
+    def _is_word(self, letters: str) -> bool:
+        return letters in WORDS or any(name.partition("_")[0] == letters for name in self.defined)
+
+    def is_index(self, letter: str) -> bool:
+        return letter in INDEX_LETTERS or letter in self.bound
+
+
+def _bare(script: Tokens) -> str:
+    """The characters of a script without fonts and braces, with Greek letters and marks by name."""
+    texts = (token.text for token in solid(script) if token.text not in (*FONTS, "{", "}"))
+    return "".join(text[1:] if text[1:] in (*GREEK_NAMES, "max", "min") else text for text in texts)
+
+
+def _label(script: Tokens) -> str:
+    text = _bare(script)
+    marks = [_MARKS.get(token.text, "") for token in solid(script)]
+    if all(marks):
+        return "".join(marks)
+    for sign, word in (("+", "plus"), ("-", "minus"), ("=", "is"), ("(", "of"), (",", "and")):
+        text = text.replace(sign, word)
+    return re.sub(r"\W", "", text)
+
+
+def superscript_label(script: Tokens, vocabulary: Vocabulary) -> str | None:
+    """The label in a superscript such as ^{RI}, ^* or ^{(1)}; None if it is an exponent."""
+    text, parts = _bare(script), solid(script)
+    is_mark = all(token.text in _MARKS for token in parts)
+    is_word = bool(parts) and parts[0].text in FONTS and text.isalnum()
+    is_letters = len(parts) > 1 and text.isalpha() and not all(map(vocabulary.is_index, text))
+    return _label(script) if is_mark or is_word or is_letters or re.fullmatch(r"\(\w+\)", text) else None
+
+
+def named(
+    word: str, below: Tokens | None, above: str, vocabulary: Vocabulary, parse: Callable[[Tokens], Basic]
+) -> Expr:
+    """What `word` means with the subscript `below` and the label `above`. `parse` reads an index."""
+    if below is None:
+        return scalar(compound(word, "", above), vocabulary)
+    if not solid(below):
+        raise InputError("The subscript is empty.")
+    whole = compound(word, _label(below), above)
+    array = compound(word, "", above)
+    if whole in QUANTITIES or whole in ABBREVIATIONS or _is_label(below, array, vocabulary):
+        return scalar(whole, vocabulary)
+    indices = [parse(index) for index in _indices(below, array, vocabulary)]
+    if array == "delta" and len(indices) == 2 and not vocabulary.in_manuscript:
+        return nodes.call("KroneckerDelta", indices)
+    if len(indices) == 1:
+        vocabulary.vectors.add(array)
+    # The mark keeps an author's r_{10}, \tau_1 or m_0 apart from r, the matrix tau and m.
+    apart = nodes.RANKS.get(array) != len(indices) and (vocabulary.in_manuscript or array in nodes.SCALARS)
+    return nodes.entry(array + "_" * apart, *indices)
+
+
+def scalar(name: str, vocabulary: Vocabulary) -> Expr:
+    if name in nodes.RANKS and vocabulary.in_manuscript:
+        return Symbol(f"{name}__")
+    if name in vocabulary.defined or name in ABBREVIATIONS:
+        return Symbol(name)
+    return nodes.symbol(QUANTITIES.get(name, name))
+
+
+def _is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
+    parts = solid(below)
+    if parts[0].text in FONTS or parts[-1].text in _MARKS or parts[0].text in (r"\max", r"\min"):
+        return True
+    if parts[0].text == "{" and not any(token.text in FONTS for token in parts):
+        return False
+    letters = [
+        text for token in parts if (text := token.text.lstrip("\\")).isalpha() and text not in ("cdot",)
+    ]
+    strangers = [letter for letter in letters if not vocabulary.is_index(letter)]
+    if array in nodes.RANKS and len(letters) <= nodes.RANKS[array]:
+        strangers = [letter for letter in strangers if not (len(letter) == 1 and letter.islower())]
+    is_arithmetic = any(token.text in "+-" for token in parts)
+    return (bool(strangers) and not is_arithmetic) or (
+        len(letters) > 2 and len(letters) == len(parts) and not vocabulary.bound >= set(letters)
+    )
+
+
+def _indices(below: Tokens, array: str, vocabulary: Vocabulary) -> list[Tokens]:
+    listed, commas = split(below, [","])
+    if commas:
+        return listed
+    cursor, units = Cursor(solid(below)), []
+    for token in cursor:
+        units.append(cursor.until({"{": "}", "(": ")"}[token.text]) if token.text in "{(" else [token])
+    texts = [spelt(unit) for unit in units]
+    is_arithmetic = any(text in ("+", "-", r"\cdot") for text in texts)
+    is_vector = nodes.RANKS.get(array) == 1 or (array not in nodes.RANKS and array in vocabulary.vectors)
+    if len(units) == 1 or (is_vector and texts[0] != "0" and (is_arithmetic or texts[0].isdigit())):
+        return [below]
+    if is_arithmetic and nodes.RANKS.get(array) != 2:
+        return [below]
+    if is_arithmetic or (len(units) > 2 and (array in nodes.RANKS or "".join(texts).isdigit())):
+        raise Unreadable(
+            r"These indices can be read in two ways. Put a comma between them, as in \tau_{1,11}.", below
+        )
+    return units

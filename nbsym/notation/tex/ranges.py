@@ -1,0 +1,71 @@
+"""The range of an index, in the ways that authors write it under a sum or beside an equation."""
+
+from collections.abc import Callable, Set
+
+from sympy import Basic, Expr, S, Symbol, Tuple
+
+from nbsym.algebra.symbols import k
+from nbsym.notation.nodes import SCALARS, position
+from nbsym.notation.tex.tokens import Tokens, Unreadable, solid, spelt, split
+
+Parse = Callable[[Tokens], Basic]
+_ADVICE = r"Give the range in full, as in \sum_{i=1}^{k-1}."
+_COMPARISONS = ("=", "<", r"\le", ">", r"\ge", r"\ne", r"\in")
+
+
+def ranges(below: Tokens | None, above: Tokens | None, outer: Set[Basic], parse: Parse) -> list[list[Tuple]]:
+    """The limits, innermost first, of each block of the range. `outer` are the indices of enclosing sums."""
+    sides, marks = split(solid(below or ()), _COMPARISONS)
+    signs = [mark.text for mark in marks]
+    if not all(sides):
+        raise Unreadable(_ADVICE, below or ())
+    names = sides[1 if len(signs) == 2 else 0]
+    indices = [parse(name) for name in split(names, [","])[0]]
+    if not all(isinstance(index, Symbol) and index.name not in SCALARS for index in indices):
+        raise Unreadable(f"An index is a letter other than k and r. {_ADVICE}", below or ())
+
+    def value(tokens: Tokens) -> Expr:
+        return position(parse(tokens))
+
+    top = k - 1 if above is None else value(above)
+    blocks: list[tuple[Expr, Expr]] = []
+    if signs == ["="] and above is not None:
+        blocks = [(value(sides[1]), top)]
+    elif signs in (["="], [r"\in"]) and above is None:
+        blocks = _listed(sides[1], value)
+    elif len(signs) == 2 and set(signs) <= {"<", r"\le"} and above is None:
+        blocks = [(value(sides[0]) + int(signs[0] == "<"), value(sides[2]) - int(signs[1] == "<"))]
+    elif len(signs) == 1 and signs[0] != r"\in" and (edge := value(sides[1])).free_symbols <= {k, *outer}:
+        # The other end is that of the model. Were `edge` a free index, both might be summed over.
+        lower, upper = (S.Zero, edge - 1), (edge + 1, top)
+        blocks = {">": [upper], r"\ge": [(edge, top)], "<": [lower], r"\le": [(S.Zero, edge)]}.get(
+            signs[0], []
+        )
+        if signs[0] == r"\ne" and (edge == 0 or not _starts_unclear(indices)) and above is None:
+            blocks = [upper] if edge == 0 else [lower, upper]
+        if signs[0] in ("<", r"\le") and (above is not None or _starts_unclear(indices)):
+            blocks = []
+    elif not signs and above is None and not _starts_unclear(indices):
+        blocks = [(S.Zero, top)]
+    if not blocks or (len(blocks) > 1 and len(indices) > 1):
+        raise Unreadable(_ADVICE, below or ())
+    return [[Tuple(index, low, high) for index in reversed(indices)] for low, high in blocks]
+
+
+def _starts_unclear(indices: list[Basic]) -> bool:
+    """The literature runs i and j over the diseased stages alone, and other authors run them from 0."""
+    return any(index.name in ("i", "j") for index in indices)
+
+
+def _listed(tokens: Tokens, value: Callable[[Tokens], Expr]) -> list[tuple[Expr, Expr]]:
+    r"""The range 0, 1, \dots, k-1 or 1, 2, with or without set braces."""
+    if tokens[0].text == r"\{" and tokens[-1].text == r"\}":
+        tokens = tokens[1:-1]
+    items = split(tokens, [","])[0]
+    dots = [place for place, item in enumerate(items) if spelt(item) in (r"\dots", "...", "..")]
+    if len(items) < 2 or not all(items) or dots not in ([], [len(items) - 2]) or dots == [0]:
+        return []
+    leading = [value(item) for item in (items[:-2] if dots else items)]
+    if any(item - leading[0] != place for place, item in enumerate(leading)):
+        return []
+    return [(leading[0], value(items[-1]))]

@@ -1,0 +1,180 @@
+"""Dropping what only affects the look of a formula, and giving each operator one spelling."""
+
+from nbsym.notation.escaping import GREEK
+from nbsym.notation.limits import MAX_NESTING
+from nbsym.notation.tex.tokens import FONTS, TEXT_FONTS, Cursor, Token, Tokens, Unreadable, spelt, with_depth
+
+GAP = r"\quad"
+ROW = "\\\\"
+UNCLEAR_BREAK = r"\;"  # put where it is unclear whether an equation goes on; tidying leaves no other
+LAYOUT_EDGES = {
+    rf"\{edge}{{{name}}}"
+    for edge in ("begin", "end")
+    for name in ("aligned", "alignedat", "split", "gathered", "multlined")
+}
+DEFINES, DEFINED_BY = ":=", "=:"
+RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
+INEXACT = (r"\approx", r"\propto", r"\sim", r"\simeq", r"\cong", r"\to", r"\in", r"\ll", r"\gg", r"\lesssim", r"\gtrsim")  # fmt: skip
+ALL_RELATIONS = (*RELATIONS, DEFINES, DEFINED_BY, *INEXACT)
+ARROWS = (r"\iff", r"\implies", r"\impliedby")
+OPERATORS = ("+", "-", r"\cdot", "/")
+
+_SPELLINGS = {
+    " ": r"\, \; \: \! \> ~ \thinspace \medspace \thickspace \negthinspace \enspace \space \xspace \allowbreak "
+    r"\displaystyle \textstyle \scriptstyle \strut \mathstrut \nonumber \notag \qedhere \relax \protect \/ \- "
+    r"\small \footnotesize \scriptsize \normalsize \nobreak \displaybreak",
+    "": r"\limits \nolimits",
+    GAP: r"\qquad \hfill",
+    ROW: r"\cr \newline",
+    "=": r"\equiv ≡",
+    DEFINES: r"\coloneqq \coloneq \triangleq ≔",
+    DEFINED_BY: r"\eqqcolon",
+    r"\ne": r"\neq ≠",
+    r"\le": r"\leq \leqslant \leqq ≤",
+    r"\ge": r"\geq \geqslant \geqq ≥",
+    "<": r"\lt",
+    ">": r"\gt",
+    r"\approx": "≈",
+    r"\iff": r"\Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow ⇔ ⟺",
+    r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
+    r"\impliedby": r"\Leftarrow \Longleftarrow",
+    r"\land": r"\wedge",
+    r"\lor": r"\vee",
+    r"\neg": r"\lnot",
+    "-": "− –",
+    r"\cdot": r"\times × · ⋅",
+    "*": r"\ast \star",
+    "/": r"\div \slash",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+    r"\sum": "∑",
+    r"\log": r"\ln",
+    r"\rho": r"\varrho",
+    r"\dots": r"\ldots \cdots \dotsc \dotsb …",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    "|": r"\vert",
+    r"\hat": r"\widehat",
+    r"\bar": r"\overline",
+    r"\tilde": r"\widetilde",
+    r"\boldsymbol": r"\mathbf \bm",
+    r"\mathcal": r"\mathbb \mathscr",
+}
+_ONE_SPELLING = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
+_ONE_SPELLING |= {"\\ ": " ", "\\\n": " ", **{letter: f"\\{name}" for letter, name in GREEK.items()}}
+_PAIRS = {(":", "="): DEFINES, ("=", ":"): DEFINED_BY, ("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "=", ("!", "="): r"\ne", (r"\not", "="): r"\ne"}  # fmt: skip
+_WORDS = {"and": r"\land", "or": r"\lor", "iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
+_SIZES = {rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
+_SIZES |= {r"\left", r"\right", r"\middle", r"\mleft", r"\mright"}
+_UNSEEN = {r"\label", r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\color", r"\vspace", r"\mspace", r"\footnote", r"\intertext", r"\shortintertext"}  # fmt: skip
+_WRAPPERS = {r"\ensuremath", r"\boxed", r"\smash", r"\mathop", r"\mathclap", r"\mathrlap", r"\mathllap", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\mathrel", r"\mathbin", r"\substack"}  # fmt: skip
+_OLD_FONTS = {
+    r"\rm": r"\mathrm",
+    r"\it": r"\mathit",
+    r"\sf": r"\mathsf",
+    r"\bf": r"\boldsymbol",
+    r"\cal": r"\mathcal",
+}
+_WITH_COLUMNS = {"array", "alignat", "alignedat"}
+
+
+def tidied(tokens: Tokens, *, keep_labels: bool = False) -> list[Token]:
+    r"""The tokens that bear on the meaning. \begin{name} and a kept \label{name} each become one token."""
+    braces = [token for token in tokens if token.text in ("{", "}")]
+    for place, _, depth in with_depth(braces):
+        if depth > MAX_NESTING:
+            raise Unreadable(f"The formula is nested more than {MAX_NESTING} levels deep.", braces[place:])
+    return _tidied(tokens, keep_labels)
+
+
+def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
+    result: list[Token] = []
+    cursor = Cursor(tokens)
+
+    def emit(*parts: str | Tokens) -> None:
+        for part in parts:
+            result.extend([Token(part, token.at)] if isinstance(part, str) else _tidied(part, keep_labels))
+
+    for token in cursor:
+        text = _ONE_SPELLING.get(token.text, token.text)
+        if (text, cursor.peek(spaces=True)) in _PAIRS:
+            emit(_PAIRS[text, cursor.take().text])
+        elif text[:1] != "\\":
+            emit(*filter(None, [text]))
+        elif text in _SIZES:
+            side = "l" if text.endswith(("l", "left")) else "r" if text.endswith(("r", "right")) else ""
+            if not cursor.skip(".") and side and (cursor.skip("|") or cursor.skip(r"\vert")):
+                emit(rf"\{side}vert")
+        elif text == r"\label" and keep_labels:
+            emit(rf"\label{{{spelt(cursor.argument())}}}")
+        elif text in _UNSEEN or text == r"\hspace":
+            cursor.skip("*")
+            cursor.argument()
+            emit(GAP if text == r"\hspace" else " ")
+        elif text in _WRAPPERS:
+            emit(cursor.argument())
+        elif text in (r"\textcolor", r"\underbrace", r"\overbrace"):
+            if text == r"\textcolor":
+                cursor.argument()
+            emit("{", cursor.argument(), "}")
+            if text != r"\textcolor" and cursor.skip("_" if text == r"\underbrace" else "^"):
+                cursor.script()
+        elif text in (r"\stackrel", r"\overset", r"\underset"):
+            remark, marked = spelt(cursor.argument()), cursor.argument()
+            if spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
+                emit(DEFINES)
+            elif (
+                text == r"\underset"
+                or spelt(_tidied(marked, False)) not in (*RELATIONS, *ARROWS)
+                or "=" in remark
+            ):
+                raise Unreadable("What is stacked here may change the meaning.", [token, *marked])
+            else:
+                emit(marked)
+        elif text in _OLD_FONTS:
+            emit(_OLD_FONTS[text], "{", _rest_of_group(cursor), "}")
+        elif text in (r"\begin", r"\end"):
+            name = spelt(cursor.argument()).rstrip("*")
+            emit(f"{text}{{{name}}}")
+            if text == r"\begin":
+                _skip_settings(name, cursor)
+        elif text == ROW:
+            if cursor.peek(spaces=True) == "*":
+                cursor.take()
+            if cursor.peek(spaces=True) == "[":
+                cursor.option()
+            emit(ROW)
+        elif text in FONTS:
+            cursor.skip("*")
+            content = cursor.argument()
+            words = spelt(_tidied(content, False))
+            if words in _WORDS:
+                emit(_WORDS[words])
+            elif text in TEXT_FONTS and words in ("", ",", ".", ";"):
+                emit(words or " ")
+            else:
+                emit(text, "{", content, "}")
+        else:
+            emit(text)
+    return result
+
+
+def _rest_of_group(cursor: Cursor) -> Tokens:
+    rest = cursor.tokens[cursor.place :]
+    depth, taken = 0, len(rest)
+    for place, token in enumerate(rest):
+        depth += (token.text == "{") - (token.text == "}")
+        if depth < 0 or (depth == 0 and token.text in _OLD_FONTS):
+            taken = place
+            break
+    cursor.place += taken
+    return rest[:taken]
+
+
+def _skip_settings(environment: str, cursor: Cursor) -> None:
+    ahead = spelt(cursor.tokens[cursor.place : cursor.place + 3])
+    if ahead in ("[t]", "[b]", "[c]"):
+        cursor.option()
+    if environment in _WITH_COLUMNS:
+        cursor.argument()

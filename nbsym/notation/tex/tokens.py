@@ -1,0 +1,126 @@
+"""TeX's tokens, and a cursor that takes arguments as TeX does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nbsym.errors import InputError
+
+_TOKEN = re.compile(r"(?P<comment>%[^\n]*\n?[ \t]*)|(?P<space>\s+)|\\[a-zA-Z]+|\\?.", re.DOTALL)
+
+# Commands that change the typeface of their argument but not its meaning.
+TEXT_FONTS = {r"\text", r"\textrm", r"\textit", r"\textsf", r"\textsc", r"\textup", r"\textnormal", r"\textbf", r"\mbox", r"\hbox", r"\emph"}  # fmt: skip
+MATH_FONTS = {r"\mathrm", r"\mathit", r"\mathsf", r"\mathnormal", r"\operatorname"}
+FONTS = TEXT_FONTS | MATH_FONTS
+OPENINGS, CLOSINGS = ("(", "[", r"\{", r"\lvert"), (")", "]", r"\}", r"\rvert")
+
+
+class Token(NamedTuple):
+    text: str
+    at: int  # where it stands in the source; for a macro's contents, where the macro is used
+
+
+Tokens = Sequence[Token]
+
+
+class Unreadable(InputError):
+    """LaTeX that cannot be read with certainty."""
+
+    def __init__(self, reason: str, rest: Tokens) -> None:
+        self.reason, self.at = reason, rest[0].at if rest else None
+        self.excerpt = spelt(rest[:16])
+        super().__init__(f"Stopped at '{self.excerpt}'. {reason}" if rest else reason)
+
+
+def tokenize(text: str, offset: int = 0) -> list[Token]:
+    return [
+        Token(" " if match.lastgroup else match[0], offset + match.start())
+        for match in _TOKEN.finditer(text)
+        if match.lastgroup != "comment"
+    ]
+
+
+def spelt(tokens: Tokens) -> str:
+    """The tokens as source text again, on one line."""
+    text = "".join(f"{token.text}\0" if token.text[1:].isalpha() else token.text for token in tokens)
+    return " ".join(re.sub(r"\0(?=[a-zA-Z])", " ", text).replace("\0", "").split())
+
+
+def solid(tokens: Tokens) -> list[Token]:
+    return [token for token in tokens if token.text != " "]
+
+
+def with_depth(tokens: Tokens) -> Iterator[tuple[int, Token, int]]:
+    """Each token with its place and the number of brackets around it. A bracket counts as inside itself."""
+    depth = 0
+    for place, token in enumerate(tokens):
+        depth += token.text in ("{", *OPENINGS) or token.text.startswith(r"\begin{")
+        yield place, token, depth
+        depth -= token.text in ("}", *CLOSINGS) or token.text.startswith(r"\end{")
+
+
+def split(tokens: Tokens, separators: Sequence[str]) -> tuple[list[Tokens], list[Token]]:
+    """The parts between the separators that stand outside all brackets, and those separators."""
+    cuts = [place for place, token, depth in with_depth(tokens) if depth <= 0 and token.text in separators]
+    parts = [tokens[start + 1 : stop] for start, stop in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+    return parts, [tokens[cut] for cut in cuts]
+
+
+class Cursor:
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens, self.place = tokens, 0
+
+    def __iter__(self) -> Iterator[Token]:
+        while self.place < len(self.tokens):
+            self.place += 1
+            yield self.tokens[self.place - 1]
+
+    def here(self, back: int = 1) -> Tokens:
+        """The token just taken and a few after it, for a message."""
+        start = max(self.place - back, 0)
+        return self.tokens[start : start + 16]
+
+    def _next_solid(self) -> int:
+        place = self.place
+        while place < len(self.tokens) and self.tokens[place].text == " ":
+            place += 1
+        return place
+
+    def peek(self, *, spaces: bool = False) -> str:
+        place = self.place if spaces else self._next_solid()
+        return self.tokens[place].text if place < len(self.tokens) else ""
+
+    def take(self) -> Token:
+        place = self._next_solid()
+        if place == len(self.tokens):
+            raise Unreadable("Something is missing after this.", self.here())
+        self.place = place + 1
+        return self.tokens[place]
+
+    def skip(self, text: str) -> bool:
+        return self.peek() == text and bool(self.take())
+
+    def until(self, closing: str) -> Tokens:
+        """The tokens up to `closing`, which is taken too. What is in braces is passed over."""
+        start, depth = self.place, 0
+        for token in self:
+            if token.text == closing and depth == 0:
+                return self.tokens[start : self.place - 1]
+            depth += (token.text == "{") - (token.text == "}")
+        raise Unreadable(f"The closing {closing} is missing.", self.tokens[max(start - 1, 0) : start + 16])
+
+    def argument(self) -> Tokens:
+        first = self.take()
+        if first.text == "}":
+            raise Unreadable("An argument is missing before this brace.", self.here())
+        return self.until("}") if first.text == "{" else [first]
+
+    def script(self) -> Tokens:
+        r"""The argument of _ or ^, which may be as in x_\mathrm{a}."""
+        if self.peek() not in FONTS:
+            return self.argument()
+        font = self.take()
+        return [font, Token("{", font.at), *self.argument(), Token("}", font.at)]
+
+    def option(self) -> Tokens | None:
+        return self.until("]") if self.skip("[") else None
