@@ -59,14 +59,17 @@ ratio_options = together(
     ),
     click.option("--threshold", type=NUMBER, help="The risk at which to treat, instead of --r."),
 )
-setting_options = together(
-    click.option("--prevalence", type=NUMBERS, help="One share for each stage.  [default: the sample's]"),
+value_options = together(
     ratio_options,
     click.option("--utility", type=PATH, metavar="FILE", help="A utility matrix: actions by true stages."),
     click.option("--loss", type=PATH, metavar="FILE", help="A loss matrix, instead of --utility."),
     click.option(
         "--harm", type=NUMBER, default=0.0, help="The cost of testing, in the units of the utilities."
     ),
+)
+setting_options = together(
+    click.option("--prevalence", type=NUMBERS, help="One share for each stage.  [default: the sample's]"),
+    value_options,
     click.option(
         "--population", type=int, default=1000, show_default=True, help="People in the yield table."
     ),
@@ -83,3 +86,14 @@ execution_options = together(
     click.option("--workers", type=int, help="Cores to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster; needs nbsym[dask]."),
 )
+seed_option = click.option("--seed", "rng", type=int, default=0, show_default=True, help="The random seed.")
+
+
+def choice_option(name: str, choices: str, text: str) -> Callable[[Any], Any]:
+    """An option with one of a few words, of which the first is the default."""
+    words = choices.split()
+    kind = click.Choice(words, case_sensitive=False)
+    return click.option(name, type=kind, default=words[0], show_default=True, help=text)
+
+
+direction_option = choice_option("--direction", "auto higher lower", "Which values mean a later stage.")

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from nbsym.estimation.arrays import Floats, Groups, Integers
+from nbsym.estimation.arrays import Counts, Floats, Groups, Integers
 from nbsym.estimation.delta import delta_intervals
 from nbsym.estimation.empirical import EmpiricalSearch, GivenCuts, fit_ladder
-from nbsym.estimation.grouping import possible_results, sorted_groups
+from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.ladders import FULL_UP_TO, wide_ladder
 from nbsym.estimation.resampling import Advance, Resamples, ranks_by_stage, resample
 from nbsym.estimation.rules import Fit, Rule, Search
@@ -63,22 +64,23 @@ def _search(groups: Groups, rule: Rule) -> Search:
     return SmoothSearch(groups, rule)
 
 
-def fit_cuts(groups: Groups, rule: Rule, rho: Floats) -> Fit:
-    if rule.distributions is None:
+def fit_cuts(groups: Groups | None, rule: Rule, rho: Floats) -> Fit:
+    """Given distributions need no `groups`."""
+    if rule.distributions is None and groups is not None:
         return _search(groups, rule).fit(rho)
     from nbsym.estimation.smooth import fit_distributions
 
-    return fit_distributions(rule.distributions, rule, rho, groups)
+    return fit_distributions(rule.distributions or (), rule, rho, groups)
 
 
-def _stacked(tau: Floats, setting: Setting, **changed: Floats) -> Floats:
+def _stacked(tau: Floats, setting: Setting, **changed: Any) -> Floats:
     return np.array(list(setting.quantities(tau, **changed).values()))
 
 
 def unresampled(fits: Sequence[Fit], setting: Setting, *, validated: bool = False) -> list[Assessment]:
     """Apparent values with delta-method intervals. They count as validated where nothing was chosen."""
     counts = np.stack([fit.counts for fit in fits])
-    possible = np.stack([possible_results(fit.cuts, fit.higher) for fit in fits])
+    possible = np.stack([fit.possible for fit in fits])
     estimates = _stacked(np.stack([fit.tau for fit in fits]), setting).T
     intervals = including(delta_intervals(counts, possible, setting, setting.names).swapaxes(0, 1), estimates)
     observed = counts / counts.sum(axis=1, keepdims=True)
@@ -109,8 +111,17 @@ def assess(
     search = _search(groups, rule)
     fit = search.fit(setting.rho)
     ranks = ranks_by_stage(values, codes, len(groups))
-    options = {"count": plan.resamples, "seed": plan.seed, "threads": threads}
-    resamples = resample(search, groups, ranks, setting, at_cut=rule.at_cut, advance=advance, **options)  # type: ignore[arg-type]
+    resamples = resample(
+        search,
+        groups,
+        ranks,
+        setting,
+        at_cut=rule.at_cut,
+        count=plan.resamples,
+        seed=plan.seed,
+        threads=threads,
+        advance=advance,
+    )
     validated_tau, centre = resamples.validated, corrected_tau(fit, resamples, rule, setting)
     tables, rho = plausible_tables(centre, fit, setting, plan.seed)
     observed_tau = fit.counts / fit.counts.sum(axis=0)
@@ -140,3 +151,11 @@ def assess_many(values: Floats, codes: Integers, plan: Plan) -> list[Assessment]
     else:
         fits = [fit_cuts(sorted_groups(marker, codes, stages), rule, setting.rho) for marker in values]
     return unresampled(fits, setting)
+
+
+def assess_table(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
+    """A published table; its counts are all zero where they are unknown."""
+    no_cuts = np.empty((0, 2))
+    fit = Fit(True, no_cuts[:, 0], counts, tau, no_cuts)
+    intervals = delta_intervals(counts, fit.possible, setting, setting.names) if counts.any() else None
+    return Assessment(fit, _stacked(tau, setting), intervals, no_cuts)

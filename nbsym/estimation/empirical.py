@@ -26,9 +26,9 @@ def fit_ladder(ladder: Ladder, rule: Rule, rho: Floats) -> list[Fit]:
     choice = best_cuts(cdfs, rule.criterion, rho, rule.direction)
     low = ties_go_low(choice.higher, rule.at_cut)[:, None]
 
-    def cuts_at(rungs: Integers, markers: slice = slice(None)) -> Floats:
-        sides = (np.take_along_axis(side[markers], rungs, axis=1) for side in (ladder.left, ladder.right))
-        return between(*sides, low[markers])
+    def cuts_at(rungs: Integers) -> Floats:
+        left, right = (np.take_along_axis(side, rungs, axis=1) for side in (ladder.left, ladder.right))
+        return between(left, right, low)
 
     healthy_end = np.where(choice.higher, 0, cdfs.shape[-1] - 1)[:, None]
     bounds = np.hstack([healthy_end, choice.positions, cdfs.shape[-1] - 1 - healthy_end])

@@ -37,7 +37,7 @@ class Resamples:
 
 def ranks_by_stage(values: Floats, codes: Integers, stages: int) -> list[Integers]:
     """Each subject's place in its stage's sorted group, in the order of the rows."""
-    ranks = []
+    ranks: list[Integers] = []
     for stage in range(stages):
         group = values_of_stage(values, codes, stage)
         order = np.argsort(group[~np.isnan(group)])

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from nbsym.estimation.arrays import Flags, Floats, Integers
 from nbsym.estimation.bags import Bags
 from nbsym.estimation.criterion import Criterion
+from nbsym.estimation.grouping import possible_results
 
 METHODS = ("empirical", "kernel", "normal", "boxcox")
 DIRECTIONS = ("auto", "higher", "lower")
@@ -37,6 +38,26 @@ class Fit:
     plausible_cuts: Floats  # (cuts, 2): the range that does about as well in this sample
     tied: Mapping[int, list[float]] = field(default_factory=dict)  # other optimal values, by cut
     parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def direction(self) -> str:
+        return "higher" if self.higher else "lower"
+
+    @property
+    def tied_cuts(self) -> list[list[float]]:
+        return [self.tied.get(cut, []) for cut in range(len(self.cuts))]
+
+    @property
+    def possible(self) -> Flags:
+        """Which results the test can give at all."""
+        if len(self.cuts):
+            return possible_results(self.cuts, self.higher)
+        given = self.tau.any(axis=1)  # a published table lacks the results that it never gave, if two remain
+        return given | (given.sum() == 1)
+
+    def record(self) -> dict[str, Any]:
+        names = ("direction", "cuts", "tied_cuts", "counts", "tau", "parameters")
+        return {name: getattr(self, name) for name in names}
 
 
 class Search(Protocol):

@@ -41,6 +41,10 @@ class Setting:
         values = catalogue_kernel(*(names or self.names)).trusting(**self.inputs(tau) | changed)
         return {name: value + 0.0 for name, value in values.items()}  # never -0.0
 
+    def rho_at(self, prevalences: Floats) -> Floats:
+        """rho for each overall prevalence, with the mix of diseased stages kept."""
+        return np.column_stack([1 - prevalences, np.outer(prevalences, self.rho[1:] / self.rho[1:].sum())])
+
     def plausible_rho(self, rng: np.random.Generator, draws: int) -> Floats:
         """Prevalences that another sample could have given; unlike a resample's, none is ever 0."""
         if self.subjects_behind_rho is None:

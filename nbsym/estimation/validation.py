@@ -7,7 +7,6 @@ import numpy as np
 
 from nbsym.estimation.arrays import Floats
 from nbsym.estimation.delta import LEVEL, pseudo_counts
-from nbsym.estimation.grouping import possible_results
 from nbsym.estimation.resampling import Resamples
 from nbsym.estimation.rules import Fit, Rule
 from nbsym.estimation.setting import Setting
@@ -35,16 +34,17 @@ def corrected_tau(fit: Fit, resamples: Resamples, rule: Rule, setting: Setting) 
         if total > 0:
             running[cuts] -= np.clip((steps * excess)[cuts].sum() / total, 0, 2) * running_optimism[cuts]
     tau = np.diff(np.maximum.accumulate(np.clip(running, 0, 1), axis=0), axis=0, prepend=0, append=1)
-    tau *= possible_results(fit.cuts, fit.higher)[:, None]
+    tau *= fit.possible[:, None]
     return np.divide(tau, tau.sum(axis=0), out=observed, where=tau.sum(axis=0) > 0)
 
 
 def plausible_tables(tau: Floats, fit: Fit, setting: Setting, seed: int) -> tuple[Floats, Floats]:
     """Draws of tau and rho, spread as the sample sizes allow."""
     rng = np.random.default_rng([seed, 1])
-    prior = PRIOR_SUBJECTS * pseudo_counts(possible_results(fit.cuts, fit.higher))
+    rho = setting.plausible_rho(rng, DRAWS)  # first, so that it is the same for every marker
+    prior = PRIOR_SUBJECTS * pseudo_counts(fit.possible)
     masses = rng.standard_gamma(tau * fit.counts.sum(axis=0) / WIDENING**2 + prior, (DRAWS, *tau.shape))
-    return masses / masses.sum(axis=1, keepdims=True), setting.plausible_rho(rng, DRAWS)
+    return masses / masses.sum(axis=1, keepdims=True), rho
 
 
 def central_range(draws: Floats) -> Floats:

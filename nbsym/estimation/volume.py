@@ -35,7 +35,7 @@ def placements(groups: Groups) -> list[Placements]:
 def weighted_placements(values: list[Floats], shares: list[Floats], sizes: list[int]) -> list[Placements]:
     """The same from each stage's distinct values, ascending, and the share of its subjects at each."""
     threads = None if sum(map(len, values)) >= THREADS_PAY_FROM else 1
-    links = list(on_threads(lambda d: _link(values[d], values[d + 1]), range(len(groups) - 1), threads))
+    links = list(on_threads(lambda d: _link(values[d], values[d + 1]), range(len(values) - 1), threads))
     from_below = _chains(shares, [(under, (later, earlier)) for under, _, earlier, later in links])
     from_above = _chains(
         [share[::-1] for share in shares[::-1]],

@@ -158,7 +158,7 @@ class Kernel:
             shown = ", ".join(f"{name} {batch}" for name, batch in batches.items() if batch)
             raise InputError(f"The leading axes do not broadcast: {shown}.") from None
         function = self._function(arithmetic)
-        outputs = {name: np.empty(shape, arithmetic.dtype) for name in self.formulas}
+        outputs: Arrays = {name: np.empty(shape, arithmetic.dtype) for name in self.formulas}
 
         def fill(block: Block) -> None:
             part = {name: _part(arrays[name], batches[name], len(shape), block) for name in self.inputs}

@@ -1,6 +1,7 @@
 """`nbsym.kernel`."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 from sympy import Basic, Expr
 
@@ -9,7 +10,7 @@ from nbsym.errors import InputError, suggestion
 from nbsym.kernels.kernel import Kernel
 from nbsym.notation.reading import evaluated, read
 
-Formula = str | Expr
+Formula: TypeAlias = str | Expr
 
 
 def kernel(

@@ -72,7 +72,7 @@ def cost_benefit_ratio(r: float | None, threshold: float | None) -> float | None
 def stage_prevalences(prevalence: Prevalence, stages: Sequence[str]) -> Floats:
     """One prevalence for each stage: in stage order, by label, or for two stages that of the disease."""
     if hasattr(prevalence, "keys"):
-        by_label = {str(label): share for label, share in dict(prevalence).items()}  # type: ignore[arg-type]
+        by_label: dict[str, Any] = {str(label): share for label, share in dict(prevalence).items()}  # type: ignore[arg-type]
         if by_label.keys() == set(stages):
             prevalence = [by_label[stage] for stage in stages]
         elif isinstance(prevalence, Mapping) or list(by_label) != [str(at) for at in range(len(stages))]:

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nbsym.cli.arguments import (
+    NUMBERS,
+    PATH,
+    choice_option,
+    direction_option,
+    execution_options,
+    seed_option,
+    setting_options,
+    subject_options,
+)
+from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+
+
+def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
+    parts = [text.rpartition("=") for text in given]
+    by_marker = {name: NUMBERS.convert(cuts, param, ctx) for name, _, cuts in parts}
+    if len(by_marker) < len(given) or ("" in by_marker and len(given) > 1):
+        raise click.BadParameter("give it once, or once for each marker as NAME=1,2.")
+    return by_marker.get("", by_marker) or None
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--stage", required=True, metavar="COLUMN", help="The column of true stages.")
+@click.option("--marker", "markers", multiple=True, metavar="COLUMN", help="A marker's column. Repeats.")
+@click.option("--all-markers", is_flag=True, help="Screen every other numeric column.")
+@subject_options
+@setting_options
+@choice_option("--method", "empirical kernel normal boxcox", "How each stage's distribution is estimated.")
+@click.option("--bandwidth", type=NUMBERS, help="For --method kernel: one, or one for each stage.")
+@choice_option("--criterion", "utility youden", "What the cuts maximise.")
+@click.option(
+    "--cuts", multiple=True, callback=_cuts, metavar="[NAME=]LIST", help="Fixed cuts, in stage order."
+)
+@direction_option
+@choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")
+@click.option(
+    "--combine", is_flag=True, help="Also evaluate the markers' out-of-fold ordinal logistic score."
+)
+@click.option("--resamples", "n_resamples", type=int, help="[default: 1000; 0 above 100,000 rows]")
+@seed_option
+@execution_options
+@result_options
+def command(file: Path, markers: tuple[str, ...], all_markers: bool, **options: Any) -> None:
+    """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
+    if bool(markers) == all_markers:
+        raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
+    from nbsym.workflows.evaluating import evaluate
+
+    output = {name: options.pop(name) for name in OUTPUT_NAMES}
+    inputs = [path for path in (file, options["utility"], options["loss"]) if path]
+    deliver(lambda: evaluate(file, markers=markers or None, **options), inputs=inputs, **output)

@@ -1,0 +1,137 @@
+"""Comparing the kernels and the estimators with the independent reference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import NormalDist
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from nbsym import reference
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.estimation.assessment import fit_cuts
+from nbsym.estimation.criterion import Criterion
+from nbsym.estimation.grouping import sorted_groups
+from nbsym.estimation.rules import Rule
+from nbsym.estimation.volume import volume
+from nbsym.kernels.kernel import Kernel, catalogue_kernel
+
+STAGES = range(2, 13)
+DIGITS = 50
+FLOAT_TOLERANCE = 1e-10
+PRECISE_TOLERANCE = 1e-40
+_TINY = Fraction(1, 10**12)
+_KINDS = (
+    "random",
+    "prevalence 1e-12",
+    "prevalence 1 - 1e-12",
+    "specificity 1 - 1e-12",
+    "sensitivity 1 - 1e-12",
+    "more results than stages",
+)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The worst error of one quantity, and where it arose."""
+
+    error: float
+    where: str
+    precise_error: float | None = None  # of the same kernel in mpmath
+
+    @property
+    def passed(self) -> bool:
+        return self.error <= FLOAT_TOLERANCE and (self.precise_error or 0) <= PRECISE_TOLERANCE
+
+
+def _distribution(rng: np.random.Generator, size: int, first: Fraction | None = None) -> list[Fraction]:
+    weights = [Fraction(int(weight)) for weight in rng.integers(1, 10**6, size)]
+    first = weights[0] / sum(weights) if first is None else first
+    return [first, *((1 - first) * weight / sum(weights[1:]) for weight in weights[1:])]
+
+
+def _table(rng: np.random.Generator, stages: int, kind: str) -> dict[str, Any]:
+    """Exact inputs. Rounding them to floats is part of the error that is measured."""
+    results = stages + (kind == "more results than stages")
+    healthy = {"prevalence 1e-12": 1 - _TINY, "prevalence 1 - 1e-12": _TINY}.get(kind)
+    columns = [_distribution(rng, results, 1 - _TINY if kind == "specificity 1 - 1e-12" else None)]
+    columns += [
+        _distribution(rng, results, _TINY if kind == "sensitivity 1 - 1e-12" else None)
+        for _ in range(1, stages)
+    ]
+    utility = rng.integers(-(10**6), 10**6, (results, stages)) + 3 * 10**6 * np.eye(
+        results, stages, dtype=int
+    )
+    return {
+        "tau": [list(row) for row in zip(*columns, strict=True)],
+        "rho": _distribution(rng, stages, healthy),
+        "r": Fraction(int(rng.integers(1, 10**6)), 250_000),
+        "u": [[Fraction(int(entry), 10**6) for entry in row] for row in utility],
+        "q": _distribution(rng, results),
+        "harm": Fraction(int(rng.integers(0, 2)), 100),
+    }
+
+
+def _relative_error(value: Any, truth: Any) -> float:
+    if value == truth:
+        return 0.0
+    error = float(abs(value - truth) / (abs(truth) or 1))
+    return error if error == error else np.inf
+
+
+def kernel_agreement(seed: int = 0, tables: int = 3, kernel: Kernel | None = None) -> dict[str, Agreement]:
+    """Relative errors over `tables` of each kind at every k, for the catalogue or for the given kernel."""
+    rng = np.random.default_rng(seed)
+    worst: dict[str, tuple[float, str]] = {}
+    worst_precise: dict[str, float] = {}
+    with mpmath.workdps(DIGITS):
+        for stages, kind, repeat in (
+            (k, kind, at) for k in STAGES for kind in _KINDS for at in range(tables)
+        ):
+            table = _table(rng, stages, kind)
+            truths = reference.quantities(**table, digits=DIGITS)
+            square = len(table["tau"]) == stages
+            checked = kernel or catalogue_kernel(
+                *(n for n, entry in CATALOGUE.items() if square or not entry.square_only)
+            )
+            for name, value in checked.trusting(**table).items():
+                found = (_relative_error(mpmath.mpf(float(value)), truths[name]), f"k = {stages}, {kind}")
+                worst[name] = max(worst.get(name, found), found)
+            for name, value in checked.precise(DIGITS, **table).items() if repeat == 0 else ():
+                worst_precise[name] = max(worst_precise.get(name, 0), _relative_error(value, truths[name]))
+    return {name: Agreement(*found, worst_precise[name]) for name, found in worst.items()}
+
+
+def estimator_agreement(seed: int = 0, samples: int = 10) -> dict[str, Agreement]:
+    """Absolute errors of the optimiser, the volume and smooth classification matrices, for k = 2 to 4."""
+    rng = np.random.default_rng(seed)
+    worst: dict[str, tuple[float, str]] = {}
+    for stages in (2, 3, 4):
+        found = [pair for _ in range(samples) for pair in _on_tied_sample(rng, stages)]
+        for name, error in [*found, _on_normal_stages(rng, stages)]:
+            worst[name] = max(
+                worst.get(name, (0.0, "")), (error if error == error else np.inf, f"k = {stages}")
+            )
+    return {name: Agreement(*found) for name, found in worst.items()}
+
+
+def _on_tied_sample(rng: np.random.Generator, stages: int) -> Iterator[tuple[str, float]]:
+    codes = np.repeat(np.arange(stages), rng.integers(3, 9, stages))
+    values = np.round(2 * rng.normal(codes))
+    groups = sorted_groups(values, codes, stages)
+    rho, utility = rng.dirichlet(np.ones(stages)), rng.normal(size=(stages, stages)) + 2 * np.eye(stages)
+    fit = fit_cuts(groups, Rule(Criterion(utility), direction="higher"), rho)
+    best = reference.best_cuts_by_search(values, codes, rho * utility).maximum
+    yield "best cuts, against exhaustive search", abs(float((rho * utility * fit.tau).sum()) - best)
+    differences = np.subtract(volume(groups), reference.vus_by_enumeration(values, codes))
+    yield "VUS and its standard error, against enumeration", float(np.abs(differences).max())
+
+
+def _on_normal_stages(rng: np.random.Generator, stages: int) -> tuple[str, float]:
+    groups = [np.sort(rng.normal(stage, 1, 20)) for stage in range(stages)]
+    fit = fit_cuts(groups, Rule(Criterion(), "normal", "higher"), np.full(stages, 1 / stages))
+    densities = [NormalDist.from_samples(group.tolist()).pdf for group in groups]
+    error = np.abs(fit.tau - reference.classification_by_quadrature(densities, fit.cuts.tolist())).max()
+    return "smooth tau, against quadrature", float(error)

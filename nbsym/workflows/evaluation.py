@@ -1,0 +1,65 @@
+"""The result of `evaluate` and `evaluate_table`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nbsym.report.json import strict
+from nbsym.report.summary import Summary
+from nbsym.workflows.evaluation_charts import charts
+from nbsym.workflows.evaluation_tables import tables
+from nbsym.workflows.evaluation_words import cautions, finding, methods
+from nbsym.workflows.findings import Findings
+from nbsym.workflows.result import Result
+
+_FORMULAS = (
+    "sensitivity",
+    "specificity",
+    "rnb_rule_in",
+    "rnb_rule_out",
+    "gplr",
+    "gnlr",
+    "r_lower_exact",
+    "r_upper",
+)
+_UTILITY_FORMULAS = ("expected_utility", "eu_no_test", "eu_perfect", "relative_utility")
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Findings, Result):
+    """`.markers[name]` has the fields of the JSON as attributes; `.ranking` lists the names, best first."""
+
+    def to_dict(self) -> dict[str, Any]:
+        setting = self.context.setting
+        return strict(
+            {
+                "stages": self.stages,
+                "results": self.context.results,
+                "prevalence": setting.rho,
+                "r": setting.r,
+                "threshold": setting.r / (1 + setting.r),
+                "utility": setting.utility,
+                "harm": setting.harm,
+                "n_resamples": self.plan.resamples if self.plan else 0,
+                "seed": self.plan and self.plan.seed,
+                "ranking": list(self.ranking),
+                "markers": {name: marker.record() for name, marker in self.markers.items()},
+                "comparisons": [comparison.record() for comparison in self.comparisons],
+                "choices": list(self.choices),
+                "notes": cautions(self),
+            }
+        )
+
+    def summary(self) -> Summary:
+        return Summary(
+            f"Net benefit of {self.ranking[0] if len(self.ranking) == 1 else f'{len(self.ranking):,} markers'}",
+            finding(self),
+            tables(self),
+            self.choices,
+            cautions(self),
+            charts(self),
+            _FORMULAS + _UTILITY_FORMULAS,
+            len(self.stages),
+            methods(self),
+            self.rerun,
+            len(self.context.results),
+        )

@@ -1,0 +1,31 @@
+"""Times nbsym beside its peers: python -m tests.benchmarks [CASE...]
+
+Needs the `benchmark` extra, and R with pROC and cutpointr.
+"""
+
+import sys
+
+from tests.benchmarks.peers import CASES
+
+MOST_MEMORY = 6
+
+
+def ratio_in_words(ratio):
+    return f"{ratio:.3g}x faster" if ratio >= 1 else f"{1 / ratio:.3g}x its time"
+
+
+cases = {case.__name__: case for case in CASES}
+if unknown := set(sys.argv[1:]) - cases.keys():
+    sys.exit(f"No case is named {', '.join(unknown)}. The cases are {', '.join(cases)}.")
+print(
+    "| Work | nbsym, ms | Beside | ms | Ratio | Target | Memory over input |\n|---|--:|---|--:|---|---|--:|"
+)
+for name in sys.argv[1:] or cases:
+    for row in cases[name]():
+        ratio = row.peer_seconds / row.seconds
+        target = (f"{row.target:g}x" if row.target >= 1 else f"within {1 / row.target:g}x") + " MISSED" * (
+            ratio < row.target
+        )
+        memory = "" if row.memory is None else f"{row.memory:.1f}" + " MISSED" * (row.memory > MOST_MEMORY)
+        times = f"{1000 * row.seconds:,.1f} | {row.peer} | {1000 * row.peer_seconds:,.1f}"
+        print(f"| {row.work} | {times} | {ratio_in_words(ratio)} | {target} | {memory} |", flush=True)

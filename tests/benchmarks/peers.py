@@ -1,0 +1,232 @@
+"""Each piece of work beside its peer. A case checks that the answers agree before it reports a time."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import sympy
+from sklearn.metrics import roc_auc_score, roc_curve
+
+import nbsym
+from tests.benchmarks.timing import KINDS, best_time, peak_bytes, sample, timed_in_r
+
+MILLION = 1_000_000
+TEN = (
+    ["eu_rule_in", "eu_rule_out", "el_rule_in", "el_rule_out", "rnb_rule_in", "rnb_rule_out", "gplr", "gnlr", "r_lower", "r_upper"]
+)
+
+
+@dataclass
+class Row:
+    work: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    target: float  # the least ratio of the peer's time to ours
+    memory: float | None = None  # peak, over the size of the input arrays
+
+
+def measured(call, *arrays):
+    result, seconds = best_time(call)
+    return result, seconds, peak_bytes(call) / sum(array.nbytes for array in arrays)
+
+
+def agree(ours, theirs, tolerance=1e-9):
+    np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)
+
+
+def kernels():
+    rng, tables = np.random.default_rng(0), 2 * MILLION
+    tau = np.ascontiguousarray(rng.dirichlet(np.ones(3), (tables, 3)).transpose(0, 2, 1))
+    rho, r = rng.dirichlet(np.ones(3), tables), rng.uniform(0.1, 3, tables)
+    arguments = [sympy.IndexedBase("tau"), sympy.IndexedBase("rho"), sympy.Symbol("r")]
+    plain = sympy.lambdify(arguments, [nbsym.formula(name, k=3) for name in TEN])
+    fast = nbsym.kernel(TEN, k=3)
+    ours, seconds, memory = measured(lambda: fast(tau=tau, rho=rho, r=r), tau, rho, r)
+    theirs, plain_seconds = best_time(lambda: plain(tau.transpose(1, 2, 0), rho.T, r))
+    agree(list(ours.values()), theirs)
+    _, floor = best_time(lambda: (tau.max(), rho.max(), r.max(), [np.full(tables, 1.0) for _ in TEN]))
+    work = "Ten quantities, 2 million 3x3 tables"
+    yield Row(work, seconds, "plain lambdify", plain_seconds, 6, memory)
+    yield Row(work, seconds, "reading inputs, filling outputs", floor, 1 / 2, memory)
+
+
+def youden_by_sklearn(values, diseased):
+    false_rate, true_rate, thresholds = roc_curve(diseased, values)
+    best = np.argmax(true_rate - false_rate)
+    return true_rate[best] - false_rate[best], thresholds[best]
+
+
+def best_cut():
+    for kind in KINDS:
+        times = []
+        for rows in (MILLION, 10 * MILLION):
+            x, y = sample(kind, rows, 2)
+            (youden, _), peer = best_time(lambda x=x, y=y: youden_by_sklearn(x, y))
+            found, seconds, memory = measured(lambda x=x, y=y: nbsym.cutpoints(x, y), x, y)
+            agree(np.trace(found.tau) - 1, youden)
+            yield Row(f"`cutpoints`, 2 stages, {rows:,} rows, {kind}", seconds, "roc_curve", peer, 4, memory)
+            times.append(seconds)
+            best, seconds, memory = measured(lambda x=x, y=y: nbsym.roc(x, y).optimal(), x, y)
+            agree(best.sensitivity + best.specificity - 1, youden)
+            yield Row(f"`roc().optimal()`, {rows:,} rows, {kind}", seconds, "roc_curve", peer, 4, memory)
+        yield Row(f"`cutpoints`, ten times the rows, {kind}", times[1], "1 million rows", times[0], 1 / 13)
+
+
+def five_stages():
+    for kind in KINDS:
+        x, y = sample(kind, MILLION, 5)
+        diseased = y > 0
+        (youden, _), peer = best_time(lambda x=x, diseased=diseased: youden_by_sklearn(x, diseased))
+        found, seconds, memory = measured(lambda x=x, y=y: nbsym.cutpoints(x, y), x, y)
+        agree(found.estimates["rnb_rule_in"], youden)  # at the prior odds they are one quantity
+        yield Row(
+            f"`cutpoints`, 5 stages, 1 million rows, {kind}", seconds, "roc_curve, 2 stages", peer, 1, memory
+        )
+
+
+def out_of_bag_by_sklearn(values, diseased, resamples=1000):
+    rng = np.random.default_rng(0)
+    strata = [np.flatnonzero(diseased == side) for side in (0, 1)]
+    rates = []
+    for _ in range(resamples):
+        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
+        positive = values >= youden_by_sklearn(values[drawn], diseased[drawn])[1]
+        left_out = np.bincount(drawn, minlength=len(values)) == 0
+        rates.append(
+            [
+                positive[left_out & (diseased == side)].sum() / max((left_out & (diseased == side)).sum(), 1)
+                for side in (0, 1)
+            ]
+        )
+    return np.diff(np.mean(rates, axis=0))[0]
+
+
+def resampling():
+    for rows, target in ((415, 15), (10_000, 4)):
+        for kind in KINDS:
+            x, y = sample(kind, rows, 3)
+            frame, diseased = pd.DataFrame({"x": x, "y": y}), (y > 0).astype(int)
+            result, seconds = best_time(
+                lambda frame=frame: nbsym.evaluate(frame, "y", ["x"], direction="higher")
+            )
+            marker = result.markers["x"]
+            theirs, peer = best_time(lambda x=x, diseased=diseased: out_of_bag_by_sklearn(x, diseased))
+            # The loop cuts at an observed value, not midway, which matters when few are diseased.
+            agree(marker.validated["rnb_rule_in"], theirs, 0.02 + 1 / diseased.sum())
+            _, seconds = best_time(lambda frame=frame: nbsym.evaluate(frame, "y", ["x"]))
+            work = f"`evaluate`, 3 stages, 1,000 resamples, {rows:,} rows, {kind}"
+            yield Row(work, seconds, "loop over roc_curve", peer, target)
+            if rows == 415:
+                call = """cutpointr(x = x, class = y, pos_class = 1, neg_class = 0, direction = ">=", metric = youden,
+                                    boot_runs = 1000, boot_stratify = TRUE, silent = TRUE)$youden"""
+                (youden,), peer = timed_in_r("cutpointr", call, x, diseased)
+                agree(marker.estimates["rnb_rule_in"], youden)
+                yield Row(work, seconds, "cutpointr", peer, 200)
+
+
+def resampling_memory():
+    x, y = sample("continuous", MILLION, 3)
+    data = {"x": x, "y": y}
+    _, fewer, _ = measured(lambda: nbsym.evaluate(data, "y", ["x"], n_resamples=10), x, y)
+    _, seconds, memory = measured(lambda: nbsym.evaluate(data, "y", ["x"], n_resamples=100), x, y)
+    yield Row("`evaluate`, 1 million rows, 100 resamples", seconds, "10 resamples", fewer, 1 / 13, memory)
+    _, seconds, memory = measured(lambda: nbsym.evaluate(data, "y", ["x"]), x, y)
+    _, peer = best_time(lambda: youden_by_sklearn(x, y > 0))
+    yield Row("`evaluate`, 1 million rows, defaults", seconds, "one roc_curve", peer, 1, memory)
+
+
+def decision_curves():
+    from dcurves import dca
+
+    thresholds = np.arange(1, 100) / 100
+    for kind in KINDS:
+        x, y = sample(kind, MILLION, 2)
+        risk = 1 / (1 + np.exp(-x / x.std() - 0.01))
+        frame = pd.DataFrame({"risk": risk, "y": y})
+        theirs, peer = best_time(lambda frame=frame: dca(frame, "y", ["risk"], thresholds=thresholds))
+        ours, seconds, memory = measured(
+            lambda risk=risk, y=y: nbsym.decision_curve(risk, y, thresholds).net_benefit, risk, y
+        )
+        agree(ours, theirs.query("model == 'risk'").net_benefit)
+        yield Row(
+            f"Decision curve, 99 thresholds, 1 million rows, {kind}", seconds, "dcurves", peer, 25, memory
+        )
+
+
+def areas():
+    for kind in KINDS:
+        x, y = sample(kind, MILLION, 2)
+        theirs, peer = timed_in_r("pROC", 'ci.auc(roc(y, x, levels = 0:1, direction = "<"))[c(1, 3)]', x, y)
+        ours, seconds, memory = measured(lambda x=x, y=y: nbsym.roc(x, y).auc_interval, x, y)
+        agree(ours, theirs)
+        yield Row(f"AUC with DeLong's interval, 1 million rows, {kind}", seconds, "pROC", peer, 8, memory)
+
+
+def beside_a_sort():
+    for kind in KINDS:
+        x, y = sample(kind, MILLION, 3)
+        _, peer = best_time(lambda x=x: np.sort(x))
+        agree(nbsym.vus(x, y > 0).estimate, roc_auc_score(y > 0, x))
+        _, seconds, memory = measured(lambda x=x, y=y: nbsym.vus(x, y), x, y)
+        yield Row(
+            f"VUS with standard error, 1 million rows, {kind}", seconds, "numpy.sort", peer, 1 / 30, memory
+        )
+        smooth, seconds, memory = measured(lambda x=x, y=y: nbsym.cutpoints(x, y, method="kernel"), x, y)
+        agree(smooth.estimates["rnb_rule_in"], youden_by_sklearn(x, y > 0)[0], 0.01)
+        yield Row(f"Kernel cuts, 1 million rows, {kind}", seconds, "numpy.sort", peer, 1 / 30, memory)
+
+
+def process(*arguments):
+    command = [sys.executable, *map(str, arguments)]
+    return best_time(lambda: subprocess.run(command, capture_output=True, text=True, check=True).stdout, 3)
+
+
+def start_up():
+    yield Row(
+        "`nbsym --help`",
+        process("-m", "nbsym", "--help")[1],
+        "import sympy",
+        process("-c", "import sympy")[1],
+        2,
+    )
+    x, y = sample("continuous", 400, 3)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "subjects.csv")
+        pd.DataFrame({"x": x, "y": y}).to_csv(path, index=False)
+        _, seconds = process("-m", "nbsym", "evaluate", path, "--stage", "y", "--marker", "x")
+    peer = process("-c", "import sympy, pandas")[1]
+    yield Row("`nbsym evaluate`, 400 rows, whole process", seconds, "import sympy, pandas", peer, 1 / 2)
+
+
+def cold(work):
+    """The seconds that some statements take in a new process, once SymPy and NumPy are imported."""
+    script = f"import json, time, numpy, sympy, nbsym\nstart = time.perf_counter()\n{work}\nprint(time.perf_counter() - start)"
+    return float(process("-c", script)[0])
+
+
+def algebra():
+    yield Row("Kernel of the whole catalogue at k = 50", cold("nbsym.kernel(k=50)"), "3 seconds", 3, 1)
+    path = Path(__file__).parents[1] / "data" / "claims.jsonl"
+    claims = [json.loads(line) for line in path.read_text().splitlines()]
+    work = f"for claim in {claims!r}: assert nbsym.prove(claim['claim']).status == claim['status']"
+    yield Row(f"{len(claims)} claims proved or refuted", cold(work), "3 seconds", 3, 1)
+
+
+CASES = [
+    kernels,
+    best_cut,
+    five_stages,
+    resampling,
+    resampling_memory,
+    decision_curves,
+    areas,
+    beside_a_sort,
+    start_up,
+    algebra,
+]
