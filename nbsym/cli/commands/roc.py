@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, choice_option, ratio_options, subject_options
+from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--stage", metavar="COL", help="The column of stages. Without it, FILE is a table of strata.")
+@click.option("--marker", "markers", multiple=True, metavar="COL", help="A marker or a risk. Repeats.")
+@click.option("--by", metavar="COL", help="A column of groups, whose areas are compared unpaired.")
+@subject_options
+@click.option("--split", metavar="STAGE", help="The mildest stage that counts as diseased, of three or more.")
+@click.option(
+    "--prevalence", type=NUMBERS, metavar="NUMBER", help="The pre-test probability.  [default: the sample's]"
+)
+@ratio_options
+@click.option(
+    "--benefits",
+    type=NUMBERS,
+    metavar="TP,TN",
+    help="The worth of a true positive and a true negative, instead of --r.",
+)
+@click.option(
+    "--harm",
+    type=NUMBER,
+    default=0.0,
+    help="The cost of testing, in true positives or the units of --benefits.",
+)
+@choice_option("--direction", "higher lower auto", "Which values mean disease; auto takes the larger area.")
+@choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")
+@click.option("--strata", type=NUMBERS, help="The cuts between which to take likelihood ratios.")
+@click.option(
+    "--risks/--no-risks", default=None, help="Give decision curves.  [default: for markers within 0 to 1]"
+)
+@click.option("--thresholds", type=NUMBERS, help="Those of the decision curves.  [default: 0.01 to 0.99]")
+@click.option("--all-cuts", is_flag=True, help="List every candidate table and threshold, for every marker.")
+@result_options
+def command(file: Path, **options: Any) -> None:
+    """Two stages: ROC curve, likelihood ratios, best cut and decision curve."""
+    from nbsym.workflows.roc_studies import roc_study
+
+    output = {name: options.pop(name) for name in OUTPUT_NAMES}
+    deliver(lambda: roc_study(file, **options), inputs=[file], **output)

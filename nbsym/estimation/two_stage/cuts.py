@@ -1,0 +1,76 @@
+"""A series of cuts with their 2 x 2 tables: points of an ROC curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbsym.estimation.arrays import Flags, Floats, Integers
+from nbsym.estimation.grouping import between, ties_go_low
+from nbsym.estimation.ladders import Ladder
+
+_ROUNDING = 4 * np.finfo(np.float64).eps
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """In order from the healthy end, where everyone is positive."""
+
+    values: Floats
+    negatives: Floats  # (cuts, 2): the disease-free and the diseased who test negative
+    sizes: Floats
+
+    @classmethod
+    def along(cls, ladder: Ladder, higher: bool, at_cut: str) -> "Cuts":
+        values = between(ladder.left[0], ladder.right[0], ties_go_low(np.array(higher), at_cut))
+        below = ladder.below[0].T.astype(np.float64)
+        sizes = below[-1]
+        return cls(values, below, sizes) if higher else cls(values[::-1], sizes - below[::-1], sizes)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, chosen: Integers | Flags | list[int]) -> "Cuts":
+        return Cuts(self.values[chosen], self.negatives[chosen], self.sizes)
+
+    @property
+    def counts(self) -> Floats:
+        """(cuts, 2, 2): rows are results and columns are true stages."""
+        return np.stack([self.negatives, self.sizes - self.negatives], axis=1)
+
+    @property
+    def tau(self) -> Floats:
+        return self.counts / self.sizes
+
+    @property
+    def points(self) -> tuple[Floats, Floats]:
+        """The false-positive and true-positive rates."""
+        false, true = 1 - (self.negatives / self.sizes).T
+        return false, true
+
+    @property
+    def corner_distances(self) -> Floats:
+        false, true = self.points
+        return np.hypot(false, 1 - true)
+
+    @property
+    def strata(self) -> Floats:
+        """(cuts - 1, 2): the subjects between neighbouring cuts."""
+        return np.diff(self.negatives, axis=0)
+
+    def hull(self) -> "Cuts":
+        """The corners of the convex hull: strata are pooled until their likelihood ratios rise strictly."""
+        kept = self
+        while True:
+            healthy, diseased = kept.strata.T
+            rises = diseased[1:] * healthy[:-1] > diseased[:-1] * healthy[1:] * (1 + _ROUNDING)
+            if rises.all():
+                return kept
+            kept = kept.take(np.concatenate([[True], rises, [True]]))
+
+    def spread(self, strata: int) -> "Cuts":
+        """Cuts for at most so many strata, of about equal size when the two groups weigh the same."""
+        if len(self) <= strata + 1:
+            return self
+        progress = (self.negatives / self.sizes).mean(axis=1)
+        nearest = np.interp(np.linspace(0, 1, strata + 1), progress, np.arange(len(self)))
+        return self.take(np.unique(np.rint(nearest).astype(np.int64)))
