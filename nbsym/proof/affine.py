@@ -1,0 +1,110 @@
+"""Indices and limits: whole-number combinations of k and other indices. As a constraint, one means ">= 0"."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from math import gcd
+
+from nbsym.proof.limits import Unsupported
+
+_MAX_CONSTRAINTS = 400
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Affine:
+    terms: tuple[tuple[str, int], ...] = ()
+    constant: int = 0
+
+    def __add__(self, other: "Affine | int") -> "Affine":
+        if isinstance(other, int):
+            return Affine(self.terms, self.constant + other)
+        merged = dict(self.terms)
+        for name, slope in other.terms:
+            merged[name] = merged.get(name, 0) + slope
+        return Affine(tuple(sorted(t for t in merged.items() if t[1])), self.constant + other.constant)
+
+    def __mul__(self, factor: int) -> "Affine":
+        terms = tuple((name, slope * factor) for name, slope in self.terms) if factor else ()
+        return Affine(terms, self.constant * factor)
+
+    def __neg__(self) -> "Affine":
+        return self * -1
+
+    def __sub__(self, other: "Affine | int") -> "Affine":
+        return self + -other
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The indices that it mentions; k is not one."""
+        return frozenset(name for name, _ in self.terms if name != "k")
+
+    def slope(self, name: str) -> int:
+        for own, slope in self.terms:
+            if own == name:
+                return slope
+        return 0
+
+    def substitute(self, values: Mapping[str, "Affine"]) -> "Affine":
+        replaced = [(values[name], slope) for name, slope in self.terms if name in values]
+        if not replaced:
+            return self
+        if len(self.terms) == 1 and replaced[0][1] == 1:
+            return replaced[0][0] + self.constant
+        rest = Affine(tuple(term for term in self.terms if term[0] not in values), self.constant)
+        return sum((value * slope for value, slope in replaced), rest)
+
+    def at(self, values: Mapping[str, int]) -> int:
+        total = self.constant
+        for name, slope in self.terms:
+            total += slope * values[name]
+        return total
+
+    def solved_for(self, name: str) -> "Affine":
+        """The value of `name`, whose slope is 1 or -1, that makes this zero."""
+        return index(name) - self * self.slope(name)
+
+    def negation(self) -> "Affine":
+        return -self - 1
+
+
+def index(name: str) -> Affine:
+    return Affine(((name, 1),))
+
+
+def whole(number: int) -> Affine:
+    return Affine((), number)
+
+
+K = index("k")
+
+
+def between(value: Affine, low: Affine, high: Affine) -> tuple[Affine, Affine]:
+    return value - low, high - value
+
+
+def eliminate(constraints: Iterable[Affine], name: str, *, exact: bool = False) -> set[Affine]:
+    """What the constraints imply without `name` (Fourier-Motzkin). If `exact`, the converse holds too."""
+    sloped = [(constraint.slope(name), constraint) for constraint in constraints]
+    kept = {constraint for slope, constraint in sloped if not slope}
+    for up, lower in (pair for pair in sloped if pair[0] > 0):
+        for down, upper in (pair for pair in sloped if pair[0] < 0):
+            if exact and up > 1 and down < -1:
+                raise Unsupported("its ranges depend on divisibility")
+            kept.add(_tightened(lower * -down + upper * up))
+    if len(kept) > _MAX_CONSTRAINTS:
+        raise Unsupported("it has too many nested ranges")
+    return {constraint for constraint in kept if constraint.terms or constraint.constant < 0}
+
+
+def _tightened(constraint: Affine) -> Affine:
+    common = gcd(*(slope for _, slope in constraint.terms)) or 1
+    return Affine(tuple((n, slope // common) for n, slope in constraint.terms), constraint.constant // common)
+
+
+@lru_cache(maxsize=1 << 14)
+def contradictory(constraints: frozenset[Affine]) -> bool:
+    """True only if no whole numbers satisfy the constraints."""
+    left = set(constraints)
+    for name in sorted({name for constraint in constraints for name, _ in constraint.terms}, reverse=True):
+        left = eliminate(left, name)
+    return any(constraint.constant < 0 for constraint in left)

@@ -1,0 +1,193 @@
+"""Proofs by exact algebra: for every large enough k at once, or for one k."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from nbsym.proof.affine import K, index, whole
+from nbsym.proof.atoms import COUNT, Block, Entry
+from nbsym.proof.limits import Budget, Undefined, Unsupported
+from nbsym.proof.logic import FALSE, TRUE, Formula, Sign, both, has_sign, negated, variables, with_factors
+from nbsym.proof.masses import Masses
+from nbsym.proof.normal_form import Normaliser
+from nbsym.proof.polynomial import ONE, number, variable
+from nbsym.proof.problem import Problem
+from nbsym.proof.region import Region, Split
+from nbsym.proof.solver import Solver, System
+from nbsym.proof.statements import Statements, general_facts, with_maximisers
+from nbsym.proof.terms import NONNEGATIVE, NONZERO
+
+_WORK = 1_500_000  # for one attempt; a unit is about one product of two terms
+_SOLVER_WORK = 300_000
+_FEW_STAGES = 5  # up to here, writing the sums out is the better first attempt
+_MAX_MARGIN = 12
+_HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
+
+Values = Mapping[tuple[str, tuple[int, ...]], Fraction]
+
+
+@dataclass
+class Case:
+    """How one region was proved."""
+
+    statements: Statements
+    method: str  # "vacuous", "identity", "coefficients" or "elimination"
+    formula: Formula = TRUE
+    masses: Masses | None = None
+
+
+@dataclass
+class Attempt:
+    proved: bool = False
+    valid_from: int = 2
+    cases: list[Case] = field(default_factory=list)
+    guess: tuple[Mapping[str, int], Values] | None = None  # k and the free indices, and a point to check
+    depends_on_k: bool = False  # so the claim may first fail at a large k
+    obstacle: str = ""
+    margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
+
+    @property
+    def vacuous(self) -> bool:
+        """Nothing was left to prove: the indices, denominators or assumptions rule out every case."""
+        return self.proved and all(case.method == "vacuous" for case in self.cases)
+
+
+def for_large_k(problem: Problem, budget: Budget) -> Attempt:
+    return _with_sums(problem, None, budget)
+
+
+def at_k(problem: Problem, stages: int, budget: Budget) -> Attempt:
+    if stages > _FEW_STAGES and (attempt := _with_sums(problem, stages, budget)).proved:
+        return attempt
+    return _attempted(problem, _each_choice(problem, stages, budget), budget)
+
+
+def _each_choice(problem: Problem, stages: int, budget: Budget) -> Iterator[Region]:
+    for values in problem.cases(stages, budget):
+        yield Region(stages, {name: whole(values[name]) for name in problem.claim.indices}, written_out=True)
+    for name in problem.claim.indices:
+        yield _everywhere(problem, stages).given(index(name) - problem.claim.tried_below(stages))
+
+
+def _everywhere(problem: Problem, stages: int | None, margins: tuple[int, int] = (1, 0)) -> Region:
+    values = {name: index(name) for name in problem.claim.indices}
+    return Region(stages, values, frozenset(values.values()), margins)
+
+
+def _with_sums(problem: Problem, stages: int | None, budget: Budget) -> Attempt:
+    first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget)
+    if not attempt.proved and first.margins != (1, 0) and sum(first.margins) <= _MAX_MARGIN:
+        attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget)
+    if not attempt.proved and (stronger := with_maximisers(problem)) is not problem:
+        attempt = _attempted(stronger, iter([_everywhere(stronger, stages)]), budget)
+    return attempt if attempt.proved else first
+
+
+def _attempted(problem: Problem, regions: Iterator[Region], budget: Budget) -> Attempt:
+    attempt, budget = Attempt(), budget.part(_WORK)
+    try:
+        for whole_region in regions:
+            waiting = [whole_region]
+            while waiting:
+                region = waiting.pop()
+                budget.spend(200)
+                try:
+                    case = _prove(problem, Statements(Normaliser(region, budget)), attempt)
+                except Split as split:
+                    parts = (region.given(side) for side in (split.constraint, split.constraint.negation()))
+                    waiting += [part for part in parts if not part.is_empty()]
+                    continue
+                finally:
+                    attempt.valid_from = max(attempt.valid_from, region.valid_from)
+                if case is None:
+                    return attempt
+                attempt.cases.append(case)
+    except (Unsupported, RecursionError) as error:
+        attempt.obstacle = str(error) if isinstance(error, Unsupported) else "the case analysis grew too deep"
+        return attempt
+    attempt.proved = True
+    return attempt
+
+
+def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case | None:
+    normaliser, region, scope = statements.normaliser, statements.region, statements.normaliser.scope
+    if statements.in_gap(problem.gaps, scope):
+        return Case(statements, "vacuous")
+    region.require(region.high - region.low + 1)
+    try:
+        assumed = both(statements.formula(a.node, scope) for a in problem.assumptions if not a.indices)
+        if assumed == FALSE:
+            return Case(statements, "vacuous")
+        claim = statements.formula(problem.claim.node, scope)
+    except Undefined:
+        return Case(statements, "vacuous")
+    if claim == TRUE:
+        return Case(statements, "identity")
+    for name in region.open_indices:  # is each free index one of the single ones, or in the middle?
+        for step in range(region.margins[0]):
+            region.settle(index(name) - step - 1)
+        for step in range(region.margins[1]):
+            region.settle(K - step - 2 - index(name))
+
+    failure = both([assumed, negated(claim)])
+    defined = both(has_sign(divisor, NONZERO) for divisor in normaliser.divisors)
+    goal = variables(failure)
+    general = [a for a in problem.assumptions if a.indices]
+    general += [] if region.written_out else general_facts(problem)
+    failure = both(
+        [failure, *(fact for statement in general for fact in statements.instances(statement, goal))]
+    )
+    failure = both([failure, *statements.choices(variables(failure) | variables(defined))])
+    _note_leftovers(statements, goal, attempt)
+    if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
+        return None  # an identity that leaves a remainder
+    return _by_signs(statements, both([failure, defined]), claim, attempt)
+
+
+def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) -> None:
+    low, high = attempt.margins
+    for atom in map(statements.atoms.__getitem__, goal):
+        for entry in (entry for entry, _ in atom.factors) if isinstance(atom, Block) else [atom]:
+            if entry.name == COUNT:
+                attempt.depends_on_k = True
+                continue
+            for at in entry.indices:
+                low = max(low, at.constant + 1) if not at.terms else low
+                high = max(high, -at.constant) if at.terms == K.terms else high
+    attempt.margins = low, high
+
+
+def _by_signs(statements: Statements, failure: Formula, claim: Formula, attempt: Attempt) -> Case | None:
+    normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
+    masses = Masses(normaliser, variables(failure))
+    size = atoms.number(Entry(COUNT, (K,)))
+    start = region.valid_from
+    for extra in [[], masses.spare_facts][: 1 + bool(masses.spare_facts)]:
+        known = both([failure, *masses.facts, *extra])
+        if any(
+            atoms.number(Entry(COUNT, (index(name),))) in variables(known) for name in region.open_indices
+        ):
+            known = both(
+                [known, *(has_sign(normaliser.sums.count(fact), NONNEGATIVE) for fact in region.facts)]
+            )
+        known = with_factors(known, masses.unconstrained)
+        attempt.depends_on_k |= (has_size := size in variables(known))
+        for head_start in _HEAD_STARTS if has_size else (0,):
+            excess = variable(size) + number(start + head_start - 1)
+            shifted = with_factors(known, lambda p, k=excess: p.substitute(size, k, ONE, normaliser.budget))  # type: ignore[misc]
+            solver = Solver(normaliser.budget.part(_SOLVER_WORK))
+            model = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
+            if model is None:
+                region.valid_from = start + head_start
+                return Case(statements, "elimination" if solver.eliminated else "coefficients", claim, masses)
+    if region.written_out and region.stages and model is not None:
+        model = masses.restored(model)
+        entries = ((atoms[atom], model[atom]) for atom in variables(failure))
+        point = {
+            (e.name, tuple(at.constant for at in e.indices)): x for e, x in entries if isinstance(e, Entry)
+        }
+        attempt.guess = (
+            {"k": region.stages} | {name: at.constant for name, at in region.values.items()},
+            point,
+        )
+    return None

@@ -1,0 +1,207 @@
+"""The steps of a proof, for people to read."""
+
+from collections.abc import Iterator, Mapping
+
+import sympy
+from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
+
+from nbsym.algebra.forms import prerequisites
+from nbsym.algebra.symbols import MaxOver, k, n_results
+from nbsym.notation import nodes
+from nbsym.notation.text import to_text
+from nbsym.proof.affine import Affine
+from nbsym.proof.atoms import COUNT, Block, Entry
+from nbsym.proof.certificates import Attempt, Case
+from nbsym.proof.logic import leaves
+from nbsym.proof.normal_form import RECIPROCAL
+from nbsym.proof.opaque import OWN, placeholder
+from nbsym.proof.polynomial import Polynomial, Ratio
+from nbsym.proof.problem import Problem
+from nbsym.proof.terms import Comparison, walk
+from nbsym.proof.verdict import ProofStep
+
+_MAX_TERMS = 40  # of a formula that is worth showing
+_MAX_CASES = 4
+_LETTERS = "ijlmnst"
+
+_CONCLUSIONS = {
+    "identity": "Nothing remains of the claim but equal sides and known numbers.",
+    "coefficients": "With each probability written as a positive share of its total, the coefficients give the signs.",
+    "elimination": (
+        "With each probability written as a positive share of its total, a failure of the claim is a set of sign "
+        "conditions. Splitting on the signs of their factors and eliminating variables leaves no solution."
+    ),
+}
+
+
+def proof_steps(
+    problem: Problem, general: Attempt | None, single: Mapping[int, Attempt]
+) -> Iterator[ProofStep]:
+    meanings = prerequisites(*map(Symbol, problem.quantities), for_reading=True)
+    if meanings:
+        equations = (_equal(name, form.xreplace({n_results: k})) for name, form in meanings.items())
+        yield ProofStep("Write out the catalogue's names.", tuple(equations))
+    if general:
+        yield from _in_full(problem, general, f"For k >= {general.valid_from}")
+    for size, attempt in single.items():
+        if not general and len(single) == 1:
+            yield from _in_full(problem, attempt, f"For k = {size}")
+        elif len(single) <= _MAX_CASES:
+            methods = {case.method for case in attempt.cases} - {"vacuous"}
+            how = "the same polynomial on both sides" if methods == {"identity"} else "a sign certificate"
+            yield ProofStep(f"For k = {size}, exact algebra at that size gives {how}.")
+    if len(single) > _MAX_CASES:
+        yield ProofStep(f"Each of k = {', '.join(map(str, single))} is proved by exact algebra at that size.")
+
+
+def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[ProofStep]:
+    cases = [case for case in attempt.cases if case.method != "vacuous"]
+    for case in cases[:_MAX_CASES]:
+        writer, region = _Writer(case, problem), case.statements.region
+        fixed = [
+            f"{_shown(n)} = {to_text(writer.position(v))}"
+            for n, v in region.values.items()
+            if n not in v.names
+        ]
+        ranges = [f"{to_text(writer.position(fact))} >= 0" for fact in sorted(region.facts) if fact.names]
+        where = " and ".join([opening, *fixed, *ranges])
+        how = "write out the sums" if region.written_out else "bring the sums to one range"
+        yield ProofStep(
+            f"{where}: {how}, and use that probabilities add to 1.", tuple(writer.reduced_sides())
+        )
+        conclusion = _CONCLUSIONS[case.method]
+        if case.statements.used_order:
+            conclusion = f"Multiply out the sums and split them by the order of their indices. {conclusion}"
+        yield ProofStep(conclusion, tuple(writer.certificate()))
+    if len(cases) > _MAX_CASES:
+        yield ProofStep(f"The other {len(cases) - _MAX_CASES} cases of the free indices are proved likewise.")
+
+
+def _equal(left: Basic, right: Basic) -> Basic:
+    return nodes.compare([left, right], ["=="])
+
+
+def _shown(name: str) -> str:
+    """A free index, or the place at which a maximum is attained."""
+    return name.partition("'")[0] + "_max" * ("'" in name)
+
+
+class _Writer:
+    """Turns normal forms back into SymPy."""
+
+    def __init__(self, case: Case, problem: Problem) -> None:
+        self.case, self.problem = case, problem
+        self.normaliser, self.region = case.statements.normaliser, case.statements.region
+        taken = {*problem.claim.indices, *problem.unknown}
+        self.letters = [
+            Symbol(name) for name in (*_LETTERS, *(f"i{n}" for n in range(99))) if name not in taken
+        ]
+        self.renamed: dict[int, Expr] = {}
+
+    def reduced_sides(self) -> Iterator[Basic]:
+        for node, _ in walk(self.problem.claim.node):
+            if (
+                isinstance(node, Comparison)
+                and node.source is not None
+                and node in self.case.statements.sides
+            ):
+                for written, ratio in zip(node.source.args, self.case.statements.sides[node], strict=True):
+                    if _is_short(ratio) and to_text(form := self.ratio(ratio)) != to_text(written):
+                        yield _equal(written, form)
+
+    def certificate(self) -> Iterator[Basic]:
+        """The new variables, and the claim's sign conditions in them."""
+        masses, conditions = self.case.masses, list(leaves(self.case.formula))
+        if (
+            not masses
+            or len(conditions) > _MAX_CASES
+            or not all(_is_short(leaf.ratio) for leaf in conditions)
+        ):
+            return
+        if sum(len(family.shares) for family in masses.families) > len(_LETTERS):
+            return
+        odds = IndexedBase("y" if "y" not in self.problem.unknown else "odds")
+        renamed: dict[int, Expr] = {}
+        for family in masses.families:
+            shares = [self.atom(share, {}, 0) for share in family.shares]
+            rest = self.polynomial(family.whole, {}, 0) - Add(*shares)
+            for number, share in zip(family.shares, shares, strict=True):
+                renamed[number] = odds[len(renamed) + 1]
+                yield nodes.compare([renamed[number], share / rest, S.Zero], ["==", ">"])
+        self.renamed = renamed
+        for leaf in dict((id(leaf.ratio), leaf) for leaf in conditions).values() if renamed else ():
+            factors = [(masses.unconstrained(f), 2 - e % 2) for f, e in leaf.ratio.factors.items()]
+            if sum(len(factor) for factor, _ in factors) <= _MAX_TERMS:
+                new = Mul(sympy.sign(leaf.ratio.scale), *(self.polynomial(f, {}, 0) ** e for f, e in factors))
+                self.renamed = {}
+                old = self.ratio(leaf.ratio)
+                self.renamed = renamed
+                yield nodes.connect(
+                    sympy.Equivalent, [nodes.compare([side, S.Zero], [">"]) for side in (old, new)]
+                )
+
+    def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
+        known = {"k": S(self.region.stages) if self.region.stages else k, **(bound or {})}
+        return Add(
+            position.constant, *(n * known.get(name, Symbol(_shown(name))) for name, n in position.terms)
+        )
+
+    def ratio(self, ratio: Ratio, bound: Mapping[str, Expr] | None = None, depth: int = 0) -> Expr:
+        factors = (
+            self.polynomial(factor, bound or {}, depth) ** power for factor, power in ratio.factors.items()
+        )
+        return Mul(Rational(ratio.scale.numerator, ratio.scale.denominator), *factors)
+
+    def polynomial(self, polynomial: Polynomial, bound: Mapping[str, Expr], depth: int) -> Expr:
+        return Add(*(
+            Mul(Rational(c.numerator, c.denominator), *(self.atom(v, bound, depth) ** e for v, e in monomial))
+            for monomial, c in polynomial.terms.items()
+        ))  # fmt: skip
+
+    def atom(self, number: int, bound: Mapping[str, Expr], depth: int) -> Expr:
+        atom = self.normaliser.atoms[number]
+        if number in self.renamed:
+            return self.renamed[number]
+        return self.entry(atom, bound, depth) if isinstance(atom, Entry) else self.block(atom, bound, depth)
+
+    def block(self, block: Block, outer: Mapping[str, Expr], depth: int) -> Expr:
+        bound = {**outer, **dict(zip(block.bound, self.letters[depth:], strict=False))}
+        body = Mul(
+            *(self.entry(entry, bound, depth + len(block.bound)) ** power for entry, power in block.factors)
+        )
+        left, limits = set(block.constraints), []
+        for name in reversed(block.bound):
+            own = [c for c in sorted(left) if abs(c.slope(name)) == 1]
+            left -= set(own)
+            limit = [bound[name]]
+            for side, end, tightest in ((1, self.region.low, sympy.Max), (-1, self.region.high, sympy.Min)):
+                ends = [c.solved_for(name) for c in own if c.slope(name) == side]
+                others = self.region.in_middle(set(block.bound) - {name})
+                if not any(self.region.implies((other - end) * side, others) for other in ends):
+                    ends.append(end)
+                limit.append(tightest(*(self.position(at, bound) for at in ends)))
+            limits.append(tuple(limit))
+        for constraint in left:  # 1 where it holds, else 0
+            body *= sympy.Min(1, sympy.Max(0, self.position(constraint + 1, bound)))
+        return Sum(body, *limits) if limits else body
+
+    def entry(self, entry: Entry, bound: Mapping[str, Expr], depth: int) -> Expr:
+        at = [self.position(position, bound) for position in entry.indices]
+        if entry.name in (COUNT, RECIPROCAL):
+            return at[0] if entry.name == COUNT else 1 / at[0]
+        content = self.normaliser.opaque.contents.get(entry.name)
+        if content is None:
+            name = entry.name.rstrip("'")
+            return IndexedBase(name)[tuple(at)] if at else Symbol(name)
+        inner = {placeholder(n): value for n, value in enumerate(at)} | {OWN: self.letters[depth]}
+        arguments = [self.ratio(argument, inner, depth + 1) for argument in content.arguments]
+        positions = [self.position(position, inner) for position in content.positions]
+        if content.kind in ("sum", "maximum"):
+            return (Sum if content.kind == "sum" else MaxOver)(arguments[0], (inner[OWN], *positions))
+        if content.kind in ("inverse", "power"):
+            return arguments[0] ** (positions[0] if positions else -1)
+        return nodes.call("Max", arguments) if content.kind == "largest" else content.kind(*arguments)  # type: ignore[operator]
+
+
+def _is_short(ratio: Ratio) -> bool:
+    return sum(map(len, ratio.factors)) <= _MAX_TERMS

@@ -1,0 +1,39 @@
+"""How much work a claim may take, and the ways in which an attempt ends early."""
+
+from time import monotonic
+
+TIME_LIMIT = 10.0  # seconds for one claim
+MAX_NODES = 20_000  # of a claim, once its definitions are written out
+MAX_DEPTH = 150
+MAX_EXPONENT = 1000
+MAX_BITS = 200_000  # of any one number
+MAX_FREE_INDICES = 4
+
+
+class Unsupported(Exception):
+    """This method cannot go on. Another may."""
+
+
+class OutOfTime(Exception):
+    """No method may go on."""
+
+
+class Undefined(Exception):
+    """A denominator is zero."""
+
+
+class Budget:
+    """Work that one attempt may do. Counting work, not seconds, gives every machine the same verdicts."""
+
+    def __init__(self, deadline: float, work: float = float("inf")) -> None:
+        self.deadline, self.work = deadline, work
+
+    def part(self, work: float) -> "Budget":
+        return Budget(self.deadline, work)
+
+    def spend(self, work: int = 1) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise Unsupported("the algebra grew past the size limit")
+        if monotonic() > self.deadline:
+            raise OutOfTime

@@ -1,0 +1,246 @@
+"""The prover's own tree for a claim. Nothing in it is ever simplified, so no index or denominator is lost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from sympy import Basic
+
+from nbsym.proof.affine import Affine
+
+PROBABILITIES = ("tau", "rho", "q")  # positive, and summing to 1 over their first index
+
+Signs = frozenset[int]
+POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
+ANY_SIGN, NONZERO, NONNEGATIVE = POSITIVE | NEGATIVE | NULL, POSITIVE | NEGATIVE, POSITIVE | NULL
+
+
+def sign_of(value: Fraction | int) -> int:
+    return (value > 0) - (value < 0)
+
+
+def scaled_signs(signs: Signs, factor: int) -> Signs:
+    return frozenset(sign * factor for sign in signs)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    @property
+    def parts(self) -> tuple["Node", ...]:
+        return ()
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return ()
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The indices that its value depends on."""
+        inner = frozenset[str]().union(*(part.free for part in self.parts))
+        if isinstance(self, Over):
+            inner -= {self.index}
+        return inner.union(*(position.names for position in self.positions))
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Node):
+    value: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Count(Node):
+    """An index or k, used as a number."""
+
+    value: Affine
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return (self.value,)
+
+
+@dataclass(frozen=True, eq=False)
+class Holds(Node):
+    """Whether an index expression is at least 0: true or false in logic, 1 or 0 in arithmetic."""
+
+    value: Affine
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return (self.value,)
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Node):
+    """A number such as r, or an entry of an array."""
+
+    name: str
+    indices: tuple[Affine, ...] = ()
+    first: int | None = None  # its indices run from here to k - 1; None if any index will do
+    label: str = ""  # the array that the user wrote
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return self.indices
+
+
+@dataclass(frozen=True, eq=False)
+class Compound(Node):
+    arguments: tuple[Node, ...]
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return self.arguments
+
+
+class Plus(Compound):
+    pass
+
+
+class Times(Compound):
+    pass
+
+
+class Largest(Compound):
+    pass
+
+
+class Magnitude(Largest):
+    """An absolute value: the larger of a number and its negative."""
+
+
+class AllOf(Compound):
+    pass
+
+
+class AnyOf(Compound):
+    pass
+
+
+class Negation(Compound):
+    pass
+
+
+class Alike(Compound):
+    """Statements that are all true or all false."""
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Compound):
+    """A function that the prover knows nothing about, but that equal arguments give equal values."""
+
+    function: type[Basic]
+
+
+@dataclass(frozen=True, eq=False)
+class Power(Node):
+    base: Node
+    exponent: Affine
+    source: Basic  # the base as it was written
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return (self.base,)
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return (self.exponent,)
+
+
+@dataclass(frozen=True, eq=False)
+class Over(Node):
+    index: str
+    low: Affine
+    high: Affine
+    body: Node
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return (self.body,)
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return (self.low, self.high)
+
+    @cached_property
+    def is_irregular(self) -> bool:
+        """Whether the body is anything but a polynomial in the entries that depend on the index."""
+        return any(
+            isinstance(node, Holds | Largest | Maximum | Call)
+            or (isinstance(node, Power) and bool(node.exponent.terms or node.exponent.constant < 0))
+            for node, _ in walk(self.body)
+            if self.index in node.free
+        )
+
+    @cached_property
+    def summands(self) -> tuple[Node, ...]:
+        """The body, in parts whose denominators are best kept apart."""
+        apart = isinstance(self, Total) and isinstance(self.body, Plus) and self.is_irregular
+        return self.body.parts if apart else (self.body,)
+
+
+class Total(Over):
+    pass
+
+
+class Maximum(Over):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(Node):
+    """left - right has one of these signs."""
+
+    left: Node
+    right: Node
+    signs: Signs
+    source: Basic | None = None
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return (self.left, self.right)
+
+
+NOUGHT, UNIT, FALSE = Constant(Fraction(0)), Constant(Fraction(1)), AnyOf(())
+
+
+def minus(node: Node) -> Node:
+    return Times((Constant(Fraction(-1)), node))
+
+
+def walk(*roots: Node) -> Iterator[tuple[Node, tuple[Over, ...]]]:
+    """Each node with the sums and maxima around it, outermost first. Shared nodes come once for each place."""
+    pending: list[tuple[Node, tuple[Over, ...]]] = [(root, ()) for root in reversed(roots)]
+    seen = set()
+    while pending:
+        place = node, around = pending.pop()
+        if place not in seen:
+            seen.add(place)
+            yield place
+            inside = (*around, node) if isinstance(node, Over) else around
+            pending.extend((part, inside) for part in reversed(node.parts))
+
+
+def is_mass(node: Node) -> bool:
+    """Whether it is made of probabilities, r and positive numbers by adding, multiplying and dividing."""
+    if isinstance(node, Variable):
+        return node.name in PROBABILITIES or (node.name, node.indices) == ("r", ())
+    if isinstance(node, Constant):
+        return node.value > 0
+    return isinstance(node, Plus | Times | Power | Total) and all(map(is_mass, node.parts))
+
+
+def is_positive(node: Node) -> bool:
+    """Whether it is a mass none of whose sums is empty at any k."""
+    widths = (part.high - part.low for part, _ in walk(node) if isinstance(part, Total))
+    return is_mass(node) and all(not w.names and w.slope("k") >= 0 and w.at({"k": 2}) >= 0 for w in widths)
+
+
+def is_nonnegative(node: Node) -> bool:
+    if isinstance(node, Power) and not node.exponent.terms and node.exponent.constant % 2 == 0:
+        return True
+    if isinstance(node, Largest):
+        return isinstance(node, Magnitude) or any(map(is_nonnegative, node.parts))
+    if isinstance(node, Plus | Times | Power | Over):
+        return all(map(is_nonnegative, node.parts))
+    return isinstance(node, Holds) or (isinstance(node, Constant) and node.value == 0) or is_mass(node)

@@ -1,0 +1,244 @@
+"""The answer to a claim, as text, LaTeX and JSON."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Literal
+
+from sympy import Basic, IndexedBase, Symbol
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.errors import suggestion
+from nbsym.notation.escaping import escape
+from nbsym.notation.latex import to_latex
+from nbsym.notation.text import to_text
+
+Status = Literal["proved", "refuted", "undecided"]
+Line = tuple[str | Basic, ...]  # words and formulas
+_WIDTH = 30.0  # em
+_LARGEST_MATRIX = 8
+
+
+@dataclass(frozen=True)
+class ProofStep:
+    reason: str
+    equations: tuple[Basic, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([self.reason, *(f"    {to_text(equation)}" for equation in self.equations)])
+
+    def to_latex(self) -> str:
+        return "\n".join(
+            [escape(self.reason), *(_display(to_latex(e, width=_WIDTH)) for e in self.equations)]
+        )
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The values of the two sides of one comparison at the counterexample."""
+
+    comparison: Basic
+    left: Fraction
+    right: Fraction
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """Whether a claim holds. It is true in an `if` only when the claim is proved."""
+
+    status: Status
+    claim: Basic
+    k: int | None = None  # at which the witness fails
+    witness: Mapping[str, Any] | None = None
+    sides: Sequence[Sides] = ()
+    smallest: bool = False  # whether the claim is proved at every k below the witness's
+    holds_for: Sequence[int] = ()  # single k at which it is proved
+    holds_from: int | None = None  # it is proved at every k from here on
+    checked: Sequence[int] = ()  # k at which it is proved or no counterexample was found
+    pinned: int | None = None  # the one k that was asked about
+    definitions: Sequence[Basic] = ()
+    assumptions: Sequence[Basic] = ()
+    conditions: Sequence[Basic] = ()  # denominators that may be zero, where nothing is claimed
+    free_symbols: Sequence[str] = ()
+    free_indices: Sequence[str] = ()
+    reason: str = ""  # why it is undecided
+    title: str = ""
+    explain: Callable[[], Sequence[ProofStep]] = field(default=tuple, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    @cached_property
+    def steps(self) -> tuple[ProofStep, ...]:
+        return tuple(self.explain())
+
+    @property
+    def where_true(self) -> str:
+        """The k at which the claim is proved, such as "k = 2, 3" or "every k >= 3"."""
+        singles = [f"k = {_runs(self.holds_for)}"] if self.holds_for else []
+        return " and ".join(singles + ([f"every k >= {self.holds_from}"] if self.holds_from else []))
+
+    @property
+    def summary(self) -> str:
+        """The verdict in one line."""
+        if self.status == "proved":
+            return f"proved for {self.where_true}"
+        true_for = f"; true for {self.where_true}" if self.where_true else ""
+        if self.status == "undecided":
+            tried = [size for size in self.checked if size not in self.holds_for]
+            unrefuted = f"; no counterexample found for k = {_runs(tried)}" if tried else ""
+            return f"undecided: {self.reason}{true_for}{unrefuted}"
+        doubt = "" if self.smallest or self.pinned else " (a smaller k may fail too)"
+        return f"refuted at k = {self.k}{doubt}{true_for}"
+
+    def remarks(self) -> Iterator[Line]:
+        """What the verdict rests on, besides the model."""
+        yield from (("By definition, ", definition, ".") for definition in self.definitions)
+        yield from (("Assuming ", assumption, ".") for assumption in self.assumptions)
+        if self.status != "refuted":
+            yield from (("Provided that ", condition, ".") for condition in self.conditions)
+        if self.free_indices:
+            yield (
+                f"Free index: {', '.join(self.free_indices)}, taken as each of 0, 1, 2, ... at which the entries exist.",
+            )
+        for name in self.free_symbols:
+            known = [*CATALOGUE, "tau", "rho", "harm"]
+            hint = suggestion(name, known) if len(name) > 2 and name not in known else ""
+            yield (f"{name} is not a name of the model, so it was taken as any real number.{hint}",)
+
+    def to_text(self, *, steps: bool = False) -> str:
+        lines = [self.title] if self.title else []
+        lines += [to_text(self.claim, as_typed=True), f"{self.summary[0].upper()}{self.summary[1:]}."]
+        lines += [
+            "".join(p if isinstance(p, str) else to_text(p, as_typed=True) for p in line)
+            for line in self.remarks()
+        ]
+        if self.witness:
+            lines += [
+                "Counterexample:",
+                *(f"    {name} = {_plain(value)}" for name, value in self.witness.items()),
+            ]
+        for sides in self.sides:
+            place = f"In {to_text(sides.comparison, as_typed=True)}: l" if len(self.sides) > 1 else "L"
+            lines.append(f"{place}eft side = {sides.left}, right side = {sides.right}.")
+        if steps:
+            lines += ["", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))]
+        return "\n".join(lines).rstrip()
+
+    def to_latex(self, *, steps: bool = False) -> str:
+        """Paragraphs and displays for the body of a document that loads amsmath."""
+        lines = [rf"\paragraph{{{escape(self.title)}}}"] if self.title else []
+        lines.append(_display(to_latex(self.claim, width=_WIDTH, as_typed=True)))
+        summary = escape(self.summary[0].upper() + self.summary[1:].replace(">=", "≥"))
+        lines.append(rf"\textbf{{{summary}.}}")
+        for line in self.remarks():
+            lines.append(
+                "".join(escape(p) if isinstance(p, str) else f"${to_latex(p, as_typed=True)}$" for p in line)
+            )
+        if self.witness:
+            lines.append("Counterexample:")
+            values = [_latex_value(name, value) for name, value in self.witness.items()]
+            at_once = 3 if (self.k or 0) <= 3 else 1
+            lines += (
+                _display(r", \quad ".join(values[n : n + at_once])) for n in range(0, len(values), at_once)
+            )
+        for sides in self.sides:
+            place = f"In ${to_latex(sides.comparison, as_typed=True)}$ the" if len(self.sides) > 1 else "The"
+            lines.append(f"{place} left side is ${sides.left}$ and the right side is ${sides.right}$.")
+        if steps and self.steps:
+            lines += [
+                r"\begin{enumerate}",
+                *(rf"\item {step.to_latex()}" for step in self.steps),
+                r"\end{enumerate}",
+            ]
+        return "\n".join(lines)
+
+    def to_dict(self, *, steps: bool = True) -> dict[str, Any]:
+        """Strict JSON; exact numbers are strings such as "1/3"."""
+        record = {
+            "claim": to_text(self.claim, as_typed=True),
+            "status": self.status,
+            "summary": self.summary,
+            "k": self.k,
+            "smallest": self.smallest,
+            "witness": None if self.witness is None else {name: _json(v) for name, v in self.witness.items()},
+            "sides": [
+                {
+                    "comparison": to_text(s.comparison, as_typed=True),
+                    "left": str(s.left),
+                    "right": str(s.right),
+                }
+                for s in self.sides
+            ],
+            "holds_for": list(self.holds_for),
+            "holds_from": self.holds_from,
+            "checked": list(self.checked),
+            "pinned": self.pinned,
+            "definitions": [to_text(definition, as_typed=True) for definition in self.definitions],
+            "assumptions": [to_text(assumption, as_typed=True) for assumption in self.assumptions],
+            "conditions": [to_text(condition, as_typed=True) for condition in self.conditions],
+            "free_symbols": list(self.free_symbols),
+            "free_indices": list(self.free_indices),
+            "reason": self.reason or None,
+        }
+        if steps:
+            record["steps"] = [
+                {"reason": s.reason, "equations": list(map(to_text, s.equations))} for s in self.steps
+            ]
+        return record | {"title": self.title} if self.title else record
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_latex_(self) -> str:
+        """One block of mathematics, which is all that a notebook renders."""
+
+        def words(text: str) -> str:
+            return r"\text{" + "".join(c for c in text if c not in "\\{}$") + "}"
+
+        rows = [to_latex(self.claim, as_typed=True), words(self.summary)]
+        for line in self.remarks():
+            rows.append("".join(words(p) if isinstance(p, str) else to_latex(p, as_typed=True) for p in line))
+        rows += [_latex_value(name, value) for name, value in (self.witness or {}).items()]
+        rows += [words(f"left side = {sides.left}, right side = {sides.right}") for sides in self.sides]
+        return "$$\\begin{array}{l}\n" + " \\\\\n".join(f"{{{row}}}" for row in rows) + "\n\\end{array}$$"
+
+
+def _display(body: str) -> str:
+    return f"\\[ {body} \\]"
+
+
+def _runs(sizes: Sequence[int]) -> str:
+    runs = ([size for _, size in run] for _, run in groupby(enumerate(sizes), lambda p: p[1] - p[0]))
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 4 else ", ".join(map(str, run)) for run in runs)
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_json, value))
+    return str(value) if isinstance(value, Fraction) else value
+
+
+def _plain(value: Any) -> str:
+    return f"[{', '.join(map(_plain, value))}]" if isinstance(value, list) else str(value)
+
+
+def _latex_value(name: str, value: Any) -> str:
+    if not isinstance(value, list):
+        array, _, indices = name.rstrip("]").partition("[")
+        symbol = IndexedBase(array)[tuple(map(int, indices.split(",")))] if indices else Symbol(name)
+        return f"{to_latex(symbol)} = {value}"
+    rows = value if isinstance(value[0], list) else [value]
+    shown = [
+        [*map(str, row[:_LARGEST_MATRIX]), *([r"\cdots"] * (len(row) > _LARGEST_MATRIX))] for row in rows
+    ]
+    body = r" \\ ".join(
+        [*map(" & ".join, shown[:_LARGEST_MATRIX]), *([r"\vdots"] * (len(rows) > _LARGEST_MATRIX))]
+    )
+    letter = "\\" + name if name in ("tau", "rho") else name
+    return rf"{letter} = \begin{{pmatrix}} {body} \end{{pmatrix}}"
