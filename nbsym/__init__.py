@@ -30,6 +30,7 @@ _MODULE_OF = {
     "evaluate_table": "evaluating_tables",
     "vus": "volumes",
     "roc": "roc_curves",
+    "roc_study": "roc_studies",
     "decision_curve": "decision_curves",
     "sample_size": "sample_sizes",
     "simulate": "simulating",
