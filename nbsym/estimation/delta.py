@@ -52,7 +52,7 @@ def influences(
 def variance_from_rho(slopes: Floats, setting: Setting) -> Floats:
     if setting.subjects_behind_rho is None:
         return np.zeros(slopes.shape[:-1])
-    return slopes**2 @ setting.rho / setting.subjects_behind_rho
+    return (slopes**2 * setting.rho).sum(axis=-1) / setting.subjects_behind_rho
 
 
 @np.errstate(all="ignore")

@@ -59,6 +59,8 @@ def between(left: Floats, right: Floats, low: Flags) -> Floats:
     return np.where(np.isnan(left), -np.inf, np.where(np.isnan(right), np.inf, middle))
 
 
+@np.errstate(over="ignore")  # a cut may be the lowest float
+@np.errstate(over="ignore")
 def edges(groups: Groups, cuts: Floats, higher: Flags, at_cut: str) -> Integers:
     """Where each result begins and ends in each sorted group: (problems, results + 1, k).
 

@@ -47,11 +47,16 @@ def full_ladder(groups: Groups) -> Ladder:
     return ladder_at(groups, np.concatenate([distinct(group)[0] for group in groups]))
 
 
+def _evenly_ranked(group: Floats) -> Floats:
+    return group[:: -(-len(group) // COARSE_RUNGS)]
+
+
+@np.errstate(over="ignore")
 def affordable_ladder(groups: Groups) -> Ladder:
     """The full ladder, or for large data one with rungs on both sides of evenly ranked values of each stage."""
     if sizes_of(groups).sum() <= FULL_UP_TO:
         return full_ladder(groups)
-    marks = np.concatenate([group[:: -(-len(group) // COARSE_RUNGS)] for group in groups])
+    marks = np.concatenate([_evenly_ranked(group) for group in groups])
     return ladder_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
 
 
@@ -80,22 +85,45 @@ def corners(below: Integers) -> Integers:
 
 def sufficient_ladder(groups: Groups, criterion: Criterion, rho: Floats, direction: str) -> Ladder:
     """A ladder that holds the exact optimum, found by filling in only the gaps that could hide it."""
-    ladder = affordable_ladder(groups)
     if sizes_of(groups).sum() <= FULL_UP_TO:
-        return ladder
+        return full_ladder(groups)
+    ladder = ladder_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
     steps, decided = criterion.steps(rho)
-    sides = [True, False] if direction == "auto" else [direction == "higher"]
-    ladder = _filled(
-        groups, ladder, np.any([_promising(ladder, steps[:decided], side) for side in sides], axis=0)
-    )
-    if decided < len(steps):
-        choice = best_cuts(ladder.cdfs, criterion, rho, direction)
-        gaps = _promising(ladder, steps[decided:], choice.higher[0], choice.positions[0, decided - 1])
-        ladder = _filled(groups, ladder, gaps)
-    return ladder
+    for side in [True, False] if direction == "auto" else [direction == "higher"]:
+        ladder = _refined(groups, ladder, steps[:decided], side)
+    if decided == len(steps):
+        return ladder
+    choice = best_cuts(ladder.cdfs, criterion, rho, direction)
+    passed = ladder.below[0, :, choice.positions[0, decided - 1]].sum()
+    return _refined(groups, ladder, steps[decided:], bool(choice.higher[0]), passed)
 
 
-def _promising(ladder: Ladder, steps: Floats, higher: bool, after: int | None = None) -> Flags:
+def _refined(
+    groups: Groups, ladder: Ladder, steps: Floats, higher: bool, passed: int | None = None
+) -> Ladder:
+    """`passed` is the number of subjects below an earlier cut, which these cuts must follow."""
+    marks = COARSE_RUNGS
+    while True:
+        after = None if passed is None else int(np.searchsorted(ladder.below[0].sum(axis=0), passed))
+        gaps = _promising(ladder, steps, higher, after)
+        if not gaps.any():
+            return ladder
+        inside = [
+            _within(group, below, gaps, marks) for group, below in zip(groups, ladder.below[0], strict=True)
+        ]
+        ladder = ladder_at(groups, np.concatenate([ladder.left[0, 1:], *inside]))
+        marks *= 3
+
+
+def _within(group: Floats, below: Integers, gaps: Flags, most: int) -> Floats:
+    """Evenly ranked values from the gaps: all of them, once there are no more than `most`."""
+    ends = np.cumsum(np.diff(below)[gaps])
+    ranks = np.arange(0, ends[-1], ends[-1] // most + 1)
+    gap = np.searchsorted(ends, ranks, side="right")
+    return group[below[1:][gaps][gap] - (ends[gap] - ranks)]
+
+
+def _promising(ladder: Ladder, steps: Floats, higher: bool, after: int | None) -> Flags:
     """The gaps between rungs in which a cut might do as well as the best rungs do."""
     cdfs = ladder.cdfs
     rises = np.diff(cdfs, axis=-1)
@@ -105,14 +133,5 @@ def _promising(ladder: Ladder, steps: Floats, higher: bool, after: int | None = 
     ceilings = gains[..., :-1] + (np.maximum(steps, 0) @ rises)[..., turn]
     reached = best_through(gains, start).max() - 2 * tolerance(steps)
     promising = (best_through(ceilings, start)[0] >= reached).any(axis=0)[turn]
-    return promising & (np.count_nonzero(rises[0], axis=0) > 1)
-
-
-def _filled(groups: Groups, ladder: Ladder, gaps: Flags) -> Ladder:
-    spans = np.flatnonzero(np.diff(gaps, prepend=False, append=False)).reshape(-1, 2)
-    inside = [
-        distinct(group[below[first] : below[last]])[0]
-        for group, below in zip(groups, ladder.below[0], strict=True)
-        for first, last in spans
-    ]
-    return ladder_at(groups, np.concatenate([ladder.left[0, 1:], *inside]))
+    several_values = ladder.right[0, :-1] < ladder.left[0, 1:]
+    return promising & several_values & (np.count_nonzero(rises[0], axis=0) > 1)

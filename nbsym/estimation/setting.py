@@ -30,7 +30,7 @@ class Setting:
 
     def shares(self, tau: Floats) -> Floats:
         """How often each result is given. The random test that a test is compared with does the same."""
-        return tau @ self.rho
+        return (tau * self.rho).sum(axis=-1)
 
     def inputs(self, tau: Floats) -> dict[str, Any]:
         given = {"tau": tau, "rho": self.rho, "r": self.r, "u": self.utility, "harm": self.harm}

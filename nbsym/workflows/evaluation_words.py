@@ -93,7 +93,7 @@ def _scarcity(marker: MarkerResult) -> list[str]:
         return []
     listed = ", ".join(f"{size} in stage {stage}" for stage, size in few)
     lone = " A lone subject is never out of bag, so that stage is not validated." * (
-        marker.assessment.direction_agreement is not None and min(marker.n) == 1
+        marker.assessment.direction_agreement is not None and 1 in marker.n.tolist()
     )
     return [
         f"{marker.name} has few subjects (only {listed}), so its cuts and intervals are unreliable.{lone}"

@@ -1,5 +1,7 @@
 """Running long work on local cores or a Dask cluster, with a progress bar."""
 
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -72,8 +74,10 @@ class Execution:
             advance = stack.enter_context(progress(description, len(tasks)))
             prefer = "processes" if effort > PROCESSES_PAY_FROM else "threads"
             parallel = joblib.Parallel(self.workers or -1, prefer=prefer, return_as="generator", batch_size=1)
+            with _deaf_to_ctrl_c():
+                running = parallel(joblib.delayed(_call)(function, task) for task in tasks)
             outcomes = []
-            for outcome in parallel(joblib.delayed(_call)(function, task) for task in tasks):
+            for outcome in running:
                 outcomes.append(outcome)
                 advance(1)
         return outcomes
@@ -91,6 +95,15 @@ class Execution:
             raise InputError(
                 f"No Dask scheduler answers at {self.scheduler!r} ({error}). Give the address that it printed."
             ) from None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so that this process stops them and they print no tracebacks."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
 
 
 def _call(function: Callable[..., Outcome], task: tuple[Any, ...]) -> Outcome:

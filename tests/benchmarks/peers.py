@@ -16,9 +16,18 @@ import nbsym
 from tests.benchmarks.timing import KINDS, best_time, peak_bytes, sample, timed_in_r
 
 MILLION = 1_000_000
-TEN = (
-    ["eu_rule_in", "eu_rule_out", "el_rule_in", "el_rule_out", "rnb_rule_in", "rnb_rule_out", "gplr", "gnlr", "r_lower", "r_upper"]
-)
+TEN = [
+    "eu_rule_in",
+    "eu_rule_out",
+    "el_rule_in",
+    "el_rule_out",
+    "rnb_rule_in",
+    "rnb_rule_out",
+    "gplr",
+    "gnlr",
+    "r_lower",
+    "r_upper",
+]
 
 
 @dataclass
