@@ -219,11 +219,11 @@ def roc(
 
     >>> import nbsym
     >>> curve = nbsym.roc([1, 2, 3, 5, 4, 6, 7, 8], [0, 0, 0, 0, 1, 1, 1, 1])
-    >>> curve.auc
+    >>> round(curve.auc, 4)
     0.9375
     >>> best = curve.optimal(prevalence=0.2, r=1 / 2)
-    >>> best.decision, best.cut, best.sensitivity, best.specificity
-    ('test', 5.5, 0.75, 1.0)
+    >>> best.decision, best.cut, best.counts
+    ('test', 5.5, [[4, 1], [0, 3]])
     """
     options = {key: value for key, value in locals().items() if key not in ("values", "diseased")}
     reading = {"name": name, "order": order, "split": split, "missing": missing, "sheet": sheet}

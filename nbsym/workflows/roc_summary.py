@@ -41,10 +41,11 @@ def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = Non
             name + suffix: table for name, table in _own_tables(one, len(found) == 1 or one.all_cuts).items()
         }
         charts |= {name + suffix: chart for name, chart in _own_charts(one).items()}
-    slope = f"The optimal operating slope is {number(found[0].best.oos)}."
+    best = found[0].best
+    slope = f"At prevalence {best.prevalence:.4g} and r = {best.r:.4g}, the optimal operating slope is {number(best.oos)}."
     return Summary(
         "ROC analysis",
-        [slope, *map(_finding, found), *_verdicts(comparisons or {})],
+        [*map(_finding, found), *_verdicts(comparisons or {}), slope],
         tables,
         list(dict.fromkeys(_choices(found))),
         list(dict.fromkeys(note for one in found for note in _notes(one))),
@@ -110,6 +111,8 @@ def _notes(one: Findings) -> Iterator[str]:
     if curve.auc < 0.5 - 1e-12:
         other = "lower" if marker.higher else "higher"
         yield f"The area of {curve.name} is below 0.5. If {other} values mean disease, give the direction {other}."
+    if one.best.decision == TEST and curve.auc_interval.low <= 0.5 <= curve.auc_interval.high:
+        yield f"The area of {curve.name} cannot be told from 0.5, so its best cut may gain nothing in new subjects."
     if curve.auc_standard_error < 1e-12:
         yield f"DeLong's variance is 0 for {curve.name}, so the interval of its area understates the uncertainty."
     if marker.counted and (fewest := round(marker.sizes.min())) < FEW_SUBJECTS:
@@ -120,7 +123,7 @@ def _notes(one: Findings) -> Iterator[str]:
     if isinstance(one.binormal, str):
         yield f"{curve.name}: {one.binormal}"
     if one.best.decision == TEST and len(marker.outline) > 3:
-        remedy = " `nbsym evaluate` validates it out of bag." if isinstance(marker, Subjects) else ""
+        remedy = " nbsym evaluate validates it out of bag." if isinstance(marker, Subjects) else ""
         yield f"The same subjects chose the best cut and judged it, which flatters it.{remedy}"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nbsym.errors import InputError, require_choice
 from nbsym.estimation.two_stage import planning
-from nbsym.estimation.two_stage.planning import rounded_up
+from nbsym.estimation.two_stage.planning import AreaVariances, rounded_up
 from nbsym.report.json import strict
 from nbsym.report.summary import Cell, Summary, Table
 from nbsym.workflows.options import Prevalence, number, numbers, stage_prevalences
@@ -18,6 +18,10 @@ from nbsym.workflows.roc_inputs import Origin
 from nbsym.workflows.roc_pilots import STAGES, Pilot, PilotTable, table_of_rates
 
 QUANTITIES = {"auc": "the area", "rnb_rule_in": "RNB for rule-in", "rnb_rule_out": "RNB for rule-out"}
+VARIANCES = {
+    "obuchowski": "Variances are Obuchowski's, from a binormal model with a margin for ratings and unequal spreads.",
+    "continuous": "Variances are those of the trapezoidal area for binormal markers with equal spreads and no ties.",
+}
 DEFAULT_POWER = 0.8
 FEW_SUBJECTS = 30
 _SMALLEST = 1e-6  # for a difference, a half-width or a probability; sizes would be absurd beyond it
@@ -103,33 +107,31 @@ def _for_areas(
     power: Any,
     half_width: Any,
     alpha: float,
-    ratio: float,
+    variances: AreaVariances,
     prevalence: Any,
 ) -> SampleSize:
     areas = [_probability("auc", area) for area in numbers("auc", auc).tolist()]
     if len(areas) > 2:
         raise InputError(f"auc needs one area, or two to compare; got {len(areas)}.")
-    method = "The variance of an area is Obuchowski's, from a binormal model."
+    method = VARIANCES["continuous" if variances.continuous else "obuchowski"]
     if len(areas) == 1:
         _refuse("to one area", correlation=correlation)
         reference = _probability("null", 0.5 if null is None else null)
-        null_variance, variance = (planning.variance_of_area(area, ratio) for area in (reference, areas[0]))
+        null_variance, variance = map(variances.of_area, (reference, areas[0]))
         subject, contrast = f"an area of {areas[0]:.4g}", f"an area of {areas[0]:.4g} from {reference:.4g}"
     else:
         _refuse("to two areas, which are compared with each other", null=null)
         reference, middle = areas[1], sum(areas) / 2
         within = (0.0, 0.0) if correlation is None else _correlations(correlation)
         null_variance, variance = (
-            planning.variance_of_difference(pair, within, ratio)
-            for pair in ((middle, middle), (areas[0], areas[1]))
+            variances.of_difference(pair, within) for pair in ((middle, middle), (areas[0], areas[1]))
         )
         design = "in separate samples" if correlation is None else "in the same subjects"
         subject = f"the difference between areas of {areas[0]:.4g} and {areas[1]:.4g} {design}"
         contrast = f"an area of {areas[0]:.4g} from one of {areas[1]:.4g} {design}"
         if correlation is not None:
             method += (
-                f" The covariance is by the delta method, with the tests correlated {within[0]:.3g} among controls "
-                f"and {within[1]:.3g} among cases."
+                f" The tests are correlated {within[0]:.3g} among controls and {within[1]:.3g} among cases."
             )
     if half_width is not None:
         _refuse("to the width of an interval", power=power, null=null)
@@ -146,7 +148,7 @@ def _for_areas(
         cases = planning.for_power(null_variance, variance, areas[0] - reference, alpha, power)
         aim = f"tell {contrast}, with power {power:g} at a two-sided level of {alpha:g}"
     samples = 2 if len(areas) == 2 and correlation is None else 1
-    sizes = [rounded_up(cases * ratio), rounded_up(cases)]
+    sizes = [rounded_up(cases * variances.ratio), rounded_up(cases)]
     consecutive = None
     if prevalence is not None:
         share = _probability("prevalence", stage_prevalences(prevalence, STAGES)[1])
@@ -198,6 +200,7 @@ def sample_size(
     auc: float | Sequence[float] | None = None,
     null: float | None = None,
     correlation: float | Sequence[float] | None = None,
+    variance: str | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
     quantity: str | None = None,
@@ -222,6 +225,7 @@ def sample_size(
     their `correlation` is given: one value, or that among controls and that among cases. With `half_width` the aim
     is an interval that wide on each side instead, for an area or for the `quantity` rnb_rule_in or rnb_rule_out.
     RNB needs a `sensitivity` and a `specificity`, or a `pilot`. `ratio` is the number of controls for each case.
+    The `variance` of an area is "obuchowski", which is generous, or "continuous", which leaves no margin.
 
     A `pilot` is a table of results by stages or, with `stage` and `markers`, a table of subjects. It supplies the
     areas and their correlations or, given a `half_width`, the classification matrix for any number of stages.
@@ -255,9 +259,22 @@ def sample_size(
             if prevalence is None and (prevalence := areas.prevalence) is not None:
                 choices.append(f"Prevalence: {prevalence:.4g}, taken from the pilot data.")
             choices += areas.choices
-        plan = _for_areas(auc, correlation, null, power, half_width, alpha, ratio, prevalence)
+        require_choice("variance", variance or "obuchowski", VARIANCES)
+        variances = AreaVariances(ratio, variance == "continuous")
+        plan = _for_areas(auc, correlation, null, power, half_width, alpha, variances, prevalence)
+        if variance is None and correlation is not None:
+            notes.append(
+                "For well-correlated continuous markers this is generous; the variance continuous has no margin."
+            )
     else:
-        _refuse("to the precision of RNB", auc=auc, null=null, correlation=correlation, power=power)
+        _refuse(
+            "to the precision of RNB",
+            auc=auc,
+            null=null,
+            correlation=correlation,
+            variance=variance,
+            power=power,
+        )
         if half_width is None:
             raise InputError("Give the half_width that the interval of RNB should have, such as 0.1.")
         stakes: dict[str, Any] = {"prevalence": prevalence, "r": r, "threshold": threshold}
@@ -266,4 +283,6 @@ def sample_size(
         choices += [*table.context.choices, *table.choices]
     if data is not None:
         notes.append("A pilot's estimates are uncertain; try less favourable values too.")
-    return replace(plan, choices=choices, notes=notes, origin=Origin.of("sample_size", pilot, options))
+    return replace(
+        plan, choices=[*choices, plan.method], notes=notes, origin=Origin.of("sample_size", pilot, options)
+    )

@@ -33,6 +33,24 @@ PLANS = {
         "correlation": 0.8,
         "prevalence": 0.4,
     },
+    "One area, 0.85 against 0.75, continuous": {
+        "auc": [0.85],
+        "null": 0.75,
+        "prevalence": 0.5,
+        "variance": "continuous",
+    },
+    "One area, 0.8 to within 0.05, continuous": {
+        "auc": [0.8],
+        "half_width": 0.05,
+        "prevalence": 0.5,
+        "variance": "continuous",
+    },
+    "Two paired areas, 0.85 and 0.9, correlation 0.8, continuous": {
+        "auc": [0.85, 0.9],
+        "correlation": 0.8,
+        "prevalence": 0.5,
+        "variance": "continuous",
+    },
     "RNB for rule-in to within 0.05, two stages": TWO | {"r": 0.5, "half_width": 0.05, "ratio": 3},
     "RNB for rule-in to within 0.1, three stages": THREE | {"r": 1, "half_width": 0.1},
     "RNB for rule-out to within 0.05, five stages": FIVE

@@ -64,6 +64,23 @@ def test_pairing_saves_subjects_whichever_area_comes_first():
     )
 
 
+def test_the_continuous_variance_is_that_of_the_mann_whitney_statistic():
+    def variance(**options):
+        return (
+            nbsym.sample_size(half_width=Z / 10, ratio=2, variance="continuous", **options).unrounded_cases
+            / 100
+        )
+
+    def shared_subject(first, second, within):
+        joint = stats.multivariate_normal(cov=[[1, within / 2], [within / 2, 1]])
+        return joint.cdf(stats.norm.ppf([first, second])) - first * second
+
+    assert variance(auc=0.5) == approx((1 + 1 / 2) / 12)
+    alone = 1.5 * (shared_subject(0.7, 0.7, 1) + shared_subject(0.9, 0.9, 1))
+    together = shared_subject(0.7, 0.9, 0.8) + shared_subject(0.7, 0.9, -0.3) / 2
+    assert variance(auc=[0.7, 0.9], correlation=[-0.3, 0.8]) == approx(alone - 2 * together, rel=1e-3)
+
+
 def test_the_precision_of_rnb_for_two_stages():
     plan = nbsym.sample_size(
         sensitivity=0.8, specificity=0.9, prevalence=0.2, r=0.5, half_width=0.05, ratio=3

@@ -14,6 +14,11 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @click.option(
     "--correlation", type=NUMBERS, help="Of two tests in the same subjects: one value, or controls,cases."
 )
+@click.option(
+    "--variance",
+    type=click.Choice(["obuchowski", "continuous"], case_sensitive=False),
+    help="That of an area; continuous has no margin for ties or unequal spreads.  [default: obuchowski]",
+)
 @click.option("--sensitivity", type=NUMBER, help="The expected sensitivity, for the precision of RNB.")
 @click.option("--specificity", type=NUMBER, help="The expected specificity, for the precision of RNB.")
 @click.option(

@@ -103,7 +103,8 @@ def _maximise(counts: Floats) -> tuple[Floats, Floats]:
 def _is_degenerate(counts: Floats) -> bool:
     """Whether a limiting curve, a step that is flat or upright inside the square, fits every point exactly."""
     rates = np.cumsum(counts, axis=1)[:, :-1] / counts.sum(axis=1, keepdims=True)
-    return any(len(np.unique(group[(group > 0) & (group < 1)])) < 2 for group in rates)
+    inside = (rates > 0) & (rates < 1)
+    return any(len(np.unique(other[where])) < 2 for other, where in zip(rates[::-1], inside, strict=True))
 
 
 def fit_binormal(cuts: Cuts) -> Binormal:

@@ -1,7 +1,7 @@
 """Sample sizes. Each function gives an unrounded number of subjects."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from math import ceil, sqrt
 from statistics import NormalDist
@@ -33,16 +33,39 @@ def _separation(area: float) -> float:
     return _ROOT_TWO * _quantile(area)
 
 
-def variance_of_area(area: float, ratio: float) -> float:
-    """Times the number of cases, with `ratio` controls for each."""
-    return _functions()[0](_separation(area), ratio)
+def _indicator_covariance(areas: tuple[float, float], correlation: float) -> float:
+    """Of two events with these chances, each that a normal lies below a limit: the joint density, integrated."""
+    h, k = map(_quantile, areas)
+    nodes, weights = np.polynomial.legendre.leggauss(20)
+    c = correlation * (nodes + 1) / 2
+    density = np.exp((2 * c * h * k - h**2 - k**2) / (2 * (1 - c**2))) / (2 * np.pi * np.sqrt(1 - c**2))
+    return float(weights @ density) * correlation / 2
 
 
-def variance_of_difference(
-    areas: tuple[float, float], correlations: tuple[float, float], ratio: float
-) -> float:
-    covariance = _functions()[1](*map(_separation, areas), *correlations, ratio)
-    return sum(variance_of_area(area, ratio) for area in areas) - 2 * covariance
+@dataclass(frozen=True)
+class AreaVariances:
+    """Each is times the number of cases.
+
+    With `continuous` they are those of the trapezoidal area of normal markers with equal spreads, whose pairs
+    of subjects are correlated through the one that they share. Otherwise they are Obuchowski's.
+    """
+
+    ratio: float  # controls for each case
+    continuous: bool
+
+    def of_area(self, area: float) -> float:
+        if self.continuous:
+            return self._covariance((area, area), (1, 1))
+        return _functions()[0](_separation(area), self.ratio)
+
+    def of_difference(self, areas: tuple[float, float], correlations: tuple[float, float]) -> float:
+        return sum(map(self.of_area, areas)) - 2 * self._covariance(areas, correlations)
+
+    def _covariance(self, areas: tuple[float, float], correlations: tuple[float, float]) -> float:
+        if not self.continuous:
+            return _functions()[1](*map(_separation, areas), *correlations, self.ratio)
+        controls, cases = (_indicator_covariance(areas, within / 2) for within in correlations)
+        return cases + controls / self.ratio
 
 
 def for_power(null_variance: float, variance: float, difference: float, alpha: float, power: float) -> float:
