@@ -36,6 +36,7 @@ _MODULE_OF = {
     "simulate": "simulating",
     "reproduce": "reproducing",
     "demo": "demonstrating",
+    "example": "examples",
 }
 __all__ = ["InputError", *_MODULE_OF]
 

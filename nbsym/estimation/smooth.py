@@ -23,7 +23,7 @@ from nbsym.estimation.distributions import (
     whole_number_cuts,
 )
 from nbsym.estimation.empirical import fit_ladder
-from nbsym.estimation.grouping import tabulate
+from nbsym.estimation.grouping import tabulate, ties_go_low
 from nbsym.estimation.ladders import affordable_ladder
 from nbsym.estimation.optimiser import best_cuts
 from nbsym.estimation.rules import Fit, Rule
@@ -72,8 +72,10 @@ def _optimum(distributions: Sequence[Distribution], rule: Rule, rho: Floats) -> 
     )
 
 
-def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool) -> Floats:
-    """tau for frozen scipy.stats distributions at the given cuts."""
+def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool, at_cut: str = "milder") -> Floats:
+    """tau for frozen scipy.stats distributions at the given cuts. A discrete one may have mass on a cut."""
+    if not ties_go_low(np.array(higher), at_cut):
+        cuts = np.where(np.isinf(cuts), cuts, np.nextafter(cuts, -np.inf))
     return _classification([Frozen(source) for source in sources], cuts, higher)
 
 
@@ -88,7 +90,7 @@ def fit_distributions(sources: Sequence[Any], rule: Rule, rho: Floats, groups: G
         higher, cuts = _optimum(distributions, rule, rho)
     else:
         higher, cuts = _best_among(whole_number_cuts(sources), distributions, rule, rho)
-    tau = _classification(distributions, cuts, higher)
+    tau = true_classification(sources, cuts, higher, rule.at_cut)
     counts = (
         np.zeros(tau.shape, dtype=np.int64) if groups is None else tabulate(groups, cuts, higher, rule.at_cut)
     )

@@ -67,12 +67,13 @@ def numeric_columns(table: Table) -> list[bool]:
     ]
 
 
-def column_blocks(widths: Sequence[int], limit: int, gap: int) -> list[list[int]]:
-    """The columns in groups that each fit within `limit`; the first column names the rows in every group."""
-    blocks = [[0]] if widths else []
-    for at in range(1, len(widths)):
-        if len(blocks[-1]) > 1 and sum(widths[i] + gap for i in blocks[-1]) + widths[at] > limit:
-            blocks.append([0])
+def column_blocks(widths: Sequence[int], numeric: Sequence[bool], limit: int, gap: int) -> list[list[int]]:
+    """The columns in groups that each fit within `limit`. The leading text columns name the rows in every group."""
+    labels = list(range(max(numeric.index(True), 1) if any(numeric) else 1))
+    blocks = [list(labels)] if widths else []
+    for at in range(len(labels), len(widths)):
+        if blocks[-1] != labels and sum(widths[i] + gap for i in blocks[-1]) + widths[at] > limit:
+            blocks.append(list(labels))
         blocks[-1].append(at)
     return blocks
 

@@ -52,7 +52,7 @@ def table_text(table: Table) -> str:
     rule = ["-" * width for width in widths]
     blocks = [
         "\n".join(line(cells, block) for cells in (header, rule, *body))
-        for block in column_blocks(widths, WIDTH, len(_GAP))
+        for block in column_blocks(widths, flush_right, WIDTH, len(_GAP))
     ]
     return "\n".join(filter(None, [paragraph(table.title), "\n\n".join(blocks), paragraph(table.note)]))
 

@@ -44,7 +44,7 @@ class Cohort:
             raise InputError(f"The marker {reason}")
         kept = [marker for marker in range(len(self.names)) if marker not in found]
         dropped = listed([self.names[marker] for marker in sorted(found)])
-        note = f"{len(found):,} markers are left out ({dropped}). For example, {reason}"
+        note = f"Markers left out: {len(found):,} ({dropped}). For example, {reason}"
         names = [self.names[marker] for marker in kept]
         return replace(self, names=names, values=self.values[kept], notes=(*self.notes, note))
 
@@ -124,5 +124,5 @@ def read_cohort(
         values=values.compress(staged, axis=1),
         codes=staging.codes[staged],
         place=lambda subject: table.place(int(np.flatnonzero(staged)[subject])),
-        notes=(f"{np.count_nonzero(~staged):,} rows have no stage and are left out.",),
+        notes=(f"Rows left out for lack of a stage: {np.count_nonzero(~staged):,}.",),
     )

@@ -68,7 +68,7 @@ class Cutpoints(Result):
     def summary(self) -> Summary:
         shown = ["relative_utility", "rnb_rule_in", "rnb_rule_out", "sensitivity", "specificity", "youden"]
         rows = [(name, self.estimates[name]) for name in shown if name in self.estimates]
-        left_out = [f"{self.missing:,} subjects have no value and are left out."] if self.missing else []
+        left_out = [f"Subjects left out for lack of a value: {self.missing:,}."] if self.missing else []
         return Summary(
             "Cut-points",
             [cuts_in_words("The marker", self.fit)],

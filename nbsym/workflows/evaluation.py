@@ -50,8 +50,9 @@ class Evaluation(Findings, Result):
         )
 
     def summary(self) -> Summary:
+        subject = self.ranking[0] if len(self.ranking) == 1 else f"{len(self.ranking):,} markers"
         return Summary(
-            f"Net benefit of {self.ranking[0] if len(self.ranking) == 1 else f'{len(self.ranking):,} markers'}",
+            self.title or f"Net benefit of {subject}",
             finding(self),
             tables(self),
             self.choices,

@@ -65,9 +65,7 @@ def cautions(found: Findings) -> list[str]:
     notes = list(found.notes)
     for marker in found.leaders(MARKERS_WITH_NOTES if len(found.ranking) <= MARKERS_WITH_NOTES else 1):
         if marker.missing:
-            notes.append(
-                f"{marker.name}: {marker.missing:,} subjects with a stage have no value and are left out."
-            )
+            notes.append(f"{marker.name}: subjects left out for lack of a value: {marker.missing:,}.")
         if not marker.from_table:
             notes += cut_notes(marker.name, marker.assessment.fit, found.context)
         notes += _scarcity(marker) + _undefined(marker)

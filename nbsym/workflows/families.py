@@ -22,7 +22,7 @@ FAMILIES: dict[str, Callable[..., Any]] = {
     "t": lambda df, location, scale: stats.t(df, location, scale),
     "uniform": lambda low, high: stats.uniform(low, high - low),
     "beta": lambda a, b: stats.beta(a, b),
-    "binomial": lambda size, probability: stats.binom(size, probability),
+    "binomial": lambda size, probability: stats.binom(int(size) if size % 1 == 0 else size, probability),
     "poisson": lambda mean: stats.poisson(mean),
 }
 

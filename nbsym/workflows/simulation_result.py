@@ -127,6 +127,7 @@ class Simulation(Result):
         keys = [*self._factors(True), *(["estimator"] if measure == "bias" else [])] or ["method"]
         values = [row[measure] for row in rows]
         low, high = ([row[measure] + sign * Z * row[f"{measure}_mcse"] for row in rows] for sign in (-1, 1))
+        high = [min(end, 1) for end in high] if measure == "coverage" else high
         labels = [", ".join(_shown(row[key]) for key in keys) for row in rows]
         xlabel = f"{_MEASURES[measure]}: {rows[0]['quantity']}"
         return plot_forest(labels, values, low, high, xlabel=xlabel, reference=reference, ax=ax)

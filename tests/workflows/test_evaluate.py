@@ -177,9 +177,7 @@ def test_a_screen_gives_each_marker_what_it_gets_alone(wide, n_resamples):
         screen.ranking[:10]
     )
     assert len(screen.to_frame()) == 40
-    assert re.search(
-        r"best of 40 markers is flattered.*1 markers are left out", " ".join(str(screen).split())
-    )
+    assert re.search(r"best of 40 markers is flattered.*Markers left out: 1", " ".join(str(screen).split()))
 
 
 def test_a_wide_screen_resamples_only_its_leaders_by_default(wide, monkeypatch):

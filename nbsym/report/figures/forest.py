@@ -43,7 +43,7 @@ def plot_forest(
     for row, *numbers in zip(rows.tolist(), centre, left, right, strict=True):
         text = cell_text(Estimate(*(float(f"{number:.3g}") for number in numbers)))
         ax.text(1.02, row, text.replace("-", "−"), transform=ax.get_yaxis_transform(), va="center", size=size)
-    ax.set_yticks(rows, [literal(label, 32) for label in labels])
+    ax.set_yticks(rows, [literal(label, 44) for label in labels])
     label_axes(ax, xlabel, "")
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0, labelsize=size)
