@@ -42,7 +42,8 @@ def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = Non
         }
         charts |= {name + suffix: chart for name, chart in _own_charts(one).items()}
     best = found[0].best
-    slope = f"At prevalence {best.prevalence:.4g} and r = {best.r:.4g}, the optimal operating slope is {number(best.oos)}."
+    setting = f"prevalence {best.prevalence:.4g} and r = {best.r:.4g}"
+    slope = f"At {setting}, the optimal operating slope is {number(best.oos)}."
     return Summary(
         "ROC analysis",
         [*map(_finding, found), *_verdicts(comparisons or {}), slope],
