@@ -6,8 +6,7 @@ from sympy import Basic
 
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.symbols import b, d, harm, k, q, r, rho, tau, u
-from nbsym.notation.derivations import Derivation, abbreviations, display
-from nbsym.notation.escaping import escape
+from nbsym.notation.derivations import Derivation, abbreviations, display, prose
 from nbsym.notation.latex import LatexPrinter
 from nbsym.notation.tables import grid_blocks, grid_of
 
@@ -62,17 +61,13 @@ def appendix(
         ]
     for name in matrices:
         matrix = MATRICES[name]
-        lines.append(rf"\subsection{{{_capitalised(matrix.meaning)}, ${matrix.latex}$}}")
+        lines.append(rf"\subsection{{{prose(matrix.meaning, printer)}, ${matrix.latex}$}}")
         # Inline, because a table states nothing for `nbsym check` to decide.
         blocks = grid_blocks(grid_of(matrix.entry, stages), printer, _WIDTH)
         lines += [f"\\begin{{center}}\n${block}$\n\\end{{center}}" for block in blocks]
     for derivation in derivations:
         lines += [
-            rf"\subsection{{{_capitalised(derivation.meaning)}}}",
+            rf"\subsection{{{prose(derivation.meaning, printer)}}}",
             *derivation.displays(printer, _WIDTH),
         ]
     return "\n".join([*lines, "\\end{document}\n"])
-
-
-def _capitalised(text: str) -> str:
-    return escape(text[0].upper() + text[1:])

@@ -1,5 +1,6 @@
 """A quantity's derivation, as text, LaTeX and JSON."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from nbsym.algebra.catalogue import CATALOGUE, prior_odds
 from nbsym.algebra.forms import literature_form, resolve
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import W, i
+from nbsym.algebra.symbols import W, i, r
 from nbsym.notation.escaping import escape
 from nbsym.notation.latex import LatexPrinter
 from nbsym.notation.layout import COLUMN
@@ -41,6 +42,11 @@ def equation_text(statement: Basic) -> str:
 
 def where_text(needed: Iterable[Basic]) -> list[str]:
     return [f"where {listed}"] if (listed := ", ".join(map(equation_text, needed))) else []
+
+
+def prose(text: str, printer: LatexPrinter) -> str:
+    """Words from the catalogue as LaTeX, with r set as the symbol that it is."""
+    return re.sub(r"\br\b", lambda _: f"${printer.line(r).text}$", escape(text[0].upper() + text[1:]))
 
 
 def display(body: str) -> str:
@@ -97,7 +103,7 @@ class Derivation:
     def displays(self, printer: LatexPrinter, width: float, *, steps: bool = True) -> list[str]:
         lines = []
         for step in self.steps if steps else self.steps[-1:]:
-            lines += [f"{escape(step.reason)}:"] * steps
+            lines += [f"{prose(step.reason, printer)}:"] * steps
             lines.append(display(printer.rows(equation(step.left, step.right), width)))
         return lines
 

@@ -1,5 +1,6 @@
 """Formulas as LaTeX, in the literature's notation."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import inf
 
@@ -24,7 +25,9 @@ from nbsym.notation.layout import (
 )
 from nbsym.notation.nodes import RANKS, unbound
 from nbsym.notation.ordering import Order, Term, is_arithmetic
+from nbsym.notation.reading import LATEX_MARK
 from nbsym.notation.spelling import INDEX_LETTERS, checked_renaming, latex_of, looks_like_a_call
+from nbsym.notation.text import to_text
 
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _CONNECTIVES = {And: r"\land", Or: r"\lor", Equivalent: r"\iff", Implies: r"\implies"}
@@ -49,7 +52,11 @@ def to_latex(
     expr = S(expr) if isinstance(expr, int) else expr
     printer = LatexPrinter(checked_renaming(symbols, (s.name for s in expr.atoms(Symbol))), as_typed)
     body = printer.rows(expr, inf if width is None else width)
-    return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}" if "\n" in body else body.replace("&", "", 1)
+    if "\n" in body:
+        return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
+    line = re.sub(r"(?<!\\)&", "", body)
+    # With no backslash or brace, `read` would take it for the plain spelling.
+    return line if LATEX_MARK.search(line) or line == to_text(expr) else f"{{{line}}}"
 
 
 class LatexPrinter:
@@ -179,7 +186,8 @@ class LatexPrinter:
         return [ink(sympy.latex(expr.xreplace(named), symbol_names={s: s.name for s in named.values()}))]
 
     def _index(self, position: Expr) -> str:
-        return self.line(position).text.replace(" + ", "+").replace(" - ", "-")
+        # Indices and limits are always evaluated, so they have no typed order to keep.
+        return LatexPrinter(self.renamed).line(position).text.replace(" + ", "+").replace(" - ", "-")
 
     def _entry(self, entry: Indexed) -> str:
         name = entry.base.name

@@ -20,6 +20,7 @@ class Piece(NamedTuple):
     width: float
     tall: bool = False
     is_factor: bool = False  # multiplies what precedes it, so a break before it needs a times sign
+    opens: bool = False  # opens a bracket that spans lines, and so is better at the start of one
 
 
 @lru_cache(maxsize=1 << 14)
@@ -43,12 +44,14 @@ def width_of(pieces: Iterable[Piece]) -> float:
 
 def fused(pieces: Sequence[Piece]) -> Piece:
     text = " ".join(piece.text for piece in pieces)
-    return Piece(text, width_of(pieces), any(piece.tall for piece in pieces), pieces[0].is_factor)
+    return Piece(
+        text, width_of(pieces), any(piece.tall for piece in pieces), pieces[0].is_factor, pieces[-1].opens
+    )
 
 
 def prefixed(text: str, width: float, pieces: Sequence[Piece]) -> list[Piece]:
     first = pieces[0]
-    return [Piece(text + first.text, width + first.width, first.tall), *pieces[1:]]
+    return [Piece(text + first.text, width + first.width, first.tall, opens=first.opens), *pieces[1:]]
 
 
 def suffixed(pieces: Sequence[Piece], text: str, width: float) -> list[Piece]:
@@ -59,6 +62,7 @@ def suffixed(pieces: Sequence[Piece], text: str, width: float) -> list[Piece]:
 def bracketed(pieces: Sequence[Piece], opening: str = "(", closing: str = ")") -> list[Piece]:
     tall = any(piece.tall for piece in pieces)
     if len(pieces) > 1:  # \left and \right cannot span lines
+        pieces = [pieces[0]._replace(opens=True), *pieces[1:]]
         size = r"\Bigg" if tall else r"\big"
         before, after = f"{size}l{opening} ", f" {size}r{closing}"
     elif tall:
@@ -73,7 +77,7 @@ def filled(pieces: Sequence[Piece], width: float) -> list[str]:
     """The pieces in as few lines as hold them."""
     lines, used = [pieces[0].text], pieces[0].width
     for piece in pieces[1:]:
-        if used + piece.width <= width:
+        if used + piece.width <= (width / 2 if piece.opens else width):
             lines[-1] += f" {piece.text}"
             used += piece.width
         else:

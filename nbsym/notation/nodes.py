@@ -92,10 +92,10 @@ def position(node: Basic) -> Expr:
     (value,) = _values([node])
     if value.is_Integer or (value.is_Symbol and value.name not in SCALARS - {k.name, n_results.name}):
         return value
+    check_growth(value)
     if isinstance(value, Add | Mul | Max | Min):
         return value.func(*map(position, value.args))
     if value.is_Pow and value.exp.is_Integer and value.exp >= 0:
-        check_growth(value)
         return position(value.base) ** value.exp
     raise InputError(f"An index or limit is made of whole numbers, k and other indices, but {node} is not.")
 
@@ -232,8 +232,9 @@ def evaluated(expr: Basic) -> Basic:
         return connect(expr.func, [evaluated(claim) for claim in getattr(expr, "_argset", expr.args)])
     kind, parts = (Mul, _factors(expr)) if _is_product(expr) else (expr.func, expr.args)
     arguments = [evaluated(part) for part in parts]
-    slow_to_order = isinstance(expr, Max | Min) and not all(argument.is_number for argument in arguments)
-    if isinstance(expr, Relational) or slow_to_order:
+    # Max and Min are slow to order their arguments, and Abs takes symbols for complex numbers.
+    left_alone = isinstance(expr, Max | Min | Abs) and not all(argument.is_number for argument in arguments)
+    if isinstance(expr, Relational) or left_alone:
         return expr.func(*arguments, evaluate=False)
     try:
         value = kind(*arguments)

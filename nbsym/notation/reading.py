@@ -14,7 +14,7 @@ from nbsym.notation.nodes import evaluated, is_claim
 
 __all__ = ["evaluated", "is_claim", "read"]
 
-_LATEX_MARK = re.compile(r"[\\{}$]")
+LATEX_MARK = re.compile(r"[\\{}$]")
 
 
 def read(source: str | Basic) -> Basic:
@@ -46,7 +46,7 @@ def _read_text(text: str) -> Basic:
             f"Character {control.start() + 1} of the formula is {control[0]!r}, which Python makes from a "
             'backslash. Write LaTeX as a raw string, r"...".'
         )
-    if _LATEX_MARK.search(text):
+    if LATEX_MARK.search(text):
         from nbsym.notation.tex.formula import read_latex
 
         tree = read_latex(text)
@@ -92,5 +92,7 @@ def _adopted(expr: Basic) -> Basic:
     if isinstance(expr, Symbol | Idx | IndexedBase):
         return nodes.symbol(expr.name)
     if not expr.args:
-        return _exact(expr) if expr.is_Float or (expr.is_Number and not expr.is_finite) else expr
+        if getattr(expr, "is_number", False) and not expr.is_real:
+            raise InputError(f"A formula holds finite, real numbers only; got {expr}.")
+        return _exact(expr) if expr.is_Float else expr
     return nodes.rebuilt(expr, [_adopted(argument) for argument in expr.args])

@@ -45,7 +45,9 @@ class _TextPrinter:
         if isinstance(expr, Symbol):
             return expr.name
         if isinstance(expr, Indexed):
-            return f"{expr.base.name}[{', '.join(map(self.whole, expr.indices))}]"
+            return f"{expr.base.name}[{', '.join(map(to_text, expr.indices))}]"
+        if isinstance(expr, Tuple):  # like indices, limits are always evaluated
+            return f"({', '.join(map(to_text, expr))})"
         if expr is S.Exp1:
             return "exp(1)"
         if isinstance(expr, Pow):
@@ -54,7 +56,6 @@ class _TextPrinter:
             return "**".join(
                 f"({self.whole(part)})" if part.is_Pow else self._factor(part) for part in expr.args
             )
-        if isinstance(expr, Sum | MaxOver | Tuple | Function | Max | Min | BooleanFunction):
-            name = "" if isinstance(expr, Tuple) else type(expr).__name__
-            return f"{name}({', '.join(map(self.whole, self.order.arguments(expr)))})"
+        if isinstance(expr, Sum | MaxOver | Function | Max | Min | BooleanFunction):
+            return f"{type(expr).__name__}({', '.join(map(self.whole, self.order.arguments(expr)))})"
         return str(expr)

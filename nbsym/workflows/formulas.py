@@ -149,7 +149,7 @@ def latex(
         )
         return f"{MATRICES[source].latex} = {table}" if left_side else table
     tree = source if isinstance(source, MatrixBase) else _read(source)
-    is_named = isinstance(tree, Symbol) and tree.name in CATALOGUE
+    is_named = isinstance(source, str) and source.strip() in CATALOGUE
     if left_side and not is_named:
         raise InputError("left_side applies to a name from the catalogue. For a formula, write 'x = ...'.")
     if isinstance(tree, MatrixBase):
@@ -157,7 +157,7 @@ def latex(
             raise InputError(f"The matrix has {tree.cols} columns, one for each stage, but k is {stages}.")
         printer = LatexPrinter(checked_renaming(symbols, (symbol.name for symbol in tree.atoms(Symbol))))
         return grid_latex(grid_of(lambda *at: tree[at], tree.cols, tree.rows), printer, width or inf)
-    if is_named and isinstance(source, str):
+    if is_named:
         right = at_size(literature_form(tree.name), stages)
         return to_latex(equation(tree, right) if left_side else right, symbols=symbols, width=width)
     if stages is not None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from nbsym.notation.tex.rows import PUNCTUATION, content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, OPERATORS, ROW, UNCLEAR_BREAK
-from nbsym.notation.tex.tokens import TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
+from nbsym.notation.tex.tokens import CLOSINGS, TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
 
 Role = Literal["statement", "condition", "where", "remark", "caveat"]
 
@@ -22,6 +22,7 @@ _PROSE = re.compile(
     r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|otherwise|which|since|because|by)\b.*"
 )
 _NUMBER = re.compile(r"\(([A-Z]?[0-9.]*[0-9][a-z']?|[ivx]+|\*+)\)")
+CONDITION_LETTERS = set("bdijklr")
 _GAPS = ("&", GAP)
 _BINDING = (*OPERATORS, *ALL_RELATIONS, *ARROWS, r"\lor")
 
@@ -36,7 +37,8 @@ class Clause:
 def clauses(tokens: Tokens) -> list[Clause]:
     """The clauses of one equation. Closing punctuation and a typed equation number are left out."""
     found: list[Clause] = []
-    pieces = _pieces(_without_ending(tokens))
+    tokens = _unwrapped(_without_number(tokens))
+    pieces = _pieces(tokens)
     in_logic = has_any(tokens, (*ARROWS, r"\lor"))
     for place, piece in enumerate(pieces):
         if piece.role not in ("remark", "caveat"):
@@ -81,8 +83,11 @@ def _trimmed(tokens: Tokens) -> list[Token]:
     return list(tokens[start:stop])
 
 
-def _without_ending(tokens: Tokens) -> list[Token]:
+def _without_number(tokens: Tokens) -> list[Token]:
     tokens = _trimmed(tokens)
+    for stop, token in enumerate(tokens[:12]):
+        if token.text == GAP and _NUMBER.fullmatch(spelt(tokens[:stop])):
+            return _without_number(tokens[stop:])
     for start in range(max(len(tokens) - 10, 1), len(tokens)):
         if tokens[start].text == "(" and _NUMBER.fullmatch(number := spelt(tokens[start:])):
             before = solid(tokens[:start])[-1:]
@@ -91,6 +96,19 @@ def _without_ending(tokens: Tokens) -> list[Token]:
             if tokens[start - 1].text == " " and number[1] in "123456789" and before[0].text not in _BINDING:
                 return [*tokens[:start], Token(UNCLEAR_BREAK, tokens[start].at), *tokens[start:]]
     return tokens
+
+
+def _unwrapped(tokens: list[Token]) -> list[Token]:
+    """Without brackets that enclose whole equations."""
+    is_enclosed = all(depth > 0 for _, _, depth in with_depth(tokens)) and not any(
+        depth == 1 and token.text in CLOSINGS for _, token, depth in with_depth(tokens[:-1])
+    )
+    ends = tuple(token.text for token in (*tokens[:1], *tokens[-1:]))
+    return (
+        _trimmed(tokens[1:-1])
+        if is_enclosed and ends in (("(", ")"), ("[", "]")) and has_any(tokens, ALL_RELATIONS)
+        else tokens
+    )
 
 
 def _words(tokens: Tokens) -> str:
@@ -131,9 +149,7 @@ def _pieces(tokens: Tokens) -> list[Clause]:
             pieces.append(Clause("statement", after=token.text))
         last = token.text if token.text not in (" ", ROW, *_GAPS) else last
     for piece in pieces:
-        piece.tokens = (
-            piece.tokens if spelt(piece.tokens[:4]).strip() in ("..", "...") else _trimmed(piece.tokens)
-        )
+        piece.tokens = _trimmed(piece.tokens)
     return [piece for piece in pieces if piece.tokens]
 
 
@@ -155,7 +171,7 @@ def _classify(piece: Clause, following: list[Clause]) -> None:
         piece.role, piece.tokens = "condition", inner
     elif _bounds_a_letter(seen) or (
         len(seen) == 1
-        and seen[0] in "bdij"
+        and seen[0] in CONDITION_LETTERS
         and any(_bounds_a_letter(content(other.tokens)) for other in following)
     ):
         piece.role = "condition"
@@ -165,4 +181,4 @@ def _bounds_a_letter(seen: list[str]) -> bool:
     r"""Whether a clause is like d = 0, k \ge 3 or 0 < r < 1, which beside an equation are its conditions."""
     if len(seen) > 4 and seen[0].isdigit() and seen[1] in ("<", r"\le"):
         seen = seen[2:]
-    return len(seen) > 2 and seen[0] in "bdijklr" and seen[1] in ALL_RELATIONS
+    return len(seen) > 2 and seen[0] in CONDITION_LETTERS and seen[1] in ALL_RELATIONS

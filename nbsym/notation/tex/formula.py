@@ -22,7 +22,7 @@ _ONE_AT_A_TIME = "Give one formula or claim at a time; `nbsym check` takes sever
 def read_latex(text: str) -> Basic:
     if percent := re.search(r"[0-9] ?%", text):
         raise InputError(f"The % at character {percent.end()} starts a comment in LaTeX. Write 5% as 0.05.")
-    vocabulary = Vocabulary(vectors=set(re.findall(r"\\?([a-zA-Z]+)_(?:\w|\{\w\})", text)))
+    vocabulary = Vocabulary(vectors=set(re.findall(r"\b([a-zA-Z]+)_(?:\w|\{\w\})", text)))
     try:
         tree = parse(_one_statement(tidied(Macros().expanded(tokenize(text)))), vocabulary)
     except Unreadable as error:

@@ -17,6 +17,7 @@ from nbsym.notation.tex.tidying import (
     GAP,
     INEXACT,
     LAYOUT_EDGES,
+    ONLY_EXACT,
     RELATIONS,
     ROW,
     UNCLEAR_BREAK,
@@ -48,11 +49,13 @@ _KINDS = {
 }
 _FUNCTIONS = {r"\max": "Max", r"\min": "Min", r"\exp": "exp", r"\log": "log"}
 _ACCENTS = {f"\\{command}": name for name, command in ACCENTS.items()}
+_DIGITS = set("0123456789")
+_LONGEST_WORD = 100
 _VALUE_ENDS = ("NAME", "NUMBER", "CLOSE", "_END")
 _WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
 _UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
 _REASONS = {
-    **dict.fromkeys(INEXACT, r"Only =, <, >, \le, \ge and \ne can be checked."),
+    **dict.fromkeys(INEXACT, ONLY_EXACT),
     r"\dots": r"Write the terms that the dots stand for with \sum.",
     UNCLEAR_BREAK: r"It is unclear whether the equation goes on here. Start with an operator, or end it with a comma.",
     "_": "This subscript belongs to no symbol.",
@@ -100,7 +103,7 @@ class Lexer:
     def _take(self, text: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
         if text in _KINDS:
             self._emit(_KINDS[text], text, source)
-        elif text in set("0123456789") or (text == "." and cursor.peek(spaces=True).isdigit()):
+        elif text in _DIGITS or (text == "." and cursor.peek(spaces=True) in _DIGITS):
             self._emit(
                 "NUMBER",
                 nodes.number(text + _run(cursor, r"[0-9]*" if text == "." else r"[0-9]*(\.[0-9]+)?")),
@@ -108,6 +111,8 @@ class Lexer:
             )
         elif text.isascii() and text.isalpha():
             letters = text + _run(cursor, "[A-Za-z]*")
+            if len(letters) > _LONGEST_WORD:
+                raise Unreadable(f"More than {_LONGEST_WORD} letters stand in a row.", source)
             *leading, last = [letters] if upright else self.vocabulary.words_in(letters)
             for word in leading:
                 self._name(word, Cursor([]), source)

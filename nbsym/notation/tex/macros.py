@@ -7,7 +7,15 @@ from nbsym.notation.tex.tokens import Cursor, Token, Tokens, Unreadable, solid, 
 
 _NEWCOMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
 _DEF = {r"\def", r"\gdef", r"\edef", r"\xdef"}
-DEFINERS = {*_NEWCOMMAND, *_DEF, r"\DeclareMathOperator", r"\let", r"\DeclarePairedDelimiter"}
+_NEWENVIRONMENT = {r"\newenvironment", r"\renewenvironment"}
+DEFINERS = {
+    *_NEWCOMMAND,
+    *_NEWENVIRONMENT,
+    *_DEF,
+    r"\DeclareMathOperator",
+    r"\let",
+    r"\DeclarePairedDelimiter",
+}
 MAX_EXPANDED = 2 * MAX_LENGTH
 
 
@@ -22,18 +30,19 @@ class _Macro:
 class Macros:
     def __init__(self) -> None:
         self._known: dict[str, _Macro] = {}
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._known
+        self._spent = 0
 
     def learn(self, definer: str, cursor: Cursor) -> None:
         """Read the definition that follows `definer`."""
         cursor.skip("*")
         name = spelt(cursor.argument())
-        if definer in _NEWCOMMAND:
+        if definer in _NEWCOMMAND | _NEWENVIRONMENT:
             count, default = spelt(cursor.option() or ()) or "0", cursor.option()
             body = cursor.argument()
             macro = _Macro(body, int(count), default) if count in set("0123456789") else _Macro(None)
+            if definer in _NEWENVIRONMENT:
+                self._known[rf"\end{{{name}}}"] = _Macro(cursor.argument())
+                name = rf"\begin{{{name}}}"
         elif definer in _DEF:
             pattern = spelt(solid(cursor.until("{")))
             body = cursor.until("}")
@@ -52,7 +61,11 @@ class Macros:
 
     def body_of(self, name: str) -> Tokens:
         macro = self._known.get(name)
-        return macro.body or () if macro and not macro.arguments else ()
+        return macro.body or () if macro else ()
+
+    def applied_once(self, use: Token, cursor: Cursor) -> list[Token]:
+        self._spent = 0
+        return self._applied(use, cursor)
 
     def expanded(self, tokens: Tokens) -> list[Token]:
         result: list[Token] = []

@@ -88,12 +88,12 @@ def named(
         vocabulary.vectors.add(array)
     # The mark keeps an author's r_{10}, \tau_1 or m_0 apart from r, the matrix tau and m.
     apart = nodes.RANKS.get(array) != len(indices) and (vocabulary.in_manuscript or array in nodes.SCALARS)
-    return nodes.entry(array + "_" * apart, *indices)
+    return nodes.entry(array + "_" * len(indices) * apart, *indices)
 
 
 def scalar(name: str, vocabulary: Vocabulary) -> Expr:
     if name in nodes.RANKS and vocabulary.in_manuscript:
-        return Symbol(f"{name}__")
+        return Symbol(f"{name}___")
     if name in vocabulary.defined or name in ABBREVIATIONS:
         return Symbol(name)
     return nodes.symbol(QUANTITIES.get(name, name))

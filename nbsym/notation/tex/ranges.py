@@ -62,7 +62,7 @@ def _listed(tokens: Tokens, value: Callable[[Tokens], Expr]) -> list[tuple[Expr,
     if tokens[0].text == r"\{" and tokens[-1].text == r"\}":
         tokens = tokens[1:-1]
     items = split(tokens, [","])[0]
-    dots = [place for place, item in enumerate(items) if spelt(item) in (r"\dots", "...", "..")]
+    dots = [place for place, item in enumerate(items) if spelt(item) == r"\dots"]
     if len(items) < 2 or not all(items) or dots not in ([], [len(items) - 2]) or dots == [0]:
         return []
     leading = [value(item) for item in (items[:-2] if dots else items)]

@@ -1,10 +1,12 @@
 """Telling the rows of a display that start an equation from those that carry one on."""
 
+from itertools import pairwise
+
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, LAYOUT_EDGES, OPERATORS, ROW, UNCLEAR_BREAK
 from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, TEXT_FONTS, Token, Tokens, solid
 
 PUNCTUATION = (",", ".", ";")
-_LOGIC = (*ARROWS, r"\land", r"\lor")
+LOGIC = (*ARROWS, r"\land", r"\lor")
 
 
 def is_label(token: Token) -> bool:
@@ -41,6 +43,9 @@ def rows(tokens: Tokens) -> list[list[Token]]:
             found.append([])
         else:
             found[-1].append(token)
+    for before, row in pairwise(found):
+        if not content(row):
+            before += filter(is_label, row)
     return [row for row in found if content(row)]
 
 
@@ -71,7 +76,7 @@ def _link(before: Tokens, row: Tokens, following: str, related: bool, has_arrow:
     first, last = content(row)[0], content(before)[-1]
     texts = [token.text for token in solid(row) if not is_label(token)]
     lead = texts[: texts.index(first)]
-    if last in (*OPERATORS, *ALL_RELATIONS, *_LOGIC, *OPENINGS) or first in _LOGIC:
+    if last in (*OPERATORS, *ALL_RELATIONS, *LOGIC, *OPENINGS) or first in LOGIC:
         return ROW
     if first in ALL_RELATIONS:
         return ROW if has_arrow or not related else None

@@ -15,6 +15,7 @@ LAYOUT_EDGES = {
 DEFINES, DEFINED_BY = ":=", "=:"
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
 INEXACT = (r"\approx", r"\propto", r"\sim", r"\simeq", r"\cong", r"\to", r"\in", r"\ll", r"\gg", r"\lesssim", r"\gtrsim")  # fmt: skip
+ONLY_EXACT = r"Only =, <, >, \le, \ge and \ne can be checked."
 ALL_RELATIONS = (*RELATIONS, DEFINES, DEFINED_BY, *INEXACT)
 ARROWS = (r"\iff", r"\implies", r"\impliedby")
 OPERATORS = ("+", "-", r"\cdot", "/")
@@ -22,7 +23,7 @@ OPERATORS = ("+", "-", r"\cdot", "/")
 _SPELLINGS = {
     " ": r"\, \; \: \! \> ~ \thinspace \medspace \thickspace \negthinspace \enspace \space \xspace \allowbreak "
     r"\displaystyle \textstyle \scriptstyle \strut \mathstrut \nonumber \notag \qedhere \relax \protect \/ \- "
-    r"\small \footnotesize \scriptsize \normalsize \nobreak \displaybreak",
+    r"\small \footnotesize \scriptsize \normalsize \nobreak \displaybreak \par",
     "": r"\limits \nolimits",
     GAP: r"\qquad \hfill",
     ROW: r"\cr \newline",
@@ -76,11 +77,11 @@ _OLD_FONTS = {
     r"\bf": r"\boldsymbol",
     r"\cal": r"\mathcal",
 }
-_WITH_COLUMNS = {"array", "alignat", "alignedat"}
+_WITH_COLUMNS = {rf"\begin{{{name}}}" for name in ("array", "alignat", "alignedat", "IEEEeqnarray")}
 
 
 def tidied(tokens: Tokens, *, keep_labels: bool = False) -> list[Token]:
-    r"""The tokens that bear on the meaning. \begin{name} and a kept \label{name} each become one token."""
+    r"""The tokens that bear on the meaning. A kept \label{name} becomes one token."""
     braces = [token for token in tokens if token.text in ("{", "}")]
     for place, _, depth in with_depth(braces):
         if depth > MAX_NESTING:
@@ -100,6 +101,10 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
         text = _ONE_SPELLING.get(token.text, token.text)
         if (text, cursor.peek(spaces=True)) in _PAIRS:
             emit(_PAIRS[text, cursor.take().text])
+        elif text == "." == cursor.peek(spaces=True):
+            while cursor.skip("."):
+                pass
+            emit(r"\dots")
         elif text[:1] != "\\":
             emit(*filter(None, [text]))
         elif text in _SIZES:
@@ -129,16 +134,14 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
                 or spelt(_tidied(marked, False)) not in (*RELATIONS, *ARROWS)
                 or "=" in remark
             ):
-                raise Unreadable("What is stacked here may change the meaning.", [token, *marked])
+                emit(r"\overset")  # what is stacked may change the meaning, so the lexer refuses it
             else:
                 emit(marked)
         elif text in _OLD_FONTS:
             emit(_OLD_FONTS[text], "{", _rest_of_group(cursor), "}")
-        elif text in (r"\begin", r"\end"):
-            name = spelt(cursor.argument()).rstrip("*")
-            emit(f"{text}{{{name}}}")
-            if text == r"\begin":
-                _skip_settings(name, cursor)
+        elif text.startswith(r"\begin{"):
+            emit(text)
+            _skip_settings(text, cursor)
         elif text == ROW:
             if cursor.peek(spaces=True) == "*":
                 cursor.take()

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from nbsym.errors import InputError
 
-_TOKEN = re.compile(r"(?P<comment>%[^\n]*\n?[ \t]*)|(?P<space>\s+)|\\[a-zA-Z]+|\\?.", re.DOTALL)
+_TOKEN = re.compile(
+    r"(?P<comment>%[^\n]*(\n[ \t]*(?![ \t\n]))?)|(?P<space>\s+)"
+    r"|(?P<environment>\\(begin|end)\s*\{[a-zA-Z]+\*?\})|\\[a-zA-Z]+|\\?.",
+    re.DOTALL,
+)
+PARAGRAPH = r"\par"
 
 # Commands that change the typeface of their argument but not its meaning.
 TEXT_FONTS = {r"\text", r"\textrm", r"\textit", r"\textsf", r"\textsc", r"\textup", r"\textnormal", r"\textbf", r"\mbox", r"\hbox", r"\emph"}  # fmt: skip
@@ -32,17 +37,26 @@ class Unreadable(InputError):
         super().__init__(f"Stopped at '{self.excerpt}'. {reason}" if rest else reason)
 
 
-def tokenize(text: str, offset: int = 0) -> list[Token]:
-    return [
-        Token(" " if match.lastgroup else match[0], offset + match.start())
-        for match in _TOKEN.finditer(text)
-        if match.lastgroup != "comment"
-    ]
+def tokenize(text: str) -> list[Token]:
+    r"""The tokens of `text`, without comments. \begin{name} is one token, and loses any star."""
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup is None:
+            tokens.append(Token(match[0], match.start()))
+        elif match.lastgroup == "space":
+            tokens.append(Token(PARAGRAPH if match[0].count("\n") > 1 else " ", match.start()))
+        elif match.lastgroup == "environment":
+            tokens.append(Token(re.sub(r"[\s*]", "", match[0]), match.start()))
+    return tokens
 
 
 def spelt(tokens: Tokens) -> str:
     """The tokens as source text again, on one line."""
-    text = "".join(f"{token.text}\0" if token.text[1:].isalpha() else token.text for token in tokens)
+    text = "".join(
+        f"{token.text}\0" if token.text[1:].isalpha() else token.text
+        for token in tokens
+        if token.text != PARAGRAPH
+    )
     return " ".join(re.sub(r"\0(?=[a-zA-Z])", " ", text).replace("\0", "").split())
 
 
