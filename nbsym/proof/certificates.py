@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from nbsym.proof.affine import K, index, whole
 from nbsym.proof.atoms import COUNT, Block, Entry
-from nbsym.proof.limits import Budget, Undefined, Unsupported
+from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
 from nbsym.proof.logic import FALSE, TRUE, Formula, Sign, both, has_sign, negated, variables, with_factors
 from nbsym.proof.masses import Masses
 from nbsym.proof.normal_form import Normaliser
@@ -17,8 +17,7 @@ from nbsym.proof.solver import Solver, System
 from nbsym.proof.statements import Statements, general_facts, with_maximisers
 from nbsym.proof.terms import NONNEGATIVE, NONZERO
 
-_WORK = 1_500_000  # for one attempt; a unit is about one product of two terms
-_SOLVER_WORK = 300_000
+_SOLVER_WORK = 100_000
 _FEW_STAGES = 5  # up to here, writing the sums out is the better first attempt
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
@@ -41,7 +40,7 @@ class Attempt:
     proved: bool = False
     valid_from: int = 2
     cases: list[Case] = field(default_factory=list)
-    guess: tuple[Mapping[str, int], Values] | None = None  # k and the free indices, and a point to check
+    guess: Values | None = None  # a point at which the claim may fail
     depends_on_k: bool = False  # so the claim may first fail at a large k
     obstacle: str = ""
     margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
@@ -56,10 +55,10 @@ def for_large_k(problem: Problem, budget: Budget) -> Attempt:
     return _with_sums(problem, None, budget)
 
 
-def at_k(problem: Problem, stages: int, budget: Budget) -> Attempt:
+def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
     if stages > _FEW_STAGES and (attempt := _with_sums(problem, stages, budget)).proved:
         return attempt
-    return _attempted(problem, _each_choice(problem, stages, budget), budget)
+    return _attempted(problem, _each_choice(problem, stages, budget), budget, work)
 
 
 def _each_choice(problem: Problem, stages: int, budget: Budget) -> Iterator[Region]:
@@ -83,8 +82,10 @@ def _with_sums(problem: Problem, stages: int | None, budget: Budget) -> Attempt:
     return attempt if attempt.proved else first
 
 
-def _attempted(problem: Problem, regions: Iterator[Region], budget: Budget) -> Attempt:
-    attempt, budget = Attempt(), budget.part(_WORK)
+def _attempted(
+    problem: Problem, regions: Iterator[Region], budget: Budget, work: int = ATTEMPT_WORK
+) -> Attempt:
+    attempt, budget = Attempt(), budget.part(work)
     try:
         for whole_region in regions:
             waiting = [whole_region]
@@ -137,7 +138,7 @@ def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case |
     failure = both(
         [failure, *(fact for statement in general for fact in statements.instances(statement, goal))]
     )
-    failure = both([failure, *statements.choices(variables(failure) | variables(defined))])
+    failure = both([failure, *statements.meanings(variables(failure) | variables(defined))])
     _note_leftovers(statements, goal, attempt)
     if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
         return None  # an identity that leaves a remainder
@@ -180,14 +181,12 @@ def _by_signs(statements: Statements, failure: Formula, claim: Formula, attempt:
             if model is None:
                 region.valid_from = start + head_start
                 return Case(statements, "elimination" if solver.eliminated else "coefficients", claim, masses)
-    if region.written_out and region.stages and model is not None:
+    if region.written_out and model is not None:
         model = masses.restored(model)
         entries = ((atoms[atom], model[atom]) for atom in variables(failure))
-        point = {
-            (e.name, tuple(at.constant for at in e.indices)): x for e, x in entries if isinstance(e, Entry)
+        attempt.guess = {
+            (entry.name, tuple(at.constant for at in entry.indices)): value
+            for entry, value in entries
+            if isinstance(entry, Entry)
         }
-        attempt.guess = (
-            {"k": region.stages} | {name: at.constant for name, at in region.values.items()},
-            point,
-        )
     return None

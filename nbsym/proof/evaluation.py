@@ -47,7 +47,7 @@ class Evaluator:
         parts = [self.value(part, at) for part in node.parts]
         self.budget.spend(len(parts))
         if isinstance(node, terms.Call):
-            raise Unsupported(f"{node.function.__name__} has no exact value")
+            raise Unsupported(f"{node.source} has no exact value")
         exponent = node.exponent.at(at) if isinstance(node, terms.Power) else 1
         if sum(map(bit_size, parts)) * abs(exponent) > MAX_BITS:
             raise Unsupported("its numbers grew past the size limit")

@@ -18,7 +18,7 @@ from nbsym.proof.opaque import OWN, placeholder
 from nbsym.proof.polynomial import Polynomial, Ratio
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import Comparison, walk
-from nbsym.proof.verdict import ProofStep
+from nbsym.proof.verdict import ProofStep, Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
 _MAX_CASES = 4
@@ -52,6 +52,18 @@ def proof_steps(
             yield ProofStep(f"For k = {size}, exact algebra at that size gives {how}.")
     if len(single) > _MAX_CASES:
         yield ProofStep(f"Each of k = {', '.join(map(str, single))} is proved by exact algebra at that size.")
+
+
+def refutation_steps(verdict: Verdict) -> Iterator[ProofStep]:
+    if below := [str(size) for size in verdict.holds_for if size < (verdict.k or 0)]:
+        yield ProofStep(f"For k = {', '.join(below)}, the claim is proved by exact algebra at that size.")
+    values = (
+        _equal(side, Rational(value.numerator, value.denominator))
+        for sides in verdict.sides
+        for side, value in zip(sides.comparison.args, (sides.left, sides.right), strict=True)
+        if not side.is_Rational
+    )
+    yield ProofStep(f"For k = {verdict.k}, evaluate each side exactly at the counterexample.", tuple(values))
 
 
 def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[ProofStep]:
@@ -129,7 +141,7 @@ class _Writer:
                 renamed[number] = odds[len(renamed) + 1]
                 yield nodes.compare([renamed[number], share / rest, S.Zero], ["==", ">"])
         self.renamed = renamed
-        for leaf in dict((id(leaf.ratio), leaf) for leaf in conditions).values() if renamed else ():
+        for leaf in {id(leaf.ratio): leaf for leaf in conditions}.values() if renamed else ():
             factors = [(masses.unconstrained(f), 2 - e % 2) for f, e in leaf.ratio.factors.items()]
             if sum(len(factor) for factor, _ in factors) <= _MAX_TERMS:
                 new = Mul(sympy.sign(leaf.ratio.scale), *(self.polynomial(f, {}, 0) ** e for f, e in factors))
@@ -198,6 +210,8 @@ class _Writer:
         positions = [self.position(position, inner) for position in content.positions]
         if content.kind in ("sum", "maximum"):
             return (Sum if content.kind == "sum" else MaxOver)(arguments[0], (inner[OWN], *positions))
+        if content.kind == "log":
+            return nodes.call("log", [nodes.call("Abs", arguments)])
         if content.kind in ("inverse", "power"):
             return arguments[0] ** (positions[0] if positions else -1)
         return nodes.call("Max", arguments) if content.kind == "largest" else content.kind(*arguments)  # type: ignore[operator]

@@ -8,8 +8,7 @@ from itertools import pairwise
 from sympy import QQ, ZZ, Poly, Symbol
 from sympy.polys.rings import ring
 
-from nbsym.proof.opaque import product
-from nbsym.proof.polynomial import Number, Polynomial, Ratio, bit_size
+from nbsym.proof.polynomial import Number, Polynomial, Ratio, bit_size, product
 
 # SymPy cannot be interrupted, so it only gets polynomials on which it is quick.
 _MAX_VARIABLES, _MAX_TERMS, _MAX_DEGREE, _MAX_BITS = 12, 80, 16, 200

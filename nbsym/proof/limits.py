@@ -3,6 +3,7 @@
 from time import monotonic
 
 TIME_LIMIT = 10.0  # seconds for one claim
+ATTEMPT_WORK = 400_000  # a unit is about one product of two terms
 MAX_NODES = 20_000  # of a claim, once its definitions are written out
 MAX_DEPTH = 150
 MAX_EXPONENT = 1000
@@ -22,18 +23,26 @@ class Undefined(Exception):
     """A denominator is zero."""
 
 
+class Clock:
+    """The time that is left for one claim, and the work done on it so far."""
+
+    def __init__(self, seconds: float) -> None:
+        self.deadline, self.spent = monotonic() + seconds, 0
+
+
 class Budget:
     """Work that one attempt may do. Counting work, not seconds, gives every machine the same verdicts."""
 
-    def __init__(self, deadline: float, work: float = float("inf")) -> None:
-        self.deadline, self.work = deadline, work
+    def __init__(self, clock: Clock, work: float = float("inf")) -> None:
+        self.clock, self.work = clock, work
 
     def part(self, work: float) -> "Budget":
-        return Budget(self.deadline, work)
+        return Budget(self.clock, work)
 
     def spend(self, work: int = 1) -> None:
         self.work -= work
         if self.work < 0:
             raise Unsupported("the algebra grew past the size limit")
-        if monotonic() > self.deadline:
+        self.clock.spent += work
+        if monotonic() > self.clock.deadline:
             raise OutOfTime

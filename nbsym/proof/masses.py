@@ -47,9 +47,8 @@ class Masses:
         atom = self._atoms[number]
         return atom if isinstance(atom, Block) else Block(factors=((atom, 1),))
 
-    def _degree(self, number: int) -> tuple[int, int]:
-        block = self._block(number)
-        return len(block.bound), sum(abs(power) for entry, power in block.factors if entry.name != COUNT)
+    def _degree(self, number: int) -> int:
+        return sum(abs(power) for entry, power in self._block(number).factors if entry.name != COUNT)
 
     def _is_about(self, fact: Formula, seen: set[int]) -> bool:
         return all(atom in seen or self._atoms[atom] == Entry(COUNT, (K,)) for atom in variables(fact))

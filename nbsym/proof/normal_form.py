@@ -9,8 +9,18 @@ from nbsym.proof import terms
 from nbsym.proof.affine import Affine, K, between, index, whole
 from nbsym.proof.atoms import COUNT, Atoms, Block, Entry
 from nbsym.proof.limits import Budget, Undefined, Unsupported
-from nbsym.proof.opaque import LOCAL, Content, Opaque, product
-from nbsym.proof.polynomial import ONE, Monomial, Polynomial, Ratio, add, add_ratios, multiply, variable
+from nbsym.proof.opaque import LOCAL, Content, Opaque
+from nbsym.proof.polynomial import (
+    ONE,
+    Monomial,
+    Polynomial,
+    Ratio,
+    add,
+    add_ratios,
+    multiply,
+    product,
+    variable,
+)
 from nbsym.proof.region import Region
 from nbsym.proof.summation import FarRange, Summation, anchor, reindexed
 from nbsym.proof.terms import Node, Over, walk
@@ -86,7 +96,7 @@ class Normaliser:
             case terms.Largest():
                 return self._largest(parts)
             case terms.Call():
-                return self.opaque.value(Content(node.function, tuple(parts)))
+                return self.opaque.call(node.source.func, parts)
             case Over():
                 pieces = list(self._pieces(node, *positions, scope=scope))
                 return (
@@ -139,6 +149,8 @@ class Normaliser:
             self.budget.spend(max(width.constant, 0))
             for step in range(width.constant + 1):
                 yield self.value(node.body, scope.at(node.index, low + step))
+            return
+        if width.names and not is_local(width) and not region.settle(width):
             return
         own = old = index(scope.next_name)
         if use := self._anchor(node, scope):

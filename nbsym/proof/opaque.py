@@ -4,19 +4,24 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, permutations
 
+from sympy import Basic, Pow, exp, factorint, log
+
 from nbsym.proof.affine import Affine, index
 from nbsym.proof.atoms import Atoms, Block, Entry
+from nbsym.proof.factoring import factored
 from nbsym.proof.limits import Budget
-from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply
+from nbsym.proof.logic import TRUE, Formula, both, either, has_sign
+from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, add_ratios, multiply, product, variable
+from nbsym.proof.terms import NONNEGATIVE, NULL, POSITIVE
 
 LOCAL = "@"  # starts the name of an index whose sum is still being worked on
 OWN = "%"  # the index that an opaque sum or maximum binds
-_MAX_ORDERS = 24
+_MAX_ORDERS, _MAX_ROOT, _MAX_FACTORED = 24, 6, 10**12
 
 
 @dataclass(frozen=True)
 class Content:
-    kind: Hashable  # "inverse", "largest", "maximum", "sum", "power" or a SymPy function
+    kind: Hashable  # "inverse", "largest", "maximum", "sum", "power", "log" or a SymPy function
     arguments: tuple[Ratio, ...]
     positions: tuple[Affine, ...] = ()
 
@@ -73,15 +78,29 @@ class Opaque:
             [Ratio(ratio.scale), *(Ratio.of(f.mapped(image)) ** e for f, e in ratio.factors.items())]
         )
 
-    def choices(self, atom: int) -> Sequence[Ratio]:
-        """The values of which an atom is the largest, if it is such an atom."""
-        entry = self.atoms[atom]
+    def call(self, function: type[Basic], arguments: Sequence[Ratio]) -> Ratio:
+        """The logarithm of a product is a sum, of those of its factors' absolute values."""
+        first = arguments[0] if arguments else Ratio(0)
+        if function is not log or len(arguments) != 1 or not first.scale:
+            return self.value(Content(function, tuple(arguments)))
+        whole = product([Ratio(first.scale), *(factored(f) ** e for f, e in first.factors.items())])
+        powers = [(Ratio(1, {factor: 1}), power) for factor, power in whole.factors.items()]
+        for part, side in ((abs(whole.scale.numerator), 1), (whole.scale.denominator, -1)):
+            primes = factorint(part) if part < _MAX_FACTORED else {part: 1}
+            powers += [(Ratio(int(prime)), side * int(power)) for prime, power in primes.items()]
+        return add_ratios((Ratio(n) * self.value(Content("log", (f,))) for f, n in powers), self.budget)
+
+    def meaning(self, atom: int) -> Formula:
+        """What is known of an atom that is the largest of some values, or a root."""
+        entry, own = self.atoms[atom], Ratio.of(variable(atom))
         content = self.contents.get(entry.name) if isinstance(entry, Entry) and not entry.indices else None
-        return content.arguments if content and content.kind == "largest" else ()
-
-
-def product(ratios: Sequence[Ratio]) -> Ratio:
-    total = Ratio(1)
-    for ratio in ratios:
-        total *= ratio
-    return total
+        if content and content.kind == "largest":
+            gaps = [add_ratios([own, -value], self.budget) for value in content.arguments]
+            at_least = (has_sign(gap, NONNEGATIVE) for gap in gaps)
+            return both([*at_least, either(has_sign(gap, NULL) for gap in gaps)])
+        if content and content.kind is Pow and not content.arguments[1].factors:
+            base, exponent = content.arguments[0], content.arguments[1].scale
+            if 0 < exponent.numerator <= _MAX_ROOT and 1 < exponent.denominator <= _MAX_ROOT:
+                gap = add_ratios([own**exponent.denominator, -(base**exponent.numerator)], self.budget)
+                return both([has_sign(own, NONNEGATIVE), has_sign(gap, NULL)])
+        return has_sign(own, POSITIVE) if content and content.kind is exp else TRUE

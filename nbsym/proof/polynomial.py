@@ -163,10 +163,10 @@ def add(parts: Iterable[Polynomial]) -> Polynomial:
 
 
 def multiply(factors: Iterable[Polynomial], budget: Budget) -> Polynomial:
-    product = ONE
+    total = ONE
     for factor in factors:
-        product = product.times(factor, budget)
-    return product
+        total = total.times(factor, budget)
+    return total
 
 
 @dataclass(frozen=True)
@@ -180,9 +180,7 @@ class Ratio:
     def of(polynomial: Polynomial) -> "Ratio":
         if not polynomial.degrees:
             return Ratio(polynomial.constant)
-        if below := {
-            v: e for v, e in sorted((p for m in polynomial.terms for p in m if p[1] < 0), reverse=True)
-        }:
+        if below := dict(sorted((p for m in polynomial.terms for p in m if p[1] < 0), reverse=True)):
             clearing = tuple(sorted((name, -exponent) for name, exponent in below.items()))
             cleared = Polynomial((merge(m, clearing), c) for m, c in polynomial.terms.items())
             return Ratio.of(cleared) * Ratio(1, {variable(name): e for name, e in below.items()})
@@ -221,6 +219,13 @@ class Ratio:
 
     def denominator(self) -> "Ratio":
         return Ratio(1, {f: -e for f, e in self.factors.items() if e < 0})
+
+
+def product(ratios: Iterable[Ratio]) -> Ratio:
+    total = Ratio(1)
+    for ratio in ratios:
+        total *= ratio
+    return total
 
 
 def add_ratios(parts: Iterable[Ratio], budget: Budget) -> Ratio:

@@ -1,16 +1,15 @@
 """Claims, assumptions and general facts as sign conditions on normal forms."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, pairwise, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product, starmap
 
 from nbsym.proof import terms
 from nbsym.proof.affine import Affine, between, index, whole
-from nbsym.proof.atoms import Block
+from nbsym.proof.atoms import Block, Factors
 from nbsym.proof.limits import Undefined, Unsupported
 from nbsym.proof.logic import FALSE, TRUE, Both, Formula, Sign, both, either, has_sign, negated, variables
 from nbsym.proof.normal_form import Normaliser, Scope, is_local
-from nbsym.proof.opaque import product as ratio_product
-from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply, variable
+from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply
 from nbsym.proof.problem import Gap, Problem, Statement
 from nbsym.proof.summation import Summation
 from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, Comparison, Holds, Node, walk
@@ -98,13 +97,20 @@ class Statements:
     def instances(self, statement: Statement, goal: set[int]) -> Iterator[Formula]:
         """What a statement about all its indices says about the atoms of `goal`."""
         region = self.region
-        places: list[Affine | None] = [*region.singles, *map(index, region.open_indices), None]
+        places: list[Affine | None] = [
+            *region.singles,
+            *map(index, region.open_indices),
+            None,
+        ]  # None: the middle
+        places += [index(self.normaliser.scope.next_name)] * (len(statement.indices) > 1)  # the diagonal
         if region.written_out:
             places = list(map(whole, range(statement.tried_below(region.stages or 0))))
         for choice in islice(product(places, repeat=len(statement.indices)), _MAX_INSTANCES):
             scope = self.normaliser.scope
             for name, place in zip(statement.indices, choice, strict=True):
                 scope = scope.at(name, place) if place else scope.inside(name, region.low, region.high)
+            if not scope.depth and any(map(is_local, scope.values.values())):
+                continue
             try:
                 instance = TRUE if self.in_gap(statement.gaps, scope) else self.formula(statement.node, scope)
             except (Unsupported, Undefined):
@@ -126,42 +132,39 @@ class Statements:
             scopes.append(scopes[-1].inside("", region.low, region.high))
         names = [index(scope.next_name) for scope in scopes[:-1]]
         blocks = {n: atom for n in sorted(goal) if isinstance(atom := self.atoms[n], Block)}
-        weights = {(): None} | {
-            chosen: None
-            for block in blocks.values() if len(block.bound) == depth
-            for order in permutations(names)
-            for factors in [[f for f in block.substitute(dict(zip(block.bound, order, strict=True))).factors if f[0].is_probability]]
-            for size in range(max(len(factors) - 1, 0), len(factors) + 1)
-            for chosen in combinations(factors, size)
-        }  # fmt: skip
+        weights = dict.fromkeys(
+            [(), *(weight for block in blocks.values() for weight in _weights(block, names))]
+        )
         cleared = Ratio(fact.ratio.scale, {
             f: power if power > 0 else 2 - power % 2
             for f, power in fact.ratio.factors.items()
             if not (len(f) == 1 and normaliser.is_positive_entry(min(f.degrees)))
         })  # fmt: skip
         for weight in weights:
-            total = ratio_product([cleared, *(Ratio.of(self.atoms.polynomial(*factor)) for factor in weight)])
+            total = cleared * Ratio.of(multiply(starmap(self.atoms.polynomial, weight), normaliser.budget))
             for scope in reversed(scopes[:-1]):
                 total = normaliser.total(total, region.low, region.high, scope)
             if total.variables & set(blocks):
                 yield has_sign(total, fact.signs)
 
-    def choices(self, mentioned: set[int]) -> Iterator[Formula]:
-        """A maximum is at least each of its arguments and equal to one."""
-        waiting, seen = set(mentioned), set()
+    def meanings(self, mentioned: set[int]) -> Iterator[Formula]:
+        """What is known of the opaque atoms among these, and of those inside them."""
+        waiting, seen = set(mentioned), set[int]()
         while waiting - seen:
             atom = min(waiting - seen)
             seen.add(atom)
-            if arguments := self.normaliser.opaque.choices(atom):
-                gaps = [self.normaliser.difference(Ratio.of(variable(atom)), value) for value in arguments]
-                fact = both(
-                    [
-                        *(has_sign(gap, NONNEGATIVE) for gap in gaps),
-                        either(has_sign(gap, NULL) for gap in gaps),
-                    ]
-                )
-                waiting |= variables(fact)
-                yield fact
+            fact = self.normaliser.opaque.meaning(atom)
+            waiting |= variables(fact)
+            yield fact
+
+
+def _weights(block: Block, names: Sequence[Affine]) -> Iterator[Factors]:
+    """The probabilities in a sum, or all of them but one, with `names` for its indices."""
+    for order in permutations(names) if len(block.bound) == len(names) else ():
+        renamed = block.substitute(dict(zip(block.bound, order, strict=True)))
+        factors = tuple(factor for factor in renamed.factors if factor[0].is_probability)
+        yield factors
+        yield from combinations(factors, max(len(factors) - 1, 0))
 
 
 def within(node: Node, around: Sequence[terms.Over]) -> Node:

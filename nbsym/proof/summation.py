@@ -133,6 +133,10 @@ class Summation:
                     return []
                 if self.region.implies(constraint, local):
                     settled.append(constraint)
+            elif not constraint.names.isdisjoint(self.region.open_indices):
+                middle = self.region.in_middle(block.bound)
+                if self.region.implies(constraint.negation(), middle):
+                    return []
         if settled:
             return [(1, block.changed(without=settled))]
         return [] if len(block.constraints) > 1 and contradictory(frozenset(block.constraints)) else None
@@ -146,9 +150,8 @@ class Summation:
             use = anchor(name, (use for use in uses if use[2].names == {name}))
             if use is not None and use != index(name):
                 old, low, high = reindexed(name, use, self.region.low, self.region.high)
-                return self._spread(
-                    block.substitute({name: old}).changed(freeing=name), name, low, high, local
-                )
+                shifted = block.substitute({name: old}).changed(freeing=name)
+                return self._spread(shifted, name, low, high, local)
         return None
 
     def _tidy(self, block: Block, local: frozenset[Affine]) -> Rewriting | None:

@@ -14,6 +14,14 @@ PROBABILITIES = ("tau", "rho", "q")  # positive, and summing to 1 over their fir
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
 ANY_SIGN, NONZERO, NONNEGATIVE = POSITIVE | NEGATIVE | NULL, POSITIVE | NEGATIVE, POSITIVE | NULL
+RELATIONS = {
+    "==": NULL,
+    "!=": NONZERO,
+    ">": POSITIVE,
+    "<": NEGATIVE,
+    ">=": NONNEGATIVE,
+    "<=": NEGATIVE | NULL,
+}
 
 
 def sign_of(value: Fraction | int) -> int:
@@ -127,9 +135,9 @@ class Alike(Compound):
 
 @dataclass(frozen=True, eq=False)
 class Call(Compound):
-    """A function that the prover knows nothing about, but that equal arguments give equal values."""
+    """A root, a logarithm or another function whose values are seldom rational."""
 
-    function: type[Basic]
+    source: Basic
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,18 +10,17 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.symbols import AXES, MaxOver
+from nbsym.algebra.symbols import AXES, MaxOver, k, n_results
 from nbsym.errors import InputError
 from nbsym.proof import terms
 from nbsym.proof.affine import Affine, K, index, whole
 from nbsym.proof.limits import MAX_DEPTH, MAX_EXPONENT, MAX_NODES, Unsupported
-from nbsym.proof.terms import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Holds, Node, minus
+from nbsym.proof.terms import Holds, Node, minus
 
 ARITY = {array.name: len(axes) for array, axes in AXES.items()}
 SIZES = ("k", "n_results")
 ABBREVIATIONS = {"O": "prior_odds"}
 NUMBERS = ("r", "harm")
-_SIGNS = {"==": NULL, "!=": NONZERO, ">": POSITIVE, "<": NEGATIVE, ">=": NONNEGATIVE, "<=": NEGATIVE | NULL}
 
 Scope = Mapping[str, Affine]
 
@@ -67,7 +66,7 @@ def free_indices(expr: Basic, bound: frozenset[str] = frozenset(), in_position: 
 
 @cache
 def _quantity(name: str) -> Node:
-    return Translator(name).number(CATALOGUE[name].definition, {})
+    return Translator(name).number(CATALOGUE[name].definition.xreplace({n_results: k}), {})
 
 
 class Translator:
@@ -94,7 +93,7 @@ class Translator:
 
     def _comparison(self, expr: Relational, scope: Scope) -> Node:
         return terms.Comparison(
-            self.number(expr.lhs, scope), self.number(expr.rhs, scope), _SIGNS[expr.rel_op], expr
+            self.number(expr.lhs, scope), self.number(expr.rhs, scope), terms.RELATIONS[expr.rel_op], expr
         )
 
     def number(self, expr: Basic, scope: Scope) -> Node:
@@ -123,7 +122,7 @@ class Translator:
         if isinstance(expr, sympy.Max | sympy.Min | sympy.Abs):
             return _extreme(expr, parts)
         if expr.is_Pow or isinstance(expr, sympy.Function | sympy.NumberSymbol):
-            return terms.Call(parts, expr.func)
+            return terms.Call(parts, expr)
         raise Unsupported(f"{expr} is not a real number that the prover can work with")
 
     def _symbol(self, name: str) -> Node:

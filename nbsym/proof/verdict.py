@@ -100,8 +100,9 @@ class Verdict:
         if self.status != "refuted":
             yield from (("Provided that ", condition, ".") for condition in self.conditions)
         if self.free_indices:
+            names = " and ".join(self.free_indices)
             yield (
-                f"Free index: {', '.join(self.free_indices)}, taken as each of 0, 1, 2, ... at which the entries exist.",
+                f"No sum binds {names}, so the claim is about each of 0, 1, 2, ... where its entries exist.",
             )
         for name in self.free_symbols:
             known = [*CATALOGUE, "tau", "rho", "harm"]

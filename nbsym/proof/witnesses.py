@@ -1,9 +1,10 @@
 """The search for a counterexample: round numbers first, then points near the boundary of the model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 from random import Random
 from typing import Any
 
@@ -13,8 +14,10 @@ from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import PROBABILITIES, Comparison, Node, Variable, walk
 from nbsym.proof.translation import ARITY
+from nbsym.proof.verdict import Sides
 
-_SEARCH_WORK = 250_000
+_SEARCH_WORK = 100_000
+_MAX_CASES = 5000  # of the free indices
 _ROUND_RATIOS = tuple(map(Fraction, ("1", "1/2", "2", "1/4", "3")))
 
 
@@ -108,34 +111,30 @@ def completed(stages: int, values: Values) -> Point:
 @dataclass(frozen=True)
 class Counterexample:
     witness: dict[str, Any]
-    sides: list[tuple[Comparison, Fraction, Fraction]]
+    sides: list[Sides]
 
 
-def search(
-    problem: Problem, cases: Sequence[Mapping[str, int]], points: Iterable[Point], budget: Budget
-) -> Counterexample | None:
-    budget = budget.part(_SEARCH_WORK)
-    try:
+def search(problem: Problem, stages: int, points: Iterable[Point], budget: Budget) -> Counterexample | None:
+    budget = budget.part(_SEARCH_WORK + 10 * stages**2)
+    cases = None
+    with suppress(Unsupported):
         for point in points:
             evaluator = Evaluator(point, budget)
+            cases = cases or list(islice(problem.cases(stages, budget), _MAX_CASES))
             for values in cases:
-                budget.spend(point.stages)
+                budget.spend(stages)
                 if _fails(problem, values, point, evaluator):
-                    comparisons = (
-                        node for node, _ in walk(problem.claim.node) if isinstance(node, Comparison)
-                    )
-                    sides = [
-                        (c, evaluator.value(c.left, values), evaluator.value(c.right, values))
-                        for c in comparisons
-                    ]
-                    witness = _witness(problem.nodes, point) | {
-                        name: values[name] for name in problem.claim.indices
-                    }
+                    indices = {name: values[name] for name in problem.claim.indices}
+                    witness = _witness(problem.nodes, point) | indices
                     if point.is_in_model():
-                        return Counterexample(witness, sides)
-    except Unsupported:
-        pass
+                        return Counterexample(witness, list(_sides(problem.claim.node, values, evaluator)))
     return None
+
+
+def _sides(claim: Node, values: Mapping[str, int], evaluator: Evaluator) -> Iterator[Sides]:
+    for node, _ in walk(claim):
+        if isinstance(node, Comparison):
+            yield Sides(node.source, evaluator.value(node.left, values), evaluator.value(node.right, values))
 
 
 def _fails(problem: Problem, values: Mapping[str, int], point: Point, evaluator: Evaluator) -> bool:

@@ -1,14 +1,11 @@
 """`nbsym.prove`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from sympy import Basic, Eq
 
 from nbsym.errors import InputError
-from nbsym.notation import nodes
 from nbsym.notation.reading import is_claim, read
-from nbsym.proof.definitions import Definitions
 from nbsym.proof.limits import TIME_LIMIT
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
@@ -45,24 +42,14 @@ def prove(
         raise InputError(f"The time limit must be a positive number of seconds; got {time_limit!r}.")
     pairs = define.items() if isinstance(define, Mapping) else map(_sides, _each(define))
     defined = [(read(left), read(right)) for left, right in pairs]
-    definitions = Definitions()
-    for left, right in defined:
-        definitions.learn(left, right)
-    written, assumed = _claim(claim), tuple(map(_claim, _each(assume)))
-    expanded = [definitions.expand(assumption) for assumption in assumed]
-    verdict = decide(definitions.expand(written), k=k, assumptions=expanded, time_limit=time_limit)
-    named = tuple(nodes.compare(pair, ["=="]) for pair in defined)
-    return replace(verdict, claim=written, assumptions=assumed, definitions=named)
+    assumed = [_claim(assumption) for assumption in _each(assume)]
+    return decide(_claim(claim), k=k, assumptions=assumed, definitions=defined, time_limit=time_limit)
 
 
 def _each(sources: Source | Iterable[Source] | None) -> list[Source]:
-    return (
-        []
-        if sources is None
-        else list(sources)
-        if isinstance(sources, Iterable) and not isinstance(sources, str)
-        else [sources]
-    )
+    if isinstance(sources, Iterable) and not isinstance(sources, str):
+        return list(sources)
+    return [] if sources is None else [sources]
 
 
 def _claim(source: Source) -> Basic:

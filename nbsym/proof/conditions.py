@@ -1,0 +1,80 @@
+"""Where a claim has a meaning: its indices exist, its assumptions can hold and its denominators are not 0."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Basic, S
+
+from nbsym.algebra.symbols import MAX_STAGES
+from nbsym.errors import InputError
+from nbsym.notation import nodes
+from nbsym.notation.text import to_text
+from nbsym.proof import terms
+from nbsym.proof.certificates import at_k, for_large_k
+from nbsym.proof.limits import Budget
+from nbsym.proof.problem import Problem, Statement
+from nbsym.proof.statements import within
+from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk
+
+
+def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> None:
+    sizes = [pinned] if pinned else range(2, problem.horizon + 1)
+    if not any(problem.exists_at(size, budget) for size in sizes):
+        limit = f" up to {MAX_STAGES}" if sizes[-1] == MAX_STAGES else ""
+        where = f"k = {pinned}" if pinned else f"any k{limit}"
+        cause = problem.why_missing(sizes[-1])
+        raise InputError(f"The claim has no meaning at {where}: {cause}. Check its indices and limits.")
+
+
+def check_assumptions(problem: Problem, pinned: int | None, budget: Budget) -> None:
+    if problem.assumptions and _always(
+        problem, Statement(terms.FALSE, problem.claim.indices), pinned, budget
+    ):
+        where = f"at k = {pinned}" if pinned else "in the model"
+        raise InputError(
+            f"The assumptions cannot all hold {where}, so they would prove anything. Correct or drop one."
+        )
+
+
+def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator[Basic]:
+    """What the denominators, roots and logarithms need, where the model does not ensure it."""
+    stated = set()
+    for node, around in walk(*problem.roots):
+        for value, written, relation in _needs(node):
+            if terms.is_positive(value) or (written, relation) in stated:
+                continue
+            ranges = around if value.free else ()
+            indices = tuple({*problem.claim.indices, *value.free, *(over.index for over in ranges)})
+            met, unmet = (
+                Statement(within(Comparison(value, NOUGHT, signs), ranges), tuple(sorted(indices)))
+                for signs in (RELATIONS[relation], ANY_SIGN - RELATIONS[relation])
+            )
+            from_zero = all(n >= 0 for over in ranges for _, n in (*over.low.terms, ("", over.low.constant)))
+            if from_zero and _always(problem, met, pinned, budget):
+                continue
+            condition = nodes.compare([written, S.Zero], [relation])
+            if not around and _always(problem, unmet, pinned, budget):
+                use = "divides by zero" if relation == "!=" else "has no real value"
+                raise InputError(f"The claim {use}: it needs {to_text(condition)}, which never holds here.")
+            stated.add((written, relation))
+            yield condition
+
+
+def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
+    if isinstance(node, terms.Power):
+        if any(n < 0 for _, n in (*node.exponent.terms, ("", node.exponent.constant))):
+            yield node.base, node.source, "!="
+    elif isinstance(node, terms.Call) and isinstance(node.source, sympy.log | sympy.Pow):
+        is_root = node.source.is_Pow and node.source.exp.is_Rational and node.source.exp > 0
+        yield node.arguments[0], node.source.args[0], ">=" if is_root else ">"
+
+
+def _always(problem: Problem, statement: Statement, pinned: int | None, budget: Budget) -> bool:
+    """Whether a side claim is proved under the same assumptions."""
+    side = Problem(statement, problem.assumptions)
+    if pinned:
+        return at_k(side, pinned, budget).proved
+    general = for_large_k(side, budget)
+    if not general.proved or general.valid_from > MAX_STAGES + 1:
+        return False
+    return all(at_k(side, size, budget).proved for size in range(2, general.valid_from))
