@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -15,11 +14,10 @@ from nbsym.estimation.resampling import Advance, Resamples, ranks_by_stage, resa
 from nbsym.estimation.rules import Fit, Rule, Search
 from nbsym.estimation.setting import Setting
 from nbsym.estimation.validation import (
-    central_range,
     corrected_tau,
     cut_intervals,
     including,
-    plausible_tables,
+    intervals_around,
 )
 
 
@@ -73,8 +71,8 @@ def fit_cuts(groups: Groups | None, rule: Rule, rho: Floats) -> Fit:
     return fit_distributions(rule.distributions or (), rule, rho, groups)
 
 
-def _stacked(tau: Floats, setting: Setting, **changed: Any) -> Floats:
-    return np.array(list(setting.quantities(tau, **changed).values()))
+def _stacked(tau: Floats, setting: Setting) -> Floats:
+    return np.array(list(setting.quantities(tau).values()))
 
 
 def unresampled(fits: Sequence[Fit], setting: Setting, *, validated: bool = False) -> list[Assessment]:
@@ -123,10 +121,9 @@ def assess(
         advance=advance,
     )
     validated_tau, centre = resamples.validated, corrected_tau(fit, resamples, rule, setting)
-    tables, rho = plausible_tables(centre, fit, setting, plan.seed)
     observed_tau = fit.counts / fit.counts.sum(axis=0)
     estimates, observed, validated = _stacked(np.stack([fit.tau, observed_tau, validated_tau]), setting).T
-    spread = central_range(_stacked(tables, setting, rho=rho, q=setting.shares(centre)))
+    spread = intervals_around(centre, fit, setting, plan.seed)
     intervals = including(including(spread, validated), observed)
     agreement = float(np.mean(resamples.higher == fit.higher))
     spans = cut_intervals(fit, resamples)

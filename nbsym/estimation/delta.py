@@ -83,18 +83,22 @@ def delta_intervals(
 ) -> Floats:
     """(names, ..., 2): on the logit scale for probabilities, and on the log scale for ratios.
 
-    An empty cell has no estimated variance, so a column with a sparse cell first gets `pseudo_counts`.
+    A sparse cell understates its variance, and an empty one has none. So the interval also spans the one that
+    results when such columns get `pseudo_counts`.
     """
     padded = padded_counts(counts, possible)
-    sizes = padded.sum(axis=-2)
-    tau = padded / sizes[..., None, :]
-    centres = setting.quantities(tau, names, **changed)
-    estimates = setting.quantities(counts / counts.sum(axis=-2, keepdims=True), names, **changed)
-    intervals = []
-    for name, error in zip(names, standard_errors(tau, sizes, setting, names, **changed), strict=True):
-        low, high = wald_interval(centres[name], error, CATALOGUE[name].bounds)
-        intervals.append(np.stack([np.fmin(low, estimates[name]), np.fmax(high, estimates[name])], axis=-1))
-    return np.stack(intervals)
+    ends = []
+    for table in [counts] if np.array_equal(padded, counts) else [counts, padded]:
+        sizes = table.sum(axis=-2)
+        tau = table / sizes[..., None, :]
+        values = setting.quantities(tau, names, **changed)
+        errors = standard_errors(tau, sizes, setting, names, **changed)
+        limits = [
+            wald_interval(values[name], error, CATALOGUE[name].bounds)
+            for name, error in zip(names, errors, strict=True)
+        ]
+        ends += [*np.swapaxes(limits, 0, 1), np.array(list(values.values()))]
+    return np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
 
 
 @np.errstate(all="ignore")

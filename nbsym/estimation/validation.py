@@ -3,18 +3,23 @@
 tests/benchmarks/coverage.py measures their coverage and width.
 """
 
-import numpy as np
+from functools import cache
 
+import numpy as np
+from sympy import Symbol, symbols
+
+from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.estimation.arrays import Floats
 from nbsym.estimation.delta import LEVEL, pseudo_counts
 from nbsym.estimation.resampling import Resamples
 from nbsym.estimation.rules import Fit, Rule
 from nbsym.estimation.setting import Setting
+from nbsym.kernels.kernel import Kernel
 
 DRAWS = 2000
 PRIOR_SUBJECTS = 0.5  # Jeffreys' prior
 # The optimism that is taken off is itself an estimate, so errors spread more than with fixed cuts.
-WIDENING = 1.05
+WIDENING = 1.08
 
 
 def corrected_tau(fit: Fit, resamples: Resamples, rule: Rule, setting: Setting) -> Floats:
@@ -53,6 +58,38 @@ def central_range(draws: Floats) -> Floats:
     last = np.maximum(np.count_nonzero(~np.isnan(ascending), axis=-1, keepdims=True) - 1, 0)
     tail = (last * (1 - LEVEL) / 2).astype(int)
     return np.take_along_axis(ascending, np.concatenate([tail, last - tail], axis=-1), axis=-1)
+
+
+def intervals_around(tau: Floats, fit: Fit, setting: Setting, seed: int) -> Floats:
+    """(names, 2): the central range of each quantity over plausible tables."""
+    tables, rho = plausible_tables(tau, fit, setting, seed)
+    values = setting.quantities(tables, rho=rho, q=setting.shares(tau))
+    intervals = central_range(np.array(list(values.values())))
+    if setting.subjects_behind_rho is not None:
+        # These two are minima over the actions, and draws of a minimum run low where actions tie, as they do at
+        # r = prior odds. The least of the actions' own upper limits does not.
+        gains = _over_one_action().trusting(
+            tested=values["expected_utility"],
+            perfect=values["eu_perfect"],
+            action=setting.utility @ rho.T,
+            harm=setting.harm,
+        )
+        for name, by_action in gains.items():
+            at = setting.names.index(name)
+            intervals[at, 1] = np.fmax(intervals[at, 1], central_range(by_action)[:, 1].min())
+    return intervals
+
+
+@cache
+def _over_one_action() -> Kernel:
+    """Net benefit and relative utility over one action, from three expected utilities."""
+    known = dict(
+        zip(symbols("expected_utility eu_perfect eu_no_test"), symbols("tested perfect action"), strict=True)
+    )
+    formulas = {}
+    for name in ("net_benefit", "relative_utility"):
+        formulas[name] = known[Symbol(name)] = CATALOGUE[name].definition.xreplace(known)
+    return Kernel(formulas, 2)
 
 
 def including(intervals: Floats, values: Floats) -> Floats:

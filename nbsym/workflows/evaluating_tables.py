@@ -2,35 +2,23 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Counts, Floats
 from nbsym.estimation.assessment import Assessment, assess_table
 from nbsym.estimation.comparison import contrast
-from nbsym.files.matrices import read_matrices
 from nbsym.files.stages import MAX_STAGES, parse_order
-from nbsym.kernels.checks import ROUNDING
-from nbsym.workflows.context import context_for, default_results, is_labelled, plain_matrix
+from nbsym.workflows.context import context_for
 from nbsym.workflows.evaluation import Evaluation
 from nbsym.workflows.findings import Comparison, MarkerResult, Population, ranked
-from nbsym.workflows.options import Prevalence, numbers
+from nbsym.workflows.options import Prevalence
+from nbsym.workflows.published import Published, rates_and_counts, read_published
 from nbsym.workflows.rerun import rerun_details
 
 COMPARED_UP_TO = 20
-
-
-@dataclass(frozen=True)
-class _Published:
-    cells: Floats
-    results: list[str]
-    stages: list[str]
 
 
 def evaluate_table(
@@ -64,7 +52,7 @@ def evaluate_table(
     options = {name: value for name, value in locals().items() if name != "counts"}
     tables = _read(counts, _unpooled(order), sheet)
     first = next(iter(tables.values()))
-    read = {name: _rates_and_counts(name, table, sizes) for name, table in tables.items()}
+    read = {name: rates_and_counts(name, table, sizes) for name, table in tables.items()}
     totals = [subjects.sum(axis=0) for _, subjects in read.values() if subjects.any()]
     context = context_for(
         first.stages,
@@ -117,27 +105,16 @@ def _unpooled(order: str | Sequence[str] | None) -> list[str] | None:
     return None if order is None else ["|".join(pool) for pool in parse_order(order)]
 
 
-def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dict[str, _Published]:
+def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dict[str, Published]:
     if isinstance(source, Mapping):
-        tables: dict[str, _Published] = {}
+        tables: dict[str, Published] = {}
         for name, table in source.items():
             within = _read(table, stages, sheet)
             tables |= {
                 str(name) if len(within) == 1 else f"{name} {part}": one for part, one in within.items()
             }
-    elif is_labelled(source):
-        tables = {
-            name: _Published(table.values, list(table.results), list(table.stages))
-            for name, table in read_matrices(source, stages=stages, sheet=sheet).items()
-        }
-    elif sheet is not None:
-        raise InputError("sheet applies to an Excel file only; leave it out.")
     else:
-        cells = plain_matrix("The table", source)
-        labels = stages or [str(stage) for stage in range(cells.shape[1])]
-        if len(labels) != cells.shape[1]:
-            raise InputError(f"order names {len(labels)} stages, but the table has {cells.shape[1]} columns.")
-        tables = {"test": _Published(cells, default_results(len(cells), labels), labels)}
+        tables = read_published(source, stages, sheet)
     if not tables:
         raise InputError("Give at least one table.")
     first = next(iter(tables.values()))
@@ -151,46 +128,3 @@ def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dic
                 f"The table {name!r} needs the same stages and as many results as the first table."
             )
     return tables
-
-
-def _rates_and_counts(name: str, table: _Published, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
-    """The counts are all zero where they are unknown."""
-    cells = table.cells
-    for result, stage in np.argwhere(cells < 0):
-        raise InputError(
-            f"The table {name!r} holds {cells[result, stage]:g} for result {table.results[result]} in stage "
-            f"{table.stages[stage]}; counts and rates cannot be negative."
-        )
-    sums = cells.sum(axis=0)
-    for stage in np.flatnonzero(sums == 0):
-        raise InputError(
-            f"The table {name!r} has no subjects in stage {table.stages[stage]}. Remove that column."
-        )
-    whole = (cells == cells.round()).all() and cells.max() < 2**53
-    unit = 1 if sums.max() < 10 else 100
-    is_rates = np.allclose(sums / unit, 1, rtol=0, atol=ROUNDING + 1e-12)
-    if whole and not (is_rates and (unit == 1 or sizes is not None)):
-        if sizes is not None:
-            raise InputError(
-                f"The table {name!r} holds counts, which give the stage sizes already. Leave out sizes."
-            )
-        return cells / sums, cells.astype(np.int64)
-    if not is_rates:
-        if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=ROUNDING):
-            raise InputError(
-                f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
-                "Put test results in rows and true stages in columns."
-            )
-        stage = int(np.argmax(np.abs(sums - unit)))
-        raise InputError(
-            f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
-            "counts, or rates that sum to 1 or to 100 in each column."
-        )
-    subjects = np.zeros(len(sums)) if sizes is None else numbers("sizes", sizes)
-    if sizes is not None and (
-        len(subjects) != len(sums) or not np.isfinite(subjects).all() or (subjects < 1).any()
-    ):
-        raise InputError(
-            f"sizes needs a number of subjects for each of {', '.join(table.stages)}; got {sizes!r}."
-        )
-    return cells / sums, cells / sums * subjects

@@ -15,12 +15,11 @@ from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.rules import AT_CUT, DIRECTIONS
 from nbsym.estimation.two_stage.markers import Marker, Strata, Subjects
 from nbsym.estimation.volume import volume_from
-from nbsym.files.matrices import read_matrices
 from nbsym.files.spelling import label_key, listed, quoted
 from nbsym.files.stages import Stages, parse_order
 from nbsym.workflows.arrays_in import stage_sizes, staged_values
-from nbsym.workflows.context import Context, is_labelled, plain_matrix
-from nbsym.workflows.evaluating_tables import _Published, _rates_and_counts
+from nbsym.workflows.context import Context, is_labelled
+from nbsym.workflows.published import Published, rates_and_counts, read_published
 from nbsym.workflows.rerun import rerun_details
 from nbsym.workflows.roc_ranges import cut_sides, rising_order
 
@@ -126,36 +125,29 @@ def _is_column(source: Any) -> bool:
     return isinstance(source, Collection) and not isinstance(next(iter(source), None), Collection)
 
 
-def read_tables(source: Any, order: Any, sheet: Any) -> dict[str, _Published]:
+def read_tables(source: Any, order: Any, sheet: Any) -> dict[str, Published]:
     """Each table of results by stages, with its columns ordered and pooled as `order` says."""
     pools = None if order is None else parse_order(order)
-    if is_labelled(source):
-        try:
-            read = read_matrices(
-                source, sheet=sheet, stages=pools and [label for pool in pools for label in pool]
-            )
-        except InputError as error:
-            if isinstance(source, str | PathLike) and not Path(source).is_file():
-                raise
-            raise InputError(
-                f"{error} If each row is a subject, name the columns with --stage and --marker."
-            ) from None
-        tables = {name: _Published(table.values, table.results, table.stages) for name, table in read.items()}
-    elif sheet is not None:
-        raise InputError("sheet applies to an Excel file only; leave it out.")
-    elif isinstance(source, Mapping) or (_is_column(source)):
+    labelled = is_labelled(source)
+    if not labelled and (isinstance(source, Mapping) or _is_column(source)):
         raise InputError(
             "Say who is diseased: give each subject's stage too, or a table of results by stages."
         )
-    else:
-        cells = plain_matrix("The table", source)
-        rows, columns = ([str(at) for at in range(length)] for length in cells.shape)
-        stages = [label for pool in pools for label in pool] if pools else columns
-        if len(stages) != len(columns):
-            raise InputError(f"order names {len(stages)} stages, but the table has {len(columns)} columns.")
-        tables = {"test": _Published(cells, [f"row {row}" for row in rows], stages)}
+    try:
+        tables = read_published(source, [label for pool in pools or () for label in pool] or None, sheet)
+    except InputError as error:
+        if not labelled or (isinstance(source, str | PathLike) and not Path(source).is_file()):
+            raise
+        raise InputError(
+            f"{error} If each row is a subject, name the columns with --stage and --marker."
+        ) from None
+    if not labelled:
+        tables = {
+            name: replace(table, results=[f"row {at}" for at in range(len(table.cells))])
+            for name, table in tables.items()
+        }
     for name, table in tables.items():
-        _rates_and_counts(name, table, None)
+        rates_and_counts(name, table, None)
         if table.cells.sum() > MOST_SUBJECTS_IN_A_TABLE:
             raise InputError(
                 f"The table {name!r} holds over {MOST_SUBJECTS_IN_A_TABLE:.0e} subjects; check its counts."
@@ -163,13 +155,13 @@ def read_tables(source: Any, order: Any, sheet: Any) -> dict[str, _Published]:
     return {name: _pooled(name, table, pools) if pools else table for name, table in tables.items()}
 
 
-def rates_and_sizes(name: str, table: _Published) -> tuple[Floats, Floats | None]:
+def rates_and_sizes(name: str, table: Published) -> tuple[Floats, Floats | None]:
     """Columns that sum to 1, and the subjects behind each if the table holds counts."""
-    rates, counts = _rates_and_counts(name, table, None)
+    rates, counts = rates_and_counts(name, table, None)
     return rates, counts.sum(axis=0) if counts.any() else None
 
 
-def _pooled(name: str, table: _Published, pools: Sequence[Sequence[str]]) -> _Published:
+def _pooled(name: str, table: Published, pools: Sequence[Sequence[str]]) -> Published:
     if len(pools) == len(table.stages):
         return table
     if rates_and_sizes(name, table)[1] is None:
@@ -177,10 +169,10 @@ def _pooled(name: str, table: _Published, pools: Sequence[Sequence[str]]) -> _Pu
             f"The table {name!r} holds rates, and pooling stages needs their sizes. Give counts."
         )
     starts = np.cumsum([0, *map(len, pools[:-1])])
-    return _Published(np.add.reduceat(table.cells, starts, axis=1), table.results, list(map("|".join, pools)))
+    return Published(np.add.reduceat(table.cells, starts, axis=1), table.results, list(map("|".join, pools)))
 
 
-def table_sample(name: str, table: _Published, split: Any, direction: str, at_cut: str = "milder") -> Sample:
+def table_sample(name: str, table: Published, split: Any, direction: str, at_cut: str = "milder") -> Sample:
     if at_cut != "milder":
         raise InputError(
             "A table's cuts lie between its strata, so at_cut has nothing to decide; leave it out."

@@ -1,0 +1,31 @@
+from .errors import InputError as InputError
+from .workflows.checking import check as check
+from .workflows.compiling import kernel as kernel
+from .workflows.cutting import cutpoints as cutpoints
+from .workflows.decision_curves import decision_curve as decision_curve
+from .workflows.demonstrating import demo as demo
+from .workflows.evaluating import evaluate as evaluate
+from .workflows.evaluating_tables import evaluate_table as evaluate_table
+from .workflows.examples import example as example
+from .workflows.formulas import delta_variance as delta_variance
+from .workflows.formulas import derive as derive
+from .workflows.formulas import document as document
+from .workflows.formulas import export as export
+from .workflows.formulas import formula as formula
+from .workflows.formulas import gradient as gradient
+from .workflows.formulas import latex as latex
+from .workflows.formulas import matrix as matrix
+from .workflows.formulas import parse as parse
+from .workflows.formulas import quantities as quantities
+from .workflows.formulas import substitute_test as substitute_test
+from .workflows.proving import prove as prove
+from .workflows.reproducing import reproduce as reproduce
+from .workflows.roc_curves import roc as roc
+from .workflows.roc_studies import roc_study as roc_study
+from .workflows.sample_sizes import sample_size as sample_size
+from .workflows.simulating import simulate as simulate
+from .workflows.utility_models import utility_model as utility_model
+from .workflows.verifying import verify as verify
+from .workflows.volumes import vus as vus
+
+__version__: str
