@@ -14,18 +14,49 @@ GREEK = {letter: name for letter, name in _GREEK_NAMES.items() if len(name) > 1}
 
 _MATH = {
     **{letter: f"\\{name}" for letter, name in GREEK.items()},
-    **dict(zip("<>|−≤≥≠±×·∞≈→←↔∑√′", [r"<", r">", r"|", r"-", r"\le", r"\ge", r"\ne", r"\pm", r"\times", r"\cdot", r"\infty", r"\approx", r"\to", r"\leftarrow", r"\leftrightarrow", r"\Sigma", r"\surd", r"{}'"], strict=True)),
+    **dict(
+        zip(
+            "<>|−≤≥≠±×·∞≈→←↔∑√′",
+            [
+                r"<",
+                r">",
+                r"|",
+                r"-",
+                r"\le",
+                r"\ge",
+                r"\ne",
+                r"\pm",
+                r"\times",
+                r"\cdot",
+                r"\infty",
+                r"\approx",
+                r"\to",
+                r"\leftarrow",
+                r"\leftrightarrow",
+                r"\Sigma",
+                r"\surd",
+                r"{}'",
+            ],
+            strict=True,
+        )
+    ),
     **{raised: f"{{}}^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{lowered: f"{{}}_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     "⁺": "{}^+",
     "⁻": "{}^-",
     "°": r"{}^\circ",
-}  # fmt: skip
+}
 _TEXT = {
     **{letter: name for letter, name in _GREEK_NAMES.items() if len(name) == 1},
     **{character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()},
     **{special: f"\\{special}" for special in "&%$#_{}"},
-    **dict(zip("ßæÆœŒøØłŁı", (rf"\{name}{{}}" for name in ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"]), strict=True)),
+    **dict(
+        zip(
+            "ßæÆœŒøØłŁı",
+            (rf"\{name}{{}}" for name in ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"]),
+            strict=True,
+        )
+    ),
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -43,7 +74,7 @@ _TEXT = {
     "⁄": "/",
     "£": r"\pounds{}",
     "§": r"\S{}",
-}  # fmt: skip
+}
 _ACCENTS = dict(
     zip(
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
@@ -71,7 +102,7 @@ def _escaped(character: str) -> str:
         return " "
     if character.isascii():
         return character
-    base, *rest = unicodedata.normalize("NFKD", character)
+    base, *rest = list(unicodedata.normalize("NFKD", character))
     if rest and base.isascii() and base.isalpha() and all(mark in _ACCENTS for mark in rest):
         for mark in rest:
             base = f"\\{_ACCENTS[mark]}{{{base}}}"

@@ -212,7 +212,9 @@ class LatexPrinter:
         if (
             not simple
             or "^" in pieces[0].text
-            or not (exponent.is_Rational or len(raised.text) == 1 or base.is_Integer)
+            or not (
+                exponent.is_Rational or (len(raised.text) == 1 and raised.text.islower()) or base.is_Integer
+            )
         ):
             pieces = bracketed(pieces)
         return suffixed(pieces, f"^{{{raised.text}}}", raised.width * 0.8)

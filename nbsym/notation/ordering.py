@@ -67,7 +67,9 @@ def _factor_order(factor: Expr) -> tuple[Any, ...]:
     if base.is_number:
         return (0,)
     if isinstance(base, Symbol):
-        return (4, _NAMES[base.name]) if base.name in _NAMES else (1 if base == r else 2, base.name)
+        if base.name.partition("_")[0] == r.name:
+            return (1, base.name)
+        return (4, _NAMES[base.name]) if base.name in _NAMES else (2, base.name)
     if isinstance(base, Indexed):
         return (3, _ARRAYS.get(base.base.name, -1), _stage_order(base))
     if isinstance(base, Sum | MaxOver):

@@ -6,9 +6,10 @@ A symbol's name spells its parts: `m_RI` has a subscript, `r__RO` a superscript 
 import re
 from collections.abc import Iterable, Mapping
 
-from sympy import Basic, Expr, Indexed, Pow, Symbol
+from sympy import Basic, Expr, Indexed, Pow, Sum, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.forms import resolve
 from nbsym.algebra.symbols import k, r
 from nbsym.errors import InputError, suggestion
 from nbsym.notation.escaping import GREEK, escape
@@ -102,17 +103,14 @@ def _word(word: str) -> str:
 
 def looks_like_a_call(head: Basic, inside: Basic) -> bool:
     """Whether `head(inside)` could be a function's value, as in RNB(r), F_0(c) or Se(1 - c)."""
-    if not isinstance(head, Symbol | Indexed) or head in (r, k):
+    if not isinstance(head, Symbol | Indexed) or ABBREVIATIONS.get(head.name, head) in (r, 1 / r, k):
         return False
-    mentioned = unbound(inside)
     if isinstance(head, Indexed) and head.base.name in RANKS:
-        return (
-            not inside.is_Add
-            and not any(isinstance(part, Indexed) for part in mentioned)
-            and not inside.is_Mul
-        )
-    in_catalogue = isinstance(head, Symbol) and head.name in CATALOGUE
-    return not inside.is_Add or (in_catalogue and mentioned == {r})
+        return not inside.args
+    if head.name in CATALOGUE and resolve(head).has(r):
+        return not inside.is_Add or unbound(inside) == {r}
+    is_plain_product = inside.is_Mul and head.name not in CATALOGUE and not inside.has(Pow, Sum)
+    return not inside.args or isinstance(inside, Indexed) or is_plain_product
 
 
 def checked_renaming(symbols: Mapping[str, str] | None, own: Iterable[str] = ()) -> dict[str, str]:

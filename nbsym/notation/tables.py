@@ -51,7 +51,7 @@ def grid_blocks(grid: Grid, printer: LatexPrinter, width: float) -> list[str]:
             return (r"\vdots" if stage is not None else r"\cdots" if result is not None else r"\ddots"), 1.3
         return printer.line(grid.entry(result, stage))[:2]
 
-    blocks = []
+    blocks: list[str] = []
     for start in range(0, len(grid.results), _ROWS_ON_A_PAGE):
         results = grid.results[start : start + _ROWS_ON_A_PAGE]
         labels = [("", 0.0), *(heading("T", result, r"\vdots") for result in results)]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from sympy import Basic, Indexed, Symbol
 
-from nbsym.algebra.symbols import k
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.tex.clauses import Clause
@@ -20,7 +19,7 @@ from nbsym.proof.manuscript_conditions import Setting
 from nbsym.proof.manuscript_prose import Prose, opening_definition
 from nbsym.proof.manuscript_report import Equation, Link
 from nbsym.proof.manuscript_source import Entry
-from nbsym.proof.manuscript_symbols import AuthorsSymbols, is_own, name_of, unmarked
+from nbsym.proof.manuscript_symbols import AuthorsSymbols, borrowed_name, is_own, name_of, unmarked
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 
@@ -140,6 +139,8 @@ class _Judge:
             if defines:
                 self._forget(subject)
             raise
+        if opens and relation.text == "=" and isinstance(subject, Symbol) and not defines:
+            defines = subject == borrowed_name(nodes.compare([subject, self.symbols.meaning(value)], ["=="]))
         if defines and not self.symbols.is_circular(subject, value):
             return self._definition(claim, setting)
         return self._claim(claim, setting)
@@ -154,10 +155,10 @@ class _Judge:
         shown = unmarked(f"{to_text(subject)} := {to_text(value, as_typed=True)}")
         if not is_own(subject) and self._verdict(self.symbols.meaning(claim), setting):
             return Link("definition", shown)
-        indices = subject.free_symbols if isinstance(subject, Indexed) else set()
-        ranging = [each for each in setting.assumptions if indices and nodes.unbound(each) <= {k, *indices}]
-        is_conditional = setting.caveats or len(ranging) < len(setting.assumptions)
-        if is_conditional or not self.symbols.define(subject, value, setting.k, ranged=bool(ranging)):
+        ranged = setting.ranged_indices()
+        is_conditional = ranged is None or bool(ranged & (nodes.unbound(value) - nodes.unbound(subject)))
+        is_partial = isinstance(subject, Indexed) and bool(ranged and ranged & nodes.unbound(subject))
+        if is_conditional or not self.symbols.define(subject, value, setting.k, ranged=is_partial):
             self._forget(subject)
             return Link("definition", shown, "It holds only under a condition, so it is not used.")
         self._doubts = []
@@ -184,6 +185,12 @@ class _Judge:
             unread = "; ".join(setting.caveats)
             link = Link(
                 "undecided", shown, f"It is not always true, and its condition cannot be read: {unread}"
+            )
+        elif verdict.status == "refuted" and (name := borrowed_name(meaning)):
+            link = Link(
+                "undecided",
+                shown,
+                f"It is false of nbsym's {name}, which may not be what is meant. Define the symbol.",
             )
         else:
             link = Link(verdict.status, shown, _explained(verdict), verdict)

@@ -8,6 +8,7 @@ from sympy import Basic, Eq
 from nbsym.algebra.symbols import checked_size, k
 from nbsym.errors import InputError
 from nbsym.notation import nodes
+from nbsym.notation.spelling import INDEX_LETTERS
 from nbsym.notation.tex.clauses import CONDITION_LETTERS, Clause
 from nbsym.notation.tex.ranges import ranges
 from nbsym.notation.tex.rows import content, has_any
@@ -33,6 +34,12 @@ class Setting:
             except InputError:
                 setting = replace(setting, caveats=(*setting.caveats, spelt(clause.tokens)))
         return setting
+
+    def ranged_indices(self) -> set[Basic] | None:
+        """The indices whose ranges are given; None if there is a condition of any other kind."""
+        mentioned = set().union(*map(nodes.unbound, self.assumptions)) - {k}
+        is_range = not self.caveats and all(part.name in INDEX_LETTERS for part in mentioned)
+        return mentioned if is_range else None
 
 
 def _conditions(clause: Clause, symbols: AuthorsSymbols) -> list[Basic]:

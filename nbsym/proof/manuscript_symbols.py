@@ -4,7 +4,9 @@ import re
 
 from sympy import Basic, Indexed, IndexedBase, Symbol
 
-from nbsym.algebra.symbols import W, r
+from nbsym.algebra.catalogue import expected_loss, expected_utility, net_benefit
+from nbsym.algebra.forms import resolve
+from nbsym.algebra.symbols import W, harm, r, u
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.tex.formula import without_abbreviations
@@ -93,6 +95,14 @@ def is_own(tree: Basic) -> bool:
     if isinstance(tree, Indexed):
         return tree.base == W or tree.base.name not in nodes.RANKS
     return isinstance(tree, Symbol) and tree.name not in nodes.SCALARS
+
+
+def borrowed_name(claim: Basic) -> Basic | None:
+    """NB, EU or EL in a claim with no other trace of a utility matrix, where it is likelier the author's own."""
+    parts = nodes.unbound(claim)
+    borrowed = parts & {net_benefit, expected_utility, expected_loss}
+    is_alone = len(borrowed) == 1 and not any(resolve(part).has(u, harm) for part in parts - borrowed)
+    return borrowed.pop() if is_alone else None
 
 
 def _is_single_entry(tree: Basic) -> bool:

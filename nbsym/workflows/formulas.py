@@ -5,6 +5,7 @@ from math import inf
 from numbers import Real
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 from sympy import Basic, Expr, ImmutableMatrix, Indexed, MatrixBase, S, Symbol
 
@@ -23,7 +24,7 @@ from nbsym.notation.reading import evaluated, is_claim, read
 from nbsym.notation.spelling import checked_renaming
 from nbsym.notation.tables import grid_latex, grid_of
 
-Formula = str | Basic
+Formula: TypeAlias = str | Basic
 _NARROWEST = 20
 
 

@@ -12,6 +12,7 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_nesting
 from nbsym.notation.spelling import looks_like_a_call
+from nbsym.notation.tex.dots import with_dots_summed
 from nbsym.notation.tex.lexer import Lexeme, Lexer
 from nbsym.notation.tex.names import Vocabulary
 from nbsym.notation.tex.ranges import ranges
@@ -26,7 +27,8 @@ GRAMMAR = """
 ?all_of: denial (_AND denial)*
 ?denial: chain | _NOT denial -> denied
 ?chain: terms (RELATION terms)*
-?terms: signed (SIGN signed)*
+?terms: signed (SIGN signed | SIGN dots SIGN signed)*
+dots: DOTS -> leaf
 ?signed: product | SIGN signed
 ?product: big | factor (factor | TIMES factor | TIMES negated)* (TIMES? big)?
 negated: SIGN factor -> signed
@@ -39,7 +41,7 @@ big: BIG signed
     | _ROOT _argument _argument -> root
 _argument: _BEGIN claim _END
 %declare ARROW _OR _AND _NOT RELATION SIGN TIMES BIG FUNCTION NUMBER NAME OPEN CLOSE COMMA
-%declare _POWER _FRAC _ROOT _BEGIN _END
+%declare _POWER _FRAC _ROOT _BEGIN _END DOTS
 """
 _CLOSING = dict(zip(OPENINGS, CLOSINGS, strict=True))
 _MAX_SCRIPT_DEPTH = 3
@@ -79,7 +81,7 @@ def parse(tokens: Tokens, vocabulary: Vocabulary, depth: int = 0) -> Basic:
             "This cannot come here. Check the operators and brackets before it.", lexeme.source
         ) from None
     try:
-        tree = parser.feed_eof()
+        tree = parser.feed_token(lark.Token("$END", ""))
     except lark.UnexpectedToken:
         raise Unreadable(
             "The formula ends too early. Finish it and close every bracket.", tokens[-8:]
@@ -155,7 +157,9 @@ class _Builder:
                 self._check_scopes(_branches(tree), parts)
                 signs = ["+", *(mark.value for mark in marks)][-len(parts) :]
                 return nodes.add(
-                    [nodes.negate(t) if sign == "-" else t for sign, t in zip(signs, parts, strict=True)]
+                    with_dots_summed(
+                        [nodes.negate(t) if sign == "-" else t for sign, t in zip(signs, parts, strict=True)]
+                    )
                 )
             case "chain":
                 return nodes.compare(parts, [RELATIONS.get(mark.value, "==") for mark in marks])

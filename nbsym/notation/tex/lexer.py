@@ -9,6 +9,7 @@ from sympy import Basic
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.spelling import ACCENTS, GREEK_NAMES
+from nbsym.notation.tex.dots import DOTS
 from nbsym.notation.tex.names import Vocabulary, named, superscript_label
 from nbsym.notation.tex.tidying import (
     ARROWS,
@@ -56,7 +57,6 @@ _WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
 _UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
 _REASONS = {
     **dict.fromkeys(INEXACT, ONLY_EXACT),
-    r"\dots": r"Write the terms that the dots stand for with \sum.",
     UNCLEAR_BREAK: r"It is unclear whether the equation goes on here. Start with an operator, or end it with a comma.",
     "_": "This subscript belongs to no symbol.",
     "}": "This brace closes nothing.",
@@ -139,11 +139,13 @@ class Lexer:
             self._argument([Token("2", source[0].at)] if degree is None else degree, source)
             self._argument(cursor.argument(), source)
         elif text == r"\sum" or (text in (r"\max", r"\min") and cursor.peek() == "_"):
-            scripts = _scripts(cursor)
-            self.vocabulary.bound |= {token.text.lstrip("\\") for token in scripts.get("_", ())}
-            self._emit("BIG", (text, scripts.get("_"), scripts.get("^")), source)
+            limits = _scripts(cursor)
+            self.vocabulary.bound |= {token.text.lstrip("\\") for token in limits.get("_", ())}
+            self._emit("BIG", (text, limits.get("_"), limits.get("^")), source)
         elif text in _FUNCTIONS:
             self._emit("FUNCTION", _FUNCTIONS[text], source)
+        elif text == r"\dots":
+            self._emit("DOTS", DOTS, source)
         elif text == "|":
             closes = self.open_bars > 0 and self._after_value()
             self.open_bars += -1 if closes else 1
@@ -198,7 +200,7 @@ class Lexer:
                 raise Unreadable("A symbol has one subscript. Join the two with a comma.", source)
             elif mark == "_":
                 below = cursor.script()
-            elif (label := superscript_label(script := cursor.script(), self.vocabulary)) is not None:
+            elif (label := superscript_label(word, script := cursor.script(), self.vocabulary)) is not None:
                 above += label
             else:
                 exponents.append(script)

@@ -30,7 +30,7 @@ class Vocabulary:
         """A run of italic letters as the symbols that it multiplies: rO is two, and RNB is one."""
         if self._is_word(letters):
             return [letters]
-        words = []
+        words: list[str] = []
         for run in re.findall(r"[A-Z]{2,}|[A-Z][a-z]*|[a-z]", letters):
             is_product = all(letter in "WOJ" or self._is_word(letter) for letter in run)
             is_name = run.isupper() and not is_product and (self.in_manuscript or len(run) > 2)
@@ -60,13 +60,20 @@ def _label(script: Tokens) -> str:
     return re.sub(r"\W", "", text)
 
 
-def superscript_label(script: Tokens, vocabulary: Vocabulary) -> str | None:
+def superscript_label(word: str, script: Tokens, vocabulary: Vocabulary) -> str | None:
     """The label in a superscript such as ^{RI}, ^* or ^{(1)}; None if it is an exponent."""
     text, parts = _bare(script), solid(script)
     is_mark = all(token.text in _MARKS for token in parts)
+    is_capital = (
+        len(text) == 1 and text.isupper() and (word in nodes.RANKS or (len(word) > 1 and word in WORDS))
+    )
     is_word = bool(parts) and parts[0].text in FONTS and text.isalnum()
     is_letters = len(parts) > 1 and text.isalpha() and not all(map(vocabulary.is_index, text))
-    return _label(script) if is_mark or is_word or is_letters or re.fullmatch(r"\(\w+\)", text) else None
+    return (
+        _label(script)
+        if is_mark or is_capital or is_word or is_letters or re.fullmatch(r"\(\w+\)", text)
+        else None
+    )
 
 
 def named(
@@ -106,7 +113,7 @@ def _is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
     if parts[0].text == "{" and not any(token.text in FONTS for token in parts):
         return False
     letters = [
-        text for token in parts if (text := token.text.lstrip("\\")).isalpha() and text not in ("cdot",)
+        text for token in parts if (text := token.text.lstrip("\\")).isalpha() and text not in ("cdot", "mid")
     ]
     strangers = [letter for letter in letters if not vocabulary.is_index(letter)]
     if array in nodes.RANKS and len(letters) <= nodes.RANKS[array]:
@@ -118,7 +125,7 @@ def _is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
 
 
 def _indices(below: Tokens, array: str, vocabulary: Vocabulary) -> list[Tokens]:
-    listed, commas = split(below, [","])
+    listed, commas = split(below, [",", "|", r"\mid"])
     if commas:
         return listed
     cursor, units = Cursor(solid(below)), []

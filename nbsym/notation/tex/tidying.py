@@ -2,7 +2,17 @@
 
 from nbsym.notation.escaping import GREEK
 from nbsym.notation.limits import MAX_NESTING
-from nbsym.notation.tex.tokens import FONTS, TEXT_FONTS, Cursor, Token, Tokens, Unreadable, spelt, with_depth
+from nbsym.notation.tex.tokens import (
+    FONTS,
+    TEXT_FONTS,
+    Cursor,
+    Token,
+    Tokens,
+    Unreadable,
+    commands,
+    spelt,
+    with_depth,
+)
 
 GAP = r"\quad"
 ROW = "\\\\"
@@ -14,7 +24,7 @@ LAYOUT_EDGES = {
 }
 DEFINES, DEFINED_BY = ":=", "=:"
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
-INEXACT = (r"\approx", r"\propto", r"\sim", r"\simeq", r"\cong", r"\to", r"\in", r"\ll", r"\gg", r"\lesssim", r"\gtrsim")  # fmt: skip
+INEXACT = commands(r"\approx \propto \sim \simeq \cong \to \in \ll \gg \lesssim \gtrsim")
 ONLY_EXACT = r"Only =, <, >, \le, \ge and \ne can be checked."
 ALL_RELATIONS = (*RELATIONS, DEFINES, DEFINED_BY, *INEXACT)
 ARROWS = (r"\iff", r"\implies", r"\impliedby")
@@ -64,12 +74,26 @@ _SPELLINGS = {
 }
 _ONE_SPELLING = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
 _ONE_SPELLING |= {"\\ ": " ", "\\\n": " ", **{letter: f"\\{name}" for letter, name in GREEK.items()}}
-_PAIRS = {(":", "="): DEFINES, ("=", ":"): DEFINED_BY, ("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "=", ("!", "="): r"\ne", (r"\not", "="): r"\ne"}  # fmt: skip
+_PAIRS = {
+    (":", "="): DEFINES,
+    ("=", ":"): DEFINED_BY,
+    ("<", "="): r"\le",
+    (">", "="): r"\ge",
+    ("=", "="): "=",
+    ("!", "="): r"\ne",
+    (r"\not", "="): r"\ne",
+}
 _WORDS = {"and": r"\land", "or": r"\lor", "iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
 _SIZES = {rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
 _SIZES |= {r"\left", r"\right", r"\middle", r"\mleft", r"\mright"}
-_UNSEEN = {r"\label", r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\color", r"\vspace", r"\mspace", r"\footnote", r"\intertext", r"\shortintertext"}  # fmt: skip
-_WRAPPERS = {r"\ensuremath", r"\boxed", r"\smash", r"\mathop", r"\mathclap", r"\mathrlap", r"\mathllap", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\mathrel", r"\mathbin", r"\substack"}  # fmt: skip
+_UNSEEN = commands(
+    r"\label \tag \phantom \hphantom \vphantom \color \vspace \mspace \footnote \intertext "
+    r"\shortintertext"
+)
+_WRAPPERS = commands(
+    r"\ensuremath \boxed \smash \mathop \mathclap \mathrlap \mathllap \lefteqn \shoveleft \shoveright "
+    r"\mathrel \mathbin \substack"
+)
 _OLD_FONTS = {
     r"\rm": r"\mathrm",
     r"\it": r"\mathit",
@@ -105,6 +129,9 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             while cursor.skip("."):
                 pass
             emit(r"\dots")
+        elif text == "{" and _spaces_an_operator(result, cursor):
+            cursor.take()
+            emit(*"{}" * (cursor.peek() in ("_", "^")))
         elif text[:1] != "\\":
             emit(*filter(None, [text]))
         elif text in _SIZES:
@@ -161,6 +188,12 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
         else:
             emit(text)
     return result
+
+
+def _spaces_an_operator(before: Tokens, cursor: Cursor) -> bool:
+    """Whether the brace just taken opens the {} of ={} or {}+."""
+    last = next((token.text for token in reversed(before) if token.text != " "), ROW)
+    return cursor.peek(spaces=True) == "}" and last in (*ALL_RELATIONS, *ARROWS, *OPERATORS, "&", ROW, GAP)
 
 
 def _rest_of_group(cursor: Cursor) -> Tokens:

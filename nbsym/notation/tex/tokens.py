@@ -13,10 +13,15 @@ _TOKEN = re.compile(
 )
 PARAGRAPH = r"\par"
 
+
+def commands(listed: str) -> tuple[str, ...]:
+    return tuple(listed.split())
+
+
 # Commands that change the typeface of their argument but not its meaning.
-TEXT_FONTS = {r"\text", r"\textrm", r"\textit", r"\textsf", r"\textsc", r"\textup", r"\textnormal", r"\textbf", r"\mbox", r"\hbox", r"\emph"}  # fmt: skip
-MATH_FONTS = {r"\mathrm", r"\mathit", r"\mathsf", r"\mathnormal", r"\operatorname"}
-FONTS = TEXT_FONTS | MATH_FONTS
+TEXT_FONTS = commands(r"\text \textrm \textit \textsf \textsc \textup \textnormal \textbf \mbox \hbox \emph")
+MATH_FONTS = commands(r"\mathrm \mathit \mathsf \mathnormal \operatorname")
+FONTS = TEXT_FONTS + MATH_FONTS
 OPENINGS, CLOSINGS = ("(", "[", r"\{", r"\lvert"), (")", "]", r"\}", r"\rvert")
 
 
