@@ -41,7 +41,8 @@ def formulas_page():
 def api_page():
     sections = [
         "# Python API",
-        "Bad input raises `nbsym.InputError`, a `ValueError`. [Files in and out](files.md#output) lists the\nmethods that results share.",
+        "Bad input raises `nbsym.InputError`, a `ValueError`. [Files in and out](files.md#output) lists the\n"
+        "methods that results share.",
     ]
     for name in sorted(set(nbsym.__all__) - {"InputError"}):
         function = getattr(nbsym, name)
@@ -72,7 +73,8 @@ def commands_page():
     sections = [
         "# Commands",
         inspect.cleandoc(main.help),
-        "Results go to stdout; notes and progress go to stderr. Lists are separated by commas, and a number\nmay be a fraction such as `1/4`.",
+        "Results go to stdout; notes and progress go to stderr. Lists are separated by commas, and a number\n"
+        "may be a fraction such as `1/4`.",
     ]
     for name in main.list_commands(context):
         command = main.get_command(context, name)

@@ -1,25 +1,30 @@
 """Strict JSON, which has no NaN and no infinities."""
 
 import json
-import math
 from collections.abc import Mapping
+from math import isfinite, isnan
 from typing import Any
+
+INDENTED_UP_TO = 1_000_000  # characters; indenting is several times slower, and no one reads more
 
 
 def strict(obj: Any) -> Any:
     """`obj` in plain Python types, with infinities as "Infinity" and "-Infinity" and NaN as None."""
-    if hasattr(obj, "tolist"):
-        obj = obj.tolist()
     if isinstance(obj, float):
-        if math.isfinite(obj):
+        if isfinite(obj):
             return float(obj)
-        return None if math.isnan(obj) else "Infinity" if obj > 0 else "-Infinity"
-    if isinstance(obj, list | tuple):
-        return [strict(item) for item in obj]
-    if isinstance(obj, Mapping):
-        return {str(key): strict(value) for key, value in obj.items()}
-    return obj
+        return None if isnan(obj) else "Infinity" if obj > 0 else "-Infinity"
+    if isinstance(obj, (list, tuple)):
+        return [item if type(item) is float and isfinite(item) else strict(item) for item in obj]
+    if isinstance(obj, (dict, Mapping)):
+        return dict(zip(map(str, obj), strict(list(obj.values())), strict=True))
+    return strict(obj.tolist()) if hasattr(obj, "tolist") else obj
 
 
 def to_json(obj: Any) -> str:
-    return json.dumps(strict(obj), indent=2, allow_nan=False)
+    """`obj` is made strict, unless it is already."""
+    try:
+        text = json.dumps(obj, allow_nan=False, check_circular=False)
+    except (TypeError, ValueError):
+        text = json.dumps(obj := strict(obj), allow_nan=False, check_circular=False)
+    return json.dumps(obj, indent=2) if len(text) <= INDENTED_UP_TO else text
