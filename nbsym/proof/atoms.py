@@ -135,3 +135,14 @@ class Atoms:
 
     def polynomial(self, atom: Atom, power: int = 1) -> Polynomial:
         return variable(self.number(atom), power)
+
+
+def lone_row(block: Block, name: str) -> Entry | None:
+    """The probability whose row is `name`, if no other factor uses that index."""
+    uses = [factor for factor in block.factors if name in factor[0].names]
+    if len(uses) != 1:
+        return None
+    entry, power = uses[0]
+    if entry.is_probability and power == 1 and entry.indices[0] == index(name):
+        return None if any(column.slope(name) for column in entry.indices[1:]) else entry
+    return None

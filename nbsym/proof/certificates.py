@@ -31,7 +31,6 @@ class Case:
 
     statements: Statements
     method: str  # "vacuous", "identity", "coefficients" or "elimination"
-    formula: Formula = TRUE
     masses: Masses | None = None
 
 
@@ -142,7 +141,7 @@ def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case |
     _note_leftovers(statements, goal, attempt)
     if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
         return None  # an identity that leaves a remainder
-    return _by_signs(statements, both([failure, defined]), claim, attempt)
+    return _by_signs(statements, both([failure, defined]), attempt)
 
 
 def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) -> None:
@@ -158,7 +157,7 @@ def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) ->
     attempt.margins = low, high
 
 
-def _by_signs(statements: Statements, failure: Formula, claim: Formula, attempt: Attempt) -> Case | None:
+def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Case | None:
     normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
     masses = Masses(normaliser, variables(failure))
     size = atoms.number(Entry(COUNT, (K,)))
@@ -180,7 +179,7 @@ def _by_signs(statements: Statements, failure: Formula, claim: Formula, attempt:
             model = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
             if model is None:
                 region.valid_from = start + head_start
-                return Case(statements, "elimination" if solver.eliminated else "coefficients", claim, masses)
+                return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
     if region.written_out and model is not None:
         model = masses.restored(model)
         entries = ((atoms[atom], model[atom]) for atom in variables(failure))

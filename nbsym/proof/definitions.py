@@ -7,6 +7,7 @@ from itertools import count
 from sympy import Basic, Expr, Indexed, KroneckerDelta, S, Sum, Symbol, Tuple
 
 from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.forms import prerequisites
 from nbsym.algebra.symbols import MaxOver, W, rho
 from nbsym.errors import InputError
 from nbsym.notation import nodes
@@ -18,7 +19,7 @@ from nbsym.proof.translation import ARITY, NUMBERS, SIZES, in_typed_order
 Key = tuple[str, int]  # a name and its number of indices
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Rule:
     pattern: tuple[Expr, ...]  # each a symbol that stands for any index, or one position such as 0 or k - 1
     value: Expr
@@ -83,7 +84,7 @@ class _Expansion:
     def __init__(self, definitions: Definitions) -> None:
         self.rules = definitions._rules
         self.parts = 0
-        self.active: list[Key] = []
+        self.active: list[_Rule] = []
         self.in_catalogue = False  # whose names keep their own meaning there
         # A definition of r, say, must reach the r inside the catalogue's names.
         self.reaches_catalogue = any(_is_of_model(key) and key[0] != W.name for key in self.rules)
@@ -133,28 +134,24 @@ class _Expansion:
     def _named(self, expr: Symbol | Indexed, depth: int) -> Basic:
         key, indices = _key(expr), _indices(expr)
         rules = [] if self.in_catalogue and key[0] in CATALOGUE else self.rules.get(key, [])
-        if not rules or key in self.active:
-            return self._built_in(expr, depth)
-        self.active.append(key)
-        value = expr
-        for rule in rules:
+        value = None
+        for rule in (rule for rule in rules if rule not in self.active):
             bound: dict[Basic, Basic] = {}
-            gaps = []
-            for wanted, given in zip(rule.pattern, indices, strict=True):
-                if _is_parameter(wanted):
-                    wanted = bound.setdefault(wanted, given)
-                if wanted != given:
-                    gaps.append((given, wanted))
-            if any((given - wanted).is_number for given, wanted in gaps):
+            pairs = zip(indices, rule.pattern, strict=True)
+            wanted = [(at, bound.setdefault(own, at) if _is_parameter(own) else own) for at, own in pairs]
+            gaps = [pair for pair in wanted if pair[0] != pair[1]]
+            if any((at - own).is_number for at, own in gaps):
                 continue
-            own = self.of(rule.value, bound, depth + 1)
+            self.active.append(rule)
+            meaning = self.of(rule.value, bound, depth + 1)
+            self.active.pop()
             if gaps:
                 here = nodes.multiply([nodes.call(KroneckerDelta.__name__, gap) for gap in gaps])
-                elsewhere = nodes.add([S.One, nodes.negate(here)])
-                own = nodes.add([nodes.multiply([here, own]), nodes.multiply([elsewhere, value])])
-            value = own
-        self.active.pop()
-        return self._built_in(expr, depth) if value is expr else value
+                otherwise = self._built_in(expr, depth) if value is None else value
+                elsewhere = nodes.multiply([nodes.add([S.One, nodes.negate(here)]), otherwise])
+                meaning = nodes.add([nodes.multiply([here, meaning]), elsewhere])
+            value = meaning
+        return self._built_in(expr, depth) if value is None else value
 
     def _built_in(self, expr: Symbol | Indexed, depth: int) -> Basic:
         name, rank = _key(expr)
@@ -188,4 +185,8 @@ def _is_of_model(key: Key) -> bool:
 
 
 def _mentions(expr: Basic, key: Key) -> bool:
-    return any(_key(part) == key for part in nodes.unbound(expr))
+    """Whether `expr` uses a symbol or an array, if only inside one of the catalogue's names."""
+    parts = nodes.unbound(expr)
+    if _is_of_model(key):
+        parts = parts.union(*map(nodes.unbound, prerequisites(*parts, for_reading=True).values()))
+    return any(_key(part) == key for part in parts)

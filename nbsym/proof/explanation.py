@@ -12,24 +12,23 @@ from nbsym.notation.text import to_text
 from nbsym.proof.affine import Affine
 from nbsym.proof.atoms import COUNT, Block, Entry
 from nbsym.proof.certificates import Attempt, Case
-from nbsym.proof.logic import leaves
 from nbsym.proof.normal_form import RECIPROCAL
 from nbsym.proof.opaque import OWN, placeholder
-from nbsym.proof.polynomial import Polynomial, Ratio
+from nbsym.proof.polynomial import Polynomial, Ratio, product
 from nbsym.proof.problem import Problem
-from nbsym.proof.terms import Comparison, walk
+from nbsym.proof.terms import Comparison, sign_of, walk
 from nbsym.proof.verdict import ProofStep, Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
-_MAX_CASES = 4
+_MAX_CASES, _MAX_VARIABLES = 4, 7
 _LETTERS = "ijlmnst"
 
 _CONCLUSIONS = {
-    "identity": "Nothing remains of the claim but equal sides and known numbers.",
-    "coefficients": "With each probability written as a positive share of its total, the coefficients give the signs.",
+    "identity": "What remains is the same on both sides, or a true comparison of numbers.",
+    "coefficients": "In positive variables, each factor has coefficients of one sign or is shared. The claim follows.",
     "elimination": (
-        "With each probability written as a positive share of its total, a failure of the claim is a set of sign "
-        "conditions. Splitting on the signs of their factors and eliminating variables leaves no solution."
+        "A failure of the claim is a set of sign conditions in positive variables. Splitting on the signs of "
+        "their factors and eliminating the variables leaves no solution."
     ),
 }
 
@@ -75,18 +74,29 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
             for n, v in region.values.items()
             if n not in v.names
         ]
-        ranges = [f"{to_text(writer.position(fact))} >= 0" for fact in sorted(region.facts) if fact.names]
+        ranges = [f"{to_text(writer.position(fact))} >= 0" for fact in _needed(region.facts)]
         where = " and ".join([opening, *fixed, *ranges])
         how = "write out the sums" if region.written_out else "bring the sums to one range"
         yield ProofStep(
             f"{where}: {how}, and use that probabilities add to 1.", tuple(writer.reduced_sides())
         )
-        conclusion = _CONCLUSIONS[case.method]
         if case.statements.used_order:
-            conclusion = f"Multiply out the sums and split them by the order of their indices. {conclusion}"
-        yield ProofStep(conclusion, tuple(writer.certificate()))
+            yield ProofStep(
+                "Multiply out the sums that remain and split them by the order of their indices: they cancel."
+            )
+        odds, restated = writer.certificate()
+        if odds:
+            yield ProofStep(
+                "Change to the odds of each share against the rest of its total. These are positive.", odds
+            )
+        yield ProofStep(_CONCLUSIONS[case.method], restated)
     if len(cases) > _MAX_CASES:
         yield ProofStep(f"The other {len(cases) - _MAX_CASES} cases of the free indices are proved likewise.")
+
+
+def _needed(facts: frozenset[Affine]) -> list[Affine]:
+    """The facts about free indices, less those that a stronger one implies."""
+    return [f for f in sorted(facts) if f.names and not any(g.terms == f.terms and g < f for g in facts)]
 
 
 def _equal(left: Basic, right: Basic) -> Basic:
@@ -104,53 +114,57 @@ class _Writer:
     def __init__(self, case: Case, problem: Problem) -> None:
         self.case, self.problem = case, problem
         self.normaliser, self.region = case.statements.normaliser, case.statements.region
+        self.normaliser.budget.lift()
         taken = {*problem.claim.indices, *problem.unknown}
         self.letters = [
             Symbol(name) for name in (*_LETTERS, *(f"i{n}" for n in range(99))) if name not in taken
         ]
         self.renamed: dict[int, Expr] = {}
 
-    def reduced_sides(self) -> Iterator[Basic]:
+    def _comparisons(self) -> Iterator[tuple[Basic, tuple[Ratio, Ratio]]]:
         for node, _ in walk(self.problem.claim.node):
             if (
                 isinstance(node, Comparison)
                 and node.source is not None
                 and node in self.case.statements.sides
             ):
-                for written, ratio in zip(node.source.args, self.case.statements.sides[node], strict=True):
-                    if _is_short(ratio) and to_text(form := self.ratio(ratio)) != to_text(written):
-                        yield _equal(written, form)
+                yield node.source, self.case.statements.sides[node]
 
-    def certificate(self) -> Iterator[Basic]:
-        """The new variables, and the claim's sign conditions in them."""
-        masses, conditions = self.case.masses, list(leaves(self.case.formula))
-        if (
-            not masses
-            or len(conditions) > _MAX_CASES
-            or not all(_is_short(leaf.ratio) for leaf in conditions)
-        ):
-            return
-        if sum(len(family.shares) for family in masses.families) > len(_LETTERS):
-            return
-        odds = IndexedBase("y" if "y" not in self.problem.unknown else "odds")
-        renamed: dict[int, Expr] = {}
+    def reduced_sides(self) -> Iterator[Basic]:
+        for source, sides in self._comparisons():
+            for written, ratio in zip(source.args, sides, strict=True):
+                if _is_short(ratio) and to_text(form := self.ratio(ratio)) != to_text(written):
+                    yield _equal(written, form)
+
+    def certificate(self) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
+        """The new variables, and the claim's comparisons in them; nothing if that is too long to read."""
+        masses = self.case.masses
+        if not masses or sum(len(family.shares) for family in masses.families) > _MAX_VARIABLES:
+            return (), ()
+        letter = IndexedBase("y" if "y" not in self.problem.unknown else "odds")
+        odds: dict[int, Basic] = {}
         for family in masses.families:
             shares = [self.atom(share, {}, 0) for share in family.shares]
             rest = self.polynomial(family.whole, {}, 0) - Add(*shares)
             for number, share in zip(family.shares, shares, strict=True):
-                renamed[number] = odds[len(renamed) + 1]
-                yield nodes.compare([renamed[number], share / rest, S.Zero], ["==", ">"])
-        self.renamed = renamed
-        for leaf in {id(leaf.ratio): leaf for leaf in conditions}.values() if renamed else ():
-            factors = [(masses.unconstrained(f), 2 - e % 2) for f, e in leaf.ratio.factors.items()]
-            if sum(len(factor) for factor, _ in factors) <= _MAX_TERMS:
-                new = Mul(sympy.sign(leaf.ratio.scale), *(self.polynomial(f, {}, 0) ** e for f, e in factors))
-                self.renamed = {}
-                old = self.ratio(leaf.ratio)
-                self.renamed = renamed
-                yield nodes.connect(
-                    sympy.Equivalent, [nodes.compare([side, S.Zero], [">"]) for side in (old, new)]
-                )
+                odds[number] = _equal(letter[len(odds) + 1], share / rest)
+        restated = []
+        self.renamed = {number: definition.lhs for number, definition in odds.items()}
+        for source, sides in self._comparisons():
+            if not all(map(_is_short, sides)):
+                return (), ()
+            gap = self.normaliser.difference(*sides)
+            gap = product(
+                [
+                    Ratio(sign_of(gap.scale)),
+                    *(Ratio.of(masses.unconstrained(f)) ** (2 - e % 2) for f, e in gap.factors.items()),
+                ]
+            )
+            if not _is_short(gap):
+                return (), ()
+            new = nodes.compare([self.ratio(gap), S.Zero], [source.rel_op])
+            restated.append(nodes.connect(sympy.Equivalent, [source, new]))
+        return tuple(odds.values()), tuple(restated)
 
     def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
         known = {"k": S(self.region.stages) if self.region.stages else k, **(bound or {})}
@@ -172,7 +186,7 @@ class _Writer:
 
     def atom(self, number: int, bound: Mapping[str, Expr], depth: int) -> Expr:
         atom = self.normaliser.atoms[number]
-        if number in self.renamed:
+        if number in self.renamed and not depth:
             return self.renamed[number]
         return self.entry(atom, bound, depth) if isinstance(atom, Entry) else self.block(atom, bound, depth)
 

@@ -4,6 +4,7 @@ from time import monotonic
 
 TIME_LIMIT = 10.0  # seconds for one claim
 ATTEMPT_WORK = 400_000  # a unit is about one product of two terms
+MAX_PRODUCT = 200_000  # terms in one product of polynomials
 MAX_NODES = 20_000  # of a claim, once its definitions are written out
 MAX_DEPTH = 150
 MAX_EXPONENT = 1000
@@ -38,6 +39,10 @@ class Budget:
 
     def part(self, work: float) -> "Budget":
         return Budget(self.clock, work)
+
+    def lift(self) -> None:
+        """End the limits, for writing out a proof that is already found."""
+        self.clock, self.work = Clock(float("inf")), float("inf")
 
     def spend(self, work: int = 1) -> None:
         self.work -= work

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbsym.proof.affine import Affine, K, between, eliminate, index, whole
-from nbsym.proof.atoms import COUNT, Block, Entry
+from nbsym.proof.atoms import COUNT, Block, Entry, lone_row
 from nbsym.proof.logic import Formula, has_sign, variables
 from nbsym.proof.normal_form import Normaliser
 from nbsym.proof.polynomial import ONE, Polynomial, add, variable
 from nbsym.proof.solver import Model
-from nbsym.proof.summation import lone_row
 from nbsym.proof.terms import NONNEGATIVE, POSITIVE
 
 Column = tuple[Block, str, tuple[Affine, ...]]  # the other factors, the array, and its other index

@@ -21,8 +21,9 @@ from nbsym.proof.polynomial import (
     product,
     variable,
 )
+from nbsym.proof.ranges import anchor, reindexed
 from nbsym.proof.region import Region
-from nbsym.proof.summation import FarRange, Summation, anchor, reindexed
+from nbsym.proof.summation import FarRange, Summation
 from nbsym.proof.terms import Node, Over, walk
 
 RECIPROCAL = "1/"  # the array whose entry at an index is 1 over that index
@@ -157,7 +158,7 @@ class Normaliser:
             old, low, high = reindexed(scope.next_name, use, low, high)
         if node.is_irregular and not (is_local(low) or is_local(high)):
             # What is opaque at a general index may not be so at an end, so the ends are worked out directly.
-            ends = []
+            ends: list[Affine] = []
             while region.settle(high - low) and not region.settle(low - region.low):
                 self.budget.spend(50)
                 ends, low = [*ends, low], low + 1
@@ -243,7 +244,7 @@ class Normaliser:
         return self.opaque.value(Content("inverse", (Ratio.of(factor),))).numerator(self.budget)
 
     def _with_reciprocals(self, summed: Polynomial) -> Ratio:
-        """Turn the entries of RECIPROCAL that a sum has left behind into numbers again."""
+        """Turn the reciprocals that a sum has left at its ends into fractions, where they surely exist."""
         values = {}
         for number in summed.degrees:
             atom = self.atoms[number]
@@ -251,6 +252,10 @@ class Normaliser:
                 (at,) = atom.indices
                 if self.region.settle(at - 1) or self.region.settle(-at - 1):
                     values[number] = Ratio.of(self.sums.count(at)) ** -1
+            elif isinstance(atom, Entry) and not any(map(is_local, atom.indices)):
+                divisor = self.opaque.divisor(atom)
+                if divisor and self._at_least(divisor, Ratio(0)):
+                    values[number] = divisor**-1
         if not values:
             return Ratio.of(summed)
 

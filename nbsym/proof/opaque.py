@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, permutations
 
-from sympy import Basic, Pow, exp, factorint, log
+from sympy import Pow, exp, factorint, log
 
 from nbsym.proof.affine import Affine, index
 from nbsym.proof.atoms import Atoms, Block, Entry
@@ -78,7 +78,20 @@ class Opaque:
             [Ratio(ratio.scale), *(Ratio.of(f.mapped(image)) ** e for f, e in ratio.factors.items())]
         )
 
-    def call(self, function: type[Basic], arguments: Sequence[Ratio]) -> Ratio:
+    def divisor(self, entry: Entry) -> Ratio | None:
+        """The value that an entry is the reciprocal of, if that is made of probabilities alone."""
+        content = self.contents.get(entry.name)
+        if not content or content.kind != "inverse":
+            return None
+        atoms = [self.atoms[number] for number in content.arguments[0].variables]
+        if not all(isinstance(atom, Entry) and atom.is_probability for atom in atoms):
+            return None
+        value = self.substituted(
+            content.arguments[0], {placeholder(n): at for n, at in enumerate(entry.indices)}
+        )
+        return value if value.scale else None
+
+    def call(self, function: Hashable, arguments: Sequence[Ratio]) -> Ratio:
         """The logarithm of a product is a sum, of those of its factors' absolute values."""
         first = arguments[0] if arguments else Ratio(0)
         if function is not log or len(arguments) != 1 or not first.scale:

@@ -1,12 +1,13 @@
 """Sparse polynomials with exact coefficients in numbered variables, and their ratios."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import gcd, lcm, prod
 
-from nbsym.proof.limits import MAX_BITS, Budget, Undefined, Unsupported
+from nbsym.proof.limits import MAX_BITS, MAX_PRODUCT, Budget, Undefined, Unsupported
 
 Monomial = tuple[tuple[int, int], ...]  # (variable, exponent), sorted
 Number = int | Fraction
@@ -55,8 +56,15 @@ class Polynomial:
         bits = self._bits + other._bits
         if bits > MAX_BITS:
             raise Unsupported("its numbers grew past the size limit")
-        budget.spend(len(self) * len(other) * (1 + bits // 500))
-        return Polynomial((merge(m, n), c * d) for m, c in self.terms.items() for n, d in other.terms.items())
+        if len(self) * len(other) * (1 + bits // 500) > min(budget.work, MAX_PRODUCT):
+            raise Unsupported("the algebra grew past the size limit")
+
+        def rows() -> Iterator[list[tuple[Monomial, Number]]]:
+            for m, c in self.terms.items():
+                budget.spend(len(other) * (1 + bits // 500))
+                yield [(merge(m, n), c * d) for n, d in other.terms.items()]
+
+        return Polynomial(chain.from_iterable(rows()))
 
     @cached_property
     def _bits(self) -> int:

@@ -35,7 +35,7 @@ class Statement:
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:
-        found = {}
+        found: dict[Gap, None] = {}
         for node, around in walk(self.node):
             for violation, cause in _violations(node):
                 constraints = {violation}

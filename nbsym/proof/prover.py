@@ -1,12 +1,12 @@
 """The verdict on one claim."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from sympy import Basic
 
-from nbsym.algebra.symbols import checked_size
+from nbsym.algebra.symbols import checked_size, u
 from nbsym.errors import InputError, require_choice
 from nbsym.notation import nodes
 from nbsym.proof.conditions import check_assumptions, check_existence, conditions
@@ -49,6 +49,8 @@ def decide(
     unknown = tuple(name.rstrip("'") for name in problem.unknown)
     verdict = replace(verdict, free_symbols=unknown, free_indices=problem.claim.indices)
     verdict = _surveyed(verdict, Survey(problem, Budget(Clock(time_limit)), searching), time_limit)
+    if verdict.witness and u.name in verdict.witness and u.name in meanings:
+        verdict = replace(verdict, witness=_without_defined_utilities(verdict.witness, meanings))
     undefined = [*unknown, *_stray_indices(problem)] if unknown_symbols == "undefined" else []
     if verdict or not undefined:
         return verdict
@@ -96,6 +98,12 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
     return replace(
         verdict, status="proved", explain=lambda: list(proof_steps(problem, general, survey.proofs))
     )
+
+
+def _without_defined_utilities(witness: Mapping[str, Any], meanings: Definitions) -> dict[str, Any]:
+    entries = {u[b, d]: value for b, row in enumerate(witness[u.name]) for d, value in enumerate(row)}
+    kept = {str(entry): value for entry, value in entries.items() if meanings.expand(entry) == entry}
+    return {name: value for name, value in witness.items() if name != u.name} | kept
 
 
 def _obstacle(survey: Survey) -> str:

@@ -12,7 +12,7 @@ from nbsym.proof.normal_form import Normaliser, Scope, is_local
 from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply
 from nbsym.proof.problem import Gap, Problem, Statement
 from nbsym.proof.summation import Summation
-from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, Comparison, Holds, Node, walk
+from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, POSITIVE, Comparison, Holds, Node, walk
 from nbsym.proof.translation import as_position
 
 _ORDERING_WORK = 250_000
@@ -144,7 +144,7 @@ class Statements:
             total = cleared * Ratio.of(multiply(starmap(self.atoms.polynomial, weight), normaliser.budget))
             for scope in reversed(scopes[:-1]):
                 total = normaliser.total(total, region.low, region.high, scope)
-            if total.variables & set(blocks):
+            if total.variables & set(blocks) or (total.variables and total.variables <= goal):
                 yield has_sign(total, fact.signs)
 
     def meanings(self, mentioned: set[int]) -> Iterator[Formula]:
@@ -159,12 +159,12 @@ class Statements:
 
 
 def _weights(block: Block, names: Sequence[Affine]) -> Iterator[Factors]:
-    """The probabilities in a sum, or all of them but one, with `names` for its indices."""
+    """The probabilities in a sum, or all but one or two, with `names` for its indices."""
     for order in permutations(names) if len(block.bound) == len(names) else ():
         renamed = block.substitute(dict(zip(block.bound, order, strict=True)))
         factors = tuple(factor for factor in renamed.factors if factor[0].is_probability)
-        yield factors
-        yield from combinations(factors, max(len(factors) - 1, 0))
+        for size in range(max(len(factors) - 2, 1), len(factors) + 1):
+            yield from combinations(factors, size)
 
 
 def within(node: Node, around: Sequence[terms.Over]) -> Node:
@@ -179,13 +179,12 @@ def general_facts(problem: Problem) -> Iterator[Statement]:
         if isinstance(node, terms.Maximum):
             bound = Comparison(node, node.body, NONNEGATIVE)
             yield Statement(within(bound, (*around, node)), tuple(over.index for over in (*around, node)))
-        elif (
-            isinstance(node, terms.Total)
-            and not around
-            and terms.is_nonnegative(node)
-            and not terms.is_mass(node)
-        ):
-            yield Statement(Comparison(node, terms.NOUGHT, NONNEGATIVE))
+        elif isinstance(node, terms.Total) and not around and terms.is_nonnegative(node):
+            irregular = any(part.is_irregular for part, _ in walk(node) if isinstance(part, terms.Over))
+            if irregular or not terms.is_mass(node):  # the sign of any other is known anyway
+                yield Statement(
+                    Comparison(node, terms.NOUGHT, POSITIVE if terms.is_positive(node) else NONNEGATIVE)
+                )
 
 
 def with_maximisers(problem: Problem) -> Problem:

@@ -4,16 +4,15 @@ Each rule is an identity between finite sums. A rule may bring in entries past t
 cancel again, and meanwhile stand for any positive numbers whose columns sum to 1.
 """
 
-from collections.abc import Iterable, Iterator
-from fractions import Fraction
-from functools import cache
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, combinations, product
-from math import comb
 
-from nbsym.proof.affine import Affine, K, between, contradictory, index, whole
-from nbsym.proof.atoms import COUNT, Atoms, Block, Entry
+from nbsym.proof.affine import Affine, between, contradictory, index, whole
+from nbsym.proof.atoms import COUNT, Atoms, Block, Entry, lone_row
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.polynomial import ONE, Monomial, Number, Polynomial, add, multiply, number
+from nbsym.proof.ranges import anchor, power_sum, reindexed, tightest
 from nbsym.proof.region import Region
 
 Rewriting = list[tuple[Number, Block]]
@@ -133,10 +132,12 @@ class Summation:
                     return []
                 if self.region.implies(constraint, local):
                     settled.append(constraint)
-            elif not constraint.names.isdisjoint(self.region.open_indices):
+            elif len(constraint.names) > 1 and not _is_order(constraint, block):
                 middle = self.region.in_middle(block.bound)
                 if self.region.implies(constraint.negation(), middle):
                     return []
+                if self.region.implies(constraint, middle):
+                    settled.append(constraint)
         if settled:
             return [(1, block.changed(without=settled))]
         return [] if len(block.constraints) > 1 and contradictory(frozenset(block.constraints)) else None
@@ -152,6 +153,14 @@ class Summation:
                 old, low, high = reindexed(name, use, self.region.low, self.region.high)
                 shifted = block.substitute({name: old}).changed(freeing=name)
                 return self._spread(shifted, name, low, high, local)
+            if use is None and (use := anchor(name, uses)):  # a convolution, such as q[name - other]
+                old, low, high = reindexed(name, use, self.region.low, self.region.high)
+                own, middle = index(name), self.region
+                shifted = block.substitute({name: old}).changed(freeing=name, given=between(own, low, high))
+                known = local.union(middle.in_middle(shifted.bound), shifted.constraints)
+                with suppress(FarRange):
+                    before, after = (self._overhang(c, known) for c in between(own, middle.low, middle.high))
+                    return self._spread(shifted, name, middle.low - before, middle.high + after, local)
         return None
 
     def _tidy(self, block: Block, local: frozenset[Affine]) -> Rewriting | None:
@@ -204,7 +213,7 @@ class Summation:
             lows = [*(c.solved_for(name) for c in own if c.slope(name) > 0), self.region.low]
             highs = [*(c.solved_for(name) for c in own if c.slope(name) < 0), self.region.high]
             pieces: Rewriting = []
-            for (low, above), (high, below) in product(_tightest(lows, 1), _tightest(highs, -1)):
+            for (low, above), (high, below) in product(tightest(lows, 1), tightest(highs, -1)):
                 pieces += self._power_sums(rest.changed(given=[*above, *below]), power, low, high)
             return pieces
         return None
@@ -213,7 +222,7 @@ class Summation:
         self.budget.spend(power**3)
         return [
             (sign * weight, block.changed(times=[(Entry(COUNT, (end,)), degree)], given=[high - low + 1]))
-            for (degree, weight), (sign, end) in product(_power_sum(power), ((1, high + 1), (-1, low)))
+            for (degree, weight), (sign, end) in product(power_sum(power), ((1, high + 1), (-1, low)))
         ]
 
     def _collapse(self, block: Block, local: frozenset[Affine]) -> Rewriting | None:
@@ -275,46 +284,5 @@ class Summation:
         return multiply([*parts, *map(self.atoms.polynomial, guards)], self.budget)
 
 
-def anchor(name: str, uses: Iterable[tuple[str, int, Affine]]) -> Affine | None:
-    """Of the positions (array, axis, index) that shift or reverse `name`, the one to make plain."""
-    usable = [
-        (array, axis, -at.slope(name), at.constant, at)
-        for array, axis, at in uses
-        if abs(at.slope(name)) == 1
-        and (at.names != {name} or at.terms in (index(name).terms, (K - index(name)).terms))
-    ]
-    return min(usable)[-1] if usable else None
-
-
-def reindexed(name: str, use: Affine, low: Affine, high: Affine) -> tuple[Affine, Affine, Affine]:
-    """Let `name` stand for `use` from now on: its old value in terms of the new, and its new limits."""
-    slope = use.slope(name)
-    first, last = (use.substitute({name: end}) for end in (low, high)[::slope])
-    return (index(name) - (use - index(name) * slope)) * slope, first, last
-
-
-def lone_row(block: Block, name: str) -> Entry | None:
-    """The probability whose row is `name`, if no other factor uses that index."""
-    uses = [factor for factor in block.factors if name in factor[0].names]
-    if len(uses) != 1:
-        return None
-    entry, power = uses[0]
-    if entry.is_probability and power == 1 and entry.indices[0] == index(name):
-        return None if any(column.slope(name) for column in entry.indices[1:]) else entry
-    return None
-
-
-def _tightest(bounds: list[Affine], direction: int) -> Iterator[tuple[Affine, list[Affine]]]:
-    """Each bound, with the constraints under which it is the first of the tightest."""
-    for n, bound in enumerate(bounds):
-        yield bound, [(bound - other) * direction - int(m < n) for m, other in enumerate(bounds) if m != n]
-
-
-@cache
-def _power_sum(power: int) -> tuple[tuple[int, Fraction], ...]:
-    """The sum of x**power for x from 0 to n - 1, as (degree in n, coefficient)."""
-    coefficients = {power + 1: Fraction(1)}
-    for lower in range(power):
-        for degree, weight in _power_sum(lower):
-            coefficients[degree] = coefficients.get(degree, Fraction(0)) - comb(power + 1, lower) * weight
-    return tuple((degree, weight / (power + 1)) for degree, weight in coefficients.items() if weight)
+def _is_order(constraint: Affine, block: Block) -> bool:
+    return constraint.names.issubset(block.bound) and sorted(n for _, n in constraint.terms) == [-1, 1]

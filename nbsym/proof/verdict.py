@@ -19,6 +19,7 @@ Status = Literal["proved", "refuted", "undecided"]
 Line = tuple[str | Basic, ...]  # words and formulas
 _WIDTH = 30.0  # em
 _LARGEST_MATRIX = 8
+_NAMES = (*CATALOGUE, "tau", "rho", "harm")
 
 
 @dataclass(frozen=True)
@@ -100,14 +101,13 @@ class Verdict:
         if self.status != "refuted":
             yield from (("Provided that ", condition, ".") for condition in self.conditions)
         if self.free_indices:
-            names = " and ".join(self.free_indices)
-            yield (
-                f"No sum binds {names}, so the claim is about each of 0, 1, 2, ... where its entries exist.",
-            )
+            names = ", ".join(self.free_indices)
+            yield (f"The claim is about every {names} = 0, 1, 2, ... at which its entries exist.",)
+        if self.free_symbols:
+            yield (f"Not in the model, so free to be any real number: {', '.join(self.free_symbols)}.",)
         for name in self.free_symbols:
-            known = [*CATALOGUE, "tau", "rho", "harm"]
-            hint = suggestion(name, known) if len(name) > 2 and name not in known else ""
-            yield (f"{name} is not a name of the model, so it was taken as any real number.{hint}",)
+            if len(name) > 2 and name not in _NAMES and (hint := suggestion(name, _NAMES)):
+                yield (f"{name} may be misspelt.{hint}",)
 
     def to_text(self, *, steps: bool = False) -> str:
         lines = [self.title] if self.title else []
@@ -158,7 +158,7 @@ class Verdict:
 
     def to_dict(self, *, steps: bool = True) -> dict[str, Any]:
         """Strict JSON; exact numbers are strings such as "1/3"."""
-        record = {
+        record: dict[str, Any] = {
             "claim": to_text(self.claim, as_typed=True),
             "status": self.status,
             "summary": self.summary,

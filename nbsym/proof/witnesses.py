@@ -155,7 +155,7 @@ def _witness(nodes: Iterable[Node], point: Point) -> dict[str, Any]:
     used = {node.name for node in nodes if isinstance(node, Variable)}
     rows = range(point.stages)
     witness: dict[str, Any] = {}
-    for name in (name for name in ("tau", "rho", "q", "u") if name in used):
+    for name in filter(used.__contains__, ("tau", "rho", "q", "u")):
         square = ARITY[name] == 2
         witness[name] = [[point(name, (b, d)) for d in rows] if square else point(name, (b,)) for b in rows]
     for node in nodes:

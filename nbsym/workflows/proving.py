@@ -1,6 +1,7 @@
-"""`nbsym.prove`."""
+"""`nbsym.prove`, and the theorems."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 from sympy import Basic, Eq
 
@@ -8,9 +9,10 @@ from nbsym.errors import InputError
 from nbsym.notation.reading import is_claim, read
 from nbsym.proof.limits import TIME_LIMIT
 from nbsym.proof.prover import decide
+from nbsym.proof.theorems import prove_theorems
 from nbsym.proof.verdict import Verdict
 
-Source = str | Basic
+Source: TypeAlias = str | Basic
 
 
 def prove(
@@ -44,6 +46,15 @@ def prove(
     defined = [(read(left), read(right)) for left, right in pairs]
     assumed = [_claim(assumption) for assumption in _each(assume)]
     return decide(_claim(claim), k=k, assumptions=assumed, definitions=defined, time_limit=time_limit)
+
+
+def theorems() -> list[Verdict]:
+    """Prove the theorems about the catalogue's quantities. Each verdict has a `title`.
+
+    >>> all(theorems())
+    True
+    """
+    return list(prove_theorems())
 
 
 def _each(sources: Source | Iterable[Source] | None) -> list[Source]:

@@ -1,0 +1,1 @@
+"""Scripts that write the errata and the theorems: python -m derivations"""
