@@ -123,14 +123,15 @@ def box_cox(groups: Groups) -> BoxCox:
     from scipy.optimize import minimize_scalar
 
     lowest = min(group[0] for group in groups)
-    shift = 0.0 if lowest > 0 else float(1 - lowest)
+    shift = 0.0 if lowest > 0 else float(max(1 - lowest, np.nextafter(-lowest, np.inf)))
     logs = [np.log(group + shift) for group in groups]
     centre = sum(part.sum() for part in logs) / sum(map(len, logs))
     logs = [part - centre for part in logs]  # this makes the Jacobian 1
 
     def deviance(power: float) -> float:
         with np.errstate(all="ignore"):
-            return sum(len(part) * np.log(_power(part, power).var()) for part in logs)
+            total = sum(len(part) * np.log(_power(part, power).var()) for part in logs)
+        return total if np.isfinite(total) else 1e100 * (1 + abs(power))  # steer back from overflow
 
     best = minimize_scalar(deviance, bounds=(-5, 5), method="bounded", options={"xatol": 1e-7})
     return BoxCox(float(best.x), shift, float(np.exp(centre)))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
+from nbsym.errors import InputError
 from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
 from nbsym.estimation.bags import Bags
 from nbsym.estimation.distributions import (
@@ -116,6 +117,11 @@ class SmoothSearch:
             return
         self.distributions = [normal(group) for group in self.scaled]
         if self.transform:
+            if not all(0 < fitted.sds[0] < np.inf for fitted in self.distributions):
+                raise InputError(
+                    "After the Box-Cox transformation a stage has no spread left at the precision of floats. "
+                    "Rescale the marker, or use the method empirical."
+                )
             self.parameters = {"lambda": self.transform.power, "shift": self.transform.shift}
         else:
             means, sds = zip(

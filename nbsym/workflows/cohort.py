@@ -9,7 +9,7 @@ import numpy as np
 
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.combination import FOLDS, out_of_fold_scores
+from nbsym.estimation.combination import FOLDS, log_odds_model, out_of_fold_scores
 from nbsym.estimation.rules import Rule
 from nbsym.files.spelling import listed
 from nbsym.files.subjects import read_subjects
@@ -32,6 +32,7 @@ class Cohort:
     path: Path | None
     sha256: str
     notes: tuple[str, ...] = ()
+    combination: dict[str, Any] | None = None  # the model behind the combined marker, fitted to everyone
 
     def usable_under(self, rule: Rule) -> "Cohort":
         """Refuses a marker that the rule cannot be applied to; a screen drops it with a note instead."""
@@ -73,12 +74,17 @@ class Cohort:
             )
         scores = np.full(len(self.codes), np.nan)
         scores[complete] = out_of_fold_scores(values, codes, seed)
+        intercept, slopes = log_odds_model(values, codes)
+        model = {"intercept": intercept, "slopes": dict(zip(self.names, slopes.tolist(), strict=True))}
+        terms = " ".join(f"{slope:+.6g} * {name}" for name, slope in zip(self.names, slopes, strict=True))
         note = (
-            f"{COMBINED} is the log odds of disease from an ordinal logistic regression on {listed(self.names)}, "
-            f"scored out of fold ({FOLDS} folds). The regression is not fitted again in the resamples."
+            f"{COMBINED} is the log odds of disease from an ordinal logistic regression, scored out of fold "
+            f"({FOLDS} folds) and not fitted again in the resamples. For new subjects use {intercept:.6g} {terms}."
         )
         values = np.vstack([self.values, scores])
-        return replace(self, names=[*self.names, COMBINED], values=values, notes=(*self.notes, note))
+        return replace(
+            self, names=[*self.names, COMBINED], values=values, notes=(*self.notes, note), combination=model
+        )
 
 
 def read_cohort(

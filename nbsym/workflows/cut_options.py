@@ -118,12 +118,11 @@ def obstacles(
             )
         if smooth:
             inside = values.compress(codes == stage, axis=1)
-            for marker in np.flatnonzero(
-                np.fmin.reduce(inside, axis=1) == np.fmax.reduce(inside, axis=1)
-            ).tolist():
+            constant = np.fmax.reduce(inside, axis=1) <= np.fmin.reduce(inside, axis=1) + 1 / LARGEST_SMOOTHED
+            for marker in np.flatnonzero(constant).tolist():
                 found.setdefault(
                     marker,
-                    f"has one value only in stage {label}, so its standard deviation there is 0 and the method "
+                    f"does not vary in stage {label}, so its standard deviation there is 0 and the method "
                     f"{rule.method} cannot fit it. Use the method empirical.",
                 )
     return found

@@ -138,6 +138,7 @@ def evaluate(
         [*cohort.notes, *apart],
         rerun_details("evaluate", options | {"rng": seed}, cohort.path, cohort.sha256, context),
         (*context.inputs, *filter(None, [cohort.path])),
+        cohort.combination,
     )
 
 

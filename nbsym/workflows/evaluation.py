@@ -44,6 +44,7 @@ class Evaluation(Findings, Result):
                 "ranking": list(self.ranking),
                 "markers": {name: marker.record() for name, marker in self.markers.items()},
                 "comparisons": [comparison.record() for comparison in self.comparisons],
+                "combination": self.combination,
                 "choices": list(self.choices),
                 "notes": cautions(self),
             }

@@ -4,6 +4,7 @@ import numpy as np
 
 from nbsym import __version__
 from nbsym.estimation.arrays import Groups
+from nbsym.estimation.combination import FOLDS
 from nbsym.report.summary import Estimate
 from nbsym.workflows.cut_words import ESTIMATORS, aim_in_words, cut_notes, cuts_in_words
 from nbsym.workflows.findings import Comparison, Findings, MarkerResult
@@ -144,6 +145,10 @@ def methods(found: Findings) -> str:
         chosen = f"chosen to {aim_in_words(rule, context)}, on {ESTIMATORS[rule.method]}"
         said.append(f"Cut-points were {'fixed in advance' if rule.cuts is not None else chosen}.")
         said.append("Subjects without a value were left out for that marker only.")
+    if found.combination:
+        said.append(
+            f"Markers were combined by ordinal logistic regression, scored out of fold ({FOLDS} folds)."
+        )
     if plan and best.assessment.direction_agreement is not None:
         said.append(
             f"Performance was validated on the subjects left out of {plan.resamples:,} bootstrap resamples drawn "

@@ -203,6 +203,7 @@ class Findings:
     notes: Sequence[str] = ()
     rerun: Mapping[str, str] = field(default_factory=dict)
     inputs: tuple[Path, ...] = ()
+    combination: Mapping[str, Any] | None = None
     title: str | None = None
 
     @property

@@ -5,7 +5,7 @@ Needs the `benchmark` extra, and R with pROC and cutpointr.
 
 import sys
 
-from tests.benchmarks.peers import CASES
+from tests.benchmarks import commands, peers
 
 MOST_MEMORY = 6
 
@@ -14,7 +14,13 @@ def ratio_in_words(ratio):
     return f"{ratio:.3g}x faster" if ratio >= 1 else f"{1 / ratio:.3g}x its time"
 
 
-cases = {case.__name__: case for case in CASES}
+def target_in_words(target, ratio):
+    if target is None:
+        return ""
+    return (f"{target:g}x" if target >= 1 else f"within {1 / target:g}x") + " MISSED" * (ratio < target)
+
+
+cases = {case.__name__: case for case in (*peers.CASES, *commands.CASES)}
 if unknown := set(sys.argv[1:]) - cases.keys():
     sys.exit(f"No case is named {', '.join(unknown)}. The cases are {', '.join(cases)}.")
 print(
@@ -23,9 +29,7 @@ print(
 for name in sys.argv[1:] or cases:
     for row in cases[name]():
         ratio = row.peer_seconds / row.seconds
-        target = (f"{row.target:g}x" if row.target >= 1 else f"within {1 / row.target:g}x") + " MISSED" * (
-            ratio < row.target
-        )
+        target = target_in_words(row.target, ratio)
         memory = "" if row.memory is None else f"{row.memory:.1f}" + " MISSED" * (row.memory > MOST_MEMORY)
         times = f"{1000 * row.seconds:,.1f} | {row.peer} | {1000 * row.peer_seconds:,.1f}"
         print(f"| {row.work} | {times} | {ratio_in_words(ratio)} | {target} | {memory} |", flush=True)

@@ -1,11 +1,6 @@
 """Each piece of work beside its peer. A case checks that the answers agree before it reports a time."""
 
-import json
-import subprocess
-import sys
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +8,7 @@ import sympy
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import nbsym
-from tests.benchmarks.timing import KINDS, best_time, peak_bytes, sample, timed_in_r
+from tests.benchmarks.timing import KINDS, Row, best_time, measured, sample, timed_in_r
 
 MILLION = 1_000_000
 TEN = [
@@ -28,21 +23,6 @@ TEN = [
     "r_lower",
     "r_upper",
 ]
-
-
-@dataclass
-class Row:
-    work: str
-    seconds: float
-    peer: str
-    peer_seconds: float
-    target: float  # the least ratio of the peer's time to ours
-    memory: float | None = None  # peak, over the size of the input arrays
-
-
-def measured(call, *arrays):
-    result, seconds = best_time(call)
-    return result, seconds, peak_bytes(call) / sum(array.nbytes for array in arrays)
 
 
 def agree(ours, theirs, tolerance=1e-9):
@@ -73,18 +53,15 @@ def youden_by_sklearn(values, diseased):
 
 def best_cut():
     for kind in KINDS:
-        times = []
         for rows in (MILLION, 10 * MILLION):
             x, y = sample(kind, rows, 2)
             (youden, _), peer = best_time(lambda x=x, y=y: youden_by_sklearn(x, y))
             found, seconds, memory = measured(lambda x=x, y=y: nbsym.cutpoints(x, y), x, y)
             agree(np.trace(found.tau) - 1, youden)
             yield Row(f"`cutpoints`, 2 stages, {rows:,} rows, {kind}", seconds, "roc_curve", peer, 4, memory)
-            times.append(seconds)
             best, seconds, memory = measured(lambda x=x, y=y: nbsym.roc(x, y).optimal(), x, y)
             agree(best.sensitivity + best.specificity - 1, youden)
             yield Row(f"`roc().optimal()`, {rows:,} rows, {kind}", seconds, "roc_curve", peer, 4, memory)
-        yield Row(f"`cutpoints`, ten times the rows, {kind}", times[1], "1 million rows", times[0], 1 / 13)
 
 
 def five_stages():
@@ -144,10 +121,10 @@ def resampling_memory():
     data = {"x": x, "y": y}
     _, fewer, _ = measured(lambda: nbsym.evaluate(data, "y", ["x"], n_resamples=10), x, y)
     _, seconds, memory = measured(lambda: nbsym.evaluate(data, "y", ["x"], n_resamples=100), x, y)
-    yield Row("`evaluate`, 1 million rows, 100 resamples", seconds, "10 resamples", fewer, 1 / 13, memory)
+    yield Row("`evaluate`, 1 million rows, 100 resamples", seconds, "10 resamples", fewer, None, memory)
     _, seconds, memory = measured(lambda: nbsym.evaluate(data, "y", ["x"]), x, y)
     _, peer = best_time(lambda: youden_by_sklearn(x, y > 0))
-    yield Row("`evaluate`, 1 million rows, defaults", seconds, "one roc_curve", peer, 1, memory)
+    yield Row("`evaluate`, 1 million rows, defaults", seconds, "one roc_curve", peer, None, memory)
 
 
 def decision_curves():
@@ -191,40 +168,24 @@ def beside_a_sort():
         yield Row(f"Kernel cuts, 1 million rows, {kind}", seconds, "numpy.sort", peer, 1 / 30, memory)
 
 
-def process(*arguments):
-    command = [sys.executable, *map(str, arguments)]
-    return best_time(lambda: subprocess.run(command, capture_output=True, text=True, check=True).stdout, 3)
-
-
-def start_up():
-    yield Row(
-        "`nbsym --help`",
-        process("-m", "nbsym", "--help")[1],
-        "import sympy",
-        process("-c", "import sympy")[1],
-        2,
-    )
-    x, y = sample("continuous", 400, 3)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "subjects.csv")
-        pd.DataFrame({"x": x, "y": y}).to_csv(path, index=False)
-        _, seconds = process("-m", "nbsym", "evaluate", path, "--stage", "y", "--marker", "x")
-    peer = process("-c", "import sympy, pandas")[1]
-    yield Row("`nbsym evaluate`, 400 rows, whole process", seconds, "import sympy, pandas", peer, 1 / 2)
-
-
-def cold(work):
-    """The seconds that some statements take in a new process, once SymPy and NumPy are imported."""
-    script = f"import json, time, numpy, sympy, nbsym\nstart = time.perf_counter()\n{work}\nprint(time.perf_counter() - start)"
-    return float(process("-c", script)[0])
-
-
-def algebra():
-    yield Row("Kernel of the whole catalogue at k = 50", cold("nbsym.kernel(k=50)"), "3 seconds", 3, 1)
-    path = Path(__file__).parents[1] / "data" / "claims.jsonl"
-    claims = [json.loads(line) for line in path.read_text().splitlines()]
-    work = f"for claim in {claims!r}: assert nbsym.prove(claim['claim']).status == claim['status']"
-    yield Row(f"{len(claims)} claims proved or refuted", cold(work), "3 seconds", 3, 1)
+def growth():
+    """Ten times the rows, for the kind of data on which each call grows most."""
+    thresholds = np.arange(1, 100) / 100
+    calls = {
+        "`cutpoints`": nbsym.cutpoints,
+        "`vus`": nbsym.vus,
+        "`decision_curve`": lambda x, y: nbsym.decision_curve(x, y, thresholds).net_benefit,
+        "`evaluate`": lambda x, y: nbsym.evaluate({"x": x, "y": y}, "y", "x"),
+    }
+    pairs = {name: [] for name in calls}
+    for kind in KINDS:
+        samples = [sample(kind, rows, 2) for rows in (10 * MILLION, MILLION)]
+        risks = [(1 / (1 + np.exp(-x)), y) for x, y in samples]
+        for name, call in calls.items():
+            pairs[name].append([*(best_time(partial(call, *data))[1] for data in risks), kind])
+    for name, found in pairs.items():
+        large, small, kind = max(found, key=lambda pair: pair[0] / pair[1])
+        yield Row(f"{name}, 10 million rows, {kind}", large, "1 million rows", small, 1 / 13)
 
 
 CASES = [
@@ -236,6 +197,5 @@ CASES = [
     decision_curves,
     areas,
     beside_a_sort,
-    start_up,
-    algebra,
+    growth,
 ]

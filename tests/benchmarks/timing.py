@@ -4,11 +4,22 @@ import subprocess
 import tempfile
 import time
 import tracemalloc
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 KINDS = ("continuous", "tied", "unbalanced")
+
+
+@dataclass
+class Row:
+    work: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    target: float | None  # the least ratio of the peer's time to ours
+    memory: float | None = None  # peak, over the size of the input arrays
 
 
 def best_time(call, budget=1.5):
@@ -29,6 +40,11 @@ def peak_bytes(call):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def measured(call, *arrays):
+    result, seconds = best_time(call)
+    return result, seconds, peak_bytes(call) / sum(array.nbytes for array in arrays)
 
 
 def sample(kind, rows, stages):

@@ -153,6 +153,14 @@ def test_combining_independent_markers_beats_each_and_noise_stays_noise():
     assert result.markers["combined"].validated["rnb_rule_in"] < 0.15
 
 
+def test_the_combined_model_recovers_the_one_that_made_the_data():
+    rng = np.random.default_rng(5)
+    x, y = rng.normal(100, 10, 4000), rng.normal(size=4000)
+    stage = np.digitize(0.1 * x - 0.5 * y + rng.logistic(size=4000), [10, 12])
+    model = nbsym.evaluate({"stage": stage, "x": x, "y": y}, "stage", combine=True, n_resamples=0).combination
+    assert (model["intercept"], *model["slopes"].values()) == pytest.approx((-10, 0.1, -0.5), rel=0.12)
+
+
 @pytest.fixture(scope="module")
 def wide():
     rng = np.random.default_rng(4)
