@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from math import inf
 
 import sympy
-from sympy import Abs, Basic, Expr, Indexed, KroneckerDelta, Max, Min, Pow, S, Sum, Symbol, exp, log
+from sympy import Abs, Basic, Expr, Indexed, Integer, KroneckerDelta, Max, Min, Pow, S, Sum, Symbol, exp, log
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, BooleanFunction, Equivalent, Implies, Not, Or
 
@@ -64,6 +65,7 @@ class LatexPrinter:
         self.renamed = renamed
         self.order = Order(as_typed)
         self.room = inf
+        self._cached_entry = cache(self._entry)
 
     def rows(self, expr: Basic, width: float) -> str:
         """`expr` as the rows of an align environment, with a short left side before the alignment point."""
@@ -165,7 +167,9 @@ class LatexPrinter:
         if isinstance(expr, Symbol):
             return [ink(self.renamed.get(expr.name) or latex_of(expr.name))]
         if isinstance(expr, Indexed):
-            return [ink(self._entry(expr))]
+            return [ink(self._cached_entry(expr))]
+        if isinstance(expr, Integer):
+            return [ink(str(expr.p))]
         if isinstance(expr, KroneckerDelta):
             return [ink(rf"\delta_{{{','.join(map(self._index, expr.args))}}}")]
         if isinstance(expr, Pow):

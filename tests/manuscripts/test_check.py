@@ -100,7 +100,8 @@ SOURCES = {
     r"\url{a%b} \[@true\] \end{document} \[@false\]": "proved",
     r"\newcommand{\t}[2][0]{\tau_{#1#2}} \def\p#1{\rho_#1} \[ TN = \p0 \t{0} \] "
     r"\[ TN = \p0 \t[1]0 \]": "proved refuted",
-    r"\DeclareMathOperator{\RNB}{RNB} \[ \RNB^{RI} \le 1 \] \renewcommand\RNB{NB} \[ \RNB^{RI} \le Prev \]": "proved proved",
+    r"\DeclareMathOperator{\RNB}{RNB} \[ \RNB^{RI} \le 1 \] "
+    r"\renewcommand\RNB{NB} \[ \RNB^{RI} \le Prev \]": "proved proved",
     r"\newcommand{\be}{\begin{equation}} \def\ee{\end{equation}} \be @false \ee": "refuted",
     r"\newenvironment{eq}{\begin{equation}}{\end{equation}} \begin{eq} @true \end{eq}": "proved",
     r"\def\a{\a} \[ \a = 1 \] \[ @true \]": "unreadable proved",
