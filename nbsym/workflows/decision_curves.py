@@ -139,7 +139,7 @@ class DecisionCurve(Result):
     def finding(self) -> str:
         order = np.argsort(self.thresholds)
         gains = (self.net_benefit - np.maximum(self.treat_all, 0))[order] > 1e-12
-        runs = np.flatnonzero(np.diff(gains, prepend=False, append=False)).reshape(-1, 2) - [0, 1]
+        runs = np.flatnonzero(np.diff(gains, prepend=False, append=False)).reshape(-1, 2) - np.arange(2)
         spans = [
             " to ".join(dict.fromkeys(f"{end:g}" for end in run)) for run in self.thresholds[order][runs]
         ]

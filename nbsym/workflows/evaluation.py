@@ -28,6 +28,11 @@ _UTILITY_FORMULAS = ("expected_utility", "eu_no_test", "eu_perfect", "relative_u
 class Evaluation(Findings, Result):
     """`.markers[name]` has the fields of the JSON as attributes; `.ranking` lists the names, best first."""
 
+    @property
+    def _choices(self) -> list[str]:
+        harm = f"Harm of testing: {self.context.setting.harm:g}."
+        return [*self.choices, f"{harm} The random test gives each result as often as the marker does."]
+
     def to_dict(self) -> dict[str, Any]:
         setting = self.context.setting
         return strict(
@@ -45,7 +50,7 @@ class Evaluation(Findings, Result):
                 "markers": {name: marker.record() for name, marker in self.markers.items()},
                 "comparisons": [comparison.record() for comparison in self.comparisons],
                 "combination": self.combination,
-                "choices": list(self.choices),
+                "choices": self._choices,
                 "notes": cautions(self),
             }
         )
@@ -56,7 +61,7 @@ class Evaluation(Findings, Result):
             self.title or f"Net benefit of {subject}",
             finding(self),
             tables(self),
-            self.choices,
+            self._choices,
             cautions(self),
             charts(self),
             _FORMULAS + _UTILITY_FORMULAS,

@@ -110,7 +110,7 @@ def chapter_4() -> Iterator[Value]:
         direct = {"cut1": cuts[0], "cut2": cuts[1]} | {f"tau{d}{d}": tau[d, d] for d in range(3)}
         name = row["quantity"]
         computed = direct[name] if name in direct else quantity_at(tau, case.rho, name, row["at_r"])
-        yield _compared(row, f"{case.label}, rho0 {case.rho[0]:g}", computed)
+        yield _compared(row, f"{case.label}, rho0 {case.rho[0]:g}", float(computed))
 
 
 @cache

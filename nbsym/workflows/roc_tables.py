@@ -139,6 +139,8 @@ def slopes_table(one: Findings) -> Table:
 
 
 def map_table(one: Findings) -> Table:
-    rows = [(chance, *rules) for chance, rules in zip(MAP_PREVALENCES, one.curve.best_cut_map(), strict=True)]
+    rows: list[list[Cell]] = [
+        [chance, *rules] for chance, rules in zip(MAP_PREVALENCES, one.curve.best_cut_map(), strict=True)
+    ]
     columns = ["Pre-test probability", *(f"r = {r:g}" for r in MAP_RATIOS)]
     return Table(f"Best cut of {one.curve.name} for each patient", columns, rows)

@@ -10,7 +10,7 @@ from nbsym.cli.output import deliver, result_options
 @seed_option
 @result_options
 @click.pass_context
-def command(ctx: click.Context, rng: int, **output: Any) -> None:
+def command(ctx: click.Context, /, rng: int, **output: Any) -> None:
     """Prove the theorems and derivations, and cross-check every kernel."""
     from nbsym.workflows.verifying import verify
 

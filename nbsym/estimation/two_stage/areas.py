@@ -79,6 +79,6 @@ def unpaired_difference(
     spread = sum(part**4 / (size - 1) for part, size in zip(errors, sizes, strict=True))
     freedom = error**4 / spread if spread else sum(sizes) - 2
     statistic = _statistic(difference, error)
-    interval = symmetric_interval(difference, stdtrit(freedom, (1 + LEVEL) / 2) * error, (-1, 1))
+    interval = symmetric_interval(difference, float(stdtrit(freedom, (1 + LEVEL) / 2)) * error, (-1, 1))
     p_value = float(2 * stdtr(freedom, -abs(statistic)))
     return AreaDifference(False, areas, sizes, difference, error, interval, statistic, p_value)

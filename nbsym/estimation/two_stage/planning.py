@@ -111,4 +111,4 @@ def normal_score_correlation(first: Floats, second: Floats) -> float:
         if len(counts) < 2:
             return np.nan
         scores.append(ndtri((np.cumsum(counts) - counts / 2) / len(values))[index])
-    return float(np.corrcoef(scores)[0, 1])
+    return float(np.asarray(np.corrcoef(scores))[0, 1])
