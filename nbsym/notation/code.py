@@ -167,7 +167,8 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
         body.append(syntax.loop_helper)
     result = steps.pop(None)
     body += [
-        syntax.assign.format(printer.doprint(target), printer.doprint(value)) for target, value in steps.items()
+        syntax.assign.format(printer.doprint(target), printer.doprint(value))
+        for target, value in steps.items()
     ]
     body.append(syntax.result.format(printer.doprint(result)))
     arguments = ", ".join(f"{given}=0" if given == harm.name else identifier(given) for given in inputs)
