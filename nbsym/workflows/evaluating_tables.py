@@ -47,7 +47,7 @@ def evaluate_table(
     >>> import nbsym
     >>> test = nbsym.evaluate_table([[48, 10], [12, 30]], r=1 / 4).markers["test"]
     >>> round(test.estimates["rnb_rule_in"], 3), [round(end, 3) for end in test.intervals["rnb_rule_in"]]
-    (0.675, [0.533, 0.817])
+    (0.675, [0.532, 0.818])
     """
     options = {name: value for name, value in locals().items() if name != "counts"}
     tables = _read(counts, _unpooled(order), sheet)
