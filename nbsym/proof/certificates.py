@@ -1,7 +1,7 @@
 """Proofs by exact algebra: for every large enough k at once, or for one k."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from nbsym.proof.affine import K, index, whole
@@ -18,7 +18,7 @@ from nbsym.proof.statements import Statements, general_facts, with_maximisers
 from nbsym.proof.terms import NONNEGATIVE, NONZERO
 
 _SOLVER_WORK = 100_000
-_FEW_STAGES = 5  # up to here, writing the sums out is the better first attempt
+FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
 
@@ -32,6 +32,7 @@ class Case:
     statements: Statements
     method: str  # "vacuous", "identity", "coefficients" or "elimination"
     masses: Masses | None = None
+    used_general_facts: bool = False
 
 
 @dataclass
@@ -51,12 +52,19 @@ class Attempt:
 
 
 def for_large_k(problem: Problem, budget: Budget) -> Attempt:
-    return _with_sums(problem, None, budget)
+    return keeping_sums(problem, None, budget)
 
 
 def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
-    if stages > _FEW_STAGES and (attempt := _with_sums(problem, stages, budget)).proved:
+    if stages > FEW_STAGES and (attempt := keeping_sums(problem, stages, budget)).proved:
         return attempt
+    attempt = written_out(problem, stages, budget, work)
+    if stages <= FEW_STAGES and attempt.obstacle and (other := keeping_sums(problem, stages, budget)).proved:
+        return other
+    return attempt
+
+
+def written_out(problem: Problem, stages: int, budget: Budget, work: int) -> Attempt:
     return _attempted(problem, _each_choice(problem, stages, budget), budget, work)
 
 
@@ -72,7 +80,7 @@ def _everywhere(problem: Problem, stages: int | None, margins: tuple[int, int] =
     return Region(stages, values, frozenset(values.values()), margins)
 
 
-def _with_sums(problem: Problem, stages: int | None, budget: Budget) -> Attempt:
+def keeping_sums(problem: Problem, stages: int | None, budget: Budget) -> Attempt:
     first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget)
     if not attempt.proved and first.margins != (1, 0) and sum(first.margins) <= _MAX_MARGIN:
         attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget)
@@ -141,7 +149,8 @@ def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case |
     _note_leftovers(statements, goal, attempt)
     if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
         return None  # an identity that leaves a remainder
-    return _by_signs(statements, both([failure, defined]), attempt)
+    case = _by_signs(statements, both([failure, defined]), attempt)
+    return case and replace(case, used_general_facts=any(statement.indices for statement in general))
 
 
 def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) -> None:

@@ -12,9 +12,11 @@ from nbsym.algebra.symbols import MaxOver, W, rho
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof.limits import MAX_DEPTH, MAX_NODES
+from nbsym.proof.certificates import for_large_k
+from nbsym.proof.limits import MAX_DEPTH, MAX_NODES, TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
+from nbsym.proof.problem import pose
 from nbsym.proof.terms import PROBABILITIES
-from nbsym.proof.translation import ARITY, NUMBERS, SIZES, in_typed_order
+from nbsym.proof.translation import ARITY, NUMBERS, SIZES, definition_of, in_typed_order
 
 Key = tuple[str, int]  # a name and its number of indices
 
@@ -67,6 +69,9 @@ class Definitions:
         rule = _Rule(tuple(renamed.get(at, at) for at in pattern), value)
         if _mentions(value, key) if rule.is_general else left in nodes.unbound(value):
             raise InputError(f"The definition of {left} depends on {left} itself.")
+        if key == (W.name, 1) and rule.is_general and _is_built_in_weight(rule):
+            self._rules.pop(key, None)  # so it still exists for the diseased stages only
+            return
         earlier = self._rules.get(key, [])
         kept = [
             old for old in earlier if old.pattern != rule.pattern and not (old.is_general and rule.is_general)
@@ -159,13 +164,22 @@ class _Expansion:
             (name in CATALOGUE and not rank) or (name, rank) == (W.name, 1)
         ):
             return expr
-        meaning = rho[expr.indices] / Symbol("prevalence") if rank else CATALOGUE[name].definition
+        meaning = rho[expr.indices] / Symbol("prevalence") if rank else definition_of(name)
         outer, self.in_catalogue = self.in_catalogue, True
         written_out = self.of(
             meaning, {at: at for index in _indices(expr) for at in index.free_symbols}, depth + 1
         )
         self.in_catalogue = outer
         return written_out
+
+
+def _is_built_in_weight(rule: _Rule) -> bool:
+    try:
+        same = pose(nodes.compare([W[rule.pattern], rule.value], ["=="]))
+        attempt = for_large_k(same, Budget(Clock(TIME_LIMIT)))
+    except (Unsupported, OutOfTime):
+        return False
+    return attempt.proved and attempt.valid_from == 2 and not attempt.vacuous and not same.unknown
 
 
 def _key(expr: Symbol | Indexed) -> Key:

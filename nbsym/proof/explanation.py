@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
 
 from nbsym.algebra.forms import prerequisites
-from nbsym.algebra.symbols import MaxOver, k, n_results
+from nbsym.algebra.symbols import MaxOver, k
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 from nbsym.proof.affine import Affine
@@ -17,6 +17,7 @@ from nbsym.proof.opaque import OWN, placeholder
 from nbsym.proof.polynomial import Polynomial, Ratio, product
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import Comparison, sign_of, walk
+from nbsym.proof.translation import definition_of
 from nbsym.proof.verdict import ProofStep, Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
@@ -38,7 +39,7 @@ def proof_steps(
 ) -> Iterator[ProofStep]:
     meanings = prerequisites(*map(Symbol, problem.quantities), for_reading=True)
     if meanings:
-        equations = (_equal(name, form.xreplace({n_results: k})) for name, form in meanings.items())
+        equations = (_equal(name, definition_of(name.name)) for name in meanings)
         yield ProofStep("Write out the catalogue's names.", tuple(equations))
     if general:
         yield from _in_full(problem, general, f"For k >= {general.valid_from}")
@@ -83,6 +84,11 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
         if case.statements.used_order:
             yield ProofStep(
                 "Multiply out the sums that remain and split them by the order of their indices: they cancel."
+            )
+        if case.masses and case.used_general_facts:
+            yield ProofStep(
+                "Apply what holds for every index (assumptions, and that a maximum is at least each of its "
+                "terms) to single entries, and add it over the other stages with positive weights."
             )
         odds, restated = writer.certificate()
         if odds:
@@ -160,7 +166,7 @@ class _Writer:
                     *(Ratio.of(masses.unconstrained(f)) ** (2 - e % 2) for f, e in gap.factors.items()),
                 ]
             )
-            if not _is_short(gap):
+            if not _is_short(gap, _MAX_TERMS // 2):
                 return (), ()
             new = nodes.compare([self.ratio(gap), S.Zero], [source.rel_op])
             restated.append(nodes.connect(sympy.Equivalent, [source, new]))
@@ -231,5 +237,5 @@ class _Writer:
         return nodes.call("Max", arguments) if content.kind == "largest" else content.kind(*arguments)  # type: ignore[operator]
 
 
-def _is_short(ratio: Ratio) -> bool:
-    return sum(map(len, ratio.factors)) <= _MAX_TERMS
+def _is_short(ratio: Ratio, terms: int = _MAX_TERMS) -> bool:
+    return sum(map(len, ratio.factors)) <= terms

@@ -27,6 +27,7 @@ from nbsym.proof.summation import FarRange, Summation
 from nbsym.proof.terms import Node, Over, walk
 
 RECIPROCAL = "1/"  # the array whose entry at an index is 1 over that index
+_MAX_WRITTEN_OUT = 5000  # terms of one sum
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class Normaliser:
     def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: Scope) -> Iterator[Ratio]:
         """The values whose sum or maximum `node` is."""
         region, width = self.region, high - low
-        if not width.terms:
+        if not width.terms and width.constant < _MAX_WRITTEN_OUT:
             self.budget.spend(max(width.constant, 0))
             for step in range(width.constant + 1):
                 yield self.value(node.body, scope.at(node.index, low + step))

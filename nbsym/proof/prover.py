@@ -109,7 +109,7 @@ def _without_defined_utilities(witness: Mapping[str, Any], meanings: Definitions
 def _obstacle(survey: Survey) -> str:
     if any(isinstance(node, Call) for node in survey.problem.nodes):
         return "no proof was found, and roots, logarithms and exponentials allow no exact counterexample"
-    if not survey.proofs and not survey.open:
+    if not (survey.proofs or survey.open or survey.obstacle):
         return "it divides by zero, or its assumptions fail, at each k that was tried"
     return survey.obstacle or "neither a proof nor a counterexample was found"
 

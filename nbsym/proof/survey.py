@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.certificates import Attempt, at_k, for_large_k
+from nbsym.proof.certificates import FEW_STAGES, Attempt, at_k, for_large_k, keeping_sums, written_out
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.problem import Problem
 from nbsym.proof.witnesses import Counterexample, Point, completed, extreme_points, round_points, search
 
-_FEW_STAGES = 6  # an undecided claim is tried up to this k at least, and searched hardest there
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof
 
@@ -41,7 +41,7 @@ class Survey:
         self.obstacle = general.obstacle
         last = general.valid_from - 1
         if not general.proved:
-            last = max(_FEW_STAGES, general.valid_from + 3, self.problem.horizon)
+            last = max(FEW_STAGES, general.valid_from + 3, self.problem.horizon)
         hunting = general.depends_on_k and self.searching and not general.proved
         start = self.budget.clock.spent
         for size in range(2, (MAX_STAGES if hunting else min(last, MAX_STAGES)) + 1):
@@ -58,43 +58,50 @@ class Survey:
             self.obstacle = f"it needs sizes above k = {MAX_STAGES} to be examined one by one"
 
     def _examine(self, size: int, work: int) -> None:
+        """Settle one size, by the cheapest means first."""
         problem, budget = self.problem, self.budget
         if not problem.exists_at(size, budget):
             return
-        thorough = size <= _FEW_STAGES or work > ATTEMPT_WORK
-
-        def found(points: Iterable[Point]) -> Counterexample | None:
-            return search(problem, size, points, budget) if self.searching else None
-
-        failure = found(round_points(size, range(2 if thorough else 0)))
-        if not failure:
-            attempt = at_k(problem, size, budget, work) if len(self.open) < _MAX_OPEN else Attempt()
-            if attempt.proved:
-                if not attempt.vacuous:
-                    self.proofs[size] = attempt
-                return
-            self.obstacle = self.obstacle or attempt.obstacle
-            failure = (
-                found(round_points(size, range(2, 40 if thorough else 4)))
-                or found([completed(size, attempt.guess)] if attempt.guess is not None else [])
-                or found(extreme_points(size, 192 if thorough else 24))
-            )
-        if failure:
-            self.failure = size, failure
+        if size <= FEW_STAGES:
+            attempt = partial(at_k, problem, size, budget, work)
+            before, after = [round_points(size, range(2))], [round_points(size, range(2, 40))]
+        elif self._proves(size, keeping_sums(problem, size, budget)):
+            return
         else:
+            attempt = partial(written_out, problem, size, budget, work)
+            before, after = [round_points(size, range(2)), extreme_points(size, 24)], []
+        if self._refutes(size, before):
+            return
+        tried = attempt() if len(self.open) < _MAX_OPEN else Attempt()
+        if tried.guess is not None:
+            after.append(iter([completed(size, tried.guess)]))
+        if size <= FEW_STAGES:
+            after.append(extreme_points(size, 192))
+        if not self._proves(size, tried) and not self._refutes(size, after):
             self.open.append(size)
+            self.obstacle = self.obstacle or tried.obstacle
+
+    def _proves(self, size: int, attempt: Attempt) -> bool:
+        if attempt.proved and not attempt.vacuous:
+            self.proofs[size] = attempt
+        return attempt.proved
+
+    def _refutes(self, size: int, batches: Iterable[Iterable[Point]]) -> bool:
+        for points in batches if self.searching else ():
+            if found := search(self.problem, size, points, self.budget):
+                self.failure = size, found
+                return True
+        return False
 
     def _look_above(self, failing: int) -> None:
         """Find where else a refuted claim holds."""
         problem, budget = self.problem, self.budget
-        last = self.general.valid_from - 1 if self.general.proved else _FEW_STAGES - 1
-        for size in range(failing + 1, min(last, failing + _FEW_STAGES) + 1):
-            if not search(problem, size, round_points(size, range(8)), budget):
-                attempt = at_k(problem, size, budget, ATTEMPT_WORK // 8)
-                if not attempt.proved:
-                    return
-                if not attempt.vacuous:
-                    self.proofs[size] = attempt
+        last = self.general.valid_from - 1 if self.general.proved else FEW_STAGES - 1
+        for size in range(failing + 1, min(last, failing + FEW_STAGES) + 1):
+            if search(problem, size, round_points(size, range(8)), budget):
+                continue
+            if not self._proves(size, at_k(problem, size, budget, ATTEMPT_WORK // 8)):
+                return
 
     def where_true(self) -> tuple[list[int], int | None]:
         """The single sizes at which the claim is proved, and the size from which on it is."""

@@ -64,9 +64,14 @@ def free_indices(expr: Basic, bound: frozenset[str] = frozenset(), in_position: 
     return found.union(*(free_indices(part, bound, in_position) for part in in_typed_order(expr)))
 
 
+def definition_of(name: str) -> Expr:
+    """A quantity's definition for a table with one result for each stage."""
+    return CATALOGUE[name].definition.xreplace({n_results: k})
+
+
 @cache
 def _quantity(name: str) -> Node:
-    return Translator(name).number(CATALOGUE[name].definition.xreplace({n_results: k}), {})
+    return Translator(name).number(definition_of(name), {})
 
 
 class Translator:

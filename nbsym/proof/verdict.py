@@ -32,7 +32,7 @@ class ProofStep:
 
     def to_latex(self) -> str:
         return "\n".join(
-            [escape(self.reason), *(_display(to_latex(e, width=_WIDTH)) for e in self.equations)]
+            [_words(self.reason), *(_display(to_latex(e, width=_WIDTH)) for e in self.equations)]
         )
 
 
@@ -132,7 +132,7 @@ class Verdict:
         """Paragraphs and displays for the body of a document that loads amsmath."""
         lines = [rf"\paragraph{{{escape(self.title)}}}"] if self.title else []
         lines.append(_display(to_latex(self.claim, width=_WIDTH, as_typed=True)))
-        summary = escape(self.summary[0].upper() + self.summary[1:].replace(">=", "≥"))
+        summary = _words(self.summary[0].upper() + self.summary[1:])
         lines.append(rf"\textbf{{{summary}.}}")
         for line in self.remarks():
             lines.append(
@@ -208,6 +208,10 @@ class Verdict:
         rows += [_latex_value(name, value) for name, value in (self.witness or {}).items()]
         rows += [words(f"left side = {sides.left}, right side = {sides.right}") for sides in self.sides]
         return "$$\\begin{array}{l}\n" + " \\\\\n".join(f"{{{row}}}" for row in rows) + "\n\\end{array}$$"
+
+
+def _words(text: str) -> str:
+    return escape(text.replace(">=", "≥"))
 
 
 def _display(body: str) -> str:
