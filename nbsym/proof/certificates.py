@@ -170,20 +170,16 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Cas
     normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
     masses = Masses(normaliser, variables(failure))
     size = atoms.number(Entry(COUNT, (K,)))
+    counters = {atoms.number(Entry(COUNT, (index(name),))) for name in region.open_indices}
     start = region.valid_from
     for extra in [[], masses.spare_facts][: 1 + bool(masses.spare_facts)]:
         known = both([failure, *masses.facts, *extra])
-        if any(
-            atoms.number(Entry(COUNT, (index(name),))) in variables(known) for name in region.open_indices
-        ):
-            known = both(
-                [known, *(has_sign(normaliser.sums.count(fact), NONNEGATIVE) for fact in region.facts)]
-            )
+        if counters & variables(known):
+            known = both([known, *(has_sign(normaliser.sums.count(c), NONNEGATIVE) for c in region.facts)])
         known = with_factors(known, masses.unconstrained)
         attempt.depends_on_k |= (has_size := size in variables(known))
         for head_start in _HEAD_STARTS if has_size else (0,):
-            excess = variable(size) + number(start + head_start - 1)
-            shifted = with_factors(known, lambda p, k=excess: p.substitute(size, k, ONE, normaliser.budget))  # type: ignore[misc]
+            shifted = _above(known, size, start + head_start - 1, normaliser.budget)
             solver = Solver(normaliser.budget.part(_SOLVER_WORK))
             model = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
             if model is None:
@@ -198,3 +194,8 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Cas
             if isinstance(entry, Entry)
         }
     return None
+
+
+def _above(formula: Formula, name: int, bound: int, budget: Budget) -> Formula:
+    """`formula` with a variable standing for its own excess over `bound`."""
+    return with_factors(formula, lambda p: p.substitute(name, variable(name) + number(bound), ONE, budget))

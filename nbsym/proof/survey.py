@@ -60,8 +60,8 @@ class Survey:
     def _examine(self, size: int, work: int) -> None:
         """Settle one size, by the cheapest means first."""
         problem, budget = self.problem, self.budget
-        if not problem.exists_at(size, budget):
-            return
+        if not problem.claim.indices and not problem.exists_at(size, budget):
+            return  # free indices have no upper bound, so for them only a proof shows that nothing exists
         if size <= FEW_STAGES:
             attempt = partial(at_k, problem, size, budget, work)
             before, after = [round_points(size, range(2))], [round_points(size, range(2, 40))]
