@@ -1,10 +1,10 @@
-"""Where two tests, `first` and `second`, are worth the same."""
+"""Where a test is worth the same as not testing, and where two tests, `first` and `second`, tie."""
 
 from sympy import Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE, fp, tp
 from nbsym.algebra.solving import root
-from nbsym.algebra.symbols import r
+from nbsym.algebra.symbols import harm, r
 
 
 def _lead(value: Expr, *parts: Symbol) -> Expr:
@@ -12,6 +12,12 @@ def _lead(value: Expr, *parts: Symbol) -> Expr:
         value.xreplace({part: Symbol(f"{part}_{test}") for part in parts}) for test in ("first", "second")
     )
     return first - second
+
+
+def useful_range() -> dict[str, Expr]:
+    """The r at which a test that harms ties with always treating, and with never treating."""
+    gains = {"low": "nb_negative_test", "high": "nb_rule_in"}
+    return {end: root(CATALOGUE[gain].definition - harm, r) for end, gain in gains.items()}
 
 
 def swap_ratio() -> Expr:

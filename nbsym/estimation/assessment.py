@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from nbsym.estimation.arrays import Counts, Floats, Groups, Integers
 from nbsym.estimation.delta import delta_intervals
-from nbsym.estimation.empirical import EmpiricalSearch, GivenCuts, fit_ladder
+from nbsym.estimation.empirical import EmpiricalSearch, fit_given, fit_ladder
 from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.ladders import FULL_UP_TO, wide_ladder
 from nbsym.estimation.resampling import Advance, Resamples, ranks_by_stage, resample
@@ -37,24 +39,27 @@ class Assessment:
     estimates: Floats
     intervals: Floats | None  # (names, 2)
     cut_intervals: Floats
-    validated: Floats | None = None
-    validated_tau: Floats | None = None
-    corrected_tau: Floats | None = None  # what resampled intervals are spread around
+    validated: Floats | None = None  # out of bag, and so an average over the resamples' cuts
+    corrected: Floats | None = None  # at the reported cuts, less their optimism
+    corrected_tau: Floats | None = None
     direction_agreement: float | None = None  # the share of resamples that chose the reported direction
 
     @property
+    def resampled(self) -> bool:
+        return self.direction_agreement is not None
+
+    @property
     def leading(self) -> Floats:
-        """The values to report and to rank by."""
+        """The values to rank by."""
         return self.estimates if self.validated is None else self.validated
 
     @property
-    def leading_tau(self) -> Floats:
-        return self.fit.tau if self.validated_tau is None else self.validated_tau
+    def expected_tau(self) -> Floats:
+        """The best guess at how the reported cuts classify new subjects."""
+        return self.fit.tau if self.corrected_tau is None else self.corrected_tau
 
 
 def _search(groups: Groups, rule: Rule) -> Search:
-    if rule.cuts is not None:
-        return GivenCuts(groups, rule, rule.cuts)
     if rule.method == "empirical":
         return EmpiricalSearch(groups, rule)
     from nbsym.estimation.smooth import SmoothSearch  # loads SciPy
@@ -65,7 +70,7 @@ def _search(groups: Groups, rule: Rule) -> Search:
 def fit_cuts(groups: Groups | None, rule: Rule, rho: Floats) -> Fit:
     """Given distributions need no `groups`."""
     if rule.distributions is None and groups is not None:
-        return _search(groups, rule).fit(rho)
+        return _search(groups, rule).fit(rho) if rule.cuts is None else fit_given(groups, rule.cuts, rule)
     from nbsym.estimation.smooth import fit_distributions
 
     return fit_distributions(rule.distributions or (), rule, rho, groups)
@@ -81,10 +86,11 @@ def unresampled(fits: Sequence[Fit], setting: Setting, *, validated: bool = Fals
     possible = np.stack([fit.possible for fit in fits])
     estimates = _stacked(np.stack([fit.tau for fit in fits]), setting).T
     intervals = including(delta_intervals(counts, possible, setting, setting.names).swapaxes(0, 1), estimates)
-    observed = counts / counts.sum(axis=1, keepdims=True)
-    checks = (
-        zip(_stacked(observed, setting).T, observed, strict=True) if validated else [(None, None)] * len(fits)
-    )
+    checks: list[tuple[Any, ...]] = [()] * len(fits)
+    if validated:
+        observed = counts / counts.sum(axis=1, keepdims=True)
+        values = _stacked(observed, setting).T
+        checks = list(zip(values, values, observed, strict=True))
     return [
         Assessment(fit, estimate, interval, fit.plausible_cuts, *check)
         for fit, estimate, interval, check in zip(fits, estimates, intervals, checks, strict=True)
@@ -120,16 +126,20 @@ def assess(
         threads=threads,
         advance=advance,
     )
-    validated_tau, centre = resamples.validated, corrected_tau(fit, resamples, rule, setting)
-    observed_tau = fit.counts / fit.counts.sum(axis=0)
-    estimates, observed, validated = _stacked(np.stack([fit.tau, observed_tau, validated_tau]), setting).T
-    spread = intervals_around(centre, fit, setting, plan.seed)
-    intervals = including(including(spread, validated), observed)
+    return _validated(fit, resamples, plan), resamples
+
+
+def _validated(fit: Fit, resamples: Resamples, plan: Plan) -> Assessment:
+    centre = corrected_tau(fit, resamples, plan.rule, plan.setting)
+    tables = np.stack([fit.tau, resamples.validated, centre, fit.counts / fit.counts.sum(axis=0)])
+    estimates, validated, corrected, observed = _stacked(tables, plan.setting).T
+    intervals = reduce(
+        including, (validated, corrected, observed), intervals_around(centre, fit, plan.setting, plan.seed)
+    )
     agreement = float(np.mean(resamples.higher == fit.higher))
-    spans = cut_intervals(fit, resamples)
     return Assessment(
-        fit, estimates, intervals, spans, validated, validated_tau, centre, agreement
-    ), resamples
+        fit, estimates, intervals, cut_intervals(fit, resamples), validated, corrected, centre, agreement
+    )
 
 
 def assess_many(values: Floats, codes: Integers, plan: Plan) -> list[Assessment]:
@@ -138,12 +148,7 @@ def assess_many(values: Floats, codes: Integers, plan: Plan) -> list[Assessment]
     if plan.resamples:
         return [assess(marker, codes, plan, threads=1)[0] for marker in values]
     stages = len(setting.rho)
-    if (
-        rule.learns_from_data
-        and rule.cuts is None
-        and rule.method == "empirical"
-        and len(codes) <= FULL_UP_TO
-    ):
+    if rule.learns_from_data and rule.method == "empirical" and len(codes) <= FULL_UP_TO:
         fits = fit_ladder(wide_ladder(values, codes, stages), rule, setting.rho)
     else:
         fits = [fit_cuts(sorted_groups(marker, codes, stages), rule, setting.rho) for marker in values]

@@ -1,12 +1,13 @@
-"""How two tests compare in one setting."""
+"""How a test compares with not testing, and with another test."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from nbsym.algebra.crossings import swap_prevalence, swap_ratio
+from nbsym.algebra.crossings import swap_prevalence, swap_ratio, useful_range
 from nbsym.estimation.arrays import Floats, Integers
+from nbsym.estimation.assessment import Assessment
 from nbsym.estimation.delta import influences, variance_from_rho
 from nbsym.estimation.resampling import Resamples
 from nbsym.estimation.setting import Setting
@@ -21,7 +22,7 @@ _OUT_OF_BAG_VARIANCE = np.e - 1
 
 @dataclass(frozen=True)
 class Contrast:
-    """What follows from two classification matrices alone. NaN means that the tests never swap places."""
+    """NaN means that the tests never swap places."""
 
     differences: dict[str, float]  # first less second
     swap_r: float
@@ -34,8 +35,19 @@ def _crossings() -> Kernel:
     return Kernel({"r": swap_ratio(), "prevalence": swap_prevalence()}, 2)
 
 
-def contrast(first: Floats, second: Floats, setting: Setting) -> Contrast:
-    tau = np.stack([first, second])
+@cache
+def _useful_range() -> Kernel:
+    return Kernel(useful_range())
+
+
+def break_even_ratios(tau: Floats, setting: Setting) -> tuple[float, float]:
+    ends = _useful_range().trusting(tau=tau, rho=setting.rho, harm=setting.harm)
+    return float(ends["low"]), float(ends["high"])
+
+
+def contrast(first: Assessment, second: Assessment, setting: Setting) -> Contrast:
+    tau = np.stack([first.expected_tau, second.expected_tau])
+    compared = {name: setting.names.index(name) for name in COMPARED}
     values = setting.quantities(tau)
     in_groups = setting.quantities(tau, ["expected_utility"], rho=setting.rho_at(np.array([0, 1]))[:, None])
     parts = {"tp": values["tp"], "fp": values["fp"]}
@@ -48,7 +60,7 @@ def contrast(first: Floats, second: Floats, setting: Setting) -> Contrast:
         }
     )
     return Contrast(
-        {name: float(values[name][0]) - float(values[name][1]) for name in COMPARED},
+        {name: float(first.leading[at]) - float(second.leading[at]) for name, at in compared.items()},
         float(swap["r"]) if 0 < swap["r"] < np.inf else np.nan,
         float(swap["prevalence"]) if 0 < swap["prevalence"] < 1 else np.nan,
         _region(values["gplr"], values["gnlr"]),

@@ -8,10 +8,10 @@ import numpy as np
 
 from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
 from nbsym.estimation.bags import Bags
-from nbsym.estimation.criterion import YOUDEN, Criterion
-from nbsym.estimation.grouping import between, edges, sizes_of, tabulate, ties_go_low
+from nbsym.estimation.criterion import Criterion
+from nbsym.estimation.grouping import between, sizes_of, tabulate, ties_go_low
 from nbsym.estimation.ladders import Ladder, affordable_ladder, corners, sufficient_ladder
-from nbsym.estimation.optimiser import Choice, best_cuts, shortfalls, tolerance
+from nbsym.estimation.optimiser import Choice, best_cuts, shortfalls
 from nbsym.estimation.rules import Fit, Rule
 
 MOST_TIES_LISTED = 10
@@ -88,34 +88,15 @@ class EmpiricalSearch:
         return between(np.fmax.reduce(left), np.fmin.reduce(right), low), choice.higher
 
 
-@dataclass(frozen=True)
-class GivenCuts:
-    """Only the direction may be left to choose, when the order of the cuts does not show it."""
+def fit_given(groups: Groups, cuts: Floats, rule: Rule) -> Fit:
+    """Where the order of the cuts shows no direction, it is the one that is better than chance.
 
-    groups: Groups
-    rule: Rule
-    cuts: Floats
-
-    def fit(self, rho: Floats) -> Fit:
-        tables = [tabulate(self.groups, self.cuts, higher, self.rule.at_cut) for higher in (True, False)]
-        higher = self.rule.direction == "higher"
-        if self.rule.direction == "auto":
-            higher = bool(self._rises(np.array(tables)[:, None] / sizes_of(self.groups), rho)[0])
-        counts = tables[not higher]
-        return Fit(
-            higher, self.cuts, counts, counts / sizes_of(self.groups), np.stack([self.cuts] * 2, axis=-1)
-        )
-
-    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
-        both = edges(self.groups, np.stack([self.cuts] * 2), np.array([True, False]), self.rule.at_cut)
-        drawn = [[bag.drawn_below(side[None, :, stage]) for stage, bag in enumerate(bags)] for side in both]
-        tau = np.abs(np.diff(drawn)).transpose(0, 2, 3, 1) / sizes_of(self.groups)
-        return np.tile(self.cuts, (len(rho), 1)), self._rises(tau, rho)
-
-    def _rises(self, tau: Floats, rho: Floats) -> Flags:
-        """Whether `higher` (tau[0]) does at least as well as `lower` (tau[1]), in each of many tables."""
-        excess = np.cumsum(tau[0] - tau[1], axis=-2)[:, :-1]
-        steps, decided = self.rule.criterion.steps(rho)
-        advantage = (steps * excess)[:, :decided].sum(axis=(1, 2))
-        youden = (YOUDEN.steps(rho)[0].sum(axis=-2) * excess[:, 0]).sum(axis=-1)  # the cuts coincide
-        return np.where(np.abs(advantage) <= tolerance(steps), youden >= 0, advantage > 0)
+    The criterion has no say: a published rule must not turn round when r changes.
+    """
+    sizes = sizes_of(groups)
+    tables = {higher: tabulate(groups, cuts, higher, rule.at_cut) for higher in (True, False)}
+    higher = rule.direction == "higher"
+    if rule.direction == "auto":
+        ends = {side: counts[0, 0] / sizes[0] + counts[-1, -1] / sizes[-1] for side, counts in tables.items()}
+        higher = bool(ends[True] >= ends[False] - 1e-15)
+    return Fit(higher, cuts, tables[higher], tables[higher] / sizes, np.stack([cuts, cuts], axis=-1))

@@ -26,7 +26,7 @@ class Rule:
 
     @property
     def learns_from_data(self) -> bool:
-        return self.distributions is None and (self.cuts is None or self.direction == "auto")
+        return self.distributions is None and self.cuts is None
 
 
 @dataclass(frozen=True)

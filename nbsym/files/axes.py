@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from nbsym.files.spelling import Key, folded, label_key
 
 Role = Literal["results", "stages"]
@@ -18,7 +21,7 @@ _ACTION_LABEL = {"treat", "wait", "refer", "discharge", "monitor", "reassure"}
 _STAGE_LABEL = {"diseased", "nondiseased", "healthy", "case", "control"}
 _RANGE = re.compile(r"[<>≤≥]=? ?-?\d|[(\[] ?-?(\d|inf)|[\d.,]+ ?(-|–|to) ?<? ?\d|[\d.,]+ ?\+$")
 _ABSENT = re.compile(
-    r"(no|non|not|without|don't|do not)([ _-]|$)|(nondiseased|none|healthy|normal|controls?|false)$"
+    r"(no|non|not|without|don't|do not)([ _-]|$)|(nondiseased|none|healthy|normal|cn|benign|well|controls?|false)$"
     r"|(.*[ _-])?(neg|negative|absent|free)$|[a-z ]*-$"
 )
 _ROLE_PREFIX = re.compile(r"^((true|test|result|stage|predicted)[ _:=]*)+(?=.)")
@@ -61,6 +64,14 @@ def axis_key(label: str) -> Key:
     """What a row or column is matched by: "Stage 1", "test 1" and "1.0" are all the label 1."""
     text = "|".join(part.strip() for part in folded(label).split("|"))
     return label_key(_ROLE_PREFIX.sub("", text))
+
+
+def rows_in_order(
+    values: NDArray[np.float64], labels: Sequence[str], wanted: Sequence[str]
+) -> NDArray[np.float64]:
+    """The rows in the order of `wanted` if those are the same labels, and otherwise as they stand."""
+    keys, wanted_keys = list(map(axis_key, labels)), list(map(axis_key, wanted))
+    return values[[keys.index(key) for key in wanted_keys]] if set(keys) == set(wanted_keys) else values
 
 
 def means_absent(label: str) -> bool:

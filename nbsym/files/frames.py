@@ -1,6 +1,7 @@
 """Tables that are already in memory: a pandas DataFrame, or a mapping from names to columns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,19 @@ def frame_source(frame: Any) -> Source:
     return Source(names, len(frame), lambda positions: frame_columns(frame, positions), place_in(frame))
 
 
+def require_same_order(columns: Mapping[Any, Any]) -> None:
+    """Columns are paired by position, so Series that hold the same subjects must list them alike."""
+    indexed = [(str(name), column.index) for name, column in columns.items() if hasattr(column, "iloc")]
+    for (name, index), (other, other_index) in pairwise(indexed):
+        if not index.equals(other_index) and len(index) == len(other_index) and index.isin(other_index).all():
+            raise InputError(
+                f"{quoted(name)} and {quoted(other)} have the same index in different orders. Align them with "
+                ".sort_index(), or pass .to_numpy() to pair them by position."
+            )
+
+
 def mapping_source(mapping: Mapping[Any, Any]) -> Source:
+    require_same_order(mapping)
     names = [str(name) for name in mapping]
     columns = [
         column if is_categorical(column) or hasattr(column, "factorize") else plain_array(column, name)

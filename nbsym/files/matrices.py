@@ -59,7 +59,7 @@ def _from_frame(frame: Any, stages: Sequence[str] | None) -> Layout:
     if stages is not None and len(names) == len(stages) and type(frame.columns).__name__ == "RangeIndex":
         names = list(stages)  # made from a bare array
     cells = frame.to_numpy(dtype=object).tolist()
-    unlabelled = type(index).__name__ == "RangeIndex" and index.name is None
+    unlabelled = type(index).__name__ == "RangeIndex" and index.name is None and index.step == 1
     if not (unlabelled and cells and names and _labels_rows(names, [row[0] for row in cells])):
         names = [*map(shown, index.names), *names]
         cells = [[*(at if index.nlevels > 1 else [at]), *row] for at, row in zip(index, cells, strict=True)]

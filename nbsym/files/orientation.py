@@ -41,8 +41,9 @@ def oriented(
     rows_by_default: bool,
 ) -> LabelledMatrix:
     role = _role_by_names(rows, columns, where)
-    if role is None:
-        role = "results" if rows_by_default else _role_by_content(values, rows, columns, stages, where)
+    if role is None and rows_by_default:
+        role = _role_by_labels(rows, columns) or "results"
+    role = role or _role_by_content(values, rows, columns, stages, where)
     if role == "stages":
         values, rows, columns = values.T, columns, rows
     if stages is None:
@@ -70,6 +71,10 @@ def _role_of_rows(of_rows: Role | None, of_columns: Role | None) -> Role | None:
     return of_rows or ("results" if of_columns == "stages" else "stages")
 
 
+def _role_by_labels(rows: Axis, columns: Axis) -> Role | None:
+    return _role_of_rows(role_of_labels(rows.labels), role_of_labels(columns.labels))
+
+
 def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
     of_rows, of_columns = role_of_name(rows.name), role_of_name(columns.name)
     if of_rows is not None and of_rows == of_columns:
@@ -77,8 +82,7 @@ def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
             f"Both axes of {where} are named as {of_rows} ({quoted(rows.name)} and {quoted(columns.name)}). "
             "Name one 'result' and the other 'true stage'."
         )
-    labelled = _role_of_rows(role_of_labels(rows.labels), role_of_labels(columns.labels))
-    if folded(rows.name) == "stage" and labelled == "results":
+    if folded(rows.name) == "stage" and _role_by_labels(rows, columns) == "results":
         raise InputError(
             f"{where} names its rows 'stage', but their labels ({listed(rows.labels, 6)}) and those of the "
             f"columns suggest the reverse. {_NAME_THE_ROWS}"
@@ -96,7 +100,7 @@ def _role_by_content(
     # Rows 0, 1, 2 are as likely to be results as stages, so only words can show that they are stages.
     if set(down) == known and known.isdisjoint(across) and any(isinstance(key, str) for key in known):
         return "stages"
-    if role := _role_of_rows(role_of_labels(rows.labels), role_of_labels(columns.labels)):
+    if role := _role_by_labels(rows, columns):
         return role
     if set(across) == known and known.isdisjoint(down):
         return "results"

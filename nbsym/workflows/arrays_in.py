@@ -7,11 +7,13 @@ import numpy as np
 
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats, Integers
+from nbsym.files.frames import require_same_order
 from nbsym.files.numbers import as_numbers
 from nbsym.files.stages import Stages, encode_stages
 
 
 def staged_values(values: Any, stages: Any, order: Any, missing: Sequence[Any]) -> tuple[Floats, Stages]:
+    require_same_order({"values": values, "stages": stages})
     marker = as_numbers(values, "values", missing=missing)
     staging = encode_stages(stages, order=order, missing=missing)
     if len(marker) != len(staging.codes):

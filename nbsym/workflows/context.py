@@ -11,6 +11,9 @@ import numpy as np
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats, Integers
 from nbsym.estimation.setting import Setting, collapsed_utility, prior_odds
+from nbsym.files.axes import axis_key, rows_in_order
+from nbsym.files.frames import is_frame
+from nbsym.files.matrices import read_matrix
 from nbsym.workflows.options import Prevalence, cost_benefit_ratio, number, stage_prevalences
 
 
@@ -83,10 +86,12 @@ def context_for(
 
 
 def is_labelled(table: Any) -> bool:
-    """Whether it is a file or a data frame with named columns, rather than a bare array."""
+    """Whether it is a file or a data frame with labels, rather than a bare array."""
     if isinstance(table, str | PathLike):
         return True
-    return hasattr(table, "columns") and list(table.columns) != list(range(len(table.columns)))
+    return is_frame(table) and any(
+        any(axis.names) or list(axis) != list(range(len(axis))) for axis in table.axes
+    )
 
 
 def plain_matrix(name: str, table: Any) -> Floats:
@@ -114,12 +119,10 @@ def _utility_matrix(
 ) -> tuple[Floats, list[str]]:
     name = f"The {kind} matrix"
     if is_labelled(source):
-        from nbsym.files.matrices import read_matrix
-
         labelled = read_matrix(source, stages=stages)
         matrix, actions = plain_matrix(name, labelled.values), list(labelled.results)
-        if results is not None and sorted(results) == sorted(actions):
-            matrix = matrix[[actions.index(result) for result in results]]
+        if results is not None:
+            matrix = rows_in_order(matrix, actions, results)
     else:
         matrix = plain_matrix(name, source)
         actions = default_results(len(matrix), stages)
@@ -136,7 +139,20 @@ def _utility_matrix(
             f"{name} favours errors over right answers in every column, so it looks like a {other} matrix. "
             f"Give it as {other} instead, or order its rows from the mildest action to the most severe."
         )
+    if is_labelled(source) and _runs_backwards(matrix, actions, stages):
+        raise InputError(
+            f"{name} has the best action for {stages[-1]} above the best one for {stages[0]}. Its rows "
+            f"({', '.join(actions)}) must run from the mildest action to the most severe."
+        )
     return matrix, list(results or actions)
+
+
+def _runs_backwards(utility: Floats, actions: Sequence[str], stages: Sequence[str]) -> bool:
+    """Only where the rows' labels do not fix their order."""
+    if set(map(axis_key, actions)) <= set(map(axis_key, stages)):
+        return False
+    for_healthy, for_severest = (np.flatnonzero(column == column.max()) for column in utility.T[[0, -1]])
+    return bool(for_healthy[0] > for_severest[-1])
 
 
 def _rewards_errors(utility: Floats) -> bool:

@@ -89,7 +89,7 @@ def with_cuts(rule: Rule, cuts: Any, context: Context) -> Rule:
             f"Cuts go in stage order: rising for the direction higher, falling for lower. Got {shown}"
             f"{'' if rule.direction == 'auto' else f' with the direction {rule.direction}'}."
         )
-    if rule.criterion is YOUDEN and direction != "auto":
+    if rule.criterion is YOUDEN:
         raise InputError(
             "Given cuts are never optimised, so there is nothing for a criterion to choose. Leave it out."
         )

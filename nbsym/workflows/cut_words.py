@@ -44,7 +44,7 @@ def rule_choices(rule: Rule, context: Context) -> list[str]:
     )
     said = [f"Cuts {how}. A value equal to a cut goes to the {rule.at_cut} stage."]
     if rule.direction == "auto":
-        said.append("Direction: whichever does better.")
+        said.append(f"Direction: whichever {'does better' if rule.cuts is None else 'beats chance'}.")
     return said
 
 

@@ -29,37 +29,37 @@ COMPARED_LEADERS = 10  # when there are too many markers to compare every pair
 
 
 def evaluate(
-    data: Any,
+    frame: Any,
     stage: str,
     markers: str | Sequence[str] | None = None,
-    *,
     order: Any = None,
-    missing: Sequence[Any] = (),
-    sheet: str | int | None = None,
     prevalence: Prevalence | None = None,
     r: float | None = None,
-    threshold: float | None = None,
     utility: Any = None,
     loss: Any = None,
-    harm: float = 0.0,
     method: str | Sequence[Any] = "empirical",
     criterion: str = "utility",
     cuts: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
     direction: str = "auto",
+    n_resamples: int | None = None,
+    rng: Seed = 0,
+    *,
+    missing: Sequence[Any] = (),
+    sheet: str | int | None = None,
+    threshold: float | None = None,
+    harm: float = 0.0,
     at_cut: str = "milder",
     bandwidth: float | Sequence[float] | None = None,
     combine: bool = False,
     population: int = 1000,
     workup_risk: float | None = None,
     missed_risk: float | Sequence[float] | None = None,
-    n_resamples: int | None = None,
-    rng: Seed = 0,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Evaluation:
     """Choose cuts for each marker, validate them out of bag, and rank and compare the markers.
 
-    - `data`: a data frame, a dict of columns or a file. `markers` defaults to every other numeric column.
+    - `frame`: a data frame, a dict of columns or a file. `markers` defaults to every other numeric column.
     - `order`: stage labels from disease-free to most severe; an inner list pools labels. `missing` lists
       codes that mean missing.
     - `prevalence`: one share for each stage; by default the sample's.
@@ -85,10 +85,10 @@ def evaluate(
     True
     """
     options = {
-        name: value for name, value in locals().items() if name not in ("data", "workers", "scheduler")
+        name: value for name, value in locals().items() if name not in ("frame", "workers", "scheduler")
     }
     seed, execution = seed_of(rng), Execution(workers, scheduler)
-    cohort = read_cohort(data, stage, markers, order=order, missing=missing, sheet=sheet)
+    cohort = read_cohort(frame, stage, markers, order=order, missing=missing, sheet=sheet)
     context = context_for(
         cohort.stages,
         cohort.sizes,
@@ -168,9 +168,7 @@ def _results(
 
 def _uncertainty(plan: Plan, screening: bool) -> str:
     if not plan.rule.learns_from_data:
-        return (
-            "Nothing was chosen from these subjects, so nothing is resampled; intervals use the delta method."
-        )
+        return "No cuts were chosen from these subjects, so nothing is resampled; intervals use the delta method."
     if not plan.resamples:
         return (
             "No resamples: values are apparent, and the delta-method intervals do not allow for the choice of cuts. "

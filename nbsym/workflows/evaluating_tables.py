@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Any
 from nbsym.errors import InputError
 from nbsym.estimation.assessment import Assessment, assess_table
 from nbsym.estimation.comparison import contrast
+from nbsym.files.axes import axis_key, rows_in_order
 from nbsym.files.stages import MAX_STAGES, parse_order
-from nbsym.workflows.context import context_for
+from nbsym.workflows.context import Context, context_for
 from nbsym.workflows.evaluation import Evaluation
 from nbsym.workflows.findings import Comparison, MarkerResult, Population, ranked
 from nbsym.workflows.options import Prevalence
@@ -68,11 +70,18 @@ def evaluate_table(
     people = Population.checked(population, workup_risk, missed_risk, len(first.stages))
     names = list(tables)
     assessments: list[Assessment] = [assess_table(*read[name], context.setting) for name in names]
+    notes = [
+        note
+        for name, found in zip(names, assessments, strict=True)
+        for note in _order_notes(name, tables[name], found, context)
+    ]
+    if len(first.results) > len(first.stages) == 2 and not context.matrix_given:
+        notes.append(
+            f"Every result after {first.results[0]} counts as positive. `nbsym roc` finds the best cut instead."
+        )
     ranking = ranked(assessments, context)
     comparisons = [
-        Comparison(
-            names[one], names[other], contrast(read[names[one]][0], read[names[other]][0], context.setting)
-        )
+        Comparison(names[one], names[other], contrast(assessments[one], assessments[other], context.setting))
         for one, other in combinations(ranking[:COMPARED_UP_TO], 2)
     ]
     uncertainty = (
@@ -95,6 +104,7 @@ def evaluate_table(
             f"Results: {' < '.join(first.results)}; {first.results[0]} is negative.",
             uncertainty,
         ],
+        notes=notes,
         rerun=rerun_details("evaluate_table", options, path, hashlib.sha256(content).hexdigest(), context),
         inputs=(*context.inputs, *filter(None, [path])),
     )
@@ -127,4 +137,24 @@ def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dic
             raise InputError(
                 f"The table {name!r} needs the same stages and as many results as the first table."
             )
-    return tables
+    return {
+        name: replace(first, cells=rows_in_order(table.cells, table.results, first.results))
+        for name, table in tables.items()
+    }
+
+
+def _order_notes(name: str, table: Published, assessment: Assessment, context: Context) -> list[str]:
+    """A test that is worse than chance usually means that one axis is upside down."""
+    values = dict(zip(context.setting.names, assessment.estimates, strict=True))
+    if values["sensitivity"] + values["specificity"] > 1 - 1e-9:
+        return []
+    reading = (
+        f"Read with the stages {' < '.join(table.stages)} and the results {' < '.join(table.results)}, the table "
+        f"{name!r} is positive more often without disease than with it."
+    )
+    keys = set(map(axis_key, table.results))
+    if keys <= set(map(axis_key, table.stages)) or all(isinstance(key, float) for key in keys):
+        return [f"{reading} Check that both run from mildest to most severe."]
+    raise InputError(
+        f"{reading} List both from mildest to most severe or, if they are, number the results from 0."
+    )

@@ -65,8 +65,8 @@ def charts(found: Findings) -> dict[str, Chart]:
 def _band(marker: MarkerResult, name: str, ratios: Floats, seed: int) -> Floats | None:
     """By the method of the marker's own intervals, so that the band and the table agree."""
     assessment, setting = marker.assessment, marker.context.setting
-    if assessment.corrected_tau is not None:
-        tables, rho = plausible_tables(assessment.corrected_tau, assessment.fit, setting, seed)
+    if assessment.resampled:
+        tables, rho = plausible_tables(assessment.expected_tau, assessment.fit, setting, seed)
         return central_range(setting.quantities(tables, [name], rho=rho, r=ratios[:, None])[name])
     if marker.counts is None:
         return None
@@ -81,7 +81,7 @@ def _against_r(found: Findings, name: str, label: str, ax: "Axes") -> "Axes":
     ratios = np.geomspace(min(landmarks) / 3, max(landmarks) * 3, _POINTS)
     curves = []
     for place, marker in enumerate(markers):
-        line = found.context.setting.quantities(marker.assessment.leading_tau, [name], r=ratios)[name]
+        line = found.context.setting.quantities(marker.assessment.expected_tau, [name], r=ratios)[name]
         band = (
             _band(marker, name, ratios, found.plan.seed if found.plan else 0) if place < WITH_BANDS else None
         )
@@ -119,7 +119,7 @@ def _distribution(marker: MarkerResult, ax: "Axes") -> "Axes":
 
 def _likelihood_ratios(found: Findings, ax: "Axes") -> "Axes":
     points = {
-        marker.name: (1 - marker.leading["specificity"], marker.leading["sensitivity"])
+        marker.name: (1 - marker.at_cuts["specificity"], marker.at_cuts["sensitivity"])
         for marker in found.leaders(CURVES + 1)
     }
     return plot_likelihood_ratios(points.pop(found.ranking[0]), found.ranking[0], others=points, ax=ax)
@@ -127,7 +127,7 @@ def _likelihood_ratios(found: Findings, ax: "Axes") -> "Axes":
 
 def _by_prevalence(marker: MarkerResult, *names: str) -> dict[str, Floats]:
     setting = marker.context.setting
-    return setting.quantities(marker.assessment.leading_tau, names, rho=setting.rho_at(_PREVALENCES))
+    return setting.quantities(marker.assessment.expected_tau, names, rho=setting.rho_at(_PREVALENCES))
 
 
 def _plot_by_prevalence(found: Findings, curves: list[Curve], label: str, ax: "Axes") -> "Axes":

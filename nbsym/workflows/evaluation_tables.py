@@ -25,7 +25,7 @@ def tables(found: Findings) -> dict[str, Table]:
     detailed = found.leaders(DETAILED)
     made = {"ranking": _ranking(found)}
     if found.plan:
-        made["cuts"] = _cuts(found)
+        made |= {"cuts": _cuts(found), "at-cuts": _at_cuts(found)}
     made["usefulness"] = _usefulness(found)
     if found.comparisons:
         made["comparisons"] = _comparisons(found)
@@ -37,14 +37,18 @@ def tables(found: Findings) -> dict[str, Table]:
     return made
 
 
-def _kind(marker: MarkerResult) -> str:
-    return (
-        "validated"
-        if marker.assessment.validated is not None
-        else "estimated"
-        if marker.from_table
-        else "apparent"
-    )
+def _kind(marker: MarkerResult, checked: str = "validated") -> str:
+    if marker.from_table:
+        return "estimated"
+    return "apparent" if marker.assessment.validated is None else checked
+
+
+def _at_cuts(found: Findings) -> Table:
+    markers = found.leaders(EXPORTED_IN_DETAIL)
+    names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV"}
+    rows: list[Sequence[Cell]] = [(marker.name, *map(marker.estimate_at_cuts, names)) for marker in markers]
+    title = f"Any disease against none, at these cuts ({_kind(markers[0], 'corrected')})"
+    return Table(title, ["Marker", *names.values()], rows, printed=5)
 
 
 def _ranking(found: Findings) -> Table:
@@ -92,6 +96,8 @@ def _usefulness(found: Findings) -> Table:
     columns = ["Marker", "From r", "To r", "Test trade-off", "VUS" if len(found.stages) > 2 else "AUC"]
     unit = "unit of utility" if found.context.matrix_given else "true positive"
     note = f"The test trade-off is the number of tests for each {unit} gained."
+    if found.context.matrix_given and found.context.setting.harm:
+        note += " The range of r leaves out the harm of testing."
     return Table("Where each beats not testing", columns[: len(rows[0])], rows, note, printed=LISTED)
 
 
@@ -119,7 +125,7 @@ def _matrices(marker: MarkerResult) -> dict[str, Table]:
     made = {f"classification-{name}": matrix_table(f"{name}: classification matrix", marker.tau, context)}
     if marker.counts is not None:
         made[f"counts-{name}"] = matrix_table(f"{name}: subjects", marker.counts, context)
-    title = f"{name}: yield per {marker.population.size:,} people ({_kind(marker)})"
+    title = f"{name}: yield per {marker.population.size:,} people ({_kind(marker, 'corrected')})"
     return made | {f"yield-{name}": matrix_table(title, marker.yield_table, context)}
 
 
@@ -127,7 +133,7 @@ def _consequences(markers: Sequence[MarkerResult]) -> Table:
     size = markers[0].population.size
 
     def cell(marker: MarkerResult, name: str) -> Cell:
-        return marker.estimate(name, size) if name in marker.leading else marker.consequences[name]
+        return marker.estimate_at_cuts(name, size) if name in marker.leading else marker.consequences[name]
 
     rows: list[Sequence[Cell]] = [
         (label, *(cell(marker, name) for marker in markers))
@@ -145,19 +151,31 @@ def _side_by_side(markers: Sequence[MarkerResult], total: int) -> Table:
     if len(markers) == 1 and markers[0].validated:
         columns.append("Apparent")
         rows = [[*row, apparent] for row, apparent in zip(rows, markers[0].estimates.values(), strict=True)]
-    note = f"The leading {len(markers)} of {total:,} markers; JSON and exported tables hold more." * (
-        total > len(markers)
-    )
+    notes = []
+    if markers[0].assessment.resampled:
+        notes.append(
+            "Validated rates average over the resamples' cuts; the corrected ones are for the reported cuts."
+        )
+    if total > len(markers):
+        notes.append(
+            f"These are the leading {len(markers)} of {total:,} markers; JSON and exported tables hold more."
+        )
     title = f"All quantities ({_kind(markers[0])})"
-    return Table(title, columns, rows, note)
+    return Table(title, columns, rows, " ".join(notes))
 
 
 def _quantities(found: Findings) -> Table:
-    rows = [
-        (marker.name, name, marker.validated.get(name), estimate, *marker.intervals.get(name, (None, None)))
-        for marker in found.leaders(EXPORTED_IN_DETAIL)
-        for name, estimate in marker.estimates.items()
-    ]
-    return Table(
-        "Quantities", ["Marker", "Quantity", "Validated", "Apparent", "Low", "High"], rows, printed=0
-    )
+    rows: list[Sequence[Cell]] = []
+    for marker in found.leaders(EXPORTED_IN_DETAIL):
+        kinds = (marker.validated, marker.corrected, marker.estimates)
+        for name in marker.estimates:
+            rows.append(
+                [
+                    marker.name,
+                    name,
+                    *(kind.get(name) for kind in kinds),
+                    *marker.intervals.get(name, (None, None)),
+                ]
+            )
+    columns = ["Marker", "Quantity", "Validated", "Corrected", "Apparent", "Low", "High"]
+    return Table("Quantities", columns, rows, printed=0)

@@ -92,7 +92,7 @@ def _scarcity(marker: MarkerResult) -> list[str]:
         return []
     listed = ", ".join(f"{size} in stage {stage}" for stage, size in few)
     lone = " A lone subject is never out of bag, so that stage is not validated." * (
-        marker.assessment.direction_agreement is not None and 1 in marker.n.tolist()
+        marker.assessment.resampled and 1 in marker.n.tolist()
     )
     return [
         f"{marker.name} has few subjects (only {listed}), so its cuts and intervals are unreliable.{lone}"
@@ -149,11 +149,12 @@ def methods(found: Findings) -> str:
         said.append(
             f"Markers were combined by ordinal logistic regression, scored out of fold ({FOLDS} folds)."
         )
-    if plan and best.assessment.direction_agreement is not None:
+    if plan and best.assessment.resampled:
         said.append(
             f"Performance was validated on the subjects left out of {plan.resamples:,} bootstrap resamples drawn "
             f"within stage (seed {plan.seed}), with the cut-points chosen again in each. The 95% intervals are "
-            "quantiles over Dirichlet draws of the classification matrix, centred on its optimism-corrected estimate."
+            "quantiles over Dirichlet draws of the classification matrix, centred on its optimism-corrected estimate, "
+            "which also gives the sensitivity, specificity and yield at the reported cut-points."
         )
     elif best.intervals:
         said.append("The 95% intervals come from the delta method, with the cut-points taken as fixed.")

@@ -12,7 +12,7 @@ import numpy as np
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats, Groups, Integers
 from nbsym.estimation.assessment import Assessment, Plan
-from nbsym.estimation.comparison import Contrast
+from nbsym.estimation.comparison import Contrast, break_even_ratios
 from nbsym.report.summary import Estimate
 from nbsym.workflows.context import Context
 from nbsym.workflows.options import number, numbers, whole_number
@@ -45,7 +45,7 @@ class Population:
 
 @dataclass(frozen=True, repr=False)
 class MarkerResult:
-    """One marker. Yields, ranges and trade-offs use the validated values where there are any."""
+    """One marker. Yields, ranges and trade-offs use the corrected values where there are any."""
 
     name: str
     assessment: Assessment
@@ -98,14 +98,30 @@ class MarkerResult:
     def leading(self) -> dict[str, float]:
         return self._named(self.assessment.leading)
 
-    def estimate(self, name: str, scale: float = 1) -> Estimate:
+    @property
+    def corrected(self) -> dict[str, float]:
+        return self._named(self.assessment.corrected)
+
+    @cached_property
+    def at_cuts(self) -> dict[str, float]:
+        return self.corrected or self.leading
+
+    def estimate(self, name: str) -> Estimate:
+        return Estimate(self.leading[name], *self.intervals.get(name, (np.nan, np.nan)))
+
+    def estimate_at_cuts(self, name: str, scale: float = 1) -> Estimate:
         low, high = self.intervals.get(name, (np.nan, np.nan))
-        return Estimate(scale * self.leading[name], scale * low, scale * high)
+        return Estimate(scale * self.at_cuts[name], scale * low, scale * high)
 
     @property
     def useful_r(self) -> tuple[float, float] | None:
-        """The range of r in which these cuts beat both treating everyone and treating no one."""
-        low, high = self.leading["r_lower_exact"], self.leading["r_upper"]
+        """The range of r in which these cuts beat both treating everyone and treating no one.
+
+        It allows for the harm of testing, unless that is in the units of a utility matrix.
+        """
+        low, high = self.at_cuts["r_lower_exact"], self.at_cuts["r_upper"]
+        if self.context.setting.harm and not self.context.matrix_given:
+            low, high = break_even_ratios(self.assessment.expected_tau, self.context.setting)
         return (low, high) if low < high * (1 - 1e-12) else None
 
     @property
@@ -116,13 +132,13 @@ class MarkerResult:
 
     @property
     def yield_table(self) -> Floats:
-        return self.population.size * self.context.setting.rho * self.assessment.leading_tau
+        return self.population.size * self.context.setting.rho * self.assessment.expected_tau
 
     @property
     def consequences(self) -> dict[str, float]:
         """Numbers of people in the population."""
         names = ("tp", "fp", "fn", "tn", "under_staged", "over_staged")
-        people = {name: self.population.size * self.leading[name] for name in names if name in self.leading}
+        people = {name: self.population.size * self.at_cuts[name] for name in names if name in self.leading}
         if self.population.workup_risk is not None:
             people["harmed_by_workup"] = people["fp"] * self.population.workup_risk
         if self.population.missed_risks is not None:
@@ -145,8 +161,9 @@ class MarkerResult:
             "cut_intervals": None if self.from_table else assessment.cut_intervals,
             "estimates": self.estimates,
             "validated": self.validated,
+            "corrected": self.corrected,
             "intervals": self.intervals,
-            "validated_tau": assessment.validated_tau,
+            "corrected_tau": assessment.corrected_tau,
             "direction_agreement": assessment.direction_agreement,
             "vus": self.vus
             and {name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")},

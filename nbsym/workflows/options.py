@@ -9,6 +9,8 @@ import numpy as np
 
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats
+from nbsym.files.axes import axis_key
+from nbsym.files.spelling import shown
 
 PREVALENCE_ROUNDING = 0.011  # lets 0.33, 0.33, 0.33 through
 MOST_RESAMPLES = 1_000_000
@@ -72,28 +74,28 @@ def cost_benefit_ratio(r: float | None, threshold: float | None) -> float | None
 def stage_prevalences(prevalence: Prevalence, stages: Sequence[str]) -> Floats:
     """One prevalence for each stage: in stage order, by label, or for two stages that of the disease."""
     if hasattr(prevalence, "keys"):
-        by_label: dict[str, Any] = {str(label): share for label, share in dict(prevalence).items()}  # type: ignore[arg-type]
-        if by_label.keys() == set(stages):
-            prevalence = [by_label[stage] for stage in stages]
-        elif isinstance(prevalence, Mapping) or list(by_label) != [str(at) for at in range(len(stages))]:
+        by_label: dict[Any, Any] = {axis_key(str(label)): share for label, share in dict(prevalence).items()}  # type: ignore[arg-type]
+        if by_label.keys() == set(map(axis_key, stages)):
+            prevalence = [by_label[axis_key(stage)] for stage in stages]
+        elif isinstance(prevalence, Mapping) or list(by_label) != list(range(len(stages))):
             raise InputError(
-                f"prevalence must name the stages {', '.join(stages)}; it names {', '.join(by_label)}."
+                f"prevalence must name the stages {', '.join(stages)}; it names {', '.join(map(shown, by_label))}."
             )
     shares = numbers("prevalence", prevalence)
     if len(shares) == 1 and len(stages) == 2:
         diseased = number("prevalence", float(shares[0]), 0, 1, strict=True)
         return np.array([1 - diseased, diseased])
-    shown = ", ".join(f"{share:g}" for share in shares)
+    given = ", ".join(f"{share:g}" for share in shares)
     if len(shares) != len(stages):
         raise InputError(
-            f"prevalence needs one value for each of the stages {', '.join(stages)}; got {shown}."
+            f"prevalence needs one value for each of the stages {', '.join(stages)}; got {given}."
         )
     if (shares < 0).any() or not (shares[0] > 0 and shares[1:].sum() > 0):
         raise InputError(
-            f"prevalence cannot be negative, and needs both disease-free and diseased subjects; got {shown}."
+            f"prevalence cannot be negative, and needs both disease-free and diseased subjects; got {given}."
         )
     if abs(shares.sum() - 1) > PREVALENCE_ROUNDING:
         raise InputError(
-            f"prevalence must sum to 1, but {shown} sums to {shares.sum():g}. Give shares, not percent."
+            f"prevalence must sum to 1, but {given} sums to {shares.sum():g}. Give shares, not percent."
         )
     return shares / shares.sum()

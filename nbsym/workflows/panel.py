@@ -91,7 +91,7 @@ class Panel:
                 for marker, fit in ((first, one.fit), (second, other.fit))
             )
             errors = paired_errors(next(results), next(results), codes, setting)
-        found = contrast(one.leading_tau, other.leading_tau, setting)
+        found = contrast(one, other, setting)
         intervals = {
             name: (found.differences[name] - Z * error, found.differences[name] + Z * error)
             for name, error in zip(COMPARED, errors.tolist(), strict=True)

@@ -65,7 +65,8 @@ def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -
                 f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
                 "Put test results in rows and true stages in columns."
             )
-        stage = int(np.argmax(np.abs(sums - unit)))
+        fractional = (cells != cells.round()).any(axis=0) if unit == 100 else True
+        stage = int(np.argmax(np.abs(sums - unit) * fractional))
         raise InputError(
             f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
             "counts, or rates that sum to 1 or to 100 in each column."

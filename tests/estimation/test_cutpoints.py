@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -83,8 +84,6 @@ def test_the_search_for_large_data_finds_what_the_full_search_finds(seed, k, cri
 
 @pytest.mark.parametrize(("marker", "sign"), [("Bilirubin", 1), ("Albumin", -1)])
 def test_the_mayo_liver_data_match_a_brute_force_search(shared, marker, sign):
-    import pandas as pd
-
     frame = pd.read_csv(shared("data/cirrhosis.csv")).dropna(subset="Stage")
     stages = frame.Stage.map({1: 0, 2: 0, 3: 1, 4: 2}).to_numpy()
     values = sign * frame[marker].to_numpy()
@@ -179,3 +178,20 @@ def test_given_cuts_are_kept_and_a_value_on_the_cut_goes_where_asked():
 def test_an_option_is_used_or_refused(options, message):
     with pytest.raises(nbsym.InputError, match=message):
         nbsym.cutpoints([1, 2, 3, 4, 5, 6], [0, 0, 1, 1, 2, 2], **options)
+
+
+@pytest.mark.parametrize("r", [0.01, 1, 100])
+def test_a_given_cut_does_not_turn_round_with_r(r):
+    assert nbsym.cutpoints([1, 2, 3, 1, 2, 9], [0, 0, 0, 1, 1, 1], cuts=[5], r=r).direction == "higher"
+
+
+def test_series_in_different_orders_are_not_paired_by_position():
+    values, stages = pd.Series([1, 2, 3, 4]), pd.Series([0, 0, 1, 1])
+    for call in (nbsym.cutpoints, nbsym.roc, lambda x, y: nbsym.evaluate({"x": x, "y": y}, "y")):
+        with pytest.raises(nbsym.InputError, match="different orders"):
+            call(values[::-1], stages)
+
+
+def test_prevalences_are_matched_by_label():
+    found = nbsym.cutpoints([1, 2, 3], [0.0, 1.0, 2.0], prevalence={2.0: 0.1, 0: 0.7, "1": 0.2})
+    assert found.to_dict()["prevalence"] == pytest.approx([0.7, 0.2, 0.1])

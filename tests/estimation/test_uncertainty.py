@@ -23,18 +23,17 @@ def drawn_rows(seed, sizes, resamples):
 
 
 @settings(max_examples=30)
-@given(st.integers(0, 10**6), st.integers(2, 4), st.sampled_from([None, [0.5]]))
-def test_vectorised_resampling_equals_a_plain_loop(seed, k, cuts):
+@given(st.integers(0, 10**6), st.integers(2, 4))
+def test_vectorised_resampling_equals_a_plain_loop(seed, k):
     rng = np.random.default_rng(seed)
     sizes = rng.integers(3, 15, k)
     stages, rho = np.repeat(np.arange(k), sizes), rng.dirichlet(np.ones(k))
     values = np.round(3 * rng.normal(0.4 * stages))
-    given_cuts = cuts and np.array(cuts * (k - 1))
     utility = collapsed_utility(0.7, k, k)
-    plan = Plan(Rule(Criterion(utility), cuts=given_cuts), Setting(rho, 0.7, utility), 12, seed)
+    plan = Plan(Rule(Criterion(utility)), Setting(rho, 0.7, utility), 12, seed)
     _, resamples = assess(values, stages, plan)
     for at, rows in enumerate(drawn_rows(seed, sizes, 12)):
-        found = nbsym.cutpoints(values[rows], stages[rows], prevalence=rho, r=0.7, cuts=given_cuts)
+        found = nbsym.cutpoints(values[rows], stages[rows], prevalence=rho, r=0.7)
         assert resamples.cuts[at].tolist() == found.cuts.tolist()
         assert resamples.in_bag[at] == pytest.approx(found.tau)
         left_out = np.setdiff1d(np.arange(len(values)), rows)
@@ -102,3 +101,15 @@ def test_the_paired_delta_error_is_that_of_mcnemar():
     (pair,) = nbsym.evaluate(data, "stage", cuts=[0.5], direction="higher", prevalence=0.5).comparisons
     error = np.sqrt((0.3 - 0.1**2) / 100)
     assert pair.intervals["rnb_rule_in"] == pytest.approx((0.1 - 1.959964 * error, 0.1 + 1.959964 * error))
+
+
+def test_corrected_rates_describe_the_reported_cut_and_keep_the_validated_benefit():
+    rng, stage, errors = np.random.default_rng(0), np.repeat([0, 1], 150), []
+    for _ in range(40):
+        data = {"stage": stage, "x": rng.normal(0.6 * stage)}
+        marker = nbsym.evaluate(data, "stage", direction="higher", n_resamples=100).markers["x"]
+        assert marker.corrected["rnb_rule_in"] == pytest.approx(marker.validated["rnb_rule_in"])
+        truth = stats.norm.sf(marker.cuts[0], 0.6)
+        errors.append([marker.corrected["sensitivity"] - truth, marker.validated["sensitivity"] - truth])
+    corrected, validated = np.sqrt(np.mean(np.square(errors), axis=0))
+    assert corrected < min(0.05, validated)

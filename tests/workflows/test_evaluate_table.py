@@ -2,6 +2,7 @@ import json
 from importlib.resources import files
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nbsym
@@ -103,3 +104,44 @@ def test_rounded_rates_are_renormalised_on_the_command_line(cli):
 def test_a_bad_table_is_refused(table, options, message):
     with pytest.raises(nbsym.InputError, match=message):
         nbsym.evaluate_table(table, **options)
+
+
+def test_harm_narrows_the_useful_range():
+    assert only_test(TABLE_A, harm=0.06).useful_r == pytest.approx((16 / 48, 24 / 12))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame(np.transpose(TABLE_A)).rename_axis(index="true stage", columns="result"),
+        pd.DataFrame(np.transpose(TABLE_A), ["healthy", "diseased"], ["negative", "positive"]),
+        pd.DataFrame(TABLE_A).iloc[::-1],
+        pd.DataFrame([[30, 12], [10, 48]], ["Positive", "Negative"], ["Cancer", "Benign"]),
+    ],
+)
+def test_a_frame_is_turned_by_its_labels(frame):
+    assert only_test(frame).counts.tolist() == TABLE_A
+
+
+@pytest.mark.parametrize(
+    "text", ["test,Cases,Controls\n>=15,30,12\n<15,10,48", "test,Ill,Fit\nPositive,30,12\nNegative,10,48"]
+)
+def test_a_table_with_one_axis_upside_down_is_refused(text, tmp_path):
+    (tmp_path / "table.csv").write_text(text)
+    with pytest.raises(nbsym.InputError, match="positive more often without disease"):
+        nbsym.evaluate_table(tmp_path / "table.csv")
+
+
+def test_results_are_matched_by_label_across_tables_and_with_the_utilities():
+    table = pd.DataFrame([[70, 10], [20, 30], [10, 60]], ["low", "mid", "high"], ["healthy", "diseased"])
+    utility = pd.DataFrame([[0, -4], [-2, 0], [-1, -1]], ["Low", "High", "Mid"], table.columns)
+    markers = nbsym.evaluate_table({"A": table, "B": table[::-1]}, utility=utility).markers
+    assert [marker.estimates["expected_utility"] for marker in markers.values()] == pytest.approx(
+        [-110 / 200] * 2
+    )
+
+
+def test_actions_listed_backwards_are_refused():
+    utility = pd.DataFrame([[-3, -1, 0], [-1, 0, -5], [0, -4, -10]], ["treat", "monitor", "reassure"])
+    with pytest.raises(nbsym.InputError, match="mildest action"):
+        nbsym.cutpoints([1, 2, 3], [0, 1, 2], utility=utility)
