@@ -67,16 +67,16 @@ class Definitions:
         renamed = {at: Symbol(f"{at.name}'") for at in pattern if _is_parameter(at)}
         value = _Expansion(self).of(right, renamed)
         rule = _Rule(tuple(renamed.get(at, at) for at in pattern), value)
-        if _mentions(value, key) if rule.is_general else left in nodes.unbound(value):
+        built_in = key == (W.name, 1) and (left == right or (rule.is_general and _is_built_in_weight(rule)))
+        circular = _mentions(value, key) if rule.is_general else left in nodes.unbound(value)
+        if circular and not built_in:
             raise InputError(f"The definition of {left} depends on {left} itself.")
-        if key == (W.name, 1) and rule.is_general and _is_built_in_weight(rule):
-            self._rules.pop(key, None)  # so it still exists for the diseased stages only
-            return
         earlier = self._rules.get(key, [])
         kept = [
             old for old in earlier if old.pattern != rule.pattern and not (old.is_general and rule.is_general)
         ]
-        self._rules[key] = sorted([*kept, rule], key=lambda each: -sum(map(_is_parameter, set(each.pattern))))
+        kept += [] if built_in else [rule]  # the built-in W exists for the diseased stages only
+        self._rules[key] = sorted(kept, key=lambda each: -sum(map(_is_parameter, set(each.pattern))))
 
     def expand(self, expr: Basic) -> Basic:
         return _Expansion(self).of(expr, {}) if self._rules else expr

@@ -14,6 +14,7 @@ PERFECT = "tau[b,d] := KroneckerDelta(b, d)"
         ("T[j,i] == tau[i,j]", "T[i,j] := tau[j,i]"),
         ("Sum(W[i], (i, 0, k-1)) == 1/rho[0]", "W[i] := rho[i]/rho[0]"),
         ("W[i] <= 1", "W[j] := rho[j]/(1 - rho[0])"),
+        ("W[1] == 5", ["W[1] := 5", "W[i] := rho[i]/prevalence"]),
         ("oos == r*O", "O := rho[0]/prevalence"),
         ("Sum(Z[i], (i, 1, k-1)) == 1/rho[1] - 1", ["Z[1] := rho[0]/rho[1]", "Z[i] := rho[i]/rho[1]"]),
         ("x[0] == 3", ["x[0] := x[1] + 1", "x[1] := 2"]),
