@@ -1,6 +1,6 @@
 """The theorems about net benefit, each with its proof."""
 
-from nbsym.workflows.proving import theorems
+import nbsym
 
 INTRODUCTION = (
     r"Rows of $\tau$ and $u$ are test results and columns are true stages. All probabilities and $r$ are positive. "
@@ -9,7 +9,7 @@ INTRODUCTION = (
 
 
 def latex_sections():
-    for verdict in theorems():
+    for verdict in nbsym.theorems():
         if not verdict:
             raise AssertionError(verdict)
         yield verdict.to_latex(steps=True)

@@ -19,6 +19,7 @@ from .workflows.formulas import parse as parse
 from .workflows.formulas import quantities as quantities
 from .workflows.formulas import substitute_test as substitute_test
 from .workflows.proving import prove as prove
+from .workflows.proving import theorems as theorems
 from .workflows.reproducing import reproduce as reproduce
 from .workflows.roc_curves import roc as roc
 from .workflows.roc_studies import roc_study as roc_study

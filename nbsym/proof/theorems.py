@@ -140,8 +140,3 @@ def prove_derivations() -> Iterator[Verdict]:
         for number, step in enumerate(derivation(name), 1):
             verdict = decide(nodes.compare([step.left, step.right], ["=="]))
             yield replace(verdict, title=f"{name}, step {number}: {step.reason}")
-
-
-def prove_all() -> list[Verdict]:
-    """A titled verdict for each theorem, then for each step of each derivation."""
-    return [*prove_theorems(), *prove_derivations()]

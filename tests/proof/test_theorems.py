@@ -10,7 +10,7 @@ from nbsym.proof import theorems
 
 
 def test_every_theorem_and_derivation_step_is_proved():
-    verdicts = theorems.prove_all()
+    verdicts = [*theorems.prove_theorems(), *theorems.prove_derivations()]
     assert [verdict.title for verdict in verdicts if not verdict] == []
     assert all(verdict.holds_from == 2 or verdict.title.startswith("Two stages") for verdict in verdicts)
     assert {verdict.title.split(",")[0] for verdict in verdicts} >= set(CATALOGUE)
