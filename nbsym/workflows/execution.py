@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from nbsym.errors import InputError
 from nbsym.estimation.resampling import Advance
-from nbsym.workflows.options import whole_number
+from nbsym.workflows.inputs.options import whole_number
 
 Outcome = TypeVar("Outcome")
 

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nbsym.workflows.context import Context
+from nbsym.workflows.inputs.context import Context
 
 _LONGEST_OPTION = 2000
 

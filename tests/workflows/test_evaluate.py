@@ -7,7 +7,7 @@ import pytest
 
 import nbsym
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.workflows import evaluating
+from nbsym.workflows.markers import evaluating
 
 HCV_ORDER = "0=Blood Donor,1=Hepatitis,2=Fibrosis,3=Cirrhosis"
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import nbsym
-from nbsym.workflows.examples import DATA
+from nbsym.workflows.sources.examples import DATA
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,7 @@ def command(file: Path, markers: tuple[str, ...], all_markers: bool, **options: 
     """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
     if bool(markers) == all_markers:
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
-    from nbsym.workflows.evaluating import evaluate
+    from nbsym.workflows.markers.evaluating import evaluate
 
     output = {name: options.pop(name) for name in OUTPUT_NAMES}
     inputs = [path for path in (file, options["utility"], options["loss"]) if path]

@@ -56,7 +56,7 @@ def command(
     """
     from nbsym.cli.output import echo_json
     from nbsym.proof.limits import TIME_LIMIT
-    from nbsym.workflows.proving import prove
+    from nbsym.workflows.symbolic.proving import prove
 
     if as_json and style:
         raise InputError("--json and --format each choose the output; give one.")

@@ -9,6 +9,6 @@ from nbsym.cli.output import deliver, result_options
 @result_options
 def command(**output: Any) -> None:
     """Recompute the sources' tables and figures, and explain each difference."""
-    from nbsym.workflows.reproducing import reproduce
+    from nbsym.workflows.sources.reproducing import reproduce
 
     deliver(reproduce, **output)

@@ -41,7 +41,7 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @result_options
 def command(file: Path, **options: Any) -> None:
     """Two stages: ROC curve, likelihood ratios, best cut and decision curve."""
-    from nbsym.workflows.roc_studies import roc_study
+    from nbsym.workflows.two_stage.roc_studies import roc_study
 
     output = {name: options.pop(name) for name in OUTPUT_NAMES}
     deliver(lambda: roc_study(file, **options), inputs=[file], **output)

@@ -62,7 +62,7 @@ def _words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @result_options
 def command(prevalence: tuple[list[float], ...], **options: Any) -> None:
     """Measure bias, RMSE and interval coverage against the exact truth."""
-    from nbsym.workflows.simulating import simulate
+    from nbsym.workflows.markers.simulating import simulate
 
     output = {name: options.pop(name) for name in OUTPUT_NAMES}
     inputs = [path for path in (options["utility"], options["loss"]) if path]

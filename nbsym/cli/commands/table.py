@@ -22,7 +22,7 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @result_options
 def command(file: Path, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
-    from nbsym.workflows.evaluating_tables import evaluate_table
+    from nbsym.workflows.markers.evaluating_tables import evaluate_table
 
     output = {name: options.pop(name) for name in OUTPUT_NAMES}
     inputs = [path for path in (file, options["utility"], options["loss"]) if path]

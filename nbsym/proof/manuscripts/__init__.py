@@ -1,0 +1,1 @@
+"""Finding and judging the equations of a manuscript."""

@@ -1,0 +1,1 @@
+"""Checking what users pass to the public calls."""

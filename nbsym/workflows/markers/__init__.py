@@ -1,0 +1,1 @@
+"""The calls on markers with any number of stages."""

@@ -1,0 +1,72 @@
+"""The result of `evaluate` and `evaluate_table`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nbsym.report.json import strict
+from nbsym.report.summary import Summary
+from nbsym.workflows.markers.evaluation_charts import charts
+from nbsym.workflows.markers.evaluation_tables import tables
+from nbsym.workflows.markers.evaluation_words import cautions, finding, methods
+from nbsym.workflows.markers.findings import Findings
+from nbsym.workflows.result import Result
+
+_FORMULAS = (
+    "sensitivity",
+    "specificity",
+    "rnb_rule_in",
+    "rnb_rule_out",
+    "gplr",
+    "gnlr",
+    "r_lower_exact",
+    "r_upper",
+)
+_UTILITY_FORMULAS = ("expected_utility", "eu_no_test", "eu_perfect", "relative_utility")
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Findings, Result):
+    """`.markers[name]` has the fields of the JSON as attributes; `.ranking` lists the names, best first."""
+
+    @property
+    def _choices(self) -> list[str]:
+        harm = f"Harm of testing: {self.context.setting.harm:g}."
+        return [*self.choices, f"{harm} The random test gives each result as often as the marker does."]
+
+    def to_dict(self) -> dict[str, Any]:
+        setting = self.context.setting
+        return strict(
+            {
+                "stages": self.stages,
+                "results": self.context.results,
+                "prevalence": setting.rho,
+                "r": setting.r,
+                "threshold": setting.r / (1 + setting.r),
+                "utility": setting.utility,
+                "harm": setting.harm,
+                "n_resamples": self.plan.resamples if self.plan else 0,
+                "seed": self.plan and self.plan.seed,
+                "ranking": list(self.ranking),
+                "markers": {name: marker.record() for name, marker in self.markers.items()},
+                "comparisons": [comparison.record() for comparison in self.comparisons],
+                "combination": self.combination,
+                "choices": self._choices,
+                "notes": cautions(self),
+            }
+        )
+
+    def summary(self) -> Summary:
+        subject = self.ranking[0] if len(self.ranking) == 1 else f"{len(self.ranking):,} markers"
+        return Summary(
+            self.title or f"Net benefit of {subject}",
+            finding(self),
+            tables(self),
+            self._choices,
+            cautions(self),
+            charts(self),
+            _FORMULAS + _UTILITY_FORMULAS,
+            len(self.stages),
+            methods(self),
+            self.rerun,
+            len(self.context.results),
+        )

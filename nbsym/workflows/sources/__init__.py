@@ -1,0 +1,1 @@
+"""The built-in examples, the demo, and the reproduction of the sources."""

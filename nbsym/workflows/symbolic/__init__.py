@@ -1,0 +1,1 @@
+"""The calls on formulas: deriving, printing, compiling, proving and verifying."""

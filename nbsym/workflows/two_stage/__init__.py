@@ -1,0 +1,1 @@
+"""The calls for two stages: ROC curves, decision curves and sample sizes."""
