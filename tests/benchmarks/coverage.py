@@ -42,9 +42,8 @@ def print_designs(frame):
     ):
         apparent, validated = rows.itertuples()
         bias = f"{apparent.bias:+.3f} | {validated.bias:+.3f} ({validated.bias_mcse:.3f})"
-        print(
-            f"| {marker} | {sizes} | {bias} | {validated.coverage:.1%} | {validated.width / validated.delta_width:.2f} |"
-        )
+        width = validated.width / validated.delta_width
+        print(f"| {marker} | {sizes} | {bias} | {validated.coverage:.1%} | {width:.2f} |")
 
 
 def print_overview(label, frame):

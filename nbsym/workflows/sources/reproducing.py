@@ -109,7 +109,7 @@ class Reproduction(Result):
             tables,
             [
                 "Chapter 4 is computed from its normal distributions, at the cuts that maximise Youden's index.",
-                f"Chapter 5 is computed from the four-digit matrices of Table 5.4, and agrees if within {FOUR_DIGIT_INPUTS}.",
+                f"Chapter 5 is computed from the rounded Table 5.4, and agrees if within {FOUR_DIGIT_INPUTS}.",
                 "The lecture is computed from a reconstruction of its table of strata.",
             ],
             [NEEDS_SUBJECTS],

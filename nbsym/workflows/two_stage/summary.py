@@ -10,7 +10,16 @@ from nbsym.estimation.two_stage.operating import OperatingPoint
 from nbsym.report.cells import cell_text, number
 from nbsym.report.summary import Chart, Estimate, Summary, Table
 from nbsym.workflows.two_stage.findings import Findings
-from nbsym.workflows.two_stage.tables import Comparisons
+from nbsym.workflows.two_stage.tables import (
+    Comparisons,
+    areas_table,
+    best_cuts_table,
+    candidate_tables,
+    comparisons_table,
+    map_table,
+    slopes_table,
+    strata_table,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,9 +39,9 @@ _FORMULAS = (
 
 def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = None) -> Summary:
     first = found[0].curve
-    tables = {"best-cuts": roc_tables.best_cuts_table(found), "areas": roc_tables.areas_table(found)}
+    tables = {"best-cuts": best_cuts_table(found), "areas": areas_table(found)}
     if comparisons:
-        tables["comparisons"] = roc_tables.comparisons_table(comparisons)
+        tables["comparisons"] = comparisons_table(comparisons)
     charts = {} if len(found) == 1 else {"roc": Chart("ROC curves.", lambda ax: _draw_curves(found, ax))}
     for one in found:
         suffix = "" if len(found) == 1 else f"-{one.curve.name}"
@@ -59,15 +68,15 @@ def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = Non
 
 def _own_tables(one: Findings, in_full: bool) -> dict[str, Table]:
     """Beside other markers, all but the strata are left to the report and the exports."""
-    candidates, values = roc_tables.candidate_tables(one)
+    candidates, values = candidate_tables(one)
     details = {
         "candidates": candidates,
         "values": values,
-        "slopes": roc_tables.slopes_table(one),
-        "map": roc_tables.map_table(one),
+        "slopes": slopes_table(one),
+        "map": map_table(one),
     }
     printed = None if in_full else 0
-    return {"strata": roc_tables.strata_table(one)} | {
+    return {"strata": strata_table(one)} | {
         name: replace(table, printed=printed) for name, table in details.items()
     }
 
