@@ -209,7 +209,7 @@ class Comparison(Node):
         return (self.left, self.right)
 
 
-NOUGHT, UNIT, FALSE = Constant(Fraction(0)), Constant(Fraction(1)), AnyOf(())
+NOUGHT, FALSE = Constant(Fraction(0)), AnyOf(())
 
 
 def minus(node: Node) -> Node:
