@@ -1,30 +1,66 @@
 """What a report must state so that its numbers can be computed again."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from nbsym.estimation.arrays import Floats
 from nbsym.workflows.inputs.context import Context
 
 _LONGEST_OPTION = 2000
 
 
-def rerun_details(
-    call: str, options: Mapping[str, Any], path: Path | None, sha256: str, context: Context
-) -> dict[str, str]:
-    return {
-        "Call": f"nbsym.{call}",
-        "Input": path.name if path else "data in memory",
-        "SHA-256 of the input": sha256,
-        "Options": options_in_words(options, context),
-    }
+@dataclass(frozen=True)
+class Origin:
+    """The call that made a result, and the file that it read."""
+
+    call: str
+    options: Mapping[str, Any]
+    path: Path | None = None
+    sha256: str = ""
+
+    @classmethod
+    def of(cls, call: str, source: Any, options: Mapping[str, Any]) -> "Origin":
+        if not isinstance(source, str | PathLike):
+            return cls(call, options)
+        with open(source, "rb") as file:
+            return cls(call, options, Path(source), hashlib.file_digest(file, "sha256").hexdigest())
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else ()
+
+    def details(self, context: Context | None = None, data: Sequence[Floats] = ()) -> dict[str, str]:
+        """A summary's `rerun`. The `data` are hashed only where there is no file to hash."""
+        details = {"Call": f"nbsym.{self.call}"}
+        if self.sha256 or data:
+            details["Input"] = self.path.name if self.path else "data in memory"
+            details["SHA-256 of the input"] = self.sha256 or _sha256(data)
+        return details | {"Options": _options_in_words(self.options, context)}
 
 
-def options_in_words(options: Mapping[str, Any], context: Context) -> str:
+def options_among(arguments: Mapping[str, Any], *data: str) -> dict[str, Any]:
+    """A call's `locals()` on entry, less its `data` and the options that cannot change a number."""
+    left_out = {*data, "workers", "scheduler"}
+    return {name: value for name, value in arguments.items() if name not in left_out}
+
+
+def _sha256(arrays: Iterable[Floats]) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _options_in_words(options: Mapping[str, Any], context: Context | None) -> str:
     """Matrices are spelt out, since their files may change."""
     given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
-    if context.matrix_given:
+    if context is not None and context.matrix_given:
         given.pop("loss", None)
         given["utility"] = context.setting.utility
     return ", ".join(f"{name}={_shown(value)[:_LONGEST_OPTION]}" for name, value in given.items())

@@ -19,7 +19,7 @@ from nbsym.workflows.markers.evaluation import Evaluation
 from nbsym.workflows.markers.findings import MarkerResult, Population, ranked
 from nbsym.workflows.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.workflows.markers.volumes import Volume
-from nbsym.workflows.rerun import rerun_details
+from nbsym.workflows.rerun import Origin, options_among
 
 DEFAULT_RESAMPLES = 1000
 RESAMPLED_UP_TO = 100_000  # rows, by default
@@ -84,9 +84,7 @@ def evaluate(
     >>> result.validated["rnb_rule_in"] < result.estimates["rnb_rule_in"]
     True
     """
-    options = {
-        name: value for name, value in locals().items() if name not in ("frame", "workers", "scheduler")
-    }
+    options = options_among(locals(), "frame")
     seed, execution = seed_of(rng), Execution(workers, scheduler)
     cohort = read_cohort(frame, stage, markers, order=order, missing=missing, sheet=sheet)
     context = context_for(
@@ -128,6 +126,7 @@ def evaluate(
         for (first, second), comparison in zip(pairs, comparisons, strict=True)
         if comparison is None
     ]
+    origin = Origin("evaluate", options | {"rng": seed}, cohort.path, cohort.sha256)
     return Evaluation(
         context,
         _results(panel, assessments, set(ranking[:SCREEN_LEADERS]), context, people),
@@ -136,8 +135,8 @@ def evaluate(
         plans[0],
         [*context.choices, *rule_choices(plans[0].rule, context), _uncertainty(plans[0], screening)],
         [*cohort.notes, *apart],
-        rerun_details("evaluate", options | {"rng": seed}, cohort.path, cohort.sha256, context),
-        (*context.inputs, *filter(None, [cohort.path])),
+        origin.details(context),
+        (*context.inputs, *origin.inputs),
         cohort.combination,
     )
 

@@ -1,11 +1,8 @@
 """`nbsym.evaluate_table`."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from nbsym.errors import InputError
@@ -18,7 +15,7 @@ from nbsym.workflows.inputs.options import Prevalence
 from nbsym.workflows.inputs.published import Published, rates_and_counts, read_published
 from nbsym.workflows.markers.evaluation import Evaluation
 from nbsym.workflows.markers.findings import Comparison, MarkerResult, Population, ranked
-from nbsym.workflows.rerun import rerun_details
+from nbsym.workflows.rerun import Origin, options_among
 
 COMPARED_UP_TO = 20
 
@@ -51,7 +48,7 @@ def evaluate_table(
     >>> round(test.estimates["rnb_rule_in"], 3), [round(end, 3) for end in test.intervals["rnb_rule_in"]]
     (0.675, [0.532, 0.818])
     """
-    options = {name: value for name, value in locals().items() if name != "counts"}
+    options = options_among(locals(), "counts")
     tables = _read(counts, _unpooled(order), sheet)
     first = next(iter(tables.values()))
     read = {name: rates_and_counts(name, table, sizes) for name, table in tables.items()}
@@ -89,8 +86,7 @@ def evaluate_table(
         if totals
         else "Rates were rescaled to sum to exactly 1. Without the stage sizes there are no intervals."
     )
-    path = Path(counts) if isinstance(counts, str | PathLike) else None
-    content = path.read_bytes() if path else b"".join(table.cells.tobytes() for table in tables.values())
+    origin = Origin.of("evaluate_table", counts, options)
     return Evaluation(
         context,
         {
@@ -105,8 +101,8 @@ def evaluate_table(
             uncertainty,
         ],
         notes=notes,
-        rerun=rerun_details("evaluate_table", options, path, hashlib.sha256(content).hexdigest(), context),
-        inputs=(*context.inputs, *filter(None, [path])),
+        rerun=origin.details(context, [table.cells for table in tables.values()]),
+        inputs=(*context.inputs, *origin.inputs),
     )
 
 

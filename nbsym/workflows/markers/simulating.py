@@ -17,7 +17,7 @@ from nbsym.workflows.inputs.cut_options import checked_distributions, rule_for
 from nbsym.workflows.inputs.families import distribution
 from nbsym.workflows.inputs.options import MOST_RESAMPLES, Seed, numbers, seed_of, whole_number
 from nbsym.workflows.markers.simulation_result import Simulation
-from nbsym.workflows.rerun import options_in_words
+from nbsym.workflows.rerun import Origin, options_among
 
 STUDIES_IN_A_TASK = 25
 MOST_STUDIES = 1_000_000
@@ -59,7 +59,7 @@ def simulate(
     >>> apparent["bias"] > abs(validated["bias"])
     True
     """
-    options = {name: value for name, value in locals().items() if name not in ("workers", "scheduler")}
+    options = options_among(locals())
     seed, execution = seed_of(rng), Execution(workers, scheduler)
     whole_number("n_studies", n_studies, 2, MOST_STUDIES)
     whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
@@ -102,7 +102,7 @@ def simulate(
         for label, design, optimum in zip(labels, designs, optima, strict=True)
         for row in _rows(design, np.concatenate(optimum), np.concatenate([next(outcomes) for _ in batches]))
     ]
-    rerun = {"Call": "nbsym.simulate", "Options": options_in_words(options | {"rng": seed}, contexts[0])}
+    rerun = Origin("simulate", options | {"rng": seed}).details(contexts[0])
     return Simulation(rows, n_studies, n_resamples, seed, prevalence is not None, contexts[0], rerun)
 
 

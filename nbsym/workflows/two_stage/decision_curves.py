@@ -18,8 +18,9 @@ from nbsym.report.json import strict
 from nbsym.report.summary import Cell, Chart, Estimate, Summary, Table
 from nbsym.workflows.inputs.context import Context
 from nbsym.workflows.inputs.options import Prevalence, numbers
+from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
-from nbsym.workflows.two_stage.samples import Origin, Sample, one_sample
+from nbsym.workflows.two_stage.samples import Sample, one_sample
 from nbsym.workflows.two_stage.stakes import Stakes
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ class DecisionCurve(Result):
             ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out"),
             2,
             METHODS,
-            self.origin.details([self.sample], self.context),
+            self.origin.details(self.context, self.sample.marker.arrays),
         )
 
     def choice(self) -> str:
@@ -262,7 +263,7 @@ def decision_curve(
     >>> curve.net_benefit.tolist(), curve.treat_all.tolist()
     ([0.4375, 0.25], [0.375, 0.0])
     """
-    options = {key: value for key, value in locals().items() if key not in ("risk", "diseased")}
+    options = options_among(locals(), "risk", "diseased")
     require_choice("direction", direction, ("higher", "lower"))
     name = name or (None if diseased is None else getattr(risk, "name", None) or "risk")
     sample = one_sample(

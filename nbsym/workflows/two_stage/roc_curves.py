@@ -29,9 +29,10 @@ from nbsym.estimation.volume import volume_from
 from nbsym.report.summary import Summary
 from nbsym.workflows.inputs.context import Context
 from nbsym.workflows.inputs.options import Prevalence, number, numbers
+from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.pairs import compare_areas
-from nbsym.workflows.two_stage.samples import Origin, Sample, one_sample, refuse_for_table
+from nbsym.workflows.two_stage.samples import Sample, one_sample, refuse_for_table
 from nbsym.workflows.two_stage.stakes import Stakes
 
 if TYPE_CHECKING:
@@ -225,7 +226,7 @@ def roc(
     >>> best.decision, best.cut, best.counts
     ('test', 5.5, [[4, 1], [0, 3]])
     """
-    options = {key: value for key, value in locals().items() if key not in ("values", "diseased")}
+    options = options_among(locals(), "values", "diseased")
     reading = {"name": name, "order": order, "split": split, "missing": missing, "sheet": sheet}
     sample = one_sample(values, diseased, direction=direction, at_cut=at_cut, **reading)
     stakes = Stakes(prevalence, r, threshold, benefits, harm)

@@ -18,6 +18,7 @@ from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.workflows.inputs.arrays import stage_sizes
 from nbsym.workflows.inputs.options import Prevalence
+from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.decision_curves import (
     METHODS,
@@ -29,7 +30,6 @@ from nbsym.workflows.two_stage.decision_curves import (
 from nbsym.workflows.two_stage.findings import Findings, setting_record
 from nbsym.workflows.two_stage.roc_curves import RocCurve, curve_of
 from nbsym.workflows.two_stage.samples import (
-    Origin,
     Sample,
     in_two_groups,
     read_tables,
@@ -175,7 +175,7 @@ def roc_study(
     >>> round(nbsym.roc_study(data, "ill", ["a", "b"]).comparisons["a", "b"].difference, 3)
     0.222
     """
-    options = {key: value for key, value in locals().items() if key != "data"}
+    options = options_among(locals(), "data")
     place: Place = place_in(())
     if stage is None:
         refuse_for_table(markers=markers, by=by, missing=missing)

@@ -13,9 +13,9 @@ from nbsym.estimation.two_stage.planning import AreaVariances, rounded_up
 from nbsym.report.json import strict
 from nbsym.report.summary import Cell, Summary, Table
 from nbsym.workflows.inputs.options import Prevalence, number, numbers, stage_prevalences
+from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.pilots import STAGES, Pilot, PilotTable, table_of_rates
-from nbsym.workflows.two_stage.samples import Origin
 
 QUANTITIES = {"auc": "the area", "rnb_rule_in": "RNB for rule-in", "rnb_rule_out": "RNB for rule-out"}
 VARIANCES = {
@@ -74,7 +74,7 @@ class SampleSize(Result):
             self.choices,
             [*self.notes, *[few] * (min(self.cases, self.controls) < FEW_SUBJECTS)],
             methods=" ".join([finding[0], self.method]),
-            rerun=self.origin.in_brief() if self.origin else {},
+            rerun=self.origin.details() if self.origin else {},
         )
 
 
@@ -235,7 +235,7 @@ def sample_size(
     >>> round(plan.unrounded_cases, 2), plan.cases, plan.controls, plan.consecutive_total
     (29.67, 30, 51, 300)
     """
-    options = {key: value for key, value in locals().items() if key != "pilot"}
+    options = options_among(locals(), "pilot")
     alpha, ratio = number("alpha", alpha, 1e-12, 0.5), number("ratio", ratio, _SMALLEST, 1 / _SMALLEST)
     half_width = None if half_width is None else _probability("half_width", half_width)
     has_rates = sensitivity is not None or specificity is not None

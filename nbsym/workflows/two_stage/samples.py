@@ -1,6 +1,5 @@
 """Subjects or a table of strata, as one marker in two groups."""
 
-import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -18,9 +17,8 @@ from nbsym.estimation.volume import volume_from
 from nbsym.files.spelling import label_key, listed, quoted
 from nbsym.files.stages import Stages, parse_order
 from nbsym.workflows.inputs.arrays import stage_sizes, staged_values
-from nbsym.workflows.inputs.context import Context, is_labelled
+from nbsym.workflows.inputs.context import is_labelled
 from nbsym.workflows.inputs.published import Published, rates_and_counts, read_published
-from nbsym.workflows.rerun import rerun_details
 from nbsym.workflows.two_stage.ranges import cut_sides, rising_order
 
 MOST_SUBJECTS_IN_A_TABLE = 10**12
@@ -35,40 +33,6 @@ class Sample:
     missing: int = 0
     rows: tuple[Floats, Integers] | None = None  # each subject's value and stage, for pairing
     choices: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The call that made a result."""
-
-    call: str
-    options: Mapping[str, Any]
-    path: Path | None = None
-    sha256: str = ""
-
-    @classmethod
-    def of(cls, call: str, source: Any, options: Mapping[str, Any]) -> "Origin":
-        if not isinstance(source, str | PathLike):
-            return cls(call, options)
-        with open(source, "rb") as file:
-            return cls(call, options, Path(source), hashlib.file_digest(file, "sha256").hexdigest())
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return (self.path,) if self.path else ()
-
-    def in_brief(self) -> dict[str, str]:
-        """For a result with no subjects and no setting of its own."""
-        given = ", ".join(f"{name}={value!r}" for name, value in self.options.items() if value is not None)
-        source = {"Input": self.path.name, "SHA-256 of the input": self.sha256} if self.path else {}
-        return {"Call": f"nbsym.{self.call}", **source, "Options": given}
-
-    def details(self, samples: Sequence[Sample], context: Context) -> dict[str, str]:
-        digest = hashlib.sha256()
-        for sample in () if self.path else samples:
-            for array in sample.marker.arrays:
-                digest.update(np.ascontiguousarray(array).data)
-        return rerun_details(self.call, self.options, self.path, self.sha256 or digest.hexdigest(), context)
 
 
 def _first_diseased(stages: Sequence[str], split: Any) -> int:

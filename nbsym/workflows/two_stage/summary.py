@@ -62,7 +62,9 @@ def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = Non
         _FORMULAS,
         2,
         _methods(found, bool(comparisons)),
-        first.origin.details([one.curve.sample for one in found], first.context),
+        first.origin.details(
+            first.context, [array for one in found for array in one.curve.sample.marker.arrays]
+        ),
     )
 
 
