@@ -26,7 +26,8 @@ class Origin:
 
     @classmethod
     def of(cls, call: str, source: Any, options: Mapping[str, Any]) -> "Origin":
-        if not isinstance(source, str | PathLike):
+        # A pipe has been used up by now, so what it held counts as data in memory.
+        if not (isinstance(source, str | PathLike) and Path(source).is_file()):
             return cls(call, options)
         with open(source, "rb") as file:
             return cls(call, options, Path(source), hashlib.file_digest(file, "sha256").hexdigest())
