@@ -36,3 +36,20 @@ def test_piped_tables_that_differ_get_different_hashes(call):
     with piped(TABLE) as one, piped(TABLE.replace(b"48", b"49")) as other:
         first, second = (call(f"/dev/fd/{pipe.fileno()}").summary().rerun[HASH] for pipe in (one, other))
     assert first != second
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda path: nbsym.cutpoints([1, 2, 3, 4], [0, 0, 1, 1], utility=path),
+        lambda path: nbsym.evaluate_table(path),
+        lambda path: nbsym.evaluate_table({"old": [[40, 5], [20, 35]], "new": path}),
+        lambda path: nbsym.evaluate_table({"site": {"new": str(path)}}),
+        lambda path: nbsym.roc(path),
+    ],
+)
+def test_an_export_never_replaces_an_input(call, table):
+    result = call(table)
+    with pytest.raises(nbsym.InputError, match="an input of this run"):
+        result.to_csv(table)
+    assert table.read_bytes() == TABLE

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from nbsym.errors import InputError
@@ -28,6 +29,10 @@ class Cutpoints(Result):
     rule: Rule
     context: Context
     missing: int
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.context.inputs
 
     @property
     def cuts(self) -> Floats:

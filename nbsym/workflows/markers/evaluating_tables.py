@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from nbsym.errors import InputError
@@ -102,8 +104,14 @@ def evaluate_table(
         ],
         notes=notes,
         rerun=origin.details(context, [table.cells for table in tables.values()]),
-        inputs=(*context.inputs, *origin.inputs),
+        inputs=(*context.inputs, *_files_in(counts)),
     )
+
+
+def _files_in(source: Any) -> list[Path]:
+    if isinstance(source, Mapping):
+        return [path for table in source.values() for path in _files_in(table)]
+    return [Path(source)] if isinstance(source, str | PathLike) else []
 
 
 def _unpooled(order: str | Sequence[str] | None) -> list[str] | None:
