@@ -9,7 +9,8 @@ from nbsym.estimation.bags import Bags
 from nbsym.estimation.criterion import Criterion
 from nbsym.estimation.grouping import possible_results
 
-METHODS = ("empirical", "kernel", "normal", "boxcox")
+SMOOTH_METHODS = ("kernel", "normal", "boxcox")
+METHODS = ("empirical", *SMOOTH_METHODS)
 DIRECTIONS = ("auto", "higher", "lower")
 AT_CUT = ("milder", "severer")
 

@@ -80,7 +80,7 @@ def test_the_report_holds_the_figures_and_keeps_names_as_text(cli, study, tmp_pa
     [
         ([], "--marker"),
         (["--marker", "riks"], "Did you mean 'risk'"),
-        (["--marker", "stage"], "cannot be a marker"),
+        (["--marker", "stage"], "cannot also be a marker"),
         (["--marker", MARKUP, "--risks"], "risks from 0 to 1"),
         (["--marker", MARKUP, "--thresholds", "0.2"], "at line"),
         (["--marker", "risk", "--no-risks", "--thresholds", "0.2"], "turned off"),

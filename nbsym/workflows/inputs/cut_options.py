@@ -1,20 +1,18 @@
 """From a user's options to the rule for choosing cuts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nbsym.errors import InputError, require_choice
-from nbsym.estimation.arrays import Floats, Integers
 from nbsym.estimation.criterion import YOUDEN, Criterion
 from nbsym.estimation.rules import AT_CUT, DIRECTIONS, METHODS, Rule
 from nbsym.workflows.inputs.context import Context
 from nbsym.workflows.inputs.options import number, numbers
 
 CRITERIA = ("utility", "youden")
-LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
 
 
 def rule_for(
@@ -94,35 +92,3 @@ def with_cuts(rule: Rule, cuts: Any, context: Context) -> Rule:
             "Given cuts are never optimised, so there is nothing for a criterion to choose. Leave it out."
         )
     return replace(rule, cuts=given, direction=direction)
-
-
-def obstacles(
-    values: Floats, codes: Integers, stages: Sequence[str], rule: Rule, place: Callable[[int], str]
-) -> dict[int, str]:
-    """Why each marker (a row of `values`) that cannot be used under this rule cannot be."""
-    found: dict[int, str] = {}
-    present = ~np.isnan(values)
-    smooth = rule.method in METHODS[1:]
-    if smooth:
-        for marker, row in np.argwhere((np.abs(values) > LARGEST_SMOOTHED) & (codes >= 0)):
-            found.setdefault(
-                marker,
-                f"holds {values[marker, row]:g} at {place(row)}, which the method {rule.method} cannot fit. "
-                "Use the method empirical, which needs only ranks.",
-            )
-    for stage, label in enumerate(stages):
-        members = present & (codes == stage)
-        for marker in np.flatnonzero(~members.any(axis=1)).tolist():
-            found.setdefault(
-                marker, f"has no values in stage {label}. Pool that stage with a neighbour in the order."
-            )
-        if smooth:
-            inside = values.compress(codes == stage, axis=1)
-            constant = np.fmax.reduce(inside, axis=1) <= np.fmin.reduce(inside, axis=1) + 1 / LARGEST_SMOOTHED
-            for marker in np.flatnonzero(constant).tolist():
-                found.setdefault(
-                    marker,
-                    f"does not vary in stage {label}, so its standard deviation there is 0 and the method "
-                    f"{rule.method} cannot fit it. Use the method empirical.",
-                )
-    return found

@@ -9,8 +9,9 @@ import numpy as np
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Counts, Floats
 from nbsym.files.matrices import read_matrices
+from nbsym.files.workbooks import refuse_sheet
 from nbsym.kernels.checks import ROUNDING
-from nbsym.workflows.inputs.context import default_results, is_labelled, plain_matrix
+from nbsym.workflows.inputs.matrices import default_results, is_labelled, plain_matrix
 from nbsym.workflows.inputs.options import numbers
 
 
@@ -28,8 +29,7 @@ def read_published(
     if is_labelled(source):
         read = read_matrices(source, stages=stages, sheet=sheet)
         return {name: Published(table.values, table.results, table.stages) for name, table in read.items()}
-    if sheet is not None:
-        raise InputError("sheet applies to an Excel file only; leave it out.")
+    refuse_sheet(sheet, "an array")
     cells = plain_matrix("The table", source)
     labels = list(stages or map(str, range(cells.shape[1])))
     if len(labels) != cells.shape[1]:

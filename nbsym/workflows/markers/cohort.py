@@ -12,9 +12,7 @@ from nbsym.estimation.arrays import Floats, Integers
 from nbsym.estimation.combination import FOLDS, log_odds_model, out_of_fold_scores
 from nbsym.estimation.rules import Rule
 from nbsym.files.spelling import listed
-from nbsym.files.subjects import read_subjects
-from nbsym.workflows.inputs.arrays import stage_sizes
-from nbsym.workflows.inputs.cut_options import LARGEST_SMOOTHED, obstacles
+from nbsym.workflows.inputs.subjects import LARGEST_SMOOTHED, obstacles, read_markers, stage_sizes
 from nbsym.workflows.markers.panel import ONE_BY_ONE_UP_TO
 
 COMBINED = "combined"
@@ -96,19 +94,10 @@ def read_cohort(
     missing: Sequence[Any],
     sheet: Any,
 ) -> Cohort:
-    asked = [] if markers is None else [markers] if isinstance(markers, str) else list(markers)
-    table = read_subjects(data, [stage, *asked], sheet=sheet)
-    stage = table.name_of(stage)
-    if markers is None:
-        asked = [name for name in table.numeric_names() if name != stage]
-    names = list(dict.fromkeys(map(table.name_of, asked)))
-    if not names:
-        raise InputError(f"Name at least one numeric marker; the columns are {listed(table.names)}.")
-    if stage in names:
-        raise InputError(f"{stage!r} is the stage, so it cannot also be a marker. Name another column.")
+    table, names = read_markers(data, stage, markers, sheet=sheet, all_by_default=True)
     staging = table.stages(stage, order=order, missing=missing)
     values = (
-        table.numbers(names[0], missing=missing)[None]
+        table.numbers(names[0], missing=missing)[None]  # unlike `matrix`, this makes no copy
         if len(names) == 1
         else table.matrix(names, missing=missing)
     )

@@ -13,10 +13,10 @@ from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.rules import Fit, Rule
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary, Table
-from nbsym.workflows.inputs.arrays import position, stage_sizes, staged_values
 from nbsym.workflows.inputs.context import Context, context_for
-from nbsym.workflows.inputs.cut_options import obstacles, rule_for, with_cuts
+from nbsym.workflows.inputs.cut_options import rule_for, with_cuts
 from nbsym.workflows.inputs.options import Prevalence
+from nbsym.workflows.inputs.subjects import obstacles, position, stage_sizes, staged_values
 from nbsym.workflows.markers.cut_words import cut_notes, cuts_in_words, matrix_table, rule_choices
 from nbsym.workflows.result import Result
 
@@ -143,7 +143,8 @@ def cutpoints(
         return Cutpoints(fit_cuts(None, rule, context.setting.rho), rule, context, 0)
     groups = sorted_groups(marker, staging.codes, len(labels))
     if rule.method != "empirical" or not all(map(len, groups)):
-        for reason in obstacles(marker[None], staging.codes, labels, rule, position).values():
-            raise InputError(f"The marker {reason}")
+        reasons = obstacles(marker[None], staging.codes, labels, rule, position)
+        if reasons:
+            raise InputError(f"The marker {reasons[0]}")
     fit = fit_cuts(groups, rule, context.setting.rho)
     return Cutpoints(fit, rule, context, int(sizes.sum() - fit.counts.sum()))

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from nbsym.algebra.quantity import PROBABILITY
-from nbsym.errors import InputError, require_choice
+from nbsym.errors import require_choice
 from nbsym.estimation.arrays import Groups
 from nbsym.estimation.delta import wald_interval
-from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.volume import volume
 from nbsym.report.json import strict
 from nbsym.report.summary import Estimate, Summary, Table
-from nbsym.workflows.inputs.arrays import staged_values
+from nbsym.workflows.inputs.subjects import filled_groups, staged_values
 from nbsym.workflows.result import Result
 
 
@@ -72,10 +71,4 @@ def vus(
     """
     require_choice("direction", direction, ("higher", "lower"))
     marker, staging = staged_values(values, stages, order, missing)
-    groups = sorted_groups(marker, staging.codes, len(staging.labels))
-    for label, group in zip(staging.labels, groups, strict=True):
-        if not len(group):
-            raise InputError(
-                f"The marker has no values in stage {label}. Pool that stage with a neighbour in the order."
-            )
-    return Volume.of(groups, staging.labels, direction)
+    return Volume.of(filled_groups("The marker", marker, staging), staging.labels, direction)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MOST_THRESHOLDS = 100_000
 MOST_RANGES_NAMED = 4
-METHODS = (
+METHODS_SENTENCE = (
     "Decision curves give the net benefit of treating those whose risk is at least each threshold probability, "
     "with pointwise 95% intervals by the delta method."
 )
@@ -126,7 +126,7 @@ class DecisionCurve(Result):
             decision_charts([self]),
             ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out"),
             2,
-            METHODS,
+            METHODS_SENTENCE,
             self.origin.details(self.context, self.sample.marker.arrays),
         )
 

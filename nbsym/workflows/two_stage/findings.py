@@ -28,7 +28,7 @@ def setting_record(curve: RocCurve) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Findings:
+class CurveFindings:
     curve: RocCurve
     all_cuts: bool = False
 

@@ -10,26 +10,23 @@ from nbsym.errors import InputError, require_choice
 from nbsym.estimation.arrays import Floats
 from nbsym.estimation.assessment import fit_cuts
 from nbsym.estimation.criterion import Criterion
-from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.rules import DIRECTIONS, Rule
 from nbsym.estimation.two_stage.operating import best_point
 from nbsym.estimation.two_stage.planning import normal_score_correlation
 from nbsym.estimation.volume import volume_from
 from nbsym.files.spelling import quoted
-from nbsym.workflows.inputs.arrays import stage_sizes
 from nbsym.workflows.inputs.context import Context, context_for
 from nbsym.workflows.inputs.options import number
+from nbsym.workflows.inputs.subjects import filled_groups, read_markers, stage_sizes
 from nbsym.workflows.two_stage.pairs import shared_rows
-from nbsym.workflows.two_stage.roc_studies import read_markers
 from nbsym.workflows.two_stage.samples import (
     Sample,
     in_two_groups,
-    rates_and_sizes,
-    read_tables,
     refuse_for_table,
     subject_sample,
     table_sample,
 )
+from nbsym.workflows.two_stage.strata import rates_and_sizes, read_tables
 
 STAGES = ["Controls", "Cases"]
 
@@ -91,7 +88,7 @@ class Pilot:
     def table(self, **stakes: Any) -> PilotTable:
         """The best cut of subjects or of strata. A table with more than two stages is taken as it stands."""
         if self.stage is not None and self.split is None:
-            return self._table_of_subjects(stakes)
+            return self._table_of_subjects(self.stage, stakes)
         if self.stage is None and self.split is None:
             name, table = _only(list(self._tables().items()))
             if len(table.stages) > 2:
@@ -121,23 +118,18 @@ class Pilot:
                 table_sample(name, table, self.split, self.direction)
                 for name, table in self._tables().items()
             ]
-        sheet, names = read_markers(self.source, self.stage, self.markers, self.sheet)
+        sheet, names = read_markers(self.source, self.stage, self.markers, sheet=self.sheet)
         staging = in_two_groups(sheet.stages(self.stage, order=self.order, missing=self.missing), self.split)
         return [
             subject_sample(name, sheet.numbers(name, missing=self.missing), staging, self.direction, "milder")
             for name in names
         ]
 
-    def _table_of_subjects(self, stakes: dict[str, Any]) -> PilotTable:
+    def _table_of_subjects(self, stage: str, stakes: dict[str, Any]) -> PilotTable:
         require_choice("direction", self.direction, DIRECTIONS)
-        sheet, names = read_markers(self.source, str(self.stage), self.markers, self.sheet)
-        name, staging = _only(names), sheet.stages(str(self.stage), order=self.order, missing=self.missing)
-        groups = sorted_groups(sheet.numbers(name, missing=self.missing), staging.codes, len(staging.labels))
-        for label, group in zip(staging.labels, groups, strict=True):
-            if not len(group):
-                raise InputError(
-                    f"{quoted(name)} has no values in stage {label}. Pool that stage with a neighbour."
-                )
+        sheet, names = read_markers(self.source, stage, self.markers, sheet=self.sheet)
+        name, staging = _only(names), sheet.stages(stage, order=self.order, missing=self.missing)
+        groups = filled_groups(quoted(name), sheet.numbers(name, missing=self.missing), staging)
         context = context_for(staging.labels, stage_sizes(staging), **stakes)
         fit = fit_cuts(
             groups, Rule(Criterion(context.setting.utility), direction=self.direction), context.setting.rho

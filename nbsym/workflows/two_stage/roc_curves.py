@@ -161,15 +161,15 @@ class RocCurve(Result):
         return compare_areas(self.sample, other.sample, paired)
 
     def to_dict(self) -> dict[str, Any]:
-        from nbsym.workflows.two_stage.findings import Findings, setting_record
+        from nbsym.workflows.two_stage.findings import CurveFindings, setting_record
 
-        return setting_record(self) | {"name": self.name} | Findings(self).record()
+        return setting_record(self) | {"name": self.name} | CurveFindings(self).record()
 
     def summary(self) -> Summary:
-        from nbsym.workflows.two_stage.findings import Findings
+        from nbsym.workflows.two_stage.findings import CurveFindings
         from nbsym.workflows.two_stage.summary import roc_summary
 
-        return roc_summary([Findings(self)])
+        return roc_summary([CurveFindings(self)])
 
     @cached_property
     def _strata(self) -> Cuts:

@@ -13,31 +13,30 @@ from nbsym.files.columns import Place, distinct, place_in
 from nbsym.files.sheet import Sheet
 from nbsym.files.spelling import MISSING, Key, label_key, missing_keys, quoted, shown
 from nbsym.files.stages import Stages
-from nbsym.files.subjects import read_subjects
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
-from nbsym.workflows.inputs.arrays import stage_sizes
 from nbsym.workflows.inputs.options import Prevalence
+from nbsym.workflows.inputs.subjects import read_markers, stage_sizes
 from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.decision_curves import (
-    METHODS,
+    METHODS_SENTENCE,
     DecisionCurve,
     decision_charts,
     decision_curve_of,
     holds_risks,
 )
-from nbsym.workflows.two_stage.findings import Findings, setting_record
+from nbsym.workflows.two_stage.findings import CurveFindings, setting_record
 from nbsym.workflows.two_stage.roc_curves import RocCurve, curve_of
 from nbsym.workflows.two_stage.samples import (
     Sample,
     in_two_groups,
-    read_tables,
     refuse_for_table,
     subject_sample,
     table_sample,
 )
 from nbsym.workflows.two_stage.stakes import Stakes
+from nbsym.workflows.two_stage.strata import read_tables
 from nbsym.workflows.two_stage.summary import roc_summary
 from nbsym.workflows.two_stage.tables import Comparisons
 
@@ -58,7 +57,7 @@ class RocStudy(Result):
     def to_dict(self) -> dict[str, Any]:
         decisions = {name: curve.record() for name, curve in self.decision_curves.items()}
         markers = {
-            name: Findings(curve, self.all_cuts).record() | {"decision_curve": decisions.get(name)}
+            name: CurveFindings(curve, self.all_cuts).record() | {"decision_curve": decisions.get(name)}
             for name, curve in self.curves.items()
         }
         comparisons = [
@@ -72,7 +71,7 @@ class RocStudy(Result):
 
     def summary(self) -> Summary:
         base = roc_summary(
-            [Findings(curve, self.all_cuts) for curve in self.curves.values()], self.comparisons
+            [CurveFindings(curve, self.all_cuts) for curve in self.curves.values()], self.comparisons
         )
         decisions = list(self.decision_curves.values())
         tables = {}
@@ -92,20 +91,8 @@ class RocStudy(Result):
             choices=[*base.choices, *(curve.choice() for curve in decisions)],
             notes=[*base.notes, *self.notes],
             charts={**base.charts, **(decision_charts(decisions) if decisions else {})},
-            methods=f"{base.methods} {METHODS}" if decisions else base.methods,
+            methods=f"{base.methods} {METHODS_SENTENCE}" if decisions else base.methods,
         )
-
-
-def read_markers(data: Any, stage: str, markers: Any, sheet: Any, *others: str) -> tuple[Sheet, list[str]]:
-    """The table of subjects, and the markers' names as it spells them."""
-    wanted = [markers] if isinstance(markers, str) else list(() if markers is None else markers)
-    if not wanted:
-        raise InputError("Name at least one marker with --marker (markers= in Python).")
-    table = read_subjects(data, [stage, *wanted, *others], sheet=sheet)
-    names = list(dict.fromkeys(map(table.name_of, wanted)))
-    if table.name_of(stage) in names:
-        raise InputError(f"{quoted(stage)} is the stage, so it cannot be a marker too.")
-    return table, names
 
 
 def _subgroups(table: Sheet, by: str, staging: Stages, missing: Sequence[Any]) -> dict[str, Stages]:
@@ -184,7 +171,7 @@ def roc_study(
             [table_sample(name, one, split, direction, at_cut) for name, one in tables.items()]
         )
     else:
-        table, names = read_markers(data, stage, markers, sheet, *filter(None, [by]))
+        table, names = read_markers(data, stage, markers, sheet=sheet, others=[by] if by else [])
         staging, place = in_two_groups(table.stages(stage, order=order, missing=missing), split), table.place
         groups = {"": staging} if by is None else _subgroups(table, by, staging, missing)
         samples = [

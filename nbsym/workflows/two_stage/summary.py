@@ -1,15 +1,14 @@
-"""A two-stage analysis in words and figures."""
+"""An ROC analysis in words, with its tables and figures gathered."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 from nbsym.estimation.two_stage.binormal import Binormal
 from nbsym.estimation.two_stage.markers import TEST, Subjects
-from nbsym.estimation.two_stage.operating import OperatingPoint
 from nbsym.report.cells import cell_text, number
-from nbsym.report.summary import Chart, Estimate, Summary, Table
-from nbsym.workflows.two_stage.findings import Findings
+from nbsym.report.summary import Estimate, Summary, Table
+from nbsym.workflows.two_stage.charts import joint_chart, own_charts
+from nbsym.workflows.two_stage.findings import CurveFindings
 from nbsym.workflows.two_stage.tables import (
     Comparisons,
     areas_table,
@@ -20,9 +19,6 @@ from nbsym.workflows.two_stage.tables import (
     slopes_table,
     strata_table,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 FEW_SUBJECTS = 10
 _FORMULAS = (
@@ -37,18 +33,18 @@ _FORMULAS = (
 )
 
 
-def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = None) -> Summary:
+def roc_summary(found: Sequence[CurveFindings], comparisons: Comparisons | None = None) -> Summary:
     first = found[0].curve
     tables = {"best-cuts": best_cuts_table(found), "areas": areas_table(found)}
     if comparisons:
         tables["comparisons"] = comparisons_table(comparisons)
-    charts = {} if len(found) == 1 else {"roc": Chart("ROC curves.", lambda ax: _draw_curves(found, ax))}
+    charts = {} if len(found) == 1 else {"roc": joint_chart(found)}
     for one in found:
         suffix = "" if len(found) == 1 else f"-{one.curve.name}"
         tables |= {
             name + suffix: table for name, table in _own_tables(one, len(found) == 1 or one.all_cuts).items()
         }
-        charts |= {name + suffix: chart for name, chart in _own_charts(one).items()}
+        charts |= {name + suffix: chart for name, chart in own_charts(one).items()}
     best = found[0].best
     setting = f"prevalence {best.prevalence:.4g} and r = {best.r:.4g}"
     slope = f"At {setting}, the optimal operating slope is {number(best.oos)}."
@@ -68,7 +64,7 @@ def roc_summary(found: Sequence[Findings], comparisons: Comparisons | None = Non
     )
 
 
-def _own_tables(one: Findings, in_full: bool) -> dict[str, Table]:
+def _own_tables(one: CurveFindings, in_full: bool) -> dict[str, Table]:
     """Beside other markers, all but the strata are left to the report and the exports."""
     candidates, values = candidate_tables(one)
     details = {
@@ -83,7 +79,7 @@ def _own_tables(one: Findings, in_full: bool) -> dict[str, Table]:
     }
 
 
-def _finding(one: Findings) -> str:
+def _finding(one: CurveFindings) -> str:
     curve, best = one.curve, one.best
     area = f"{curve.name} has an area of {cell_text(Estimate(curve.auc, *curve.auc_interval))}."
     if best.decision != TEST:
@@ -103,7 +99,7 @@ def _verdicts(comparisons: Comparisons) -> Iterator[str]:
             yield f"The data cannot tell the areas of {first} and {second} apart."
 
 
-def _choices(found: Sequence[Findings]) -> Iterator[str]:
+def _choices(found: Sequence[CurveFindings]) -> Iterator[str]:
     first = found[0].curve
     yield from first.context.choices
     if harm := first.context.setting.harm:
@@ -117,7 +113,7 @@ def _choices(found: Sequence[Findings]) -> Iterator[str]:
         yield f"A value equal to a cut counts as {'negative' if marker.at_cut == 'milder' else 'positive'}."
 
 
-def _notes(one: Findings) -> Iterator[str]:
+def _notes(one: CurveFindings) -> Iterator[str]:
     curve, marker = one.curve, one.curve.sample.marker
     if curve.auc < 0.5 - 1e-12:
         other = "lower" if marker.higher else "higher"
@@ -138,7 +134,7 @@ def _notes(one: Findings) -> Iterator[str]:
         yield f"The same subjects chose the best cut and judged it, which flatters it.{remedy}"
 
 
-def _methods(found: Sequence[Findings], compared: bool) -> str:
+def _methods(found: Sequence[CurveFindings], compared: bool) -> str:
     best = found[0].best
     said = (
         "Areas under the empirical ROC curve were computed by the trapezoidal rule, with 95% intervals by DeLong's "
@@ -149,54 +145,3 @@ def _methods(found: Sequence[Findings], compared: bool) -> str:
     )
     fitted = any(isinstance(one.binormal, Binormal) for one in found)
     return said + " Binormal curves were fitted to the ratings by maximum likelihood." * fitted
-
-
-def _own_charts(one: Findings) -> dict[str, Chart]:
-    name = one.curve.name
-    harmless = ", were testing harmless" if one.curve.context.setting.harm else ""
-    return {
-        "roc": Chart(
-            f"The ROC curve of {name}, its convex hull, and the line of equal net benefit through the best cut.",
-            lambda ax: _draw_curve(one, ax),
-        ),
-        "map": Chart(f"The best cut of {name} for each patient{harmless}.", lambda ax: _draw_map(one, ax)),
-    }
-
-
-def _place(point: OperatingPoint) -> tuple[float, float]:
-    return 1 - point.specificity, point.sensitivity
-
-
-def _draw_curves(found: Sequence[Findings], ax: "Axes") -> "Axes":
-    from nbsym.report.figures.roc_space import plot_roc
-
-    return plot_roc({one.curve.name: one.curve.sample.marker.outline.points for one in found}, ax=ax)
-
-
-def _draw_curve(one: Findings, ax: "Axes") -> "Axes":
-    from nbsym.report.figures.roc_space import plot_roc
-
-    marker = one.curve.sample.marker
-    curves: dict[str, Any] = {one.curve.name: marker.outline.points}
-    if isinstance(one.binormal, Binormal):
-        curves["Binormal fit"] = one.binormal.points()
-    return plot_roc(
-        curves,
-        hull=marker.hull.points,
-        best=_place(one.best),
-        slope=one.best.oos,
-        best_label=f"Best: {one.best.rule}",
-        points={
-            "Youden": _place(one.points["youden"]),
-            "Nearest corner": _place(one.points["nearest_corner"]),
-        },
-        ax=ax,
-    )
-
-
-def _draw_map(one: Findings, ax: "Axes") -> "Axes":
-    from nbsym.report.figures.cut_map import plot_cut_map
-
-    marker = one.curve.sample.marker
-    labels = list(map(marker.rule, marker.hull.values.tolist()))
-    return plot_cut_map(one.curve.slopes, labels, point=(one.best.prevalence, one.best.r), ax=ax)

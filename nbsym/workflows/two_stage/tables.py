@@ -6,7 +6,7 @@ from nbsym.estimation.two_stage.areas import AreaDifference
 from nbsym.estimation.two_stage.binormal import Binormal
 from nbsym.estimation.two_stage.markers import Subjects
 from nbsym.report.summary import Cell, Estimate, Table
-from nbsym.workflows.two_stage.findings import Findings
+from nbsym.workflows.two_stage.findings import CurveFindings
 from nbsym.workflows.two_stage.roc_curves import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS
 
 Comparisons = Mapping[tuple[str, str], AreaDifference]
@@ -23,7 +23,7 @@ _VALUES = {
 }
 
 
-def best_cuts_table(found: Sequence[Findings]) -> Table:
+def best_cuts_table(found: Sequence[CurveFindings]) -> Table:
     rows = [
         (
             one.curve.name,
@@ -45,7 +45,7 @@ def best_cuts_table(found: Sequence[Findings]) -> Table:
     )
 
 
-def areas_table(found: Sequence[Findings]) -> Table:
+def areas_table(found: Sequence[CurveFindings]) -> Table:
     rows: list[Sequence[Cell]] = []
     for one in found:
         curve, marker = one.curve, one.curve.sample.marker
@@ -79,7 +79,7 @@ def comparisons_table(comparisons: Comparisons) -> Table:
     )
 
 
-def strata_table(one: Findings) -> Table:
+def strata_table(one: CurveFindings) -> Table:
     rows = [
         (
             stratum.label,
@@ -101,7 +101,7 @@ def strata_table(one: Findings) -> Table:
     )
 
 
-def candidate_tables(one: Findings) -> tuple[Table, Table]:
+def candidate_tables(one: CurveFindings) -> tuple[Table, Table]:
     """The accuracy of each candidate 2 x 2 table, and its value."""
     curve = one.curve
     rules = list(map(curve.sample.marker.rule, one.candidates.values.tolist()))
@@ -127,7 +127,7 @@ def candidate_tables(one: Findings) -> tuple[Table, Table]:
     )
 
 
-def slopes_table(one: Findings) -> Table:
+def slopes_table(one: CurveFindings) -> Table:
     shown, marker = set(one.corners.values.tolist()), one.curve.sample.marker
     rows = [(marker.rule(cut), *ends) for cut, ends in one.slope_ranges.items() if cut in shown]
     note = "The optimal operating slope is r (1 - p) / p at pre-test probability p."
@@ -138,7 +138,7 @@ def slopes_table(one: Findings) -> Table:
     )
 
 
-def map_table(one: Findings) -> Table:
+def map_table(one: CurveFindings) -> Table:
     rows: list[list[Cell]] = [
         [chance, *rules] for chance, rules in zip(MAP_PREVALENCES, one.curve.best_cut_map(), strict=True)
     ]
