@@ -97,3 +97,4 @@ def choice_option(name: str, choices: str, text: str) -> Callable[[Any], Any]:
 
 
 direction_option = choice_option("--direction", "auto higher lower", "Which values mean a later stage.")
+at_cut_option = choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")

@@ -3,11 +3,14 @@
 import io
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from nbsym.cli.arguments import PATH, together
 from nbsym.errors import InputError
 from nbsym.report.json import to_json
 from nbsym.report.summary import FIGURE_FORMATS
@@ -15,17 +18,13 @@ from nbsym.report.summary import FIGURE_FORMATS
 if TYPE_CHECKING:
     from nbsym.workflows.result import Result
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 _Result = TypeVar("_Result", bound="Result")
 
-OUTPUT_NAMES = ("as_json", "report", "tables", "figures", "figure_format")
-
-_PATH = click.Path(path_type=Path)
-_OPTIONS = (
+_options = together(
     click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of tables."),
-    click.option("--report", type=_PATH, metavar="FILE.html", help="Write one offline HTML report."),
-    click.option("--tables", type=_PATH, metavar="DIR", help="Write each table as booktabs LaTeX and CSV."),
-    click.option("--figures", type=_PATH, metavar="DIR", help="Write each figure."),
+    click.option("--report", type=PATH, metavar="FILE.html", help="Write one offline HTML report."),
+    click.option("--tables", type=PATH, metavar="DIR", help="Write each table as booktabs LaTeX and CSV."),
+    click.option("--figures", type=PATH, metavar="DIR", help="Write each figure."),
     click.option(
         "--figure-format",
         type=click.Choice(FIGURE_FORMATS, case_sensitive=False),
@@ -38,50 +37,67 @@ def echo_json(obj: Any) -> None:
     click.echo(to_json(obj))
 
 
-def result_options(command: _Command) -> _Command:
-    """Add the options that `deliver` takes, under the names in OUTPUT_NAMES."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+@dataclass(frozen=True)
+class Output:
+    """How and where the user wants a result."""
+
+    as_json: bool
+    report: Path | None
+    tables: Path | None
+    figures: Path | None
+    figure_format: str | None
+
+    def deliver(self, compute: Callable[[], _Result], *inputs: Path | None) -> _Result:
+        """Compute the result, print it and write the files that were asked for, but never over `inputs`."""
+        protected = [path for path in inputs if path is not None]
+        self._check(protected)  # first, so that a bad destination does not cost a long run
+        result = compute()
+        self._print(result)
+        self._write(result, protected)
+        return result
+
+    def _check(self, protected: Sequence[Path]) -> None:
+        from nbsym.files.writing import check_folder, check_writable
+        from nbsym.workflows.result import check_report_name
+
+        if self.figure_format and not self.figures:
+            raise InputError("--figure-format applies to --figures; add --figures DIR.")
+        if self.report:
+            check_report_name(check_writable(self.report, protected))
+        for folder in filter(None, (self.tables, self.figures)):
+            check_folder(folder)
+
+    def _print(self, result: "Result") -> None:
+        from nbsym.report.text import choices_text, notes_text, summary_text
+
+        summary = result.summary()
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
+            sys.stdout.reconfigure(errors="backslashreplace")
+        click.echo(result.to_json() if self.as_json else summary_text(summary, notes=False))
+        if self.as_json and summary.choices:
+            click.echo(choices_text(summary), err=True)
+        if summary.notes:
+            click.echo(notes_text(summary), err=True)
+
+    def _write(self, result: "Result", protected: Sequence[Path]) -> None:
+        if self.report:
+            click.echo(f"Wrote {result.report(self.report, protect=protected)}", err=True)
+        if self.tables:
+            _announce(result.save_tables(self.tables, protect=protected), self.tables)
+        if self.figures:
+            paths = result.save_figures(self.figures, self.figure_format or "svg", protect=protected)
+            _announce(paths, self.figures)
 
 
-def deliver(
-    compute: Callable[[], _Result],
-    *,
-    inputs: Sequence[Path] = (),
-    as_json: bool = False,
-    report: Path | None = None,
-    tables: Path | None = None,
-    figures: Path | None = None,
-    figure_format: str | None = None,
-) -> _Result:
-    """Check the destinations, compute the result, print it and write the files that were asked for."""
-    from nbsym.files.writing import check_folder, check_writable
-    from nbsym.report.text import choices_text, notes_text, summary_text
-    from nbsym.workflows.result import check_report_name
+def result_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options of `Output`, which reach the command as its one argument `output`."""
 
-    if figure_format and not figures:
-        raise InputError("--figure-format applies to --figures; add --figures DIR.")
-    if report:
-        check_report_name(check_writable(report, inputs))
-    for folder in filter(None, (tables, figures)):
-        check_folder(folder)
+    @wraps(command)
+    def with_output(**options: Any) -> Any:
+        output = Output(**{field.name: options.pop(field.name) for field in fields(Output)})
+        return command(output=output, **options)
 
-    result = compute()
-    summary = result.summary()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
-        sys.stdout.reconfigure(errors="backslashreplace")
-    click.echo(result.to_json() if as_json else summary_text(summary, notes=False))
-    for remarks in filter(None, (as_json and choices_text(summary), notes_text(summary))):
-        click.echo(remarks, err=True)
-
-    if report:
-        click.echo(f"Wrote {result.report(report, protect=inputs)}", err=True)
-    if tables:
-        _announce(result.save_tables(tables, protect=inputs), tables)
-    if figures:
-        _announce(result.save_figures(figures, figure_format or "svg", protect=inputs), figures)
-    return result
+    return _options(with_output)
 
 
 def _announce(paths: Sequence[Path], folder: Path) -> None:

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 import nbsym
 from nbsym import InputError
-from nbsym.cli.output import deliver, result_options
+from nbsym.cli.output import result_options
 from nbsym.report.cells import number
 from nbsym.report.summary import Summary, Table
 from nbsym.report.text import WIDTH
@@ -21,7 +21,7 @@ from tests.report.example import NAMES, Example
 
 
 def run(*arguments, compute=Example, inputs=()):
-    command = click.command()(result_options(lambda **options: deliver(compute, inputs=inputs, **options)))
+    command = click.command()(result_options(lambda output: output.deliver(compute, *inputs)))
     return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
 
 

@@ -6,6 +6,7 @@ import click
 from nbsym.cli.arguments import (
     NUMBERS,
     PATH,
+    at_cut_option,
     choice_option,
     direction_option,
     execution_options,
@@ -13,7 +14,7 @@ from nbsym.cli.arguments import (
     setting_options,
     subject_options,
 )
-from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+from nbsym.cli.output import Output, result_options
 
 
 def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -38,7 +39,7 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
     "--cuts", multiple=True, callback=_cuts, metavar="[NAME=]LIST", help="Fixed cuts, in stage order."
 )
 @direction_option
-@choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")
+@at_cut_option
 @click.option(
     "--combine", is_flag=True, help="Also evaluate the markers' out-of-fold ordinal logistic score."
 )
@@ -46,12 +47,12 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @seed_option
 @execution_options
 @result_options
-def command(file: Path, markers: tuple[str, ...], all_markers: bool, **options: Any) -> None:
+def command(file: Path, markers: tuple[str, ...], all_markers: bool, output: Output, **options: Any) -> None:
     """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
     if bool(markers) == all_markers:
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.workflows.markers.evaluating import evaluate
 
-    output = {name: options.pop(name) for name in OUTPUT_NAMES}
-    inputs = [path for path in (file, options["utility"], options["loss"]) if path]
-    deliver(lambda: evaluate(file, markers=markers or None, **options), inputs=inputs, **output)
+    output.deliver(
+        lambda: evaluate(file, markers=markers or None, **options), file, options["utility"], options["loss"]
+    )

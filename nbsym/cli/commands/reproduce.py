@@ -1,14 +1,12 @@
-from typing import Any
-
 import click
 
-from nbsym.cli.output import deliver, result_options
+from nbsym.cli.output import Output, result_options
 
 
 @click.command()
 @result_options
-def command(**output: Any) -> None:
+def command(output: Output) -> None:
     """Recompute the sources' tables and figures, and explain each difference."""
     from nbsym.workflows.sources.reproducing import reproduce
 
-    deliver(reproduce, **output)
+    output.deliver(reproduce)

@@ -3,8 +3,16 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, choice_option, ratio_options, subject_options
-from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+from nbsym.cli.arguments import (
+    NUMBER,
+    NUMBERS,
+    PATH,
+    at_cut_option,
+    choice_option,
+    ratio_options,
+    subject_options,
+)
+from nbsym.cli.output import Output, result_options
 
 
 @click.command()
@@ -31,7 +39,7 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
     help="The cost of testing, in true positives or the units of --benefits.",
 )
 @choice_option("--direction", "higher lower auto", "Which values mean disease; auto takes the larger area.")
-@choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")
+@at_cut_option
 @click.option("--strata", type=NUMBERS, help="The cuts between which to take likelihood ratios.")
 @click.option(
     "--risks/--no-risks", default=None, help="Give decision curves.  [default: for markers within 0 to 1]"
@@ -39,9 +47,8 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @click.option("--thresholds", type=NUMBERS, help="Those of the decision curves.  [default: 0.01 to 0.99]")
 @click.option("--all-cuts", is_flag=True, help="List every candidate table and threshold, for every marker.")
 @result_options
-def command(file: Path, **options: Any) -> None:
+def command(file: Path, output: Output, **options: Any) -> None:
     """Two stages: ROC curve, likelihood ratios, best cut and decision curve."""
     from nbsym.workflows.two_stage.roc_studies import roc_study
 
-    output = {name: options.pop(name) for name in OUTPUT_NAMES}
-    deliver(lambda: roc_study(file, **options), inputs=[file], **output)
+    output.deliver(lambda: roc_study(file, **options), file)

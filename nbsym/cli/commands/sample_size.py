@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, ratio_options, subject_options
-from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+from nbsym.cli.output import Output, result_options
 
 
 @click.command()
@@ -53,11 +53,10 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @subject_options
 @result_options
 def command(
-    pilot: Path | None, auc: tuple[list[float], ...], markers: tuple[str, ...], **options: Any
+    pilot: Path | None, auc: tuple[list[float], ...], markers: tuple[str, ...], output: Output, **options: Any
 ) -> None:
     """The subjects needed for one area, for two areas, or for a given precision of RNB."""
     from nbsym.workflows.two_stage.sample_sizes import sample_size
 
-    output = {name: options.pop(name) for name in OUTPUT_NAMES}
     options |= {"auc": [area for given in auc for area in given] or None, "markers": markers or None}
-    deliver(lambda: sample_size(pilot, **options), inputs=[pilot] if pilot else [], **output)
+    output.deliver(lambda: sample_size(pilot, **options), pilot)

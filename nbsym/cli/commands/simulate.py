@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from nbsym.cli.arguments import NUMBERS, direction_option, execution_options, seed_option, value_options
-from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+from nbsym.cli.output import Output, result_options
 
 
 def _words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -60,10 +60,10 @@ def _words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @seed_option
 @execution_options
 @result_options
-def command(prevalence: tuple[list[float], ...], **options: Any) -> None:
+def command(prevalence: tuple[list[float], ...], output: Output, **options: Any) -> None:
     """Measure bias, RMSE and interval coverage against the exact truth."""
     from nbsym.workflows.markers.simulating import simulate
 
-    output = {name: options.pop(name) for name in OUTPUT_NAMES}
-    inputs = [path for path in (options["utility"], options["loss"]) if path]
-    deliver(lambda: simulate(prevalence=prevalence or None, **options), inputs=inputs, **output)
+    output.deliver(
+        lambda: simulate(prevalence=prevalence or None, **options), options["utility"], options["loss"]
+    )

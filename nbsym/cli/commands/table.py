@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from nbsym.cli.arguments import NUMBERS, PATH, setting_options, sheet_option
-from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
+from nbsym.cli.output import Output, result_options
 
 
 @click.command()
@@ -20,10 +20,8 @@ from nbsym.cli.output import OUTPUT_NAMES, deliver, result_options
 @sheet_option
 @setting_options
 @result_options
-def command(file: Path, **options: Any) -> None:
+def command(file: Path, output: Output, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
     from nbsym.workflows.markers.evaluating_tables import evaluate_table
 
-    output = {name: options.pop(name) for name in OUTPUT_NAMES}
-    inputs = [path for path in (file, options["utility"], options["loss"]) if path]
-    deliver(lambda: evaluate_table(file, **options), inputs=inputs, **output)
+    output.deliver(lambda: evaluate_table(file, **options), file, options["utility"], options["loss"])
