@@ -1,9 +1,8 @@
 """One marker from its values to its validated quantities, and many markers at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -76,24 +75,22 @@ def fit_cuts(groups: Groups | None, rule: Rule, rho: Floats) -> Fit:
     return fit_distributions(rule.distributions or (), rule, rho, groups)
 
 
-def _stacked(tau: Floats, setting: Setting) -> Floats:
-    return np.array(list(setting.quantities(tau).values()))
-
-
 def unresampled(fits: Sequence[Fit], setting: Setting, *, validated: bool = False) -> list[Assessment]:
     """Apparent values with delta-method intervals. They count as validated where nothing was chosen."""
     counts = np.stack([fit.counts for fit in fits])
     possible = np.stack([fit.possible for fit in fits])
-    estimates = _stacked(np.stack([fit.tau for fit in fits]), setting).T
+    estimates = setting.stacked(np.stack([fit.tau for fit in fits])).T
     intervals = including(delta_intervals(counts, possible, setting, setting.names).swapaxes(0, 1), estimates)
-    checks: list[tuple[Any, ...]] = [()] * len(fits)
-    if validated:
-        observed = counts / counts.sum(axis=1, keepdims=True)
-        values = _stacked(observed, setting).T
-        checks = list(zip(values, values, observed, strict=True))
+    assessments = [
+        Assessment(fit, estimate, interval, fit.plausible_cuts)
+        for fit, estimate, interval in zip(fits, estimates, intervals, strict=True)
+    ]
+    if not validated:
+        return assessments
+    observed = np.stack([fit.observed_tau for fit in fits])
     return [
-        Assessment(fit, estimate, interval, fit.plausible_cuts, *check)
-        for fit, estimate, interval, check in zip(fits, estimates, intervals, checks, strict=True)
+        replace(assessment, validated=values, corrected=values, corrected_tau=tau)
+        for assessment, values, tau in zip(assessments, setting.stacked(observed).T, observed, strict=True)
     ]
 
 
@@ -131,8 +128,8 @@ def assess(
 
 def _validated(fit: Fit, resamples: Resamples, plan: Plan) -> Assessment:
     centre = corrected_tau(fit, resamples, plan.rule, plan.setting)
-    tables = np.stack([fit.tau, resamples.validated, centre, fit.counts / fit.counts.sum(axis=0)])
-    estimates, validated, corrected, observed = _stacked(tables, plan.setting).T
+    tables = np.stack([fit.tau, resamples.validated, centre, fit.observed_tau])
+    estimates, validated, corrected, observed = plan.setting.stacked(tables).T
     intervals = reduce(
         including, (validated, corrected, observed), intervals_around(centre, fit, plan.setting, plan.seed)
     )
@@ -158,6 +155,6 @@ def assess_many(values: Floats, codes: Integers, plan: Plan) -> list[Assessment]
 def assess_table(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
     """A published table; its counts are all zero where they are unknown."""
     no_cuts = np.empty((0, 2))
-    fit = Fit(True, no_cuts[:, 0], counts, tau, no_cuts)
+    fit = Fit(higher=True, cuts=np.empty(0), counts=counts, tau=tau, plausible_cuts=no_cuts)
     intervals = delta_intervals(counts, fit.possible, setting, setting.names) if counts.any() else None
-    return Assessment(fit, _stacked(tau, setting), intervals, no_cuts)
+    return Assessment(fit, setting.stacked(tau), intervals, no_cuts)

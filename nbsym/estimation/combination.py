@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 
+from nbsym.estimation import streams
 from nbsym.estimation.arrays import Floats, Integers
 
 FOLDS = 10
@@ -29,7 +30,7 @@ def log_odds_model(values: Floats, codes: Integers) -> tuple[float, Floats]:
 
 def out_of_fold_scores(values: Floats, codes: Integers, seed: int) -> Floats:
     """Each subject's log odds of disease, from a model that never saw that subject. Folds are stratified."""
-    shuffled = np.random.default_rng([seed, 2]).permutation(len(codes))
+    shuffled = np.random.default_rng([seed, streams.FOLDS]).permutation(len(codes))
     folds = np.empty(len(codes), dtype=np.int64)
     folds[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % FOLDS
     scores = np.empty(len(codes))

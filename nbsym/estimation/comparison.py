@@ -74,7 +74,9 @@ def _region(positive: Floats, negative: Floats) -> str:
     rules_out = int(negative[0] < negative[1]) - int(negative[0] > negative[1])
     if rules_in * rules_out < 0:
         return "better at ruling in" if rules_in > 0 else "better at ruling out"
-    return ("worse at both", "the same", "better at both")[int(np.sign(rules_in + rules_out)) + 1]
+    if rules_in == rules_out == 0:
+        return "the same"
+    return "better at both" if rules_in + rules_out > 0 else "worse at both"
 
 
 @np.errstate(all="ignore")

@@ -60,7 +60,6 @@ def between(left: Floats, right: Floats, low: Flags) -> Floats:
 
 
 @np.errstate(over="ignore")  # a cut may be the lowest float
-@np.errstate(over="ignore")
 def edges(groups: Groups, cuts: Floats, higher: Flags, at_cut: str) -> Integers:
     """Where each result begins and ends in each sorted group: (problems, results + 1, k).
 
@@ -90,8 +89,13 @@ def classify(values: Floats, cuts: Floats, higher: bool, at_cut: str) -> Integer
     return results
 
 
+def with_ends(cuts: Floats, higher: bool) -> Floats:
+    """The bounds of each result: the cuts between two infinities, from the healthy end."""
+    healthy_end = -np.inf if higher else np.inf
+    return np.concatenate([[healthy_end], cuts, [-healthy_end]])
+
+
 def possible_results(cuts: Floats, higher: bool) -> Flags:
     """Which results the cuts can give at all."""
-    healthy_end = -np.inf if higher else np.inf
-    bounds = np.concatenate([[healthy_end], cuts, [-healthy_end]])
+    bounds = with_ends(cuts, higher)
     return bounds[1:] != bounds[:-1]

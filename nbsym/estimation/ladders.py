@@ -76,11 +76,15 @@ def wide_ladder(values: Floats, codes: Integers, stages: int) -> Ladder:
     return Ladder(np.take_along_axis(below, rungs[:, None], axis=2), *sides)
 
 
+def outside_runs(present: Flags) -> Flags:
+    """Which rungs do not lie inside a run of one stage, given the stages `present` (k, gaps) between rungs."""
+    inside_run = (present[:, 1:] | present[:, :-1]).sum(axis=0) == 1
+    return np.concatenate([[True], ~inside_run, [True]])
+
+
 def corners(below: Integers) -> Integers:
-    """The rungs (k, rungs) at which a linear criterion can peak: not those inside a run of one stage."""
-    moving = np.diff(below, axis=1) > 0
-    inside_run = (moving[:, 1:] | moving[:, :-1]).sum(axis=0) == 1
-    return below[:, np.concatenate([[True], ~inside_run, [True]])]
+    """The rungs (k, rungs) at which a linear criterion can peak."""
+    return below[:, outside_runs(np.diff(below, axis=1) > 0)]
 
 
 def sufficient_ladder(groups: Groups, criterion: Criterion, rho: Floats, direction: str) -> Ladder:

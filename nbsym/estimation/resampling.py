@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nbsym.estimation import streams
 from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
 from nbsym.estimation.bags import Bags
 from nbsym.estimation.grouping import edges, sizes_of, values_of_stage
@@ -64,7 +65,7 @@ def resample(
     block_sizes = [len(block) for block in np.array_split(range(count), -(-count // most))]
 
     def run(block: int) -> tuple[Floats, Flags, Floats, Floats, Floats]:
-        rng = np.random.default_rng([seed, 0, block])
+        rng = np.random.default_rng([seed, streams.RESAMPLES, block])
         bags = [Bags.draw(rng, rank, block_sizes[block]) for rank in ranks]
         rho = setting.plausible_rho(rng, block_sizes[block])
         cuts, higher = search.refit(bags, rho)

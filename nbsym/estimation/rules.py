@@ -45,6 +45,11 @@ class Fit:
         return "higher" if self.higher else "lower"
 
     @property
+    def observed_tau(self) -> Floats:
+        """The rates among the subjects themselves, whatever `tau` was fitted to."""
+        return self.counts / self.counts.sum(axis=0)
+
+    @property
     def tied_cuts(self) -> list[list[float]]:
         return [self.tied.get(cut, []) for cut in range(len(self.cuts))]
 

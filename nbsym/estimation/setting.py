@@ -23,6 +23,11 @@ class Setting:
     subjects_behind_rho: int | None = None  # None where the prevalence is given, and so certain
 
     @property
+    def threshold(self) -> float:
+        """The risk at which treating and not treating are worth the same."""
+        return self.r / (1 + self.r)
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The quantities that are defined for tables of this shape."""
         results, stages = self.utility.shape
@@ -40,6 +45,10 @@ class Setting:
         """The catalogue for one or many classification matrices, with any other inputs changed."""
         values = catalogue_kernel(*(names or self.names)).trusting(**self.inputs(tau) | changed)
         return {name: value + 0.0 for name, value in values.items()}  # never -0.0
+
+    def stacked(self, tau: Floats, names: Sequence[str] | None = None) -> Floats:
+        """`quantities` as one array, (names, ...)."""
+        return np.array(list(self.quantities(tau, names).values()))
 
     def rho_at(self, prevalences: Floats) -> Floats:
         """rho for each overall prevalence, with the mix of diseased stages kept."""

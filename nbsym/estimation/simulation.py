@@ -30,7 +30,7 @@ class Design:
         return self.values_of(fit.tau), fit.cuts
 
     def values_of(self, tau: Floats) -> Floats:
-        return np.array(list(self.plan.setting.quantities(tau, self.quantities).values()))
+        return self.plan.setting.stacked(tau, self.quantities)
 
 
 def run_studies(design: Design, studies: range, best_cuts: Floats) -> Floats:

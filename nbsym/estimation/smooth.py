@@ -24,7 +24,7 @@ from nbsym.estimation.distributions import (
     whole_number_cuts,
 )
 from nbsym.estimation.empirical import fit_ladder
-from nbsym.estimation.grouping import tabulate, ties_go_low
+from nbsym.estimation.grouping import tabulate, ties_go_low, with_ends
 from nbsym.estimation.ladders import affordable_ladder
 from nbsym.estimation.optimiser import best_cuts
 from nbsym.estimation.rules import Fit, Rule
@@ -61,8 +61,7 @@ def _best_among(
 
 
 def _classification(distributions: Sequence[Distribution], cuts: Floats, higher: bool) -> Floats:
-    healthy_end = -np.inf if higher else np.inf
-    bounds = np.concatenate([[healthy_end], cuts, [-healthy_end]])
+    bounds = with_ends(cuts, higher)
     cdfs = [np.where(bounds == np.inf, 1, distribution.cdf(bounds)) for distribution in distributions]
     return np.abs(np.diff(cdfs)).T
 

@@ -9,6 +9,7 @@ import numpy as np
 from sympy import Symbol, symbols
 
 from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.estimation import streams
 from nbsym.estimation.arrays import Floats
 from nbsym.estimation.delta import LEVEL, pseudo_counts
 from nbsym.estimation.resampling import Resamples
@@ -28,7 +29,7 @@ def corrected_tau(fit: Fit, resamples: Resamples, rule: Rule, setting: Setting) 
     The mean out-of-bag table mixes many cuts, so its sensitivity is not that of the reported ones. It gives
     the size of the correction, in the criterion; in-bag less out-of-bag rates give its direction.
     """
-    observed = fit.counts / fit.counts.sum(axis=0)
+    observed = fit.observed_tau
     optimism = resamples.in_bag.mean(axis=0) - resamples.validated
     steps, decided = rule.criterion.steps(setting.rho)
     running, running_optimism, excess = (
@@ -45,7 +46,7 @@ def corrected_tau(fit: Fit, resamples: Resamples, rule: Rule, setting: Setting) 
 
 def plausible_tables(tau: Floats, fit: Fit, setting: Setting, seed: int) -> tuple[Floats, Floats]:
     """Draws of tau and rho, spread as the sample sizes allow."""
-    rng = np.random.default_rng([seed, 1])
+    rng = np.random.default_rng([seed, streams.PLAUSIBLE_TABLES])
     rho = setting.plausible_rho(rng, DRAWS)  # first, so that it is the same for every marker
     prior = PRIOR_SUBJECTS * pseudo_counts(fit.possible)
     masses = rng.standard_gamma(tau * fit.counts.sum(axis=0) / WIDENING**2 + prior, (DRAWS, *tau.shape))

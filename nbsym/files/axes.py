@@ -37,7 +37,9 @@ def role_of_name(name: str) -> Role | None:
     words = _words(name)
     if words & _TRUTH:
         return "stages"
-    return "results" if words & _RESULT else "stages" if words & _STAGE else None
+    if words & _RESULT:
+        return "results"
+    return "stages" if words & _STAGE else None
 
 
 def role_of_labels(labels: Sequence[str]) -> Role | None:

@@ -102,7 +102,7 @@ def _ragged(row: Row, header: Row, where: str) -> str:
     else:
         fix = "Give every line a field for each column, empty if the value is missing."
     return (
-        f"Line {row.number} of {where} has {len(row.cells)} field{'s' * (len(row.cells) > 1)}, but the header "
+        f"Line {row.number} of {where} has {len(row.cells)} field{'s' if len(row.cells) > 1 else ''}, but the header "
         f"on line {header.number} has {len(header.cells)}. {fix}"
     )
 

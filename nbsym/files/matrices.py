@@ -17,8 +17,7 @@ from nbsym.files.numbers import BadCell, as_numbers
 from nbsym.files.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
 from nbsym.files.spelling import folded, is_numeric, label_text, listed, quoted, shown
 from nbsym.files.workbooks import SheetName, refuse_sheet
-
-__all__ = ["LabelledMatrix", "read_matrices", "read_matrix"]
+from nbsym.kernels.checks import ROUNDING
 
 _TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
 
@@ -168,7 +167,7 @@ def _without_total(
         if folded(label) in _TOTALS:
             rest = np.delete(values, at, axis=0)
             whole = (values == values.round()).all()
-            if np.allclose(rest.sum(axis=0), values[at], rtol=0 if whole else 0.02, atol=1e-9):
+            if np.allclose(rest.sum(axis=0), values[at], rtol=0 if whole else ROUNDING, atol=1e-9):
                 return rest, labels[:at] + labels[at + 1 :]
             if folded(label) != "all":  # which can also be a stage or an action
                 raise InputError(

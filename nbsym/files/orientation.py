@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from nbsym.errors import InputError
 from nbsym.files.axes import Role, axis_key, means_absent, role_of_labels, role_of_name
 from nbsym.files.spelling import Key, folded, listed, quoted
+from nbsym.kernels.checks import ROUNDING
 
-_ROUNDING = 0.02  # how far rounded rates may sum from 1
 _NAME_THE_ROWS = (
     "Write 'result' in the top left cell if each row is a test result or an action, or 'true stage' if each "
     "row is a stage."
@@ -120,7 +120,7 @@ def _role_by_content(
 
 
 def _sum_to_one(values: NDArray[np.float64], axis: int) -> bool:
-    return bool(((values >= 0) & (values <= 1)).all() and (abs(values.sum(axis) - 1) <= _ROUNDING).all())
+    return bool(((values >= 0) & (values <= 1)).all() and (abs(values.sum(axis) - 1) <= ROUNDING).all())
 
 
 def _matched(labels: list[str], stages: Sequence[str], axis: str, where: str) -> list[int]:

@@ -100,7 +100,9 @@ def mark_shown(text: str) -> DecimalMark | None:
     if "," not in text and "." not in text:
         return None
     with_point, with_comma = read_number(text, ".") is not None, read_number(text, ",") is not None
-    return None if with_point == with_comma else "." if with_point else ","
+    if with_point == with_comma:
+        return None
+    return "." if with_point else ","
 
 
 def usual_mark(cells: Iterable[Any], separator: str) -> DecimalMark | None:

@@ -13,8 +13,6 @@ from nbsym.files.sheet import Sheet
 from nbsym.files.statistical import is_statistical, statistical_source
 from nbsym.files.workbooks import SheetName, is_workbook, refuse_sheet, workbook_source
 
-__all__ = ["Sheet", "read_subjects"]
-
 
 def read_subjects(source: Any, columns: Sequence[str], *, sheet: SheetName = None) -> Sheet:
     """A table with one row for each subject, from a path, a DataFrame or a mapping of names to arrays.

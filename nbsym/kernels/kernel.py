@@ -112,7 +112,8 @@ class Kernel:
 
     def _arrays(self, inputs: Mapping[str, Any], convert: Callable[[Any], NDArray[Any]]) -> Arrays:
         accepted = _MODEL_RANKS | self.inputs
-        for name in inputs.keys() - accepted:
+        if unknown := inputs.keys() - accepted:
+            name = min(unknown)
             raise InputError(
                 f"This kernel has no input {name!r}; it needs {', '.join(self.inputs)}.{suggestion(name, accepted)}"
             )

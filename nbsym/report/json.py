@@ -13,7 +13,9 @@ def strict(obj: Any) -> Any:
     if isinstance(obj, float):
         if isfinite(obj):
             return float(obj)
-        return None if isnan(obj) else "Infinity" if obj > 0 else "-Infinity"
+        if isnan(obj):
+            return None
+        return "Infinity" if obj > 0 else "-Infinity"
     if isinstance(obj, (list, tuple)):
         return [item if type(item) is float and isfinite(item) else strict(item) for item in obj]
     if isinstance(obj, (dict, Mapping)):

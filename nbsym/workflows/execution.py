@@ -16,6 +16,7 @@ Outcome = TypeVar("Outcome")
 
 QUIET_SECONDS = 1.0
 CONNECT_SECONDS = 10
+EFFORT_OF_A_FIT = 200_000  # what one marker or study costs besides its resamples, in resampled subjects
 PROCESSES_PAY_FROM = 2e8  # resampled subjects: about three seconds, twice what starting a process costs
 
 

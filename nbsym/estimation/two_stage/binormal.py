@@ -13,6 +13,7 @@ import numpy as np
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats
 from nbsym.estimation.delta import Z
+from nbsym.estimation.ladders import outside_runs
 from nbsym.estimation.two_stage.areas import Interval
 from nbsym.estimation.two_stage.cuts import Cuts
 
@@ -46,9 +47,7 @@ class Binormal:
 
 def _categories(cuts: Cuts) -> Cuts:
     """A cut inside a run of one group says nothing about a and b, so it goes."""
-    present = cuts.strata > 0
-    inside_run = (present[1:] | present[:-1]).sum(axis=1) == 1
-    return cuts.take(np.concatenate([[True], ~inside_run, [True]])).spread(MOST_CATEGORIES)
+    return cuts.take(outside_runs(cuts.strata.T > 0)).spread(MOST_CATEGORIES)
 
 
 def _model(parameters: Floats) -> tuple[Floats, Floats]:

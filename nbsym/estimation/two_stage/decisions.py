@@ -64,15 +64,13 @@ class Decisions:
         sizes = counts.sum(axis=1)
         # With few errors of a costly kind, a symmetric band would reach above a test that never makes them.
         tables = np.stack([counts / sizes[:, None]] * 3)
-        tables[1, :, :, 0], tables[2, :, :, 1] = (1, 0), (0, 1)
+        tables[1, :, :, 0] = (1, 0)  # no false positives
+        tables[2, :, :, 1] = (0, 1)  # no false negatives
         errors = standard_errors(tables, sizes, self.setting, list(_kernel().formulas.values()), r=self._r)
         bands = {}
         for (name, centre), error in zip(self._at(tables, self.setting.harm).items(), errors, strict=True):
-            low, high, estimate = (
-                centre[0] - Z * error[0],
-                (centre + Z * error).min(axis=0),
-                self.values[name],
-            )
+            low, high = centre[0] - Z * error[0], (centre + Z * error).min(axis=0)
+            estimate = self.values[name]
             bands[name] = np.stack([np.minimum(low, estimate), np.clip(high, estimate, 1)], axis=1)
         return bands
 
@@ -82,4 +80,4 @@ class Decisions:
 
     def _at(self, tau: Floats, harm: float) -> dict[str, Floats]:
         found = _kernel().trusting(tau=tau, rho=self.setting.rho, r=self._r, harm=harm)
-        return {name: values + 0.0 for name, values in found.items()}
+        return {name: values + 0.0 for name, values in found.items()}  # never -0.0

@@ -178,9 +178,8 @@ class Strata(Marker):
     table: Floats  # (strata, 2) from the lowest results to the highest, with no empty row
     labels: list[str]
     holds_counts: bool
-    sides: list[tuple[str, str]] | None = (
-        None  # below and above each cut in the test's units, such as "< 20", ">= 20"
-    )
+    # Below and above each cut in the test's units, such as "< 20", ">= 20".
+    sides: list[tuple[str, str]] | None = None
 
     @property
     def counted(self) -> bool:
@@ -209,16 +208,21 @@ class Strata(Marker):
 
     def label(self, cut: float) -> float | str:
         """The mildest stratum that is positive."""
-        return self.labels[int(cut) + self.higher] if np.isfinite(cut) else float(cut)
+        return self.labels[self._first_positive(cut)] if np.isfinite(cut) else float(cut)
 
     def rule(self, cut: float) -> str:
         if not np.isfinite(cut):
             return self.decision(cut)
         if self.sides:
-            return self.sides[int(cut)][self.higher]
-        last = int(cut) + self.higher in (0, len(self.labels) - 1)
-        return f"{self.label(cut)}{'' if last else ' or higher' if self.higher else ' or lower'}"
+            below, above = self.sides[int(cut)]
+            return above if self.higher else below
+        is_last = self._first_positive(cut) in (0, len(self.labels) - 1)
+        return f"{self.label(cut)}" if is_last else f"{self.label(cut)} or {self.direction}"
 
     def span(self, start: float, end: float) -> str:
         first, last = np.clip(np.sort([start, end]) + np.array([0.5, -0.5]), 0, len(self.labels) - 1)
         return " through ".join(dict.fromkeys([self.labels[int(first)], self.labels[int(last)]]))
+
+    def _first_positive(self, cut: float) -> int:
+        """The row beside the cut, on its diseased side."""
+        return int(cut) + 1 if self.higher else int(cut)

@@ -47,7 +47,6 @@ def plot_curves(
     valid_label: str = "Valid range",
     marks: Mapping[str, float] | None = None,
     benefit: bool = False,
-    ylim: tuple[float, float] | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """`curves` in colour and `references` in grey, with the x range `valid` shaded and a line at each mark.
@@ -77,7 +76,7 @@ def plot_curves(
         line = ax.plot(across, along(curve.y), color=GREY, linewidth=1, linestyle=dashes, zorder=1.5)[0]
         entries.append((line, curve.label))
 
-    shown = across[across == across]
+    shown = across[~np.isnan(across)]
     if len(shown) and shown.min() < shown.max():
         ax.set_xlim(shown.min(), shown.max())
     if log_x and len(shown):
@@ -101,8 +100,8 @@ def plot_curves(
 
     if benefit and not references:
         ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
-    if ylim is not None or benefit:
-        ax.set_ylim(*(ylim or _benefit_limits([*curves, *references])))
+    if benefit:
+        ax.set_ylim(*_benefit_limits([*curves, *references]))
     label_axes(ax, xlabel, ylabel)
     legend(ax, entries)
     return ax

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
+_R_RANGE = (0.01, 10.0)
 _IN_LEGEND = 14
 _HATCHES = ("", "//", "", "..", "", "\\\\")
 
@@ -20,9 +21,7 @@ def plot_cut_map(
     slopes: ArrayLike,
     labels: Sequence[str],
     *,
-    r_range: tuple[float, float] = (0.01, 10.0),
     point: tuple[float, float] | None = None,
-    point_label: str = "This analysis",
     ax: "Axes | None" = None,
 ) -> "Axes":
     """The best rule over pre-test probability p and r, with exact borders.
@@ -34,7 +33,7 @@ def plot_cut_map(
     from matplotlib import colormaps
 
     ax = axes_or_new(ax)
-    bottom, top = r_range
+    bottom, top = _R_RANGE
     if point is not None and 0 < point[1] < np.inf:
         bottom, top = min(bottom, point[1] / 2), max(top, point[1] * 2)
     p = 1 / (1 + np.exp(-np.linspace(-9, 9, 361)))
@@ -56,7 +55,7 @@ def plot_cut_map(
     entries.reverse()
     if point is not None and np.isfinite(point).all():
         dot = ax.plot(*point, "o", color="white", markeredgecolor="black", markersize=8, markeredgewidth=1.5)
-        entries.append((dot[0], point_label))
+        entries.append((dot[0], "This analysis"))
 
     ax.set(xlim=(0, 1), ylim=(bottom, top))
     log_scale(ax, "y")

@@ -22,22 +22,21 @@ def plot_distributions(
     *,
     cuts: ArrayLike = (),
     marker: str = "Marker",
-    log: bool | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """For each stage a smoothed density, the median and the quartiles; no subject is drawn.
 
     `groups` holds the marker's values in each stage. The axis is logarithmic if the values are positive and
-    strongly skewed, unless `log` says otherwise.
+    strongly skewed.
     """
     ax = axes_or_new(ax)
     samples = [np.asarray(group, dtype=np.float64) for group in groups]
-    sizes = [int((sample == sample).sum()) for sample in samples]
+    sizes = [int(np.count_nonzero(~np.isnan(sample))) for sample in samples]
     samples = [sample[abs(sample) < _LARGEST] for sample in samples]
     places = np.unique(np.asarray(cuts, dtype=np.float64))
     places = places[abs(places) < _LARGEST]
     pooled = np.concatenate([*samples, places])
-    log = bool(len(pooled) and pooled.min() > 0 and (_skewed(pooled) if log is None else log))
+    log = bool(len(pooled) and pooled.min() > 0 and _skewed(pooled))
     forward, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
 
     edges = _edges([forward(sample) for sample in samples], forward(places))

@@ -104,9 +104,8 @@ def _thinned(line: Line) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 
 def _dot(ax: "Axes", point: Point, colour: str, shape: str) -> "Artist":
     x, y = point
-    return ax.plot(x, y, shape, color=colour, markersize=7.5, mec="white", mew=0.6, clip_on=False, zorder=5)[
-        0
-    ]
+    (dot,) = ax.plot(x, y, shape, color=colour, markersize=7.5, mec="white", mew=0.6, clip_on=False, zorder=5)
+    return dot
 
 
 def _others(ax: "Axes", points: Mapping[str, Point]) -> list[tuple["Artist", str]]:

@@ -32,7 +32,7 @@ class Context:
         said = [
             f"Stages: {' < '.join(self.stages)}; {self.stages[0]} counts as disease-free.",
             f"Prevalence: {shares}, {origin}.",
-            f"r = {setting.r:.4g} (threshold probability {setting.r / (1 + setting.r):.4g}), "
+            f"r = {setting.r:.4g} (threshold probability {setting.threshold:.4g}), "
             f"{'as given' if self.r_given else 'the prior odds'}.",
         ]
         if self.matrix_given:

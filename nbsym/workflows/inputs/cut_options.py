@@ -10,7 +10,7 @@ from nbsym.errors import InputError, require_choice
 from nbsym.estimation.criterion import YOUDEN, Criterion
 from nbsym.estimation.rules import AT_CUT, DIRECTIONS, METHODS, Rule
 from nbsym.workflows.inputs.context import Context
-from nbsym.workflows.inputs.options import number, numbers
+from nbsym.workflows.inputs.options import numbers, numbers_within
 
 CRITERIA = ("utility", "youden")
 
@@ -46,7 +46,7 @@ def rule_for(
         return rule
     if method != "kernel":
         raise InputError("bandwidth applies to the method kernel only. Choose that method, or leave it out.")
-    widths = [number("bandwidth", float(width), 0, strict=True) for width in numbers("bandwidth", bandwidth)]
+    widths = numbers_within("bandwidth", bandwidth, 0, strict=True)
     if len(widths) not in (1, stages):
         raise InputError(
             f"bandwidth needs one value, or one for each of the {stages} stages; got {len(widths)}."
@@ -81,7 +81,9 @@ def with_cuts(rule: Rule, cuts: Any, context: Context) -> Rule:
             f"Given cuts are judged on the subjects themselves. Leave out the method {rule.method}."
         )
     rises, falls = (given[1:] > given[:-1]).any(), (given[1:] < given[:-1]).any()
-    direction = "higher" if rises else "lower" if falls else rule.direction
+    direction = rule.direction
+    if rises or falls:
+        direction = "higher" if rises else "lower"
     if (rises and falls) or rule.direction not in ("auto", direction):
         raise InputError(
             f"Cuts go in stage order: rising for the direction higher, falling for lower. Got {shown}"

@@ -31,7 +31,8 @@ def plain_matrix(name: str, table: Any) -> Floats:
         raise InputError(
             f"{name} needs at least two rows (results) and two columns (stages); got {matrix.shape}."
         )
-    for row, column in np.argwhere(~np.isfinite(matrix)):
+    if not np.isfinite(matrix).all():
+        row, column = np.argwhere(~np.isfinite(matrix))[0]
         raise InputError(
             f"{name} must be finite; row {row + 1}, column {column + 1} holds {matrix[row, column]}."
         )

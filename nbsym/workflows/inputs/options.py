@@ -52,6 +52,13 @@ def numbers(name: str, values: Any) -> Floats:
     return array
 
 
+def numbers_within(
+    name: str, values: Any, low: float = -inf, high: float = inf, *, strict: bool = False
+) -> list[float]:
+    """A number or a list of them, each checked as by `number`."""
+    return [number(name, value, low, high, strict=strict) for value in numbers(name, values).tolist()]
+
+
 def seed_of(rng: Seed) -> int:
     """A seed that can be printed, so that every run can be repeated."""
     if rng is None or isinstance(rng, np.random.Generator):

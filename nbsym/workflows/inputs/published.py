@@ -40,13 +40,15 @@ def read_published(
 def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
     """The counts are all zero where they are unknown."""
     cells = table.cells
-    for result, stage in np.argwhere(cells < 0):
+    if (cells < 0).any():
+        result, stage = np.argwhere(cells < 0)[0]
         raise InputError(
             f"The table {name!r} holds {cells[result, stage]:g} for result {table.results[result]} in stage "
             f"{table.stages[stage]}; counts and rates cannot be negative."
         )
     sums = cells.sum(axis=0)
-    for stage in np.flatnonzero(sums == 0):
+    if (sums == 0).any():
+        stage = np.argmax(sums == 0)
         raise InputError(
             f"The table {name!r} has no subjects in stage {table.stages[stage]}. Remove that column."
         )

@@ -54,7 +54,8 @@ class Cohort:
             raise InputError(
                 f"The combined score is named {COMBINED!r}, like one of the markers. Rename that column."
             )
-        for marker, row in np.argwhere(np.abs(self.values) > LARGEST_SMOOTHED):
+        if (too_large := np.abs(self.values) > LARGEST_SMOOTHED).any():
+            marker, row = np.argwhere(too_large)[0]
             raise InputError(
                 f"The marker {self.names[marker]!r} holds {self.values[marker, row]:g} at {self.place(row)}, "
                 "which a regression cannot use. Make it missing, or leave out combine."
@@ -66,7 +67,8 @@ class Cohort:
                 raise InputError(
                     f"combine needs two subjects with every marker in each stage; {stage} has {size}."
                 )
-        for marker in np.flatnonzero(np.ptp(values, axis=1) == 0):
+        if (constant := np.ptp(values, axis=1) == 0).any():
+            marker = constant.argmax()
             raise InputError(
                 f"The marker {self.names[marker]!r} is constant, so it cannot be combined. Leave it out."
             )

@@ -173,8 +173,7 @@ def _uncertainty(plan: Plan, screening: bool) -> str:
             "No resamples: values are apparent, and the delta-method intervals do not allow for the choice of cuts. "
             "That flatters a marker unless every stage has thousands of subjects."
         )
-    scope = (
-        f", for the {SCREEN_LEADERS} markers with the best apparent values; the rest rank below them"
-        * screening
-    )
+    scope = ""
+    if screening:
+        scope = f", for the {SCREEN_LEADERS} markers with the best apparent values; the rest rank below them"
     return f"Validated values are out-of-bag, from {plan.resamples:,} resamples with seed {plan.seed}{scope}."

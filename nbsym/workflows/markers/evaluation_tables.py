@@ -1,6 +1,7 @@
 """An evaluation's tables."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from nbsym.report.summary import Cell, Estimate, Exact, Table
 from nbsym.workflows.markers.cut_words import matrix_table
@@ -84,26 +85,25 @@ def _cuts(found: Findings) -> Table:
 
 
 def _usefulness(found: Findings) -> Table:
-    rows = [
-        (
-            marker.name,
-            *(marker.useful_r or (None, None)),
-            marker.test_tradeoff,
-            Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None,
-        )[: 5 if found.plan else 4]
-        for marker in found.leaders(EXPORTED_IN_DETAIL)
-    ]
-    columns = ["Marker", "From r", "To r", "Test trade-off", "VUS" if len(found.stages) > 2 else "AUC"]
+    columns = ["Marker", "From r", "To r", "Test trade-off"]
+    if found.plan:  # published tables have no volume
+        columns.append("VUS" if len(found.stages) > 2 else "AUC")
+    rows = []
+    for marker in found.leaders(EXPORTED_IN_DETAIL):
+        row: tuple[Cell, ...] = (marker.name, *(marker.useful_r or (None, None)), marker.test_tradeoff)
+        if found.plan:
+            row += (Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None,)
+        rows.append(row)
     unit = "unit of utility" if found.context.matrix_given else "true positive"
     note = f"The test trade-off is the number of tests for each {unit} gained."
     if found.context.matrix_given and found.context.setting.harm:
         note += " The range of r leaves out the harm of testing."
-    return Table("Where each beats not testing", columns[: len(rows[0])], rows, note, printed=LISTED)
+    return Table("Where each beats not testing", columns, rows, note, printed=LISTED)
 
 
 def _comparisons(found: Findings) -> Table:
     def crossing(value: float) -> Cell:
-        return value if value == value else None
+        return None if isnan(value) else value
 
     rows = [
         (

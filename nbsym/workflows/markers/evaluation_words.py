@@ -91,12 +91,10 @@ def _scarcity(marker: MarkerResult) -> list[str]:
     if not few:
         return []
     listed = ", ".join(f"{size} in stage {stage}" for stage, size in few)
-    lone = " A lone subject is never out of bag, so that stage is not validated." * (
-        marker.assessment.resampled and 1 in marker.n.tolist()
-    )
-    return [
-        f"{marker.name} has few subjects (only {listed}), so its cuts and intervals are unreliable.{lone}"
-    ]
+    note = f"{marker.name} has few subjects (only {listed}), so its cuts and intervals are unreliable."
+    if marker.assessment.resampled and 1 in marker.n.tolist():
+        note += " A lone subject is never out of bag, so that stage is not validated."
+    return [note]
 
 
 def _undefined(marker: MarkerResult) -> list[str]:
@@ -111,6 +109,7 @@ def _undefined(marker: MarkerResult) -> list[str]:
 
 
 def _median_notes(marker: MarkerResult, groups: Groups) -> list[str]:
+    # Halved before they are added, so that huge values do not overflow.
     medians = [
         float(group[(len(group) - 1) // 2]) / 2 + float(group[len(group) // 2]) / 2 for group in groups
     ]
@@ -128,7 +127,7 @@ def methods(found: Findings) -> str:
     value = (
         "a prespecified matrix of utilities for each action and stage"
         if context.matrix_given
-        else f"a cost-benefit ratio of {setting.r:.3g} (threshold probability {setting.r / (1 + setting.r):.3g}"
+        else f"a cost-benefit ratio of {setting.r:.3g} (threshold probability {setting.threshold:.3g}"
         f"{'' if context.r_given else ', the prevalence of disease'})"
     )
     origin = "taken as known" if setting.subjects_behind_rho is None else "estimated from the sample"

@@ -15,7 +15,7 @@ from nbsym.estimation.assessment import Assessment, Plan
 from nbsym.estimation.comparison import Contrast, break_even_ratios
 from nbsym.report.summary import Estimate
 from nbsym.workflows.inputs.context import Context
-from nbsym.workflows.inputs.options import number, numbers, whole_number
+from nbsym.workflows.inputs.options import number, numbers_within, whole_number
 from nbsym.workflows.markers.volumes import Volume
 
 
@@ -31,9 +31,7 @@ class Population:
     def checked(cls, size: int, workup_risk: float | None, missed_risk: Any, stages: int) -> "Population":
         missed = None
         if missed_risk is not None:
-            missed = np.array(
-                [number("missed_risk", risk, 0, 1) for risk in numbers("missed_risk", missed_risk).tolist()]
-            )
+            missed = np.array(numbers_within("missed_risk", missed_risk, 0, 1))
             if len(missed) not in (1, stages - 1):
                 raise InputError(
                     f"missed_risk needs one value, or one for each of the {stages - 1} diseased stages; "
@@ -154,6 +152,9 @@ class MarkerResult:
             "cuts": self.cuts,
             "counts": self.counts,
         }
+        vus = None
+        if self.vus is not None:
+            vus = {name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")}
         return {
             "n": self.n,
             "missing": self.missing,
@@ -165,8 +166,7 @@ class MarkerResult:
             "intervals": self.intervals,
             "corrected_tau": assessment.corrected_tau,
             "direction_agreement": assessment.direction_agreement,
-            "vus": self.vus
-            and {name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")},
+            "vus": vus,
             "useful_r": self.useful_r,
             "test_tradeoff": self.test_tradeoff,
             "yield": {"population": self.population.size, "table": self.yield_table, **self.consequences},

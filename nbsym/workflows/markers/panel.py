@@ -11,7 +11,7 @@ from nbsym.estimation.comparison import COMPARED, contrast, paired_errors, resam
 from nbsym.estimation.delta import Z
 from nbsym.estimation.grouping import classify, sorted_groups
 from nbsym.estimation.resampling import Advance, Resamples
-from nbsym.workflows.execution import Execution, progress
+from nbsym.workflows.execution import EFFORT_OF_A_FIT, Execution, progress
 from nbsym.workflows.markers.findings import Comparison
 
 ONE_BY_ONE_UP_TO = 20  # markers
@@ -48,7 +48,7 @@ class Panel:
         values = np.asarray(self.values)
         tasks = [(values[markers[at : at + size]], self.codes, plan) for at in range(0, len(markers), size)]
         vectorised = not plan.resamples and plan.rule.method == "empirical"
-        effort = 0 if vectorised else len(markers) * (subjects * plan.resamples + 200_000)
+        effort = 0 if vectorised else len(markers) * (subjects * plan.resamples + EFFORT_OF_A_FIT)
         return [one for block in self.execution.map("Markers", assess_many, tasks, effort) for one in block]
 
     def compare(self, pairs: Sequence[tuple[int, int]]) -> list[Comparison | None]:
@@ -86,11 +86,11 @@ class Panel:
             errors = resampled_errors(one_resamples, other_resamples, setting)
         else:
             at_cut = self.plans[0].rule.at_cut
-            results = (
+            one_results, other_results = (
                 classify(self.values[marker], fit.cuts, fit.higher, at_cut)[both]
                 for marker, fit in ((first, one.fit), (second, other.fit))
             )
-            errors = paired_errors(next(results), next(results), codes, setting)
+            errors = paired_errors(one_results, other_results, codes, setting)
         found = contrast(one, other, setting)
         intervals = {
             name: (found.differences[name] - Z * error, found.differences[name] + Z * error)

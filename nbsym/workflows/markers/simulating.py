@@ -11,7 +11,7 @@ from nbsym.estimation.arrays import Floats, Integers
 from nbsym.estimation.assessment import Plan
 from nbsym.estimation.rules import METHODS
 from nbsym.estimation.simulation import Design, performance, run_studies
-from nbsym.workflows.execution import Execution
+from nbsym.workflows.execution import EFFORT_OF_A_FIT, Execution
 from nbsym.workflows.inputs.context import Context, context_for
 from nbsym.workflows.inputs.cut_options import checked_distributions, rule_for
 from nbsym.workflows.inputs.families import distribution
@@ -85,8 +85,10 @@ def simulate(
                     "scenario": scenario,
                     "sizes": stage_sizes.tolist(),
                     "prevalence": context.setting.rho.tolist(),
+                    "r": context.setting.r,
+                    "method": method,
+                    "criterion": criterion,
                 }
-                | {"r": context.setting.r, "method": method, "criterion": criterion}
             )
     optima = [design.optimum() for design in designs]
     batches = [
@@ -95,7 +97,7 @@ def simulate(
     tasks = [
         (design, batch, cuts) for design, (_, cuts) in zip(designs, optima, strict=True) for batch in batches
     ]
-    effort = n_studies * sum(design.sizes.sum() * (n_resamples + 5) + 200_000 for design in designs)
+    effort = n_studies * sum(design.sizes.sum() * (n_resamples + 5) + EFFORT_OF_A_FIT for design in designs)
     outcomes = iter(execution.map("Studies", run_studies, tasks, effort))
     rows = [
         label | row
@@ -146,6 +148,7 @@ def _samples(distributions: Any, sizes: Any) -> Iterator[tuple[str, Sequence[Any
 def _rows(design: Design, optimum: Floats, outcomes: Floats) -> Iterator[dict[str, Any]]:
     cuts = [f"cut {cut + 1}" for cut in range(len(optimum) - len(design.quantities))]
     for at, name in enumerate([*design.quantities, *cuts]):
-        for estimator in ("apparent", "validated")[: 2 if design.plan.resamples and name not in cuts else 1]:
+        validated = design.plan.resamples and name not in cuts
+        for estimator in ("apparent", "validated") if validated else ("apparent",):
             described = {"quantity": name, "estimator": estimator, "optimum": float(optimum[at])}
             yield described | performance(outcomes[..., at], estimator)

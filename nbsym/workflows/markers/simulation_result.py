@@ -41,7 +41,7 @@ class Simulation(Result):
     def to_dict(self) -> dict[str, Any]:
         return strict({name: getattr(self, name) for name in ("n_studies", "n_resamples", "seed", "rows")})
 
-    def _factors(self, varying: bool) -> list[str]:
+    def _factors(self, *, varying: bool) -> list[str]:
         return [name for name in _FACTORS if (len({str(row[name]) for row in self.rows}) > 1) == varying]
 
     def _leading(self) -> list[Row]:
@@ -51,7 +51,9 @@ class Simulation(Result):
     def summary(self) -> Summary:
         quantity = self.rows[0]["quantity"]
         fixed = [
-            f"{name} {_shown(self.rows[0][name])}" for name in self._factors(False) if self.rows[0][name]
+            f"{name} {_shown(self.rows[0][name])}"
+            for name in self._factors(varying=False)
+            if self.rows[0][name]
         ]
         ratios = ", ".join(dict.fromkeys(f"{row['r']:.4g}" for row in self.rows))
         choices = [
@@ -61,10 +63,12 @@ class Simulation(Result):
             *([] if self.prevalence_given else ["Prevalence: in proportion to the stage sizes."]),
         ]
         short = min(row["studies"] for row in self.rows)
-        notes = [
-            f"Bias and RMSE leave out studies with an infinite or undefined value; some rows rest on only {short:,}. "
-            "JSON and the exported table `all` give each row's count."
-        ] * (short < self.n_studies)
+        notes = []
+        if short < self.n_studies:
+            notes.append(
+                "Bias and RMSE leave out studies with an infinite or undefined value; some rows rest on only "
+                f"{short:,}. JSON and the exported table `all` give each row's count."
+            )
         error_bars = "with 95% Monte Carlo intervals."
         charts = {
             "bias": Chart(f"Bias of {quantity}, {error_bars}", partial(self._plot, "bias", 0)),
@@ -104,7 +108,7 @@ class Simulation(Result):
         ]
 
     def _tables(self) -> dict[str, Table]:
-        keys = [*self._factors(True), "quantity", "estimator"]
+        keys = [*self._factors(varying=True), "quantity", "estimator"]
         measures = [name + suffix for name in _MEASURES for suffix in ("", "_mcse")]
         columns = [*(key.capitalize() for key in keys), "Truth"]
         columns += [title + suffix for title in _MEASURES.values() for suffix in ("", " SE")]
@@ -124,7 +128,7 @@ class Simulation(Result):
 
     def _plot(self, measure: str, reference: float, ax: "Axes") -> "Axes":
         rows = [row for row in self._leading() if measure == "bias" or row["estimator"] == "apparent"]
-        keys = [*self._factors(True), *(["estimator"] if measure == "bias" else [])] or ["method"]
+        keys = [*self._factors(varying=True), *(["estimator"] if measure == "bias" else [])] or ["method"]
         values = [row[measure] for row in rows]
         low, high = ([row[measure] + sign * Z * row[f"{measure}_mcse"] for row in rows] for sign in (-1, 1))
         high = [min(end, 1) for end in high] if measure == "coverage" else high

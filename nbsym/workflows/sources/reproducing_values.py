@@ -17,9 +17,8 @@ from nbsym.workflows.markers.evaluation import Evaluation
 from nbsym.workflows.sources.examples import ADNI_PREVALENCE, DATA
 from nbsym.workflows.two_stage.roc_curves import roc
 
-FOUR_DIGIT_INPUTS = (
-    0.0006  # how far chapter 5 can be trusted, since its matrices are printed to four decimals
-)
+# How far chapter 5 can be trusted, since its matrices are printed to four decimals.
+FOUR_DIGIT_INPUTS = 0.0006
 REASONS = {
     "agrees": "agrees to the printed digits",
     "sign-dropped": "the minus sign is missing",
@@ -89,9 +88,10 @@ def _compared(row: Mapping[str, str], case: str, computed: float, slack: float =
 def quantity_at(tau: Floats, rho: Triple, name: str, r: float | Floats | str) -> Floats:
     """`r` may be the name of the quantity that it is set to, and `name` may be a reciprocal such as 1/r_upper."""
     setting = context_for([str(stage) for stage in range(len(rho))], None, prevalence=rho).setting
-    ratio = setting.quantities(tau, [r or "r_lower"])[r or "r_lower"] if isinstance(r, str) else r
+    if isinstance(r, str):
+        (r,) = setting.stacked(tau, [r or "r_lower"])  # with no name, r does not matter and any will do
     plain = name.removeprefix("1/")
-    return setting.quantities(tau, [plain], r=ratio)[plain] ** (1 if plain == name else -1)
+    return setting.quantities(tau, [plain], r=r)[plain] ** (1 if plain == name else -1)
 
 
 def _case_of(row: Mapping[str, str]) -> NormalCase:
@@ -152,12 +152,8 @@ def lecture() -> Iterator[Value]:
             (case, name, text, values[name][row])
             for name, text in zip(expressions, numbers.split(), strict=True)
         ]
-    for at, text in (
-        (1, "0.792"),
-        (2, "1.793"),
-        (2, "1.792"),
-        (3, "3.073"),
-    ):  # it prints the middle one both ways
+    # It prints the middle slope both ways.
+    for at, text in ((1, "0.792"), (2, "1.793"), (2, "1.792"), (3, "3.073")):
         found.append((str(tables.cut[at]), "slope", text, exact.slopes[at]))
     slopes = roc([[0.95, 0.10], [0.05, 0.90]], prevalence=0.5).slopes
     found += [

@@ -89,30 +89,27 @@ class DecisionCurve(Result):
 
     def record(self) -> dict[str, Any]:
         found = self.decisions
-        baselines = {"treat_all": found.treat_all, "treat_none": found.treat_none}
         return strict(
             {
                 "thresholds": self.thresholds,
                 **found.values,
                 **found.rates,
                 "intervals": self.intervals,
-                **baselines,
+                "treat_all": found.treat_all,
+                "treat_none": found.treat_none,
             }
         )
 
     def to_dict(self) -> dict[str, Any]:
-        setting, marker = self.context.setting, self.sample.marker
         about = {
             "stages": self.sample.stages,
-            "prevalence": setting.rho,
-            "harm": setting.harm,
+            "prevalence": self.context.setting.rho,
+            "harm": self.context.setting.harm,
             "name": self.sample.name,
-        }
-        sizes = {
-            "n": marker.sizes.astype(np.int64) if marker.counted else None,
+            "n": self.sample.n,
             "missing": self.sample.missing,
         }
-        return strict(about | sizes) | self.record()
+        return strict(about) | self.record()
 
     def summary(self) -> Summary:
         stages, prevalence, *_ = self.context.choices
@@ -140,7 +137,8 @@ class DecisionCurve(Result):
     def finding(self) -> str:
         order = np.argsort(self.thresholds)
         gains = (self.net_benefit - np.maximum(self.treat_all, 0))[order] > 1e-12
-        runs = np.flatnonzero(np.diff(gains, prepend=False, append=False)).reshape(-1, 2) - np.arange(2)
+        changes = np.flatnonzero(np.diff(gains, prepend=False, append=False))
+        runs = np.column_stack([changes[::2], changes[1::2] - 1])  # the first and last threshold of each
         spans = [
             " to ".join(dict.fromkeys(f"{end:g}" for end in run)) for run in self.thresholds[order][runs]
         ]
@@ -190,12 +188,13 @@ def _draw(curves: Sequence[DecisionCurve], quantity: str, ax: "Axes") -> "Axes":
         )
         for one in curves
     ]
-    baselines = {
-        "treat_all": first.treat_all[quantity][order],
-        "treat_none": first.treat_none[quantity][order],
-    }
     return plot_decision_curves(
-        first.thresholds[order], lines, ylabel=_HEADINGS[quantity], ax=ax, **baselines
+        first.thresholds[order],
+        lines,
+        treat_all=first.treat_all[quantity][order],
+        treat_none=first.treat_none[quantity][order],
+        ylabel=_HEADINGS[quantity],
+        ax=ax,
     )
 
 
@@ -209,13 +208,14 @@ def _checked_thresholds(thresholds: Any) -> Floats:
     given = numbers("thresholds", thresholds).copy()
     if len(given) > MOST_THRESHOLDS:
         raise InputError(f"Give at most {MOST_THRESHOLDS:,} thresholds; got {len(given):,}.")
-    for outside in given[(given < 0) | (given >= 1)]:
+    outside = given[(given < 0) | (given >= 1)]
+    if outside.size:
         reason = (
             "At 1 a false positive would cost infinitely much."
-            if outside == 1
+            if outside[0] == 1
             else "Give probabilities, not percent."
         )
-        raise InputError(f"Each threshold must be at least 0 and below 1; got {outside:g}. {reason}")
+        raise InputError(f"Each threshold must be at least 0 and below 1; got {outside[0]:g}. {reason}")
     return given
 
 
@@ -265,7 +265,8 @@ def decision_curve(
     """
     options = options_among(locals(), "risk", "diseased")
     require_choice("direction", direction, ("higher", "lower"))
-    name = name or (None if diseased is None else getattr(risk, "name", None) or "risk")
+    if not name and diseased is not None:  # a table has a name of its own
+        name = getattr(risk, "name", None) or "risk"
     sample = one_sample(
         risk, diseased, name=name, order=order, split=split, missing=missing, sheet=sheet, direction=direction
     )

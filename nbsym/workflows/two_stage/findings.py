@@ -91,7 +91,7 @@ class CurveFindings:
         ranges = [{"cut": marker.label(cut), "oos": ends} for cut, ends in self.slope_ranges.items()]
         return strict(
             {
-                "n": marker.sizes.astype(np.int64) if marker.counted else None,
+                "n": curve.sample.n,
                 "missing": curve.sample.missing,
                 "direction": curve.direction,
                 "auc": curve.auc,

@@ -30,7 +30,7 @@ def _require_unchanged(sample: Sample) -> None:
 
 def compare_areas(first: Sample, second: Sample, paired: bool | None) -> AreaDifference:
     samples = first, second
-    shared = None if paired is not None and not paired else shared_rows(first, second)
+    shared = shared_rows(first, second) if paired or paired is None else None
     if shared is None:
         if paired:
             raise InputError(

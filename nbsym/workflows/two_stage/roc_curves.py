@@ -28,7 +28,7 @@ from nbsym.estimation.two_stage.operating import (
 from nbsym.estimation.volume import volume_from
 from nbsym.report.summary import Summary
 from nbsym.workflows.inputs.context import Context
-from nbsym.workflows.inputs.options import Prevalence, number, numbers
+from nbsym.workflows.inputs.options import Prevalence, numbers_within
 from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.pairs import compare_areas
@@ -137,11 +137,8 @@ class RocCurve(Result):
 
     def best_cut_map(self, prevalences: Any = MAP_PREVALENCES, r: Any = MAP_RATIOS) -> list[list[str]]:
         """The best rule for each pre-test probability (rows) and each r (columns)."""
-        chances = [
-            number("prevalence", value, 0, 1, strict=True)
-            for value in numbers("prevalences", prevalences).tolist()
-        ]
-        ratios = [number("r", value, 0, strict=True) for value in numbers("r", r).tolist()]
+        chances = numbers_within("prevalences", prevalences, 0, 1, strict=True)
+        ratios = numbers_within("r", r, 0, strict=True)
         cuts = best_cut_map(self.sample.marker, np.array(chances), np.array(ratios), self.context.setting)
         rules = {cut: self.sample.marker.rule(cut) for cut in np.unique(cuts).tolist()}
         return [[rules[cut] for cut in row] for row in cuts.tolist()]
@@ -183,11 +180,7 @@ class RocCurve(Result):
 def curve_of(sample: Sample, stakes: Stakes, origin: Origin, strata: Any) -> RocCurve:
     if sample.rows is None:
         refuse_for_table(strata=strata)
-    cuts = (
-        None
-        if strata is None
-        else np.unique([number("strata", cut) for cut in numbers("strata", strata).tolist()])
-    )
+    cuts = None if strata is None else np.unique(numbers_within("strata", strata))
     stakes.context(sample)  # refuses bad options now, rather than when a part is first asked for
     return RocCurve(sample, stakes, origin, cuts)
 

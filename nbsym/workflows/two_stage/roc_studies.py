@@ -76,7 +76,7 @@ class RocStudy(Result):
         decisions = list(self.decision_curves.values())
         tables = {}
         for name, curve in self.decision_curves.items():
-            suffix = f"-{name}" * (len(self.curves) > 1)
+            suffix = f"-{name}" if len(self.curves) > 1 else ""
             if not self.all_thresholds:
                 tables[f"selected-thresholds{suffix}"] = curve.table(
                     np.isin(curve.thresholds, PRINTED_THRESHOLDS)
@@ -174,20 +174,14 @@ def roc_study(
         table, names = read_markers(data, stage, markers, sheet=sheet, others=[by] if by else [])
         staging, place = in_two_groups(table.stages(stage, order=order, missing=missing), split), table.place
         groups = {"": staging} if by is None else _subgroups(table, by, staging, missing)
-        samples = [
-            replace(
-                subject_sample(
-                    f"{name} ({group})" if group else name,
-                    table.numbers(name, missing=missing),
-                    members,
-                    direction,
-                    at_cut,
-                ),
-                stage_sizes=stage_sizes(staging),
-            )
-            for name in names[: MOST_CURVES + 1]
-            for group, members in groups.items()
-        ]
+        samples, everyone = [], stage_sizes(staging)  # subgroups share one prevalence
+        for name in names[: MOST_CURVES + 1]:  # enough to be refused below
+            values = table.numbers(name, missing=missing)
+            for group, members in groups.items():
+                sample = subject_sample(
+                    f"{name} ({group})" if group else name, values, members, direction, at_cut
+                )
+                samples.append(replace(sample, stage_sizes=everyone))
         if strata is not None and len(names) > 1:
             raise InputError("strata are in one marker's units; give one marker, or leave them out.")
     if len(samples) > MOST_CURVES:

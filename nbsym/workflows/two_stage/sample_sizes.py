@@ -1,7 +1,7 @@
 """`nbsym.sample_size`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from nbsym.estimation.two_stage import planning
 from nbsym.estimation.two_stage.planning import AreaVariances, rounded_up
 from nbsym.report.json import strict
 from nbsym.report.summary import Cell, Summary, Table
-from nbsym.workflows.inputs.options import Prevalence, number, numbers, stage_prevalences
+from nbsym.workflows.inputs.options import Prevalence, number, numbers, numbers_within, stage_prevalences
 from nbsym.workflows.rerun import Origin, options_among
 from nbsym.workflows.result import Result
 from nbsym.workflows.two_stage.pilots import STAGES, Pilot, PilotTable, table_of_rates
@@ -50,7 +50,7 @@ class SampleSize(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return strict(
-            {name: value for name, value in asdict(replace(self, origin=None)).items() if name != "origin"}
+            {field.name: getattr(self, field.name) for field in fields(self) if field.name != "origin"}
         )
 
     def summary(self) -> Summary:
@@ -66,13 +66,17 @@ class SampleSize(Result):
         else:
             finding.append(f"A study of consecutive patients needs {self.consecutive_total:,}.")
             rows.append(("Consecutive total", self.consecutive_total))
-        few = f"With under {FEW_SUBJECTS} in a group, this large-sample formula is only a rough guide."
+        notes = list(self.notes)
+        if min(self.cases, self.controls) < FEW_SUBJECTS:
+            notes.append(
+                f"With under {FEW_SUBJECTS} in a group, this large-sample formula is only a rough guide."
+            )
         return Summary(
             "Sample size",
             finding,
             {"sample-size": Table("Subjects needed", ["Group", "Subjects"], rows)},
             self.choices,
-            [*self.notes, *[few] * (min(self.cases, self.controls) < FEW_SUBJECTS)],
+            notes,
             methods=" ".join([finding[0], self.method]),
             rerun=self.origin.details() if self.origin else {},
         )
@@ -89,10 +93,7 @@ def _probability(name: str, value: Any) -> float:
 
 
 def _correlations(correlation: Any) -> tuple[float, float]:
-    given = [
-        number("correlation", value, -1, 1, strict=True)
-        for value in numbers("correlation", correlation).tolist()
-    ]
+    given = numbers_within("correlation", correlation, -1, 1, strict=True)
     if len(given) > 2:
         raise InputError(
             f"correlation needs one value, or one for the controls and one for the cases; got {given}."
@@ -135,10 +136,8 @@ def _for_areas(
             )
     if half_width is not None:
         _refuse("to the width of an interval", power=power, null=null)
-        cases, aim = (
-            planning.for_precision(variance, half_width, alpha),
-            _precision_aim(subject, half_width, alpha),
-        )
+        cases = planning.for_precision(variance, half_width, alpha)
+        aim = _precision_aim(subject, half_width, alpha)
     else:
         if abs(areas[0] - reference) < _SMALLEST:
             raise InputError(
@@ -168,14 +167,10 @@ def _for_net_benefit(
 ) -> SampleSize:
     setting, tau = table.context.setting, table.tau
     cases_by_stage = np.concatenate([[ratio], setting.rho[1:] / setting.rho[1:].sum()])
-    cases, patients = (
-        planning.for_precision(
-            planning.variance_of_quantity(quantity, tau, setting, shares, consecutive=consecutive),
-            half_width,
-            alpha,
-        )
-        for shares, consecutive in ((cases_by_stage, False), (setting.rho, True))
-    )
+    case_control = planning.variance_of_quantity(quantity, tau, setting, cases_by_stage, consecutive=False)
+    consecutive = planning.variance_of_quantity(quantity, tau, setting, setting.rho, consecutive=True)
+    cases = planning.for_precision(case_control, half_width, alpha)
+    patients = planning.for_precision(consecutive, half_width, alpha)
     if not cases > 1e-9:
         raise InputError(
             "The assumed test gives every subject of a stage the same result, so its net benefit has no variance "
@@ -239,7 +234,7 @@ def sample_size(
     alpha, ratio = number("alpha", alpha, 1e-12, 0.5), number("ratio", ratio, _SMALLEST, 1 / _SMALLEST)
     half_width = None if half_width is None else _probability("half_width", half_width)
     has_rates = sensitivity is not None or specificity is not None
-    if (pilot is not None) + (auc is not None) + has_rates != 1:
+    if [pilot is not None, auc is not None, has_rates].count(True) != 1:
         raise InputError("Plan from one of these: auc, sensitivity with specificity, or pilot data.")
     if quantity is None:
         quantity = "rnb_rule_in" if has_rates or (auc is None and half_width is not None) else "auc"
@@ -250,13 +245,16 @@ def sample_size(
     )
     if data is None:
         _refuse("without pilot data", direction=direction, missing=missing or None, **reading)
-    choices, notes = [f"{ratio:g} control{'s' * (ratio != 1)} for each case."], []
+    choices, notes = [f"{ratio:g} control{'' if ratio == 1 else 's'} for each case."], []
     if quantity == "auc":
         _refuse("to an area", sensitivity=sensitivity, specificity=specificity, r=r, threshold=threshold)
         if data is not None:
             areas = data.areas()
-            auc, correlation = areas.areas, areas.correlations if correlation is None else correlation
-            if prevalence is None and (prevalence := areas.prevalence) is not None:
+            auc = areas.areas
+            if correlation is None:
+                correlation = areas.correlations
+            if prevalence is None and areas.prevalence is not None:
+                prevalence = areas.prevalence
                 choices.append(f"Prevalence: {prevalence:.4g}, taken from the pilot data.")
             choices += areas.choices
         require_choice("variance", variance or "obuchowski", VARIANCES)

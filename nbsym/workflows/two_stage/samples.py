@@ -30,6 +30,11 @@ class Sample:
     rows: tuple[Floats, Integers] | None = None  # each subject's value and stage, for pairing
     choices: Sequence[str] = ()
 
+    @property
+    def n(self) -> Integers | None:
+        """The disease-free and the diseased who have a value; None for a table of rates."""
+        return self.marker.sizes.astype(np.int64) if self.marker.counted else None
+
 
 def _first_diseased(stages: Sequence[str], split: Any) -> int:
     """The position of the mildest stage that counts as diseased."""

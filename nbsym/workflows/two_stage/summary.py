@@ -21,6 +21,7 @@ from nbsym.workflows.two_stage.tables import (
 )
 
 FEW_SUBJECTS = 10
+MOST_VERDICTS = 3  # more comparisons than this are left to their table
 _FORMULAS = (
     "oos",
     "cost_of_mistakes",
@@ -91,7 +92,9 @@ def _finding(one: CurveFindings) -> str:
 
 
 def _verdicts(comparisons: Comparisons) -> Iterator[str]:
-    for (first, second), one in comparisons.items() if len(comparisons) <= 3 else ():
+    if len(comparisons) > MOST_VERDICTS:
+        return
+    for (first, second), one in comparisons.items():
         if one.interval.low > 0 or one.interval.high < 0:
             larger, smaller = (first, second) if one.difference > 0 else (second, first)
             yield f"{larger} has a larger area than {smaller} (p = {one.p_value:.2g})."
@@ -143,5 +146,6 @@ def _methods(found: Sequence[CurveFindings], compared: bool) -> str:
         f"convex hull of the curve touches a line of slope {best.oos:.4g}; its performance is apparent, not "
         "validated. Intervals for stratum-specific likelihood ratios used the delta method on the log scale."
     )
-    fitted = any(isinstance(one.binormal, Binormal) for one in found)
-    return said + " Binormal curves were fitted to the ratings by maximum likelihood." * fitted
+    if any(isinstance(one.binormal, Binormal) for one in found):
+        said += " Binormal curves were fitted to the ratings by maximum likelihood."
+    return said

@@ -91,13 +91,17 @@ def strata_table(one: CurveFindings) -> Table:
         for stratum in one.curve.likelihood_ratios()
     ]
     marker = one.curve.sample.marker
-    chosen = isinstance(marker, Subjects) and marker.ratings is None and one.curve.strata_cuts is None
+    note = ""
+    if isinstance(marker, Subjects) and marker.ratings is None and one.curve.strata_cuts is None:
+        note = (
+            f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; "
+            "--strata gives your own."
+        )
     return Table(
         f"Stratum-specific likelihood ratios of {one.curve.name}",
         ["Stratum", "Disease-free", "Diseased", "Likelihood ratio", "Post-test probability"],
         rows,
-        f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; --strata gives your own."
-        * chosen,
+        note,
     )
 
 
