@@ -135,7 +135,14 @@ def _validated(fit: Fit, resamples: Resamples, plan: Plan) -> Assessment:
     )
     agreement = float(np.mean(resamples.higher == fit.higher))
     return Assessment(
-        fit, estimates, intervals, cut_intervals(fit, resamples), validated, corrected, centre, agreement
+        fit,
+        estimates=estimates,
+        intervals=intervals,
+        cut_intervals=cut_intervals(fit, resamples),
+        validated=validated,
+        corrected=corrected,
+        corrected_tau=centre,
+        direction_agreement=agreement,
     )
 
 

@@ -67,7 +67,12 @@ def _found_in(rows: list[Row], where: str, unit: str, separator: str) -> Layout:
     corner, spanner = _axis_names(rows[at - 1] if at else None, header)
     body = _keeping([Row(row.number, [*row.cells, *[""] * len(names)]) for row in body], kept)
     return Layout(
-        [corner, *(names[at] for at in kept[1:])], body, where, unit, spanner, mark_of(body, separator)
+        header=[corner, *(names[at] for at in kept[1:])],
+        body=body,
+        where=where,
+        unit=unit,
+        spanner=spanner,
+        mark=mark_of(body, separator),
     )
 
 

@@ -66,7 +66,16 @@ def paired_difference(
     statistic = _statistic(difference, error)
     interval = symmetric_interval(difference, Z * error, (-1, 1))
     p_value = erfc(abs(statistic) / sqrt(2))
-    return AreaDifference(True, areas, (subjects, subjects), difference, error, interval, statistic, p_value)
+    return AreaDifference(
+        paired=True,
+        areas=areas,
+        n=(subjects, subjects),
+        difference=difference,
+        standard_error=error,
+        interval=interval,
+        statistic=statistic,
+        p_value=p_value,
+    )
 
 
 def unpaired_difference(
@@ -81,4 +90,13 @@ def unpaired_difference(
     statistic = _statistic(difference, error)
     interval = symmetric_interval(difference, float(stdtrit(freedom, (1 + LEVEL) / 2)) * error, (-1, 1))
     p_value = float(2 * stdtr(freedom, -abs(statistic)))
-    return AreaDifference(False, areas, sizes, difference, error, interval, statistic, p_value)
+    return AreaDifference(
+        paired=False,
+        areas=areas,
+        n=sizes,
+        difference=difference,
+        standard_error=error,
+        interval=interval,
+        statistic=statistic,
+        p_value=p_value,
+    )

@@ -62,12 +62,12 @@ def likelihood_ratios(marker: Marker, cuts: Cuts, setting: Setting) -> list[Stra
     return [
         Stratum(
             label,
-            held[at][0],
-            held[at][1],
-            ratios[at],
-            tuple(intervals[0, at].tolist()),
-            probabilities[at],
-            tuple(intervals[1, at].tolist()),
+            disease_free=held[at][0],
+            diseased=held[at][1],
+            likelihood_ratio=ratios[at],
+            likelihood_ratio_interval=tuple(intervals[0, at].tolist()),
+            post_test_probability=probabilities[at],
+            post_test_probability_interval=tuple(intervals[1, at].tolist()),
         )
         for at, label in enumerate(marker.strata_labels(cuts))
     ]

@@ -70,15 +70,15 @@ def _point(marker: Marker, cut: Cuts, ties: list[float], setting: Setting, unit:
     value = float(cut.values[0])
     line = setting.quantities(cut.tau[0], ("oos", "rnb_rule_in"))
     return OperatingPoint(
-        marker.decision(value),
-        marker.label(value),
-        marker.rule(value),
-        [marker.label(tie) for tie in ties],
-        (cut.counts[0].astype(np.int64) if marker.counted else cut.counts[0]).tolist(),
-        float(setting.rho[1]),
-        setting.r,
-        float(line["oos"]),
-        float(line["rnb_rule_in"]),
+        decision=marker.decision(value),
+        cut=marker.label(value),
+        rule=marker.rule(value),
+        ties=[marker.label(tie) for tie in ties],
+        counts=(cut.counts[0].astype(np.int64) if marker.counted else cut.counts[0]).tolist(),
+        prevalence=float(setting.rho[1]),
+        r=setting.r,
+        oos=float(line["oos"]),
+        intercept=float(line["rnb_rule_in"]),
         **{name: float(values[0]) for name, values in appraise(cut, setting, unit).items()},
     )
 

@@ -78,4 +78,11 @@ def context_for(
         matrix, actions = utility_matrix(source, stages, results, "utility" if loss is None else "loss")
     setting = Setting(rho, ratio, matrix, number("harm", harm, 0), subjects)
     inputs = (Path(source),) if isinstance(source, str | PathLike) else ()
-    return Context(setting, list(stages), actions, given_r is not None, source is not None, inputs)
+    return Context(
+        setting,
+        stages=list(stages),
+        results=actions,
+        r_given=given_r is not None,
+        matrix_given=source is not None,
+        inputs=inputs,
+    )

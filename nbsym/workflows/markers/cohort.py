@@ -105,14 +105,14 @@ def read_cohort(
     )
     staged = staging.codes >= 0
     cohort = Cohort(
-        names,
-        values,
-        staging.codes,
-        staging.labels,
-        stage_sizes(staging),
-        table.place,
-        table.path,
-        table.sha256,
+        names=names,
+        values=values,
+        codes=staging.codes,
+        stages=staging.labels,
+        sizes=stage_sizes(staging),
+        place=table.place,
+        path=table.path,
+        sha256=table.sha256,
     )
     if staged.all():
         return cohort

@@ -76,13 +76,13 @@ class Cutpoints(Result):
         left_out = [f"Subjects left out for lack of a value: {self.missing:,}."] if self.missing else []
         return Summary(
             "Cut-points",
-            [cuts_in_words("The marker", self.fit)],
-            {
+            finding=[cuts_in_words("The marker", self.fit)],
+            tables={
                 "classification": matrix_table("Classification matrix", self.tau, self.context),
                 "estimates": Table("Apparent values", ["Quantity", "Value"], rows),
             },
-            [*self.context.choices, *rule_choices(self.rule, self.context)],
-            [*left_out, *cut_notes("The marker", self.fit, self.context)],
+            choices=[*self.context.choices, *rule_choices(self.rule, self.context)],
+            notes=[*left_out, *cut_notes("The marker", self.fit, self.context)],
         )
 
 

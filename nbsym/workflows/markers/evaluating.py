@@ -129,15 +129,15 @@ def evaluate(
     origin = Origin("evaluate", options | {"rng": seed}, cohort.path, cohort.sha256)
     return Evaluation(
         context,
-        _results(panel, assessments, set(ranking[:SCREEN_LEADERS]), context, people),
-        [cohort.names[marker] for marker in ranking],
-        [comparison for comparison in comparisons if comparison],
-        plans[0],
-        [*context.choices, *rule_choices(plans[0].rule, context), _uncertainty(plans[0], screening)],
-        [*cohort.notes, *apart],
-        origin.details(context),
-        (*context.inputs, *origin.inputs),
-        cohort.combination,
+        markers=_results(panel, assessments, set(ranking[:SCREEN_LEADERS]), context, people),
+        ranking=[cohort.names[marker] for marker in ranking],
+        comparisons=[comparison for comparison in comparisons if comparison],
+        plan=plans[0],
+        choices=[*context.choices, *rule_choices(plans[0].rule, context), _uncertainty(plans[0], screening)],
+        notes=[*cohort.notes, *apart],
+        rerun=origin.details(context),
+        inputs=(*context.inputs, *origin.inputs),
+        combination=cohort.combination,
     )
 
 
@@ -161,7 +161,9 @@ def _results(
         groups = panel.groups(marker) if marker in detailed else None
         volume = Volume.of(groups, context.stages, assessment.fit.direction) if groups else None
         missing = len(panel.codes) - int(np.sum(assessment.fit.counts))
-        results[name] = MarkerResult(name, assessment, context, people, missing, volume, groups)
+        results[name] = MarkerResult(
+            name, assessment, context=context, population=people, missing=missing, vus=volume, groups=groups
+        )
     return results
 
 

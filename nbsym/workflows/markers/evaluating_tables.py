@@ -91,12 +91,12 @@ def evaluate_table(
     origin = Origin.of("evaluate_table", counts, options)
     return Evaluation(
         context,
-        {
+        markers={
             name: MarkerResult(name, assessment, context, people, from_table=True)
             for name, assessment in zip(names, assessments, strict=True)
         },
-        [names[marker] for marker in ranking],
-        comparisons,
+        ranking=[names[marker] for marker in ranking],
+        comparisons=comparisons,
         choices=[
             *context.choices,
             f"Results: {' < '.join(first.results)}; {first.results[0]} is negative.",

@@ -79,12 +79,11 @@ def _against_r(found: Findings, name: str, label: str, ax: "Axes") -> "Axes":
     useful = markers[0].useful_r
     landmarks = [found.r, *(end for end in useful or () if 0 < end < np.inf)]
     ratios = np.geomspace(min(landmarks) / 3, max(landmarks) * 3, _POINTS)
+    seed = found.plan.seed if found.plan else 0
     curves = []
     for place, marker in enumerate(markers):
         line = found.context.setting.quantities(marker.assessment.expected_tau, [name], r=ratios)[name]
-        band = (
-            _band(marker, name, ratios, found.plan.seed if found.plan else 0) if place < WITH_BANDS else None
-        )
+        band = _band(marker, name, ratios, seed) if place < WITH_BANDS else None
         curves.append(Curve(marker.name, line, *(() if band is None else including(band, line).T)))
     is_benefit = name.startswith("rnb")
     return plot_curves(

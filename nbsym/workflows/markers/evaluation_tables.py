@@ -64,7 +64,9 @@ def _ranking(found: Findings) -> Table:
             value if assessment.intervals is None else Estimate(value, *assessment.intervals[at].tolist())
         )
         subjects = None if marker.n is None else int(marker.n.sum())
-        shown = [leading if assessment.validated is not None else None, apparent] if validated else [leading]
+        shown: list[Cell] = [leading]
+        if validated:  # in a screen, only the leaders are
+            shown = [None if assessment.validated is None else leading, apparent]
         rows.append((marker.name, *shown, subjects, marker.missing))
     values = ["Validated", "Apparent"] if validated else [_kind(markers[0]).capitalize()]
     title = "Relative utility" + (", with 95% intervals" if markers[0].intervals else "")

@@ -77,7 +77,14 @@ def simulate(
             rule = rule_for(context, method=method, criterion=criterion, direction=direction)
             plan = Plan(rule, context.setting, n_resamples)
             designs.append(
-                Design(sources, stage_sizes, plan, _wanted(quantities, context), (seed, stream), consecutive)
+                Design(
+                    distributions=sources,
+                    sizes=stage_sizes,
+                    plan=plan,
+                    quantities=_wanted(quantities, context),
+                    stream=(seed, stream),
+                    consecutive=consecutive,
+                )
             )
             contexts.append(context)
             labels.append(
@@ -105,7 +112,15 @@ def simulate(
         for row in _rows(design, np.concatenate(optimum), np.concatenate([next(outcomes) for _ in batches]))
     ]
     rerun = Origin("simulate", options | {"rng": seed}).details(contexts[0])
-    return Simulation(rows, n_studies, n_resamples, seed, prevalence is not None, contexts[0], rerun)
+    return Simulation(
+        rows,
+        n_studies=n_studies,
+        n_resamples=n_resamples,
+        seed=seed,
+        prevalence_given=prevalence is not None,
+        context=contexts[0],
+        rerun=rerun,
+    )
 
 
 def _alternatives(given: Any) -> list[Any]:

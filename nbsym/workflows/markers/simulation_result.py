@@ -84,11 +84,11 @@ class Simulation(Result):
         )
         return Summary(
             "Simulation study",
-            self._finding(),
-            self._tables(),
-            choices,
-            notes,
-            charts,
+            finding=self._finding(),
+            tables=self._tables(),
+            choices=choices,
+            notes=notes,
+            charts=charts,
             methods=methods,
             rerun=self.rerun,
         )

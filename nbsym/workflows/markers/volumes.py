@@ -34,13 +34,13 @@ class Volume(Result):
         low, high = wald_interval(np.array(estimate), np.array(error), PROBABILITY)
         chance = 1 / factorial(len(groups))
         return cls(
-            estimate,
-            error,
-            (float(low), float(high)),
-            chance,
-            direction,
-            list(stages),
-            list(map(len, groups)),
+            estimate=estimate,
+            standard_error=error,
+            interval=(float(low), float(high)),
+            chance=chance,
+            direction=direction,
+            stages=list(stages),
+            n=list(map(len, groups)),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -51,10 +51,12 @@ class Volume(Result):
         reversed_hint = "The volume is below chance; the marker may run in the other direction."
         return Summary(
             "Volume under the ROC surface",
-            [f"One subject from each stage comes out in order with probability {self.estimate:.4g}."],
-            {"volume": Table("Volume", ["Estimate (95% interval)", "Standard error", "Chance"], [row])},
-            [f"Stages: {' < '.join(self.stages)}; {self.direction} values mean a later stage."],
-            [reversed_hint] if self.estimate < self.chance * (1 - 1e-9) else [],
+            finding=[f"One subject from each stage comes out in order with probability {self.estimate:.4g}."],
+            tables={
+                "volume": Table("Volume", ["Estimate (95% interval)", "Standard error", "Chance"], [row])
+            },
+            choices=[f"Stages: {' < '.join(self.stages)}; {self.direction} values mean a later stage."],
+            notes=[reversed_hint] if self.estimate < self.chance * (1 - 1e-9) else [],
         )
 
 

@@ -105,15 +105,17 @@ class Reproduction(Result):
         )
         return Summary(
             "Reproduction of Ahmed (2022) and of the lecture on continuously scaled tests",
-            [f"{len(self.values) - len(self.discrepancies):,} of {len(self.values):,} printed values agree."],
-            tables,
-            [
+            finding=[
+                f"{len(self.values) - len(self.discrepancies):,} of {len(self.values):,} printed values agree."
+            ],
+            tables=tables,
+            choices=[
                 "Chapter 4 is computed from its normal distributions, at the cuts that maximise Youden's index.",
                 f"Chapter 5 is computed from the rounded Table 5.4, and agrees if within {FOUR_DIGIT_INPUTS}.",
                 "The lecture is computed from a reconstruction of its table of strata.",
             ],
-            [NEEDS_SUBJECTS],
-            _charts(),
+            notes=[NEEDS_SUBJECTS],
+            charts=_charts(),
         )
 
 

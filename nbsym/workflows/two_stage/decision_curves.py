@@ -116,15 +116,15 @@ class DecisionCurve(Result):
         left_out = f"{self.sample.missing:,} subjects have no value of {self.sample.name} and are left out."
         return Summary(
             "Decision curve",
-            [self.finding()],
-            {"decision-curve": self.table()},
-            [stages, prevalence, *self.sample.choices, self.choice()],
-            [left_out] if self.sample.missing else [],
-            decision_charts([self]),
-            ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out"),
-            2,
-            METHODS_SENTENCE,
-            self.origin.details(self.context, self.sample.marker.arrays),
+            finding=[self.finding()],
+            tables={"decision-curve": self.table()},
+            choices=[stages, prevalence, *self.sample.choices, self.choice()],
+            notes=[left_out] if self.sample.missing else [],
+            charts=decision_charts([self]),
+            formulas=("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out"),
+            stages=2,
+            methods=METHODS_SENTENCE,
+            rerun=self.origin.details(self.context, self.sample.marker.arrays),
         )
 
     def choice(self) -> str:

@@ -205,5 +205,11 @@ def roc_study(
             "Tables do not say which subjects they share, so their areas are compared as separate samples."
         )
     return RocStudy(
-        curves, comparisons, decisions, notes, all_cuts, all_cuts or thresholds is not None, origin.inputs
+        curves,
+        comparisons=comparisons,
+        decision_curves=decisions,
+        notes=notes,
+        all_cuts=all_cuts,
+        all_thresholds=all_cuts or thresholds is not None,
+        inputs=origin.inputs,
     )

@@ -73,10 +73,10 @@ class SampleSize(Result):
             )
         return Summary(
             "Sample size",
-            finding,
-            {"sample-size": Table("Subjects needed", ["Group", "Subjects"], rows)},
-            self.choices,
-            notes,
+            finding=finding,
+            tables={"sample-size": Table("Subjects needed", ["Group", "Subjects"], rows)},
+            choices=self.choices,
+            notes=notes,
             methods=" ".join([finding[0], self.method]),
             rerun=self.origin.details() if self.origin else {},
         )
@@ -154,7 +154,15 @@ def _for_areas(
         consecutive = samples * planning.consecutive_total(sizes[1], sizes[0], share)
     per_stage = dict(zip(STAGES, sizes, strict=True))
     return SampleSize(
-        aim, sizes[1], sizes[0], cases, per_stage, samples, samples * sum(sizes), consecutive, method
+        aim,
+        cases=sizes[1],
+        controls=sizes[0],
+        unrounded_cases=cases,
+        per_stage=per_stage,
+        samples=samples,
+        case_control_total=samples * sum(sizes),
+        consecutive_total=consecutive,
+        method=method,
     )
 
 
@@ -185,7 +193,15 @@ def _for_net_benefit(
     )
     per_stage = {f"Stage {stage}": size for stage, size in zip(table.context.stages, sizes, strict=True)}
     return SampleSize(
-        aim, sum(sizes[1:]), sizes[0], cases, per_stage, 1, sum(sizes), rounded_up(patients), method
+        aim,
+        cases=sum(sizes[1:]),
+        controls=sizes[0],
+        unrounded_cases=cases,
+        per_stage=per_stage,
+        samples=1,
+        case_control_total=sum(sizes),
+        consecutive_total=rounded_up(patients),
+        method=method,
     )
 
 

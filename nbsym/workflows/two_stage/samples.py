@@ -71,9 +71,14 @@ def _facing(marker: Marker, direction: str, at_cut: str) -> Marker:
 
 def subject_sample(name: str, values: Floats, staging: Stages, direction: str, at_cut: str) -> Sample:
     groups, sizes = filled_groups(quoted(name), values, staging), stage_sizes(staging)
-    marker = _facing(Subjects(True, at_cut, groups), direction, at_cut)
+    marker = _facing(Subjects(higher=True, at_cut=at_cut, groups=groups), direction, at_cut)
     return Sample(
-        name, marker, staging.labels, sizes, int(sizes.sum() - marker.sizes.sum()), (values, staging.codes)
+        name,
+        marker,
+        stages=staging.labels,
+        stage_sizes=sizes,
+        missing=int(sizes.sum() - marker.sizes.sum()),
+        rows=(values, staging.codes),
     )
 
 
@@ -95,9 +100,15 @@ def table_sample(name: str, table: Published, split: Any, direction: str, at_cut
         )
     if sizes is None:
         choices.append("The table holds rates, so there are no intervals.")
-    marker = _facing(
-        Strata(True, at_cut, cells[rows], labels, sizes is not None, cut_sides(labels)), direction, at_cut
+    strata = Strata(
+        higher=True,
+        at_cut=at_cut,
+        table=cells[rows],
+        labels=labels,
+        holds_counts=sizes is not None,
+        sides=cut_sides(labels),
     )
+    marker = _facing(strata, direction, at_cut)
     return Sample(name, marker, table.stages, sizes, choices=choices)
 
 

@@ -51,15 +51,15 @@ def roc_summary(found: Sequence[CurveFindings], comparisons: Comparisons | None 
     slope = f"At {setting}, the optimal operating slope is {number(best.oos)}."
     return Summary(
         "ROC analysis",
-        [*map(_finding, found), *_verdicts(comparisons or {}), slope],
-        tables,
-        list(dict.fromkeys(_choices(found))),
-        list(dict.fromkeys(note for one in found for note in _notes(one))),
-        charts,
-        _FORMULAS,
-        2,
-        _methods(found, bool(comparisons)),
-        first.origin.details(
+        finding=[*map(_finding, found), *_verdicts(comparisons or {}), slope],
+        tables=tables,
+        choices=list(dict.fromkeys(_choices(found))),
+        notes=list(dict.fromkeys(note for one in found for note in _notes(one))),
+        charts=charts,
+        formulas=_FORMULAS,
+        stages=2,
+        methods=_methods(found, bool(comparisons)),
+        rerun=first.origin.details(
             first.context, [array for one in found for array in one.curve.sample.marker.arrays]
         ),
     )
