@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent, wrap
 from typing import Any
@@ -16,7 +17,7 @@ from sympy.printing.rcode import RCodePrinter, reserved_words
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import prerequisites, without_weights
 from nbsym.algebra.sums import at_size, peel
-from nbsym.algebra.symbols import AXES, MaxOver, harm, k, n_results, q, r, rho, tau, u
+from nbsym.algebra.symbols import AXES, MAX_STAGES, MaxOver, harm, k, n_results, q, r, rho, tau, u
 from nbsym.errors import InputError, require_choice
 
 _HELPERS = "np sum max min range span divide largest smallest total cache equals abs exp log sqrt"
@@ -163,6 +164,10 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
     printer = syntax.printer()
     body = [syntax.as_array.format(identifier(array)) for array, rank in inputs.items() if rank]
     body += _size_lines(inputs, syntax, stages)
+    if stages is None and (least := _least_size(expr)) > 2:
+        body.append(
+            syntax.refuse_unless.format(f"k >= {least}", f"this formula needs {least} stages or more")
+        )
     if syntax.loop_helper and any(value.has(Sum, MaxOver) for value in steps.values()):
         body.append(syntax.loop_helper)
     result = steps.pop(None)
@@ -179,6 +184,16 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
         indent("\n".join(body), "    "),
     ]
     return "\n".join([*lines, syntax.closing])
+
+
+def _least_size(expr: Expr) -> int:
+    """The first k at which every entry exists. Below it, both languages would misread a negative index."""
+    for stages in range(2, MAX_STAGES):
+        with suppress(InputError):
+            at_size(expr, stages)
+            return stages
+    at_size(expr, MAX_STAGES)
+    return MAX_STAGES
 
 
 def _size_lines(inputs: Mapping[str, int], syntax: _Language, stages: int | None) -> list[str]:

@@ -16,6 +16,7 @@ from nbsym.notation.escaping import GREEK, escape
 from nbsym.notation.nodes import RANKS, SCALARS, unbound
 
 GREEK_NAMES = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "ell"}
+_FUNCTION_LETTERS = {"f", "g", "F", "G", "P", "Phi", "phi", "varphi", "Gamma", "Delta"}
 ACCENTS = {
     "hat": "hat",
     "bar": "bar",
@@ -107,10 +108,20 @@ def looks_like_a_call(head: Basic, inside: Basic) -> bool:
         return False
     if isinstance(head, Indexed) and head.base.name in RANKS:
         return not inside.args
+    if _names_a_function(head):
+        return True
     if head.name in CATALOGUE and resolve(head).has(r):
         return not inside.is_Add or unbound(inside) == {r}
     is_plain_product = inside.is_Mul and head.name not in CATALOGUE and not inside.has(Pow, Sum)
     return not inside.args or isinstance(inside, Indexed) or is_plain_product
+
+
+def _names_a_function(head: Symbol | Indexed) -> bool:
+    """Whether it is a word such as Var or logit, or a letter that usually stands for a function."""
+    name = head.base.name if isinstance(head, Indexed) else head.name
+    word = name.partition("_")[0]
+    is_word = len(word) > 1 and word.isalpha() and word not in GREEK_NAMES
+    return name not in SCALARS and (is_word or word in _FUNCTION_LETTERS)
 
 
 def checked_renaming(symbols: Mapping[str, str] | None, own: Iterable[str] = ()) -> dict[str, str]:

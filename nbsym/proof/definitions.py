@@ -62,7 +62,7 @@ class Definitions:
         if key[0] in PROBABILITIES and _is_of_model(key) and not rule.is_general and not self._is_whole(key):
             raise InputError(
                 f"{left} is tied to the other entries of {key[0]}, which add to 1 with it. "
-                f"Assume {left} == {to_text(right)} instead, or define every entry."
+                f"Define every entry or, for a value strictly between 0 and 1, assume {left} == {to_text(right)}."
             )
         renamed = {at: Symbol(f"{at.name}'") for at in pattern if _is_parameter(at)}
         value = _Expansion(self).of(right, renamed)

@@ -35,6 +35,13 @@ def test_each_equation_gets_the_verdict_in_its_label():
 
 
 DISPLAYS = {
+    r"\[ \frac{d\,Se}{d(1 - Sp)} = GPLR \] \[ \frac{\mathrm{d}}{\mathrm{d}r} r^2 = r \]": "unreadable unreadable",
+    r"\[ \frac{\Delta Se}{\Delta (1 - Sp)} = GPLR \] \[ \Phi(1 - r) + \Phi(r - 1) = 0 \]": "unreadable unreadable",
+    r"\[ \operatorname{Var}(1 - Sp) = -\operatorname{Var}(Sp - 1) \]": "unreadable",
+    r"\[ c (1 - r) = c - c r \] \[ F = 2 \] \[ F (1 - r) = 2 - 2r \]": "proved definition proved",
+    r"\begin{align} TN &= \rho_0 Sp & FP &= \rho_0 - TN \\ &= Sp \rho_0 & &= FP \end{align}": "proved unreadable",
+    r"\begin{align} TN &= \rho_0 - \\ &- FP = \\ &= \rho_0 \times \\ &\times Sp \end{align}": "proved",
+    r"\begin{empheq}[box=\fbox]{equation} @false \end{empheq}": "refuted",
     r"\[@true\] $$@false$$ \begin{equation*}@true\end{equation*} $@false$$@false$": "proved refuted proved",
     r"\begin{gather} @true \\[2pt] @false \\ -FP = -\rho_0 + TN \\ \end{gather}": "proved refuted proved",
     r"\begin{eqnarray} FP &=& \rho_0 - TN \nonumber \\ &=& \rho_0 \tag{a} \end{eqnarray}": "proved refuted",
@@ -58,6 +65,15 @@ DISPLAYS = {
     r"\[ D = 0 D = 1 D = 2 \] \[ \rho_0 \] \[ \tau_{0,k} = 0 \]": "unreadable undecided unreadable",
 }
 CONDITIONS = {
+    r"\[ RNB^{RI} > 0 \quad\text{only if}\quad r < r_{upper}/2 \]": "refuted",
+    r"\[ RNB^{RI} > 0 \quad\text{if, and only if,}\quad r < r_{upper}/2 \]": "refuted",
+    r"\[ RNB^{RI} > 0 \text{ exactly when } r < r_{upper} \]": "proved",
+    r"\[ RNB^{RI} > 0 \quad\text{except when}\quad r < r_{upper} \]": "undecided",
+    r"\[ \rho_0 + \rho_1 = 1 \quad\text{unless}\quad k = 2 \]": "undecided",
+    r"\[ NB^{RI} = TP - r \rho_0 Sp \quad\text{since } FP = \rho_0 Sp \]": "refuted",
+    r"\begin{align} FP &= \rho_0 - TN && \text{since } \rho_0 = TN + FP \\ &= FP \end{align}": "proved proved",
+    r"\[ k = 2:\quad Prev = \rho_1 \] \[ Prev = \rho_1 \tag{$k=2$} \] "
+    r"\[ Prev = \rho_1 \text{ for $k=2$} \] \[ k = 3, \quad Prev = \rho_1 \]": "proved proved proved refuted",
     r"\[ \sum_{b=0}^{k-1} \tau_{bd} = 1, \quad d = 0, 1, \ldots, k-1 \]": "proved",
     r"\[ \rho_d \le Prev, \quad d = 1, ..., k-1 \] \[ \rho_d \le Prev \quad \forall d \]": "proved refuted",
     r"\[ \tau_{bd} < 1, \quad b, d \in \{0, \dots, k-1\} \]": "proved",

@@ -116,3 +116,11 @@ def test_derive_writes_a_document_in_the_users_symbols(cli, tmp_path):
 def test_derive_refuses_what_it_would_have_to_ignore(cli, arguments):
     result = cli("derive", *arguments.split())
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_exported_code_refuses_a_table_that_lacks_an_entry():
+    functions = {}
+    exec(nbsym.export({"third_last": "rho[k-3]"}, "python"), functions)
+    assert functions["third_last"]([0.5, 0.3, 0.2]) == 0.5
+    with pytest.raises(ValueError, match="needs 3 stages"):
+        functions["third_last"]([0.5, 0.5])

@@ -48,7 +48,7 @@ def test_a_witness_gives_no_value_to_a_defined_utility():
         ("a", "name := formula"),
         ("k := 3", "cannot be defined"),
         ("a[i+1] := 2", "single letter or one position"),
-        ("tau[0,0] := 1/2", "Assume"),
+        ("tau[0,0] := 1/2", "assume tau"),
         (["a0 := r", *(f"a{n + 1} := a{n}*a{n} + a{n}" for n in range(40))], "more than 20,000 parts"),
     ],
 )

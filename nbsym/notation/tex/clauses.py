@@ -8,12 +8,13 @@ from nbsym.notation.tex.rows import PUNCTUATION, content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, OPERATORS, ROW, UNCLEAR_BREAK
 from nbsym.notation.tex.tokens import CLOSINGS, TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
 
-Role = Literal["statement", "condition", "where", "remark", "caveat"]
+Role = Literal["statement", "condition", "where", "reason", "remark", "caveat"]
 
 _CONDITION = re.compile(
     r"(and )?(if|when|whenever|for( all| every| each| any)?|(provided|given|assuming|such)( that)?|subject to|s\.t|at)"
 )
-_WHERE = re.compile(r"(and )?(where|with|since|because)")
+_WHERE = re.compile(r"(and )?(where|with)")
+_SINCE = re.compile(r"(and )?(since|because)")
 _CONSEQUENCE = re.compile(
     r"(and )?(then|so( that)?|hence|thus|therefore|i\.e|that is|which (implies|gives|means)( that)?)"
 )
@@ -22,6 +23,7 @@ _PROSE = re.compile(
     r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|otherwise|which|since|because|by)\b.*"
 )
 _NUMBER = re.compile(r"\(([A-Z]?[0-9.]*[0-9][a-z']?|[ivx]+|\*+)\)")
+_OPENING_SIZE = re.compile(r"(\( )?k (=|>|\\ge)( [0-9])+( \))?( :)?")
 CONDITION_LETTERS = set("bdijklr")
 _GAPS = ("&", GAP)
 _BINDING = (*OPERATORS, *ALL_RELATIONS, *ARROWS, r"\lor")
@@ -29,7 +31,7 @@ _BINDING = (*OPERATORS, *ALL_RELATIONS, *ARROWS, r"\lor")
 
 @dataclass
 class Clause:
-    role: Role  # a caveat is words that may restrict the statement; a remark only gives a reason
+    role: Role  # a caveat may restrict the statement, a reason is a claim of its own, and a remark is neither
     tokens: list[Token] = field(default_factory=list)
     after: str = ""  # the separator before it; empty for the first clause, and after words
 
@@ -38,12 +40,16 @@ def clauses(tokens: Tokens) -> list[Clause]:
     """The clauses of one equation. Closing punctuation and a typed equation number are left out."""
     found: list[Clause] = []
     tokens = _unwrapped(_without_number(tokens))
-    pieces = _pieces(tokens)
+    pieces = _with_size_last(_pieces(tokens))
     in_logic = has_any(tokens, (*ARROWS, r"\lor"))
     for place, piece in enumerate(pieces):
         if piece.role not in ("remark", "caveat"):
             _classify(piece, pieces[place + 1 : place + 2])
         previous = found[-1] if found else None
+        if piece.role == "reason" and _bounds_a_letter(content(piece.tokens)):
+            piece.role = "condition"
+        if previous and previous.role == "caveat" and piece.role in ("condition", "where"):
+            piece.role = "caveat"  # words such as "except when" may reverse it, so it cannot be assumed
         if (
             previous is None
             or not piece.after
@@ -71,6 +77,15 @@ def clauses(tokens: Tokens) -> list[Clause]:
             piece.role = piece.role if previous.role == "statement" else previous.role
             found.append(piece)
     return found
+
+
+def _with_size_last(pieces: list[Clause]) -> list[Clause]:
+    """A size that opens a line, as in "k = 3: ...", is a condition on what follows."""
+    size = _OPENING_SIZE.fullmatch(" ".join(content(pieces[0].tokens))) if len(pieces) > 1 else None
+    if not size or has_any(pieces[1].tokens, ARROWS):
+        return pieces
+    bare = [token for token in pieces[0].tokens if token.text not in "():"]
+    return [Clause(pieces[1].role, pieces[1].tokens), *pieces[2:], Clause("condition", bare)]
 
 
 def _trimmed(tokens: Tokens) -> list[Token]:
@@ -119,6 +134,7 @@ def _role_of(words: str) -> Role | None:
     patterns: dict[Role, re.Pattern[str]] = {
         "condition": _CONDITION,
         "where": _WHERE,
+        "reason": _SINCE,
         "statement": _CONSEQUENCE,
         "remark": _REASON,
         "caveat": _PROSE,

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import lark
-from sympy import And, Basic, Equivalent, Implies, Not, Or, Sum
+from sympy import And, Basic, Equivalent, Implies, Not, Or, Sum, Symbol
 
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
@@ -152,7 +152,7 @@ class _Builder:
                     raise InputError("Put the function's argument in brackets.")
                 return nodes.power(*parts)
             case "product":
-                return _product(tree, parts)
+                return _product(tree, parts, self.vocabulary)
             case "signed" | "terms":
                 self._check_scopes(_branches(tree), parts)
                 signs = ["+", *(mark.value for mark in marks)][-len(parts) :]
@@ -224,7 +224,7 @@ def _under_powers(tree: Any) -> Any:
     return _under_powers(tree.children[0]) if tree.data == "power" else tree
 
 
-def _product(tree: Any, parts: list[Basic]) -> Basic:
+def _product(tree: Any, parts: list[Basic], vocabulary: Vocabulary) -> Basic:
     factors: list[Basic] = []
     operator, divided, previous = "", False, None
     values = iter(parts)
@@ -235,6 +235,7 @@ def _product(tree: Any, parts: list[Basic]) -> Basic:
         value = next(values)
         if previous is not None and not operator:
             _check_juxtaposed(*previous, child, value, divided)
+            _check_not_applied(*previous, child, value, vocabulary)
         divided = operator == "/"
         if divided and any(
             _marks(big.children[1]) for big in _trailing_sums(child) if big.children[1].data == "product"
@@ -259,9 +260,19 @@ def _check_juxtaposed(left: Any, before: Basic, right: Any, after: Basic, divide
         raise Unreadable(
             r"Put \cdot before this number, or braces around a script of several digits.", _source(right)
         )
+
+
+def _check_not_applied(left: Any, before: Basic, right: Any, after: Basic, vocabulary: Vocabulary) -> None:
+    """Refuse a symbol that may act on what follows it, rather than multiply it."""
+    core = _under_powers(right)
+    is_defined = isinstance(before, Symbol) and before.name in vocabulary.defined
+    if before == Symbol("Delta") and not is_defined:
+        raise Unreadable(r"Differences cannot be checked. For a product, write \cdot.", _source(left))
     if left.data == "leaf" and core.data == "group" and _marks(core)[0].value in ("(", "["):
         inside = after.base if right.data == "power" else after
-        if nodes.is_claim(inside) or looks_like_a_call(before, inside):
+        if nodes.is_claim(inside) or (
+            looks_like_a_call(before, inside) and not (is_defined and inside.is_Add)
+        ):
             raise Unreadable(
                 r"This looks like the value of a function. For a product, write \cdot.", _source(left)
             )

@@ -54,6 +54,7 @@ _DIGITS = set("0123456789")
 _LONGEST_WORD = 100
 _VALUE_ENDS = ("NAME", "NUMBER", "CLOSE", "_END")
 _WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
+_DIFFERENTIAL = re.compile(r"(d|\\(mathrm|text|operatorname) ?\{d\})(\^\S+)? ?($|[a-zA-Z(\\{])")
 _UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
 _REASONS = {
     **dict.fromkeys(INEXACT, ONLY_EXACT),
@@ -155,6 +156,9 @@ class Lexer:
             raise Unreadable(_REASONS.get(text, unknown), source)
 
     def _fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
+        differentials = [_DIFFERENTIAL.match(spelt(part)) for part in (above, below)]
+        if all(differentials) and "d" not in self.vocabulary.bound:
+            raise Unreadable("Derivatives cannot be checked.", source)
         self._emit("_FRAC", None, source)
         self._argument(above, source)
         self._argument(below, source)

@@ -1,5 +1,7 @@
 """Dropping what only affects the look of a formula, and giving each operator one spelling."""
 
+import re
+
 from nbsym.notation.escaping import GREEK
 from nbsym.notation.limits import MAX_NESTING
 from nbsym.notation.tex.tokens import (
@@ -11,6 +13,7 @@ from nbsym.notation.tex.tokens import (
     Unreadable,
     commands,
     spelt,
+    split,
     with_depth,
 )
 
@@ -83,7 +86,14 @@ _PAIRS = {
     ("!", "="): r"\ne",
     (r"\not", "="): r"\ne",
 }
-_WORDS = {"and": r"\land", "or": r"\lor", "iff": r"\iff", "if and only if": r"\iff", "implies": r"\implies"}
+_WORDS = {
+    r"\land": re.compile("and"),
+    r"\lor": re.compile("or"),
+    r"\iff": re.compile(
+        r"(holds )?(iff|if,? and only if,?|when,? and only when,?|(exactly|precisely) (if|when))|is equivalent to"
+    ),
+    r"\implies": re.compile(r"implies( that)?|(holds )?only (if|when)"),
+}
 _SIZES = {rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
 _SIZES |= {r"\left", r"\right", r"\middle", r"\mleft", r"\mright"}
 _UNSEEN = commands(
@@ -101,7 +111,7 @@ _OLD_FONTS = {
     r"\bf": r"\boldsymbol",
     r"\cal": r"\mathcal",
 }
-_WITH_COLUMNS = {rf"\begin{{{name}}}" for name in ("array", "alignat", "alignedat", "IEEEeqnarray")}
+_WITH_COLUMNS = {rf"\begin{{{name}}}" for name in ("array", "alignat", "alignedat", "IEEEeqnarray", "empheq")}
 
 
 def tidied(tokens: Tokens, *, keep_labels: bool = False) -> list[Token]:
@@ -110,7 +120,22 @@ def tidied(tokens: Tokens, *, keep_labels: bool = False) -> list[Token]:
     for place, _, depth in with_depth(braces):
         if depth > MAX_NESTING:
             raise Unreadable(f"The formula is nested more than {MAX_NESTING} levels deep.", braces[place:])
-    return _tidied(tokens, keep_labels)
+    return _without_repeats(_tidied(tokens, keep_labels))
+
+
+def _without_repeats(tokens: list[Token]) -> list[Token]:
+    """An operator that ends one row and starts the next is meant once."""
+    kept, last, broken = [], "", False
+    for token in tokens:
+        if token.text in (" ", "&", GAP, ROW) or token.text.startswith(r"\label{"):
+            broken |= token.text == ROW
+        elif broken and token.text == last and last in (*OPERATORS, *RELATIONS):
+            broken = False
+            continue
+        else:
+            last, broken = token.text, False
+        kept.append(token)
+    return kept
 
 
 def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
@@ -142,7 +167,9 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             emit(rf"\label{{{spelt(cursor.argument())}}}")
         elif text in _UNSEEN or text == r"\hspace":
             cursor.skip("*")
-            cursor.argument()
+            hidden = [part for part in cursor.argument() if part.text != "$"]
+            if text == r"\tag" and re.fullmatch(r"k ?= ?[0-9]+", spelt(hidden)):
+                emit(GAP, "(", hidden, ")", GAP)
             emit(GAP if text == r"\hspace" else " ")
         elif text in _WRAPPERS:
             emit(cursor.argument())
@@ -179,8 +206,12 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             cursor.skip("*")
             content = cursor.argument()
             words = spelt(_tidied(content, False))
-            if words in _WORDS:
-                emit(_WORDS[words])
+            parts, dollars = split(content, ["$"])
+            if text in TEXT_FONTS and dollars:  # as in \text{for $k = 3$}
+                for place, part in enumerate(parts):
+                    emit(part if place % 2 else [token, Token("{", token.at), *part, Token("}", token.at)])
+            elif meant := [mark for mark, pattern in _WORDS.items() if pattern.fullmatch(words)]:
+                emit(meant[0])
             elif text in TEXT_FONTS and words in ("", ",", ".", ";"):
                 emit(words or " ")
             else:
@@ -210,7 +241,7 @@ def _rest_of_group(cursor: Cursor) -> Tokens:
 
 def _skip_settings(environment: str, cursor: Cursor) -> None:
     ahead = spelt(cursor.tokens[cursor.place : cursor.place + 3])
-    if ahead in ("[t]", "[b]", "[c]"):
+    if ahead in ("[t]", "[b]", "[c]") or environment == r"\begin{empheq}":
         cursor.option()
     if environment in _WITH_COLUMNS:
         cursor.argument()

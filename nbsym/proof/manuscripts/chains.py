@@ -3,7 +3,7 @@
 from nbsym.notation.tex.clauses import Clause, clauses
 from nbsym.notation.tex.rows import PUNCTUATION, content, equations, without_layout
 from nbsym.notation.tex.tidying import ALL_RELATIONS, GAP, LAYOUT_EDGES
-from nbsym.notation.tex.tokens import Token, Tokens, solid, split
+from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, solid, split
 
 _CASES = ("cases", "dcases", "rcases")
 _STACKS = ("array", "aligned", "gathered", "alignedat", "split")
@@ -18,6 +18,8 @@ def chains(tokens: Tokens) -> list[list[Clause]]:
     system = _system(tokens)
     found: list[list[Clause]] = []
     for row in equations(without_layout(tokens)) if system is None else system:
+        if carries_on(row) and _has_second_column(row):
+            raise Unreadable("Two columns are carried on side by side. Repeat their left sides.", row)
         parts = clauses(row)
         for part in parts[1:] if system else ():
             part.role = "condition" if part.role == "statement" else part.role
@@ -26,6 +28,14 @@ def chains(tokens: Tokens) -> list[list[Clause]]:
         elif parts:
             found.append(parts)
     return found
+
+
+def _has_second_column(row: Tokens) -> bool:
+    texts = [token.text for token in solid(row) if token.text != GAP]
+    start = texts.index(content(row)[0])
+    return any(
+        texts[at - 2 : at] == ["&", "&"] and texts[at] in ALL_RELATIONS for at in range(start + 2, len(texts))
+    )
 
 
 def _system(tokens: Tokens) -> list[list[Token]] | None:

@@ -44,6 +44,8 @@ class Setting:
 
 def _conditions(clause: Clause, symbols: AuthorsSymbols) -> list[Basic]:
     tokens = clause.tokens
+    if clause.role == "caveat":
+        raise InputError("What follows unread words cannot be assumed.")
     if set(content(tokens)) <= {",", *CONDITION_LETTERS}:
         return []  # "for all i" adds nothing
     if has_any(tokens, (r"\in",)) or split(tokens, [","])[1]:

@@ -81,8 +81,12 @@ class _Judge:
     def _chain(self, clauses: Sequence[Clause], pinned: int | None) -> list[Link]:
         last = self._last
         setting = last[1] if last and carries_on(clauses[0].tokens) else Setting(pinned)
-        explaining = [c for c in clauses if c.role == "where" and opening_definition(c.tokens, self.symbols)]
+        explaining = [
+            c for c in clauses if c.role in ("where", "reason") and opening_definition(c.tokens, self.symbols)
+        ]
         links = [link for clause in explaining for link in self._statement(clause.tokens, Setting(pinned))]
+        for reason in (c for c in clauses if c.role == "reason" and c not in explaining):
+            links += self._statement(reason.tokens, setting)
         limiting = (c for c in clauses if c.role in ("condition", "where", "caveat") and c not in explaining)
         setting, self._last = setting.under(limiting, self.symbols), last
         stated = [clause.tokens for clause in clauses if clause.role == "statement"]
@@ -183,8 +187,9 @@ class _Judge:
         verdict = self._verdict(meaning, setting)
         if verdict.status == "refuted" and setting.caveats:
             unread = "; ".join(setting.caveats)
+            doubt_in_words = f"It is not always true, and its condition cannot be read: {unread}"
             link = Link(
-                "undecided", shown, f"It is not always true, and its condition cannot be read: {unread}"
+                "undecided", shown, f"{doubt_in_words}\nWithout that condition:\n{_explained(verdict)}"
             )
         elif verdict.status == "refuted" and (name := borrowed_name(meaning)):
             link = Link(

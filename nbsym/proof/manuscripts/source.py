@@ -19,7 +19,7 @@ MAX_FILES = 200
 _MAX_DEPTH = 8  # of files that include files
 
 _BY_ROW = ("align", "flalign", "alignat", "gather", "eqnarray", "IEEEeqnarray")
-_WHOLE = ("equation", "displaymath", "multline", "dmath", "split")
+_WHOLE = ("equation", "displaymath", "multline", "dmath", "split", "empheq")
 _CLOSERS = {r"\[": r"\]", "$$": "$$"} | {
     rf"\begin{{{name}}}": rf"\end{{{name}}}" for name in _BY_ROW + _WHOLE
 }
