@@ -21,6 +21,12 @@ def lookup(name: str) -> Quantity:
     return CATALOGUE[name]
 
 
+@cache
+def quantity_names(*, square: bool) -> tuple[str, ...]:
+    """The quantities that a table has, by whether it has one result for each stage."""
+    return tuple(name for name, entry in CATALOGUE.items() if square or not entry.square_only)
+
+
 def names_in(expr: Basic) -> list[str]:
     """The catalogue's quantities that `expr` mentions, in the catalogue's order."""
     mentioned = {symbol.name for symbol in expr.atoms(Symbol)}

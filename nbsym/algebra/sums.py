@@ -9,7 +9,7 @@ from functools import lru_cache
 from sympy import Add, Basic, Expr, Indexed, IndexedBase, Integer, KroneckerDelta, Max, S, Sum, Symbol
 from sympy.core.relational import Relational
 
-from nbsym.algebra.symbols import AXES, MaxOver, k, n_results
+from nbsym.algebra.symbols import AXES, MaxOver, W, k, n_results
 from nbsym.errors import InputError
 
 Limit = tuple[Symbol, Expr, Expr]
@@ -140,8 +140,9 @@ def _reduction(expr: Expr, known: frozenset[tuple[Symbol, Integer]]) -> Expr:
 @lru_cache(maxsize=1 << 16)
 def _entry(array: IndexedBase, position: tuple[int, ...], stages: int, results: int) -> Indexed:
     entry = array[position]
-    if min(position) < 0:
-        raise InputError(f"{entry} does not exist: indices start at 0.")
+    first = 1 if array == W else 0  # only a diseased stage has a weight
+    if min(position) < first:
+        raise InputError(f"{entry} does not exist: its indices start at {first}.")
     for at, axis in zip(position, AXES.get(array, ()), strict=False):
         length = stages if axis == k else results
         if not 0 <= at < length:

@@ -33,6 +33,9 @@ _options = together(
 )
 
 
+EXIT_CODES = {"refuted": 1, "undecided": 3, "unreadable": 3}  # by verdict; any other gives 0
+
+
 def echo_json(obj: Any) -> None:
     click.echo(to_json(obj))
 

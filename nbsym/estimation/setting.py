@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from nbsym.algebra import symbols
-from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.forms import quantity_names
 from nbsym.algebra.matrices import RULE_IN
 from nbsym.estimation.arrays import Floats
 from nbsym.kernels.kernel import catalogue_kernel
@@ -31,7 +31,7 @@ class Setting:
     def names(self) -> tuple[str, ...]:
         """The quantities that are defined for tables of this shape."""
         results, stages = self.utility.shape
-        return _names(square=results == stages)
+        return quantity_names(square=results == stages)
 
     def shares(self, tau: Floats) -> Floats:
         """How often each result is given. The random test that a test is compared with does the same."""
@@ -59,11 +59,6 @@ class Setting:
         if self.subjects_behind_rho is None:
             return np.broadcast_to(self.rho, (draws, len(self.rho)))
         return rng.dirichlet(self.rho * self.subjects_behind_rho, draws)
-
-
-@cache
-def _names(square: bool) -> tuple[str, ...]:
-    return tuple(name for name, entry in CATALOGUE.items() if square or not entry.square_only)
 
 
 def prior_odds(rho: Floats) -> float:

@@ -2,13 +2,14 @@
 
 import keyword
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent, wrap
 from typing import Any
 
-from sympy import Basic, Expr, Indexed, Sum, Symbol
+from sympy import Basic, Expr, Indexed, Integer, Sum, Symbol, Tuple
 from sympy.printing.codeprinter import CodePrinter, PrintMethodNotImplementedError
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.pycode import PythonCodePrinter
@@ -188,12 +189,19 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
 
 def _least_size(expr: Expr) -> int:
     """The first k at which every entry exists. Below it, both languages would misread a negative index."""
-    for stages in range(2, MAX_STAGES):
+    offsets = (abs(int(number)) for part in expr.atoms(Indexed, Tuple) for number in part.atoms(Integer))
+    ample = min(2 + 2 * max(offsets, default=0), MAX_STAGES)
+
+    def exists(stages: int) -> bool:
         with suppress(InputError):
             at_size(expr, stages)
-            return stages
-    at_size(expr, MAX_STAGES)
-    return MAX_STAGES
+            return True
+        return False
+
+    if exists(2):
+        return 2
+    at_size(expr, ample)  # refuses an entry that no size has
+    return bisect_left(range(ample), True, lo=3, key=exists)
 
 
 def _size_lines(inputs: Mapping[str, int], syntax: _Language, stages: int | None) -> list[str]:

@@ -81,7 +81,7 @@ class Derivation:
     def to_text(self, *, steps: bool = True) -> str:
         """The derivation in the spelling that `nbsym.prove` reads; with `steps=False`, its result alone."""
         shown = self.steps if steps else self.steps[-1:]
-        lines = [f"{self.name}: {self.meaning}"] * steps
+        lines = [f"{self.name}: {self.meaning}"] if steps else []
         for number, step in enumerate(shown, 1):
             line = equation_text(equation(step.left, step.right))
             lines += [f"{number}. {step.reason}", f"   {line}"] if steps else [line]
@@ -103,7 +103,7 @@ class Derivation:
     def displays(self, printer: LatexPrinter, width: float, *, steps: bool = True) -> list[str]:
         lines = []
         for step in self.steps if steps else self.steps[-1:]:
-            lines += [f"{prose(step.reason, printer)}:"] * steps
+            lines += [f"{prose(step.reason, printer)}:"] if steps else []
             lines.append(display(printer.rows(equation(step.left, step.right), width)))
         return lines
 

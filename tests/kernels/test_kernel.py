@@ -152,7 +152,12 @@ def test_bad_inputs_are_refused(inputs, message):
 
 @pytest.mark.parametrize(
     ("formula", "message"),
-    [("rnb_rulein", "Did you mean 'rnb_rule_in'"), ("tp > 0", "claim"), ("rho[2]", "exist")],
+    [
+        ("rnb_rulein", "Did you mean 'rnb_rule_in'"),
+        ("tp > 0", "claim"),
+        ("rho[2]", "exist"),
+        ("W[0]", "exist"),
+    ],
 )
 def test_bad_formulas_are_refused(formula, message):
     with pytest.raises(nbsym.InputError, match=message):

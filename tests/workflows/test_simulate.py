@@ -88,7 +88,13 @@ def test_processes_give_the_same_numbers(local, monkeypatch):
 def cluster():
     from distributed import LocalCluster
 
-    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as started:
+    with LocalCluster(
+        host="127.0.0.1",
+        n_workers=2,
+        threads_per_worker=1,
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as started:
         yield started
 
 

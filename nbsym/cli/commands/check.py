@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
-_EXIT_CODES = {"refuted": 1, "undecided": 3, "unreadable": 3}
+from nbsym.cli.arguments import PATH
+from nbsym.cli.output import EXIT_CODES, echo_json
 
 
 @click.command("check")
-@click.argument("file", type=click.Path(path_type=Path), metavar="FILE.tex")
+@click.argument("file", type=PATH, metavar="FILE.tex")
 @click.option(
     "--k", type=int, help="The number of stages, until a '% nbsym: k=...' comment.  [default: every k]"
 )
@@ -17,7 +18,6 @@ def command(context: click.Context, file: Path, k: int | None, as_json: bool) ->
 
     Exits with 1 if any is refuted, else with 3 if any is undecided or unreadable.
     """
-    from nbsym.cli.output import echo_json
     from nbsym.workflows.symbolic.checking import check
 
     checked = check(file, k)
@@ -27,4 +27,4 @@ def command(context: click.Context, file: Path, k: int | None, as_json: bool) ->
         click.echo(checked)
     for note in checked.notes:
         click.echo(f"Note: {note}", err=True)
-    context.exit(_EXIT_CODES.get(checked.status, 0))
+    context.exit(EXIT_CODES.get(checked.status, 0))

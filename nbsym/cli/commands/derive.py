@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from nbsym.cli.arguments import PATH
 from nbsym.errors import InputError
 
 
@@ -36,7 +37,7 @@ def _renaming(pairs: tuple[str, ...]) -> dict[str, str]:
 )
 @click.option(
     "--document",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="FILE.tex",
     help="Write a LaTeX appendix, with every step.",
 )

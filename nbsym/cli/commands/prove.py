@@ -2,9 +2,8 @@
 
 import click
 
+from nbsym.cli.output import EXIT_CODES, echo_json
 from nbsym.errors import InputError
-
-EXIT_CODES = {"proved": 0, "refuted": 1, "undecided": 3}
 
 
 class _ClaimCommand(click.Command):
@@ -54,7 +53,6 @@ def command(
 
     Exit codes: 0 proved, 1 refuted, 2 bad input, 3 undecided.
     """
-    from nbsym.cli.output import echo_json
     from nbsym.proof.limits import TIME_LIMIT
     from nbsym.workflows.symbolic.proving import prove
 
@@ -66,4 +64,4 @@ def command(
         echo_json(verdict.to_dict())
     else:
         click.echo(verdict.to_latex(steps=steps) if style == "latex" else verdict.to_text(steps=steps))
-    ctx.exit(EXIT_CODES[verdict.status])
+    ctx.exit(EXIT_CODES.get(verdict.status, 0))

@@ -1,16 +1,11 @@
 """`nbsym.kernel`."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
-from sympy import Basic, Expr
-
-from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.errors import InputError, suggestion
+from nbsym.algebra.forms import quantity_names
+from nbsym.errors import InputError
 from nbsym.kernels.kernel import Kernel
-from nbsym.notation.reading import evaluated, read
-
-Formula: TypeAlias = str | Expr
+from nbsym.workflows.inputs.formulas import Formula, each, read_value
 
 
 def kernel(
@@ -42,20 +37,8 @@ def kernel(
         raise InputError("m needs k as well; leave both out to take the size from the arrays.")
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1; got {threads!r}.")
-    if formulas is None:
-        formulas = [name for name, entry in CATALOGUE.items() if m in (None, k) or not entry.square_only]
-    if isinstance(formulas, str | Basic):
-        formulas = [formulas]
-    named = formulas if isinstance(formulas, Mapping) else {str(source): source for source in formulas}
+    sources = quantity_names(square=m in (None, k)) if formulas is None else formulas
+    named = sources if isinstance(sources, Mapping) else {str(source): source for source in each(sources)}
     if not named:
         raise InputError("Give at least one formula.")
-    return Kernel({name: _expression(source) for name, source in named.items()}, k, m, threads=threads)
-
-
-def _expression(source: Formula) -> Expr:
-    expr = evaluated(read(source))
-    if not isinstance(expr, Expr):
-        raise InputError(f"{source} is a claim, not a formula. `nbsym.prove` decides claims.")
-    if expr.is_Symbol and expr.name not in (*CATALOGUE, "r", "harm", "k"):
-        raise InputError(f"{expr.name!r} is not in the catalogue.{suggestion(expr.name, CATALOGUE)}")
-    return expr
+    return Kernel({name: read_value(source) for name, source in named.items()}, k, m, threads=threads)

@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 from nbsym import reference
-from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.forms import quantity_names
 from nbsym.estimation.assessment import fit_cuts
 from nbsym.estimation.criterion import Criterion
 from nbsym.estimation.grouping import sorted_groups
@@ -93,9 +93,7 @@ def kernel_agreement(seed: int = 0, tables: int = 3, kernel: Kernel | None = Non
             table = _table(rng, stages, kind)
             truths = reference.quantities(**table, digits=DIGITS)
             square = len(table["tau"]) == stages
-            checked = kernel or catalogue_kernel(
-                *(n for n, entry in CATALOGUE.items() if square or not entry.square_only)
-            )
+            checked = kernel or catalogue_kernel(*quantity_names(square=square))
             for name, value in checked.trusting(**table).items():
                 found = (_relative_error(mpmath.mpf(float(value)), truths[name]), f"k = {stages}, {kind}")
                 worst[name] = max(worst.get(name, found), found)

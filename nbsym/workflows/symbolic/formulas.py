@@ -5,13 +5,12 @@ from math import inf
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 from sympy import Basic, Expr, ImmutableMatrix, Indexed, MatrixBase, S, Symbol
 
 from nbsym.algebra import gradients
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import derivation, literature_form, lookup, names_in, resolve
+from nbsym.algebra.forms import derivation, literature_form, names_in, resolve
 from nbsym.algebra.matrices import MATRICES, TESTS, under_test
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size, n_results
@@ -19,37 +18,17 @@ from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.derivations import Derivation, equation
 from nbsym.notation.latex import LatexPrinter, to_latex
 from nbsym.notation.layout import COLUMN
-from nbsym.notation.nodes import SCALARS, replaced
-from nbsym.notation.reading import evaluated, is_claim, read
+from nbsym.notation.nodes import replaced
+from nbsym.notation.reading import evaluated, read
 from nbsym.notation.spelling import checked_renaming
 from nbsym.notation.tables import grid_latex, grid_of
+from nbsym.workflows.inputs.formulas import Formula, each, read_formula, read_value
 
-Formula: TypeAlias = str | Basic
 _NARROWEST = 20
 
 
 def _stages(k: int | None) -> int | None:
     return None if k is None else checked_size(k)
-
-
-def _read(source: Formula) -> Basic:
-    """Like `read`, but one word that is not in the catalogue is taken for a slip."""
-    tree = read(source)
-    if (
-        isinstance(source, str)
-        and isinstance(tree, Symbol)
-        and source.strip() == tree.name
-        and tree.name not in SCALARS
-    ):
-        lookup(tree.name)
-    return tree
-
-
-def _value(source: Formula) -> Expr:
-    tree = _read(source)
-    if is_claim(tree):
-        raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
-    return evaluated(tree)
 
 
 def _finite(expr: Expr, where: str) -> Expr:
@@ -86,12 +65,12 @@ def formula(name: Formula, k: int | None = None, m: int | None = None) -> Expr:
     >>> formula("fn/tn", k=2)
     rho[1]*tau[0, 1]/(rho[0]*tau[0, 0])
     """
-    expr, stages = _value(name), _stages(k)
+    expr, stages = read_value(name), _stages(k)
     if m is not None:
         if stages is None:
             raise InputError("m, the number of test results, needs a given number of stages. Give k too.")
         m = checked_size(m, "m")
-        if m != stages and (square := [each for each in names_in(expr) if CATALOGUE[each].square_only]):
+        if m != stages and (square := [used for used in names_in(expr) if CATALOGUE[used].square_only]):
             raise InputError(f"{square[0]} needs one result for each stage; got m = {m} and k = {stages}.")
     return _finite(at_size(resolve(expr), stages, m), "everywhere" if stages is None else f"at k = {stages}")
 
@@ -149,7 +128,7 @@ def latex(
             grid_of(MATRICES[source].entry, stages), LatexPrinter(checked_renaming(symbols)), width or inf
         )
         return f"{MATRICES[source].latex} = {table}" if left_side else table
-    tree = source if isinstance(source, MatrixBase) else _read(source)
+    tree = source if isinstance(source, MatrixBase) else read_formula(source)
     is_named = isinstance(source, str) and source.strip() in CATALOGUE
     if left_side and not is_named:
         raise InputError("left_side applies to a name from the catalogue. For a formula, write 'x = ...'.")
@@ -172,7 +151,7 @@ def latex(
 def listed_names(names: str | Iterable[str] | None) -> list[str]:
     """Names of quantities and matrices, checked; all of them for `None`."""
     known = [*MATRICES, *CATALOGUE]
-    chosen = known if names is None else [names] if isinstance(names, str) else list(names)
+    chosen = known if names is None else each(names)
     for name in chosen:
         if name not in known:
             raise InputError(
@@ -214,7 +193,7 @@ def substitute_test(formula: Formula, test: str, k: int | None = None) -> Expr:
     """
     require_choice("The test", test, TESTS)
     stages = _stages(k)
-    expr = resolve(_value(formula))
+    expr = resolve(read_value(formula))
     value = under_test(at_size(expr, stages), test)
     return _finite(value, f"for the {test.replace('_', '-')} test")
 
@@ -234,12 +213,9 @@ def export(
     from nbsym.notation.code import standalone
 
     if isinstance(formulas, Mapping):
-        named = {str(name): _value(source) for name, source in formulas.items()}
+        named = {str(name): read_value(source) for name, source in formulas.items()}
     else:
-        values = map(
-            _value,
-            formulas if isinstance(formulas, Iterable) and not isinstance(formulas, str) else [formulas],
-        )
+        values = map(read_value, each(formulas))
         named = {str(v) if str(v) in CATALOGUE else f"formula_{at}": v for at, v in enumerate(values, 1)}
     if not named:
         raise InputError("There is nothing to export. Give at least one name or formula.")
@@ -252,7 +228,7 @@ def gradient(formula: Formula, k: int) -> dict[Indexed, Expr]:
     >>> gradient("tn", k=2)[parse("tau[0, 0]")]
     rho[0]
     """
-    return gradients.gradient(_value(formula), checked_size(k))
+    return gradients.gradient(read_value(formula), checked_size(k))
 
 
 def delta_variance(formula: Formula, k: int) -> Expr:
@@ -261,4 +237,4 @@ def delta_variance(formula: Formula, k: int) -> Expr:
     >>> delta_variance("specificity", k=2)
     (-tau[0, 0]**2 + tau[0, 0])/n[0]
     """
-    return gradients.delta_variance(_value(formula), checked_size(k))
+    return gradients.delta_variance(read_value(formula), checked_size(k))

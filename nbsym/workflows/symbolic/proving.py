@@ -11,6 +11,7 @@ from nbsym.proof.limits import TIME_LIMIT
 from nbsym.proof.prover import decide
 from nbsym.proof.theorems import prove_theorems
 from nbsym.proof.verdict import Verdict
+from nbsym.workflows.inputs.formulas import each
 
 Source: TypeAlias = str | Basic
 
@@ -42,9 +43,9 @@ def prove(
     """
     if isinstance(time_limit, bool) or not isinstance(time_limit, int | float) or not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds; got {time_limit!r}.")
-    pairs = define.items() if isinstance(define, Mapping) else map(_sides, _each(define))
+    pairs = define.items() if isinstance(define, Mapping) else map(_sides, each(define))
     defined = [(read(left), read(right)) for left, right in pairs]
-    assumed = [_claim(assumption) for assumption in _each(assume)]
+    assumed = [_claim(assumption) for assumption in each(assume)]
     return decide(_claim(claim), k=k, assumptions=assumed, definitions=defined, time_limit=time_limit)
 
 
@@ -55,12 +56,6 @@ def theorems() -> list[Verdict]:
     True
     """
     return list(prove_theorems())
-
-
-def _each(sources: Source | Iterable[Source] | None) -> list[Source]:
-    if isinstance(sources, Iterable) and not isinstance(sources, str):
-        return list(sources)
-    return [] if sources is None else [sources]
 
 
 def _claim(source: Source) -> Basic:
