@@ -4,6 +4,7 @@ It is the chance that one subject from each stage comes out in order; a run of j
 """
 
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from math import factorial
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from nbsym.estimation.arrays import Floats, Groups, Integers
 from nbsym.estimation.grouping import THREADS_PAY_FROM, distinct
 from nbsym.kernels.blocks import on_threads
+
+_PIECE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -26,16 +29,19 @@ class Placements:
 def placements(groups: Groups) -> list[Placements]:
     values, shares = [], []
     for group in groups:
-        levels, ends = distinct(group)
-        values.append(levels if len(levels) < len(group) else group)
-        shares.append(np.diff(ends, prepend=0) / len(group))
+        if (group[1:] == group[:-1]).any():
+            levels, ends = distinct(group)
+            values.append(levels)
+            shares.append(np.diff(ends, prepend=0) / len(group))
+        else:
+            values.append(group)
+            shares.append(np.broadcast_to(1 / len(group), len(group)))
     return weighted_placements(values, shares, [len(group) for group in groups])
 
 
 def weighted_placements(values: list[Floats], shares: list[Floats], sizes: list[int]) -> list[Placements]:
     """The same from each stage's distinct values, ascending, and the share of its subjects at each."""
-    threads = None if sum(map(len, values)) >= THREADS_PAY_FROM else 1
-    links = list(on_threads(lambda d: _link(values[d], values[d + 1]), range(len(values) - 1), threads))
+    links = list(starmap(_link, pairwise(values)))
     from_below = _chains(shares, [(under, (later, earlier)) for under, _, earlier, later in links])
     from_above = _chains(
         [share[::-1] for share in shares[::-1]],
@@ -56,8 +62,17 @@ def weighted_placements(values: list[Floats], shares: list[Floats], sizes: list[
 
 def _link(earlier: Floats, later: Floats) -> tuple[Integers, Integers, Integers, Integers]:
     """The earlier values under each later one, the later ones over each earlier one, and the places of ties."""
-    under = np.searchsorted(earlier, later).astype(np.int32)
-    tied_later = np.flatnonzero(earlier.take(under, mode="clip") == later)
+    under, tied = np.empty(len(later), dtype=np.int32), np.empty(len(later), dtype=bool)
+
+    def place(start: int) -> None:
+        """Both are sorted, so a piece of one needs only a piece of the other, which stays in the cache."""
+        piece = slice(start, start + _PIECE)
+        low, high = np.searchsorted(earlier, later[piece][[0, -1]])
+        under[piece] = low + np.searchsorted(earlier[low:high], later[piece])
+        tied[piece] = earlier.take(under[piece], mode="clip") == later[piece]
+
+    list(on_threads(place, range(0, len(later), _PIECE), None if len(later) >= THREADS_PAY_FROM else 1))
+    tied_later = np.flatnonzero(tied)
     over = len(later) - np.cumsum(np.bincount(under, minlength=len(earlier) + 1)[:-1], dtype=np.int32)
     return under, over, under[tied_later], tied_later
 
@@ -68,8 +83,11 @@ def _chains(
     """For each stage and value, the weight of orderings of the stages before it that end in j ties with it."""
     chains: list[list[Floats]] = [[np.broadcast_to(1.0, len(shares[0]))]]
     for share, (passed, (here, before)) in zip(shares, links, strict=False):
-        closed = sum(chain / factorial(ties + 1) for ties, chain in enumerate(chains[-1])) * share
-        following = [np.concatenate([[0.0], np.cumsum(closed)])[passed]]
+        running = np.zeros(len(share) + 1)
+        for ties, chain in enumerate(chains[-1]):
+            running[1:] += chain / factorial(ties + 1) if ties else chain
+        running[1:] *= share
+        following = [np.cumsum(running, out=running)[passed]]
         for chain in chains[-1] if len(here) else ():
             following.append(np.zeros(len(passed)))
             following[-1][here] = chain[before] * share[before]

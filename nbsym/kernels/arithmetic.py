@@ -28,9 +28,11 @@ def _total(terms: Iterable[Any]) -> Any:
     return reduce(operator.add, remaining, next(remaining, 0))
 
 
-def _namespace(divide: Callable[[Any, Any], Any], functions: Any) -> dict[str, Any]:
+def _namespace(divide: np.ufunc, functions: Any) -> dict[str, Any]:
     return {
         "divide": divide,
+        "add": np.add,
+        "subtract": np.subtract,
         "total": _total,
         "largest": partial(reduce, np.maximum),
         "smallest": partial(reduce, np.minimum),

@@ -11,6 +11,11 @@ import numpy as np
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 Block = tuple[slice, ...]
+_LONGEST_RUN = 64  # blocks; Ctrl-C is noticed between runs
+
+# glibc gives freed memory back to the system, to be faulted in again by the next block, until it has seen one
+# larger allocation freed. This one is never touched, so it costs nothing, and it halves the time of big batches.
+np.empty(24 << 20, dtype=np.uint8)
 
 
 def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
@@ -39,3 +44,10 @@ def on_threads(
         return
     with ThreadPoolExecutor(workers) as pool:
         yield from pool.map(work, tasks)  # cancels the waiting tasks on an error or Ctrl-C
+
+
+def for_each_block(work: Callable[[Block], None], parts: Sequence[Block], threads: int | None = None) -> None:
+    """Each thread takes a long run of neighbouring blocks, so that no two wait on the same page of new memory."""
+    length = min(-(-len(parts) // (threads or core_count())), _LONGEST_RUN)
+    runs = [parts[start : start + length] for start in range(0, len(parts), length)]
+    list(on_threads(lambda run: list(map(work, run)), runs, threads))

@@ -16,12 +16,12 @@ from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import AXES, checked_size, k, n_results
 from nbsym.errors import InputError, suggestion
 from nbsym.kernels.arithmetic import FLOATS, FRACTIONS, MPMATH, Arithmetic, arithmetic_of
-from nbsym.kernels.blocks import Block, blocks, on_threads
+from nbsym.kernels.blocks import Block, blocks, for_each_block
 from nbsym.kernels.checks import require_inside_model
 from nbsym.kernels.program import assignments, compile_program
 from nbsym.notation.code import inputs_of
 
-BLOCK_NUMBERS = 1 << 19  # input numbers in one block
+BLOCK_NUMBERS = 400_000  # input numbers in one block
 SMALLEST_BLOCK = 1 << 10  # tables; below this the interpreter's overhead outweighs the cache
 _MODEL_AXES = {array.name: axes for array, axes in AXES.items() if array.name != "W"}
 _MODEL_RANKS = {name: len(axes) for name, axes in _MODEL_AXES.items()} | {"r": 0, "harm": 0}
@@ -159,25 +159,33 @@ class Kernel:
             shown = ", ".join(f"{name} {batch}" for name, batch in batches.items() if batch)
             raise InputError(f"The leading axes do not broadcast: {shown}.") from None
         function = self._function(arithmetic)
-        outputs: Arrays = {name: np.empty(shape, arithmetic.dtype) for name in self.formulas}
+        # One allocation, since the system provides a large one in large pages.
+        outputs: NDArray[Any] = np.empty((len(self.formulas), *shape), arithmetic.dtype)
 
         def fill(block: Block) -> None:
             part = {name: _part(arrays[name], batches[name], len(shape), block) for name in self.inputs}
+            targets = [outputs[_at(slot, block)] for slot in range(len(outputs))]
             with np.errstate(all="ignore"):
                 if checked:
                     require_inside_model(part)
                 try:
-                    values = function(*size, *part.values())
+                    values = function(*size, *part.values(), *targets)
                 except IndexError as error:
                     raise InputError(
                         f"One of your own arrays is too short for the formula: {error}."
                     ) from None
-            for output, value in zip(outputs.values(), values, strict=True):
-                output[block] = value
+            for target, value in zip(targets, values, strict=True):
+                if value is not target:
+                    target[...] = value
 
         tables = max(BLOCK_NUMBERS // ((size[1] + 1) * size[0] + 4), SMALLEST_BLOCK)
-        list(on_threads(fill, list(blocks(shape, tables)), self.threads if arithmetic is FLOATS else 1))
-        return {name: output[()] for name, output in outputs.items()}
+        for_each_block(fill, list(blocks(shape, tables)), self.threads if arithmetic is FLOATS else 1)
+        return dict(zip(self.formulas, outputs, strict=True))
+
+
+def _at(slot: int, block: Block) -> Any:
+    """An index that gives a view even of a single number."""
+    return (slot, *block, ...)
 
 
 def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: Block) -> Any:

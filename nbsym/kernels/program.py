@@ -7,7 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from graphlib import TopologicalSorter
 from typing import Any
 
-from sympy import Basic, Expr, Function, Indexed, Lambda, Mul, Sum, Symbol, lambdify, numbered_symbols
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Indexed,
+    Lambda,
+    Mul,
+    Sum,
+    Symbol,
+    lambdify,
+    numbered_symbols,
+    symbols,
+)
 from sympy.core.function import AppliedUndef
 from sympy.simplify.cse_main import tree_cse
 
@@ -89,6 +101,19 @@ class _Lowering:
         return Function(name.name)(*indices) if indices else name
 
 
+def _in_place(value: Expr, slot: int) -> Expr:
+    """Where it can, the last operation writes straight into the output array, which saves a copy."""
+    out = Symbol(f"out__{slot}")
+    if isinstance(value, _divide) and len(value.args) == 2:
+        return _divide(*value.args, out)
+    if not (value.is_Add and len(value.args) == 2):
+        return value
+    first, second = sorted(value.args, key=lambda term: term.could_extract_minus_sign())
+    if second.could_extract_minus_sign():
+        return Function("subtract")(first, -second, out)
+    return Function("add")(first, second, out)
+
+
 def assignments(
     outputs: Sequence[Expr], definitions: Mapping[Symbol, Expr]
 ) -> tuple[list[tuple[Symbol, Expr]], list[Expr]]:
@@ -102,12 +127,19 @@ def assignments(
     values |= dict(zip(definitions, reduced, strict=False))
     values |= {name: loop for loop, name in lower.loops.items()}
 
+    results = reduced[len(definitions) :]
+    for slot, result in enumerate(results):
+        if result in values:
+            values[result] = _in_place(values[result], slot)
+        else:
+            results[slot] = _in_place(result, slot)
+
     def uses(value: Expr) -> list[Symbol]:
         called = {Symbol(call.func.__name__) for call in value.atoms(AppliedUndef)}
         return sorted((value.free_symbols | called) & values.keys(), key=lambda symbol: symbol.name)
 
     order = TopologicalSorter({name: uses(value) for name, value in values.items()}).static_order()
-    return [(name, values[name]) for name in order], reduced[len(definitions) :]
+    return [(name, values[name]) for name in order], results
 
 
 def compile_program(
@@ -115,14 +147,14 @@ def compile_program(
     program: tuple[list[tuple[Symbol, Expr]], list[Expr]],
     arithmetic: Mapping[str, Any],
 ) -> Callable[..., list[Any]]:
-    """The program as a function of `arguments`, in the arithmetic that the namespace supplies."""
+    """The program as a function of `arguments` and an array for each output, in the given arithmetic."""
     steps, outputs = program
     for expr in (*outputs, *(value for _, value in steps)):
         for call in expr.atoms(AppliedUndef):
             if call.func.__name__ not in arithmetic and not call.func.__name__.startswith("loop__"):
                 raise InputError(f"{call.func} is not a function that a kernel can compute.")
     return lambdify(
-        [Symbol(identifier(name)) for name in arguments],
+        [*(Symbol(identifier(name)) for name in arguments), *symbols(f"out__:{len(outputs)}")],
         outputs,
         modules=[dict(arithmetic)],
         printer=_KernelPrinter(),

@@ -21,7 +21,9 @@ from nbsym.algebra.sums import at_size, peel
 from nbsym.algebra.symbols import AXES, MAX_STAGES, MaxOver, harm, k, n_results, q, r, rho, tau, u
 from nbsym.errors import InputError, require_choice
 
-_HELPERS = "np sum max min range span divide largest smallest total cache equals abs exp log sqrt"
+_HELPERS = (
+    "np sum max min range span add subtract divide largest smallest total cache equals abs exp log sqrt"
+)
 _RESERVED = {*keyword.kwlist, *reserved_words, *_HELPERS.split()}
 _ARGUMENT_ORDER = [tau.name, rho.name, r.name, u.name, q.name]
 

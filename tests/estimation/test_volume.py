@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import mannwhitneyu
 
 import nbsym
 from nbsym.reference import vus_by_enumeration
@@ -16,6 +17,16 @@ def test_the_volume_and_its_error_match_enumeration(seed, k, fineness):
     expected = vus_by_enumeration(values, stages)
     for found in (nbsym.vus(values, stages), nbsym.vus(-values, stages, direction="lower")):
         assert (found.estimate, found.standard_error) == pytest.approx(expected, abs=1e-12)
+
+
+def test_large_samples_match_the_mann_whitney_statistic():
+    rng = np.random.default_rng(0)
+    controls, cases = rng.normal(size=70_000), rng.normal(1, 1, 120_000)
+    cases[::7], controls[::5] = cases[::7].round(2), controls[::5].round(2)
+    found = nbsym.vus(np.concatenate([controls, cases]), np.repeat([0, 1], [70_000, 120_000]))
+    assert found.estimate == pytest.approx(
+        mannwhitneyu(cases, controls).statistic / (70_000 * 120_000), abs=1e-10
+    )
 
 
 def test_copies_give_chance_and_separated_groups_give_one():
