@@ -1,6 +1,6 @@
 """Smooth estimates of a marker's distribution in each stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,6 +13,8 @@ from nbsym.estimation.grouping import distinct
 _Z = np.linspace(-8, 8, 161)  # beyond it a normal tail is below rounding
 _EXACT_KERNEL_UP_TO = 1000  # distinct values in a stage
 _BINS_PER_BANDWIDTH = 8
+_NEAREST_BINS = 2 * 9 * _BINS_PER_BANDWIDTH  # nine bandwidths on either side
+_UNDERFLOW = 37  # standard deviations; `exp` is slow beyond
 _MOST_LANDMARKS = 1024
 _CELLS = 1 << 18  # of a points-by-components matrix held at once
 
@@ -34,16 +36,25 @@ class NormalMixture:
     means: Floats
     sds: Floats
     weights: Floats
+    binned: bool = False  # then all but the nearest components are many bandwidths away from any point
 
     def cdf(self, x: Floats) -> Floats:
-        return np.concatenate([ndtr(self.scores(part)) @ self.weights for part in self._parts(x)])
+        passed = np.concatenate([[0.0], np.cumsum(self.weights)])
+        return np.concatenate(
+            [
+                passed[near[:, 0]] + (ndtr(scores) * self.weights[near]).sum(axis=1)
+                for near, scores in self._near(x)
+            ]
+        )
 
+    @np.errstate(over="ignore")
     def pdf(self, x: Floats) -> Floats:
         heights = self.weights / (self.sds * np.sqrt(2 * np.pi))
-        squares = (np.square(self.scores(part)) for part in self._parts(x))
-        return np.concatenate(
-            [np.exp(-0.5 * square, where=square < 1400, out=0 * square) @ heights for square in squares]
-        )
+        parts = []
+        for near, scores in self._near(x):
+            bells = np.exp(-0.5 * scores**2, where=np.abs(scores) < _UNDERFLOW, out=np.zeros_like(scores))
+            parts.append((bells * heights[near]).sum(axis=1))
+        return np.concatenate(parts)
 
     def landmarks(self) -> Floats:
         if len(self.means) == 1:
@@ -62,8 +73,19 @@ class NormalMixture:
     def scores(self, x: Floats) -> Floats:
         return (x[:, None] - self.means) / self.sds
 
-    def _parts(self, x: Floats) -> list[Floats]:
-        return np.array_split(x, 1 + len(x) * len(self.means) // _CELLS)
+    def _near(self, x: Floats) -> Iterator[tuple[Integers, Floats]]:
+        """For some points at a time, the components that matter at each, and its scores under them."""
+        width = min(len(self.means), _NEAREST_BINS) if self.binned else len(self.means)
+        for part in np.array_split(x, 1 + len(x) * width // _CELLS):
+            near = np.arange(width)[None]
+            if self.binned:
+                near = (
+                    near
+                    + np.clip(np.searchsorted(self.means, part) - width // 2, 0, len(self.means) - width)[
+                        :, None
+                    ]
+                )
+            yield near, (part[:, None] - self.means[near]) / self.sds[near]
 
 
 def normal(group: Floats) -> NormalMixture:
@@ -84,14 +106,17 @@ def kernel_estimate(group: Floats, bandwidth: float) -> tuple[NormalMixture, Int
     In large samples, values within a small part of a bandwidth share a component with their mean and variance.
     """
     _, ends = distinct(group)
-    if len(ends) > _EXACT_KERNEL_UP_TO:
+    binned = len(ends) > _EXACT_KERNEL_UP_TO
+    if binned:
         _, ends = distinct(np.floor(group * (_BINS_PER_BANDWIDTH / bandwidth)))
     counts = np.diff(ends, prepend=0)
     starts = ends - counts
     offsets = group - np.repeat(group[starts], counts)
     shift = np.add.reduceat(offsets, starts) / counts
     variance = np.add.reduceat(np.square(offsets, out=offsets), starts) / counts - shift**2
-    return NormalMixture(group[starts] + shift, np.sqrt(bandwidth**2 + variance), counts / len(group)), starts
+    return NormalMixture(
+        group[starts] + shift, np.sqrt(bandwidth**2 + variance), counts / len(group), binned
+    ), starts
 
 
 @dataclass(frozen=True)
