@@ -21,7 +21,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        command.short_help = command.help.partition("\n")[0]  # click would cut it off, not wrap it
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
