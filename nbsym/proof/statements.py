@@ -180,11 +180,17 @@ def general_facts(problem: Problem) -> Iterator[Statement]:
             bound = Comparison(node, node.body, NONNEGATIVE)
             yield Statement(within(bound, (*around, node)), tuple(over.index for over in (*around, node)))
         elif isinstance(node, terms.Total) and not around and terms.is_nonnegative(node):
-            irregular = any(part.is_irregular for part, _ in walk(node) if isinstance(part, terms.Over))
+            loops = [part for part, _ in walk(node) if isinstance(part, terms.Over)]
+            irregular = any(loop.is_irregular or _is_shifted_triangle(loop) for loop in loops)
             if irregular or not terms.is_mass(node):  # the sign of any other is known anyway
                 yield Statement(
                     Comparison(node, terms.NOUGHT, POSITIVE if terms.is_positive(node) else NONNEGATIVE)
                 )
+
+
+def _is_shifted_triangle(loop: terms.Over) -> bool:
+    """Its normal form subtracts the diagonals that it leaves out, which hides its sign."""
+    return any(end.names and abs(end.constant) > 1 for end in (loop.low, loop.high))
 
 
 def with_maximisers(problem: Problem) -> Problem:

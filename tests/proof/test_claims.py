@@ -88,6 +88,7 @@ def test_each_quantity_arrives_at_its_known_formula(name):
 
 
 TRUE = """
+Sum(tau[i,j], (i, j+2, k-1), (j, 0, k-1)) >= 0
 Equivalent(ppv > prevalence, gplr > 1)
 Equivalent(diagnostic_odds_ratio > 1, sensitivity + specificity > 1)
 Equivalent(nb_rule_in > 0, ppv > r/(1 + r))
