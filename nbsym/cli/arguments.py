@@ -43,6 +43,18 @@ def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return add
 
 
+def words_option(flag: str, name: str, default: str, text: str) -> Callable[[_Command], _Command]:
+    """An option that takes words with commas between them, and may repeat."""
+
+    def words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+        return [word.strip() for listed in given for word in listed.split(",")]
+
+    shown = f"{text}  [default: {default}]"
+    return click.option(
+        flag, name, multiple=True, default=[default], callback=words, metavar="LIST", help=shown
+    )
+
+
 sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook.")
 subject_options = together(
     click.option(

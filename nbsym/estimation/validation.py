@@ -29,11 +29,11 @@ def corrected_tau(fit: Fit, resamples: Resamples, rule: Rule, setting: Setting) 
     The mean out-of-bag table mixes many cuts, so its sensitivity is not that of the reported ones. It gives
     the size of the correction, in the criterion; in-bag less out-of-bag rates give its direction.
     """
-    observed = fit.observed_tau
-    optimism = resamples.in_bag.mean(axis=0) - resamples.validated
+    observed, validated = fit.observed_tau, resamples.validated
+    optimism = resamples.in_bag.mean(axis=0) - validated
     steps, decided = rule.criterion.steps(setting.rho)
     running, running_optimism, excess = (
-        np.cumsum(table, axis=0)[:-1] for table in (observed, optimism, observed - resamples.validated)
+        np.cumsum(table, axis=0)[:-1] for table in (observed, optimism, observed - validated)
     )
     for cuts in (slice(decided), slice(decided, None)):
         total = (steps * running_optimism)[cuts].sum()

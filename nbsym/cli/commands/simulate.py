@@ -2,12 +2,15 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBERS, direction_option, execution_options, seed_option, value_options
+from nbsym.cli.arguments import (
+    NUMBERS,
+    direction_option,
+    execution_options,
+    seed_option,
+    value_options,
+    words_option,
+)
 from nbsym.cli.output import Output, result_options
-
-
-def _words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [word.strip() for text in given for word in text.split(",")]
 
 
 @click.command()
@@ -25,33 +28,9 @@ def _words(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     "--sizes", type=NUMBERS, multiple=True, required=True, help="One, or one for each stage. Repeats."
 )
 @click.option("--prevalence", type=NUMBERS, multiple=True, help="One share for each stage. Repeats.")
-@click.option(
-    "--method",
-    "methods",
-    multiple=True,
-    default=["empirical"],
-    callback=_words,
-    metavar="LIST",
-    help="Of empirical, kernel, normal and boxcox.  [default: empirical]",
-)
-@click.option(
-    "--criterion",
-    "criteria",
-    multiple=True,
-    default=["utility"],
-    callback=_words,
-    metavar="LIST",
-    help="Of utility and youden.  [default: utility]",
-)
-@click.option(
-    "--quantity",
-    "quantities",
-    multiple=True,
-    default=["relative_utility", "rnb_rule_in"],
-    callback=_words,
-    metavar="LIST",
-    help="Catalogue names.  [default: relative_utility,rnb_rule_in]",
-)
+@words_option("--method", "methods", "empirical", "Of empirical, kernel, normal and boxcox.")
+@words_option("--criterion", "criteria", "utility", "Of utility and youden.")
+@words_option("--quantity", "quantities", "relative_utility,rnb_rule_in", "Catalogue names.")
 @value_options
 @direction_option
 @click.option("--consecutive", is_flag=True, help="Fix only the total size, and estimate the prevalence.")

@@ -22,7 +22,7 @@ _RESAMPLED_VALUES_IN_A_TASK = 1 << 23
 @dataclass
 class Panel:
     names: Sequence[str]
-    values: Sequence[Floats] | Floats  # a row for each marker
+    values: Floats  # a row for each marker
     codes: Integers  # every subject has a stage
     plans: Sequence[Plan]  # they differ only in given cuts
     execution: Execution
@@ -45,8 +45,9 @@ class Panel:
         subjects = len(self.codes)
         budget = _RESAMPLED_VALUES_IN_A_TASK // plan.resamples if plan.resamples else _VALUES_IN_A_TASK
         size = int(np.clip(budget // subjects, 1, 50 if plan.resamples else 1000))
-        values = np.asarray(self.values)
-        tasks = [(values[markers[at : at + size]], self.codes, plan) for at in range(0, len(markers), size)]
+        tasks = [
+            (self.values[markers[at : at + size]], self.codes, plan) for at in range(0, len(markers), size)
+        ]
         vectorised = not plan.resamples and plan.rule.method == "empirical"
         effort = 0 if vectorised else len(markers) * (subjects * plan.resamples + EFFORT_OF_A_FIT)
         return [one for block in self.execution.map("Markers", assess_many, tasks, effort) for one in block]
