@@ -48,6 +48,12 @@ def is_claim(node: Basic) -> bool:
     return isinstance(node, Relational | BooleanFunction | BooleanAtom)
 
 
+def in_typed_order(expr: Basic) -> tuple[Basic, ...]:
+    """The arguments, which SymPy would sort, slowly, for And, Or, Equivalent, Max and Min."""
+    typed = getattr(expr, "_argset", None)
+    return typed if isinstance(typed, tuple) else expr.args
+
+
 def _values(nodes: Sequence[Basic]) -> Sequence[Expr]:
     for node in nodes:
         if is_claim(node):

@@ -16,7 +16,7 @@ from nbsym.proof.certificates import for_large_k
 from nbsym.proof.limits import MAX_DEPTH, MAX_NODES, TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.problem import pose
 from nbsym.proof.terms import PROBABILITIES
-from nbsym.proof.translation import ARITY, NUMBERS, SIZES, definition_of, in_typed_order
+from nbsym.proof.translation import NUMBERS, SIZES, definition_of
 
 Key = tuple[str, int]  # a name and its number of indices
 
@@ -120,7 +120,7 @@ class _Expansion:
                 values = {**values, index: self._fresh(index, expr, values)}
                 limits.insert(0, Tuple(values[index], *ends))
             return nodes.reduction(expr.func, self.of(expr.function, values, depth + 1), limits)
-        typed = in_typed_order(expr)
+        typed = nodes.in_typed_order(expr)
         parts = [self.of(part, values, depth + 1) for part in typed]
         return (
             expr
@@ -195,7 +195,7 @@ def _is_parameter(position: Expr) -> bool:
 
 
 def _is_of_model(key: Key) -> bool:
-    return ARITY.get(key[0]) == key[1] or key in ((name, 0) for name in NUMBERS)
+    return nodes.RANKS.get(key[0]) == key[1] or key in ((name, 0) for name in NUMBERS)
 
 
 def _mentions(expr: Basic, key: Key) -> bool:

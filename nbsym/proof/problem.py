@@ -9,10 +9,11 @@ from sympy import Basic
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
+from nbsym.notation.nodes import RANKS
 from nbsym.proof.affine import Affine, K, between, eliminate, index
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget, Unsupported
 from nbsym.proof.terms import Maximum, Node, Variable, walk
-from nbsym.proof.translation import ARITY, Translator, check_size, free_indices, is_known
+from nbsym.proof.translation import Translator, check_size, free_indices, is_known
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def pose(claim: Basic, assumptions: Sequence[Basic] = ()) -> Problem:
     shared |= set().union(*map(free_indices, assumptions)) & free_indices(claim, in_position=True)
 
     def statement(expr: Basic, own: set[str]) -> Statement:
-        if misused := sorted(name for name in own if is_known(name) or name in ARITY):
+        if misused := sorted(name for name in own if is_known(name) or name in RANKS):
             raise InputError(f"{misused[0]} is used as an index or a limit, but it is not a whole number.")
         if len(own) > MAX_FREE_INDICES:
             raise Unsupported(f"it has more than {MAX_FREE_INDICES} free indices")

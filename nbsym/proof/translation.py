@@ -10,14 +10,14 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.symbols import AXES, MaxOver, k, n_results
+from nbsym.algebra.symbols import MaxOver, k, n_results
 from nbsym.errors import InputError
+from nbsym.notation.nodes import RANKS, in_typed_order
 from nbsym.proof import terms
 from nbsym.proof.affine import Affine, K, index, whole
 from nbsym.proof.limits import MAX_DEPTH, MAX_EXPONENT, MAX_NODES, Unsupported
 from nbsym.proof.terms import Holds, Node, minus
 
-ARITY = {array.name: len(axes) for array, axes in AXES.items()}
 SIZES = ("k", "n_results")
 ABBREVIATIONS = {"O": "prior_odds"}
 NUMBERS = ("r", "harm")
@@ -27,12 +27,6 @@ Scope = Mapping[str, Affine]
 
 def is_known(name: str) -> bool:
     return name in CATALOGUE or name in (*SIZES, *NUMBERS, *ABBREVIATIONS)
-
-
-def in_typed_order(expr: Basic) -> tuple[Basic, ...]:
-    """The arguments, which SymPy would sort, slowly, for And, Or, Equivalent, Max and Min."""
-    typed = getattr(expr, "_argset", None)
-    return typed if isinstance(typed, tuple) else expr.args
 
 
 def check_size(expr: Basic) -> None:
@@ -140,14 +134,14 @@ class Translator:
         return self._unknown(name, ())
 
     def _unknown(self, name: str, indices: tuple[Affine, ...]) -> Node:
-        own = f"{name}'" if name in ARITY else name  # tau with one index is not the matrix
+        own = f"{name}'" if name in RANKS else name  # tau with one index is not the matrix
         self.unknown[own] = None
         return terms.Variable(own, indices)
 
     def _entry(self, entry: Indexed, scope: Scope) -> Node:
         name = entry.base.name
         indices = tuple(_position(position, scope) for position in entry.indices)
-        if ARITY.get(name) != len(indices):
+        if RANKS.get(name) != len(indices):
             return self._unknown(name, indices)
         if name == "W":
             per_case = terms.Power(_quantity("prevalence"), whole(-1), Symbol("prevalence"))

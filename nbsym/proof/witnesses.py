@@ -8,12 +8,12 @@ from itertools import islice, pairwise
 from random import Random
 from typing import Any
 
+from nbsym.notation.nodes import RANKS
 from nbsym.proof.certificates import Values
 from nbsym.proof.evaluation import Evaluator
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import PROBABILITIES, Comparison, Node, Variable, walk
-from nbsym.proof.translation import ARITY
 from nbsym.proof.verdict import Sides
 
 _SEARCH_WORK = 100_000
@@ -99,7 +99,7 @@ def completed(stages: int, values: Values) -> Point:
     """The point with these values, where the other rows of each column share what is left."""
 
     def column(name: str, stage: int) -> list[Fraction]:
-        given = [values.get((name, (row, stage)[: ARITY[name]])) for row in range(stages)]
+        given = [values.get((name, (row, stage)[: RANKS[name]])) for row in range(stages)]
         share = Fraction(1 - sum(filter(None, given)), max(given.count(None), 1))
         return [share if value is None else value for value in given]
 
@@ -156,12 +156,12 @@ def _witness(nodes: Iterable[Node], point: Point) -> dict[str, Any]:
     rows = range(point.stages)
     witness: dict[str, Any] = {}
     for name in filter(used.__contains__, ("tau", "rho", "q", "u")):
-        square = ARITY[name] == 2
+        square = RANKS[name] == 2
         witness[name] = [[point(name, (b, d)) for d in rows] if square else point(name, (b,)) for b in rows]
     for node in nodes:
         if isinstance(node, Variable) and not node.indices:
             point(node.name, ())
     for (name, at), value in sorted(point.numbers.items()):
-        if name in used and name not in ARITY:
+        if name in used and name not in RANKS:
             witness[name.rstrip("'") + str(list(at)) if at else name] = value
     return witness
