@@ -27,8 +27,9 @@ def table_latex(table: Table) -> str:
         for name, width in zip(table.columns, body_widths, strict=True)
     ]
     widths = [max([width, *map(len, lines)]) for width, lines in zip(body_widths, headings, strict=True)]
-    sides = ["r" if numeric else "l" for numeric in numeric_columns(table)]
-    blocks = column_blocks(widths, numeric_columns(table), _PAGE_WIDTH, _COLUMN_GAP)
+    numeric = numeric_columns(table)
+    sides = ["r" if flush_right else "l" for flush_right in numeric]
+    blocks = column_blocks(widths, numeric, _PAGE_WIDTH, _COLUMN_GAP)
     long = (len(table.rows) + 3) * len(blocks) > _ROWS_ON_A_PAGE
     caption = rf"\caption{{{escape(printable(table.title))}}}"
     environment = "longtable" if long else "tabular"

@@ -99,7 +99,9 @@ class Pilot:
                 rates, sizes = rates_and_sizes(name, table)
                 context = context_for(table.stages, sizes, results=table.results, **stakes)
                 return PilotTable(rates, context, [f"The result {table.results[0]} counts as negative."])
-        sample = _only(self._samples())
+            sample = table_sample(name, table, None, self.direction)
+        else:
+            sample = _only(self._samples())
         context = context_for(sample.stages, sample.stage_sizes, **stakes)
         best = best_point(sample.marker, context.setting, 1)
         return PilotTable(

@@ -49,6 +49,7 @@ class RocCurve(Result):
 
     sample: Sample
     stakes: Stakes
+    context: Context
     origin: Origin
     strata_cuts: Floats | None = None
 
@@ -63,10 +64,6 @@ class RocCurve(Result):
     @property
     def inputs(self) -> tuple[Path, ...]:
         return self.origin.inputs
-
-    @cached_property
-    def context(self) -> Context:
-        return self.stakes.context(self.sample)
 
     @cached_property
     def _area(self) -> tuple[float, float]:
@@ -181,8 +178,7 @@ def curve_of(sample: Sample, stakes: Stakes, origin: Origin, strata: Any) -> Roc
     if sample.rows is None:
         refuse_for_table(strata=strata)
     cuts = None if strata is None else np.unique(numbers_within("strata", strata))
-    stakes.context(sample)  # refuses bad options now, rather than when a part is first asked for
-    return RocCurve(sample, stakes, origin, cuts)
+    return RocCurve(sample, stakes, stakes.context(sample), origin, cuts)
 
 
 def roc(
