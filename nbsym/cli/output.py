@@ -16,7 +16,7 @@ from nbsym.report.json import to_json
 from nbsym.report.summary import FIGURE_FORMATS
 
 if TYPE_CHECKING:
-    from nbsym.workflows.result import Result
+    from nbsym.analyses.result import Result
 
 _Result = TypeVar("_Result", bound="Result")
 
@@ -60,8 +60,8 @@ class Output:
         return result
 
     def _check(self, protected: Sequence[Path]) -> None:
-        from nbsym.files.writing import check_folder, check_writable
-        from nbsym.workflows.result import check_report_name
+        from nbsym.analyses.result import check_report_name
+        from nbsym.data.writing import check_folder, check_writable
 
         if self.figure_format and not self.figures:
             raise InputError("--figure-format applies to --figures; add --figures DIR.")

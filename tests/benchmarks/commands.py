@@ -66,7 +66,7 @@ def cold(work):
 
 def algebra():
     yield Row("Kernel of the whole catalogue at k = 50", cold("nbsym.kernel(k=50)"), "3 seconds", 3, 1)
-    path = Path(__file__).parents[1] / "data" / "claims.jsonl"
+    path = Path(__file__).parents[1] / "fixtures" / "claims.jsonl"
     claims = [json.loads(line) for line in path.read_text().splitlines()]
     work = f"for claim in {claims!r}: assert nbsym.prove(claim['claim']).status == claim['status']"
     yield Row(f"{len(claims)} claims proved or refuted", cold(work), "3 seconds", 3, 1)

@@ -10,7 +10,7 @@ from scipy import stats
 
 import nbsym
 
-PEERS = json.loads((Path(__file__).parents[1] / "data" / "peers.json").read_text())
+PEERS = json.loads((Path(__file__).parents[1] / "fixtures" / "peers.json").read_text())
 AL = ("data/AL.csv", "group", ["D-", "D0", "D+"], -1)
 CHEMO = ("data/chemo.csv", "resp", ["Stable-disease", "Partial-response", "Complete-response"], 1)
 MARKERS = {"AL.FACTOR1": AL, "AL.zbentd": AL, "chemo.SUV": CHEMO}

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import nbsym
 from nbsym import reference
 from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.analyses.symbolic.cross_checks import kernel_agreement
 from nbsym.kernels import kernel as kernel_module
-from nbsym.workflows.symbolic.cross_checks import kernel_agreement
 
 TABLE_A = {"tau": [[0.8, 0.25], [0.2, 0.75]], "rho": [0.6, 0.4]}
 

@@ -8,7 +8,7 @@ import pytest
 
 import nbsym
 
-MANUSCRIPT = Path(__file__).parents[1] / "data/manuscript.tex"
+MANUSCRIPT = Path(__file__).parents[1] / "fixtures/manuscript.tex"
 TRUE, FALSE = r"FP = \rho_0 (1 - \tau_{00})", r"FP = \rho_0 \tau_{00}"
 THREE_STAGE = r"E_U^{RI} = r\rho_0\tau_{00} + \rho_1(\tau_{11} + \tau_{21}) + \rho_2(\tau_{22} + \tau_{12})"
 

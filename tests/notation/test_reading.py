@@ -12,7 +12,8 @@ from nbsym.algebra.symbols import MaxOver, i, k, r, rho, tau, u
 from nbsym.notation.reading import read
 
 CLAIMS = [
-    json.loads(line) for line in (Path(__file__).parents[1] / "data/claims.jsonl").read_text().splitlines()
+    json.loads(line)
+    for line in (Path(__file__).parents[1] / "fixtures/claims.jsonl").read_text().splitlines()
 ]
 
 

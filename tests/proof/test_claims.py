@@ -10,7 +10,8 @@ import nbsym
 from nbsym.algebra.catalogue import CATALOGUE
 
 CLAIMS = [
-    json.loads(line) for line in (Path(__file__).parents[1] / "data/claims.jsonl").read_text().splitlines()
+    json.loads(line)
+    for line in (Path(__file__).parents[1] / "fixtures/claims.jsonl").read_text().splitlines()
 ]
 
 

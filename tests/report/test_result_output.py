@@ -178,7 +178,7 @@ def test_chromium_shows_the_report(report, tmp_path, program):
 
 def test_printing_loads_no_heavy_library():
     code = (
-        "import sys, nbsym.cli.output, nbsym.workflows.result\n"
+        "import sys, nbsym.cli.output, nbsym.analyses.result\n"
         "sys.exit(bool({'numpy', 'sympy', 'pandas', 'rich', 'jinja2', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

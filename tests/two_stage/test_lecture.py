@@ -9,7 +9,7 @@ from pytest import approx
 
 import nbsym
 
-WBC = Path(str(files("nbsym") / "data" / "wbc.csv"))
+WBC = Path(str(files("nbsym.analyses.sources") / "files" / "wbc.csv"))
 COUNTS = np.array([[369, 2], [292, 7], [129, 7], [43, 4], [26, 6]])
 VALUES = ["cost_of_mistakes", "nb_rule_in", "nb_negative_test", "eu_rule_in"]
 AT_10, AT_15, AT_20 = 1, 2, 3

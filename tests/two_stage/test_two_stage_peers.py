@@ -9,7 +9,7 @@ import pytest
 
 import nbsym
 
-PEERS = json.loads((Path(__file__).parents[1] / "data" / "peers.json").read_text())
+PEERS = json.loads((Path(__file__).parents[1] / "fixtures" / "peers.json").read_text())
 THRESHOLDS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.5]
 same = partial(pytest.approx, abs=1e-9, rel=0)
 

@@ -18,7 +18,7 @@ def command(context: click.Context, file: Path, k: int | None, as_json: bool) ->
 
     Exits with 1 if any is refuted, else with 3 if any is undecided or unreadable.
     """
-    from nbsym.workflows.symbolic.checking import check
+    from nbsym.analyses.symbolic.checking import check
 
     checked = check(file, k)
     if as_json:

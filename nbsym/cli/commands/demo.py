@@ -14,7 +14,7 @@ from nbsym.cli.output import echo_json
 @click.pass_context
 def command(ctx: click.Context, out: Path | None, as_json: bool) -> None:
     """Derive, prove, cross-check and evaluate on the built-in examples."""
-    from nbsym.workflows.sources.demonstrating import demo
+    from nbsym.analyses.sources.demonstrating import demo
 
     shown = demo(out)
     if as_json:

@@ -55,7 +55,7 @@ def command(
 
     With no NAME it takes the whole catalogue; with no option either, it lists the names.
     """
-    from nbsym.workflows.symbolic import formulas, listing
+    from nbsym.analyses.symbolic import formulas, listing
 
     chosen = [name.strip() for listed in names for name in listed.split(",") if name.strip()]
     symbols = _renaming(pairs)

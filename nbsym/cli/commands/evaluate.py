@@ -51,7 +51,7 @@ def command(file: Path, markers: tuple[str, ...], all_markers: bool, output: Out
     """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
     if bool(markers) == all_markers:
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
-    from nbsym.workflows.markers.evaluating import evaluate
+    from nbsym.analyses.markers.evaluating import evaluate
 
     output.deliver(
         lambda: evaluate(file, markers=markers or None, **options), file, options["utility"], options["loss"]

@@ -53,8 +53,8 @@ def command(
 
     Exit codes: 0 proved, 1 refuted, 2 bad input, 3 undecided.
     """
+    from nbsym.analyses.symbolic.proving import prove
     from nbsym.proof.limits import TIME_LIMIT
-    from nbsym.workflows.symbolic.proving import prove
 
     if as_json and style:
         raise InputError("--json and --format each choose the output; give one.")

@@ -7,6 +7,6 @@ from nbsym.cli.output import Output, result_options
 @result_options
 def command(output: Output) -> None:
     """Recompute the sources' tables and figures, and explain each difference."""
-    from nbsym.workflows.sources.reproducing import reproduce
+    from nbsym.analyses.sources.reproducing import reproduce
 
     output.deliver(reproduce)

@@ -49,6 +49,6 @@ from nbsym.cli.output import Output, result_options
 @result_options
 def command(file: Path, output: Output, **options: Any) -> None:
     """Two stages: ROC curve, likelihood ratios, best cut and decision curve."""
-    from nbsym.workflows.two_stage.roc_studies import roc_study
+    from nbsym.analyses.two_stage.roc_studies import roc_study
 
     output.deliver(lambda: roc_study(file, **options), file)

@@ -56,7 +56,7 @@ def command(
     pilot: Path | None, auc: tuple[list[float], ...], markers: tuple[str, ...], output: Output, **options: Any
 ) -> None:
     """The subjects needed for one area, for two areas, or for a given precision of RNB."""
-    from nbsym.workflows.two_stage.sample_sizes import sample_size
+    from nbsym.analyses.two_stage.sample_sizes import sample_size
 
     options |= {"auc": [area for given in auc for area in given] or None, "markers": markers or None}
     output.deliver(lambda: sample_size(pilot, **options), pilot)

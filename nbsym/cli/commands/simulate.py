@@ -41,7 +41,7 @@ from nbsym.cli.output import Output, result_options
 @result_options
 def command(prevalence: tuple[list[float], ...], output: Output, **options: Any) -> None:
     """Measure bias, RMSE and interval coverage against the exact truth."""
-    from nbsym.workflows.markers.simulating import simulate
+    from nbsym.analyses.markers.simulating import simulate
 
     output.deliver(
         lambda: simulate(prevalence=prevalence or None, **options), options["utility"], options["loss"]

@@ -22,6 +22,6 @@ from nbsym.cli.output import Output, result_options
 @result_options
 def command(file: Path, output: Output, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
-    from nbsym.workflows.markers.evaluating_tables import evaluate_table
+    from nbsym.analyses.markers.evaluating_tables import evaluate_table
 
     output.deliver(lambda: evaluate_table(file, **options), file, options["utility"], options["loss"])

@@ -10,6 +10,6 @@ from nbsym.cli.output import Output, result_options
 @click.pass_context
 def command(ctx: click.Context, /, rng: int, output: Output) -> None:
     """Prove the theorems and derivations, and cross-check every kernel."""
-    from nbsym.workflows.symbolic.verifying import verify
+    from nbsym.analyses.symbolic.verifying import verify
 
     ctx.exit(0 if output.deliver(lambda: verify(rng=rng)).passed else 1)

@@ -1,0 +1,112 @@
+"""Running long work on local cores or a Dask cluster, with a progress bar."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from nbsym.analyses.inputs.options import whole_number
+from nbsym.errors import InputError
+from nbsym.estimation.resampling import Advance
+
+Outcome = TypeVar("Outcome")
+
+QUIET_SECONDS = 1.0
+CONNECT_SECONDS = 10
+EFFORT_OF_A_FIT = 200_000  # what one marker or study costs besides its resamples, in resampled subjects
+PROCESSES_PAY_FROM = 2e8  # resampled subjects: about three seconds, twice what starting a process costs
+
+
+@contextmanager
+def progress(description: str, total: int) -> Iterator[Advance]:
+    """A bar on stderr that appears only on a terminal, and only once the work has proved slow."""
+    started, done = time.monotonic(), 0
+    bar: Any = None
+
+    def advance(steps: int) -> None:
+        nonlocal bar, done
+        done += steps
+        if bar is None and time.monotonic() - started > QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            console = Console(stderr=True)
+            bar = stack.enter_context(
+                Progress(console=console, transient=True, disable=not console.is_terminal)
+            )
+            bar.add_task(description, total=total)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done)
+
+    with ExitStack() as stack:
+        yield advance
+
+
+@dataclass(frozen=True)
+class Execution:
+    workers: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None:
+            whole_number("workers", self.workers, 1, 4096)
+            if self.scheduler is not None:
+                raise InputError(
+                    "With a scheduler, the cluster decides the number of workers. Leave out workers."
+                )
+
+    def map(
+        self,
+        description: str,
+        function: Callable[..., Outcome],
+        tasks: Sequence[tuple[Any, ...]],
+        effort: float,
+    ) -> list[Outcome]:
+        """`function(*task)` for each task, in order. `effort` is roughly how many subjects are resampled in all."""
+        import joblib
+
+        with ExitStack() as stack:
+            if self.scheduler is not None:
+                stack.enter_context(self._client())
+                stack.enter_context(joblib.parallel_config(backend="dask"))
+            advance = stack.enter_context(progress(description, len(tasks)))
+            prefer = "processes" if effort > PROCESSES_PAY_FROM else "threads"
+            parallel = joblib.Parallel(self.workers or -1, prefer=prefer, return_as="generator", batch_size=1)
+            with _deaf_to_ctrl_c():
+                running = parallel(joblib.delayed(_call)(function, task) for task in tasks)
+            outcomes = []
+            for outcome in running:
+                outcomes.append(outcome)
+                advance(1)
+        return outcomes
+
+    def _client(self) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                'A scheduler needs Dask. Install nbsym with its extra: pip install ".[dask]"'
+            ) from None
+        try:
+            return Client(self.scheduler, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {self.scheduler!r} ({error}). Give the address that it printed."
+            ) from None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so that this process stops them and they print no tracebacks."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
+
+
+def _call(function: Callable[..., Outcome], task: tuple[Any, ...]) -> Outcome:
+    """Inside a tuple, arrays travel with the task. Bare, they would be stored on a worker and die with it."""
+    return function(*task)

@@ -1,0 +1,83 @@
+"""Published tables of counts or rates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_matrix
+from nbsym.analyses.inputs.options import numbers
+from nbsym.data.matrices import read_matrices
+from nbsym.data.workbooks import refuse_sheet
+from nbsym.errors import InputError
+from nbsym.estimation.arrays import Counts, Floats
+from nbsym.kernels.checks import ROUNDING
+
+
+@dataclass(frozen=True)
+class Published:
+    cells: Floats
+    results: list[str]
+    stages: list[str]
+
+
+def read_published(
+    source: Any, stages: Sequence[str] | None, sheet: str | int | None
+) -> dict[str, Published]:
+    """Each table in a file, a data frame or an array, with its columns in the order of `stages` if given."""
+    if is_labelled(source):
+        read = read_matrices(source, stages=stages, sheet=sheet)
+        return {name: Published(table.values, table.results, table.stages) for name, table in read.items()}
+    refuse_sheet(sheet, "an array")
+    cells = plain_matrix("The table", source)
+    labels = list(stages or map(str, range(cells.shape[1])))
+    if len(labels) != cells.shape[1]:
+        raise InputError(f"order names {len(labels)} stages, but the table has {cells.shape[1]} columns.")
+    return {"test": Published(cells, default_results(len(cells), labels), labels)}
+
+
+def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
+    """The counts are all zero where they are unknown."""
+    cells = table.cells
+    if (cells < 0).any():
+        result, stage = np.argwhere(cells < 0)[0]
+        raise InputError(
+            f"The table {name!r} holds {cells[result, stage]:g} for result {table.results[result]} in stage "
+            f"{table.stages[stage]}; counts and rates cannot be negative."
+        )
+    sums = cells.sum(axis=0)
+    if (sums == 0).any():
+        stage = np.argmax(sums == 0)
+        raise InputError(
+            f"The table {name!r} has no subjects in stage {table.stages[stage]}. Remove that column."
+        )
+    whole = (cells == cells.round()).all() and cells.max() < 2**53
+    unit = 1 if sums.max() < 10 else 100
+    is_rates = np.allclose(sums / unit, 1, rtol=0, atol=ROUNDING + 1e-12)
+    if whole and not (is_rates and (unit == 1 or sizes is not None)):
+        if sizes is not None:
+            raise InputError(
+                f"The table {name!r} holds counts, which give the stage sizes already. Leave out sizes."
+            )
+        return cells / sums, cells.astype(np.int64)
+    if not is_rates:
+        if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=ROUNDING):
+            raise InputError(
+                f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
+                "Put test results in rows and true stages in columns."
+            )
+        fractional = (cells != cells.round()).any(axis=0) if unit == 100 else True
+        stage = int(np.argmax(np.abs(sums - unit) * fractional))
+        raise InputError(
+            f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
+            "counts, or rates that sum to 1 or to 100 in each column."
+        )
+    subjects = np.zeros(len(sums)) if sizes is None else numbers("sizes", sizes)
+    if sizes is not None and (
+        len(subjects) != len(sums) or not np.isfinite(subjects).all() or (subjects < 1).any()
+    ):
+        raise InputError(
+            f"sizes needs a number of subjects for each of {', '.join(table.stages)}; got {sizes!r}."
+        )
+    return cells / sums, cells / sums * subjects

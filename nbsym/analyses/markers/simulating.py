@@ -1,0 +1,169 @@
+"""`nbsym.simulate`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution
+from nbsym.analyses.inputs.context import Context, context_for
+from nbsym.analyses.inputs.cut_options import checked_distributions, rule_for
+from nbsym.analyses.inputs.families import distribution
+from nbsym.analyses.inputs.options import MOST_RESAMPLES, Seed, numbers, seed_of, whole_number
+from nbsym.analyses.markers.simulation_result import Simulation
+from nbsym.analyses.rerun import Origin, options_among
+from nbsym.errors import InputError, require_choice
+from nbsym.estimation.arrays import Floats, Integers
+from nbsym.estimation.assessment import Plan
+from nbsym.estimation.rules import METHODS
+from nbsym.estimation.simulation import Design, performance, run_studies
+
+STUDIES_IN_A_TASK = 25
+MOST_STUDIES = 1_000_000
+LARGEST_STAGE = 10_000_000
+
+
+def simulate(
+    distributions: Sequence[Any] | Mapping[str, Sequence[Any]],
+    sizes: int | Sequence[int] | Sequence[Sequence[int]],
+    prevalence: Any = None,
+    *,
+    methods: str | Sequence[str] = "empirical",
+    criteria: str | Sequence[str] = "utility",
+    quantities: str | Sequence[str] = ("relative_utility", "rnb_rule_in"),
+    r: float | None = None,
+    threshold: float | None = None,
+    utility: Any = None,
+    loss: Any = None,
+    harm: float = 0.0,
+    direction: str = "auto",
+    consecutive: bool = False,
+    n_studies: int = 500,
+    n_resamples: int = 200,
+    rng: Seed = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Simulation:
+    """Bias, RMSE and interval coverage of `evaluate` against the exact truth, with Monte Carlo errors.
+
+    `distributions` has one for each stage, as a frozen scipy.stats distribution or as text such as
+    "normal(0, 1)"; a dict of such lists names several scenarios. `sizes` and `prevalence` have one value for
+    each stage, or are lists of such lists; a single size serves every stage. Every combination with `methods`
+    and `criteria` is run, and the methods and criteria see the same simulated subjects. With `consecutive`,
+    only the total size is fixed and each study estimates the prevalence. The other options are `evaluate`'s.
+
+    >>> import nbsym
+    >>> study = nbsym.simulate(["normal(0, 1)", "normal(1, 1)"], sizes=30, n_studies=50, n_resamples=50)
+    >>> apparent, validated = study.rows[:2]
+    >>> apparent["bias"] > abs(validated["bias"])
+    True
+    """
+    options = options_among(locals())
+    seed, execution = seed_of(rng), Execution(workers, scheduler)
+    whole_number("n_studies", n_studies, 2, MOST_STUDIES)
+    whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
+    labels, designs, contexts = [], [], []
+    for stream, (scenario, sources, stage_sizes) in enumerate(_samples(distributions, sizes)):
+        stages = [str(stage) for stage in range(len(sources))]
+        shares = [stage_sizes / stage_sizes.sum()] if prevalence is None else _alternatives(prevalence)
+        for rho, method, criterion in product(
+            shares, _names("methods", methods), _names("criteria", criteria)
+        ):
+            context = context_for(
+                stages, None, prevalence=rho, r=r, threshold=threshold, utility=utility, loss=loss, harm=harm
+            )
+            require_choice("The method", method, METHODS)
+            rule = rule_for(context, method=method, criterion=criterion, direction=direction)
+            plan = Plan(rule, context.setting, n_resamples)
+            designs.append(
+                Design(
+                    distributions=sources,
+                    sizes=stage_sizes,
+                    plan=plan,
+                    quantities=_wanted(quantities, context),
+                    stream=(seed, stream),
+                    consecutive=consecutive,
+                )
+            )
+            contexts.append(context)
+            labels.append(
+                {
+                    "scenario": scenario,
+                    "sizes": stage_sizes.tolist(),
+                    "prevalence": context.setting.rho.tolist(),
+                    "r": context.setting.r,
+                    "method": method,
+                    "criterion": criterion,
+                }
+            )
+    optima = [design.optimum() for design in designs]
+    batches = [
+        range(at, min(at + STUDIES_IN_A_TASK, n_studies)) for at in range(0, n_studies, STUDIES_IN_A_TASK)
+    ]
+    tasks = [
+        (design, batch, cuts) for design, (_, cuts) in zip(designs, optima, strict=True) for batch in batches
+    ]
+    effort = n_studies * sum(design.sizes.sum() * (n_resamples + 5) + EFFORT_OF_A_FIT for design in designs)
+    outcomes = iter(execution.map("Studies", run_studies, tasks, effort))
+    rows = [
+        label | row
+        for label, design, optimum in zip(labels, designs, optima, strict=True)
+        for row in _rows(design, np.concatenate(optimum), np.concatenate([next(outcomes) for _ in batches]))
+    ]
+    rerun = Origin("simulate", options | {"rng": seed}).details(contexts[0])
+    return Simulation(
+        rows,
+        n_studies=n_studies,
+        n_resamples=n_resamples,
+        seed=seed,
+        prevalence_given=prevalence is not None,
+        context=contexts[0],
+        rerun=rerun,
+    )
+
+
+def _alternatives(given: Any) -> list[Any]:
+    nested = isinstance(given, Sequence | np.ndarray) and len(given) and hasattr(given[0], "__len__")
+    return list(given) if nested and not isinstance(given, str) else [given]
+
+
+def _names(option: str, given: str | Sequence[str]) -> list[str]:
+    names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    if not names:
+        raise InputError(f"{option} is empty; give at least one.")
+    return names
+
+
+def _wanted(quantities: str | Sequence[str], context: Context) -> list[str]:
+    names = _names("quantities", quantities)
+    for name in names:
+        require_choice("The quantity", name, context.setting.names)
+    return names
+
+
+def _samples(distributions: Any, sizes: Any) -> Iterator[tuple[str, Sequence[Any], Integers]]:
+    if not isinstance(distributions, Mapping | list | tuple) or not distributions:
+        raise InputError("distributions must be a list with one for each stage, or a dict of such lists.")
+    scenarios = distributions if isinstance(distributions, Mapping) else {"": distributions}
+    for (scenario, given), listed in product(scenarios.items(), _alternatives(sizes)):
+        sources = checked_distributions([distribution(source) for source in given], len(given))
+        counts = numbers("sizes", listed)
+        if (
+            len(counts) not in (1, len(sources))
+            or not ((counts % 1 == 0) & (counts >= 2) & (counts <= LARGEST_STAGE)).all()
+        ):
+            raise InputError(
+                f"sizes needs one whole number from 2 to {LARGEST_STAGE:,}, or one for each of the "
+                f"{len(sources)} stages; got {listed!r}."
+            )
+        yield str(scenario), sources, np.broadcast_to(counts, len(sources)).astype(np.int64)
+
+
+def _rows(design: Design, optimum: Floats, outcomes: Floats) -> Iterator[dict[str, Any]]:
+    cuts = [f"cut {cut + 1}" for cut in range(len(optimum) - len(design.quantities))]
+    for at, name in enumerate([*design.quantities, *cuts]):
+        validated = design.plan.resamples and name not in cuts
+        for estimator in ("apparent", "validated") if validated else ("apparent",):
+            described = {"quantity": name, "estimator": estimator, "optimum": float(optimum[at])}
+            yield described | performance(outcomes[..., at], estimator)

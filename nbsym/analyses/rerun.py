@@ -1,0 +1,87 @@
+"""What a report must state so that its numbers can be computed again."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nbsym.analyses.inputs.context import Context
+from nbsym.estimation.arrays import Floats
+
+_LONGEST_OPTION = 2000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The call that made a result, and the file that it read."""
+
+    call: str
+    options: Mapping[str, Any]
+    path: Path | None = None
+    sha256: str = ""
+
+    @classmethod
+    def of(cls, call: str, source: Any, options: Mapping[str, Any]) -> "Origin":
+        # A pipe has been used up by now, so what it held counts as data in memory.
+        if not (isinstance(source, str | PathLike) and Path(source).is_file()):
+            return cls(call, options)
+        with open(source, "rb") as file:
+            return cls(call, options, Path(source), hashlib.file_digest(file, "sha256").hexdigest())
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else ()
+
+    def details(self, context: Context | None = None, data: Sequence[Floats] = ()) -> dict[str, str]:
+        """A summary's `rerun`. The `data` are hashed only where there is no file to hash."""
+        details = {"Call": f"nbsym.{self.call}"}
+        if self.sha256 or data:
+            details["Input"] = self.path.name if self.path else "data in memory"
+            details["SHA-256 of the input"] = self.sha256 or _sha256(data)
+        return details | {"Options": _options_in_words(self.options, context)}
+
+
+def options_among(arguments: Mapping[str, Any], *data: str) -> dict[str, Any]:
+    """A call's `locals()` on entry, less its `data` and the options that cannot change a number."""
+    left_out = {*data, "workers", "scheduler"}
+    return {name: value for name, value in arguments.items() if name not in left_out}
+
+
+def _sha256(arrays: Iterable[Floats]) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _options_in_words(options: Mapping[str, Any], context: Context | None) -> str:
+    """Matrices are spelt out, since their files may change."""
+    given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
+    if context is not None and context.matrix_given:
+        given.pop("loss", None)
+        given["utility"] = context.setting.utility
+    return ", ".join(f"{name}={_shown(value)[:_LONGEST_OPTION]}" for name, value in given.items())
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not value
+
+
+def _shown(value: Any) -> str:
+    if hasattr(value, "dist"):
+        arguments = [
+            *map(_shown, value.args),
+            *(f"{name}={_shown(given)}" for name, given in value.kwds.items()),
+        ]
+        return f"{getattr(value.dist, 'name', 'distribution')}({', '.join(arguments)})"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_shown, value[:_LONGEST_OPTION]))}]"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key!r}: {_shown(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, PathLike):
+        return repr(Path(value).name)
+    return repr(value.tolist() if hasattr(value, "tolist") else value)

@@ -1,0 +1,110 @@
+"""`nbsym.demo`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from nbsym.analyses.markers.evaluating import evaluate
+from nbsym.analyses.markers.evaluating_tables import evaluate_table
+from nbsym.analyses.markers.evaluation import Evaluation
+from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA, example
+from nbsym.analyses.symbolic.cross_checks import STAGES, Agreement, kernel_agreement
+from nbsym.analyses.symbolic.formulas import derive, document, latex
+from nbsym.analyses.symbolic.proving import prove
+from nbsym.data.writing import check_writable, write_atomically
+from nbsym.errors import InputError
+from nbsym.report.text import paragraph, table_text
+
+_CLAIMS = ("r_upper == prior_odds*gplr", "gnlr == gnlr_stage1")
+_SIMULATED = (
+    "These subjects are simulated from published means and standard deviations; they are not patients."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Demonstration:
+    """Prints as a tour. `.published` and `.simulated` are its two evaluations; `.files` are those written."""
+
+    verdicts: dict[str, Any]
+    agreement: dict[str, Agreement]
+    published: Evaluation
+    simulated: Evaluation
+    files: Sequence[Path] = ()
+
+    @property
+    def passed(self) -> bool:
+        return all(found.passed for found in self.agreement.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdicts": {claim: verdict.to_dict() for claim, verdict in self.verdicts.items()},
+            "cross_check": {"passed": self.passed, "errors": {n: a.error for n, a in self.agreement.items()}},
+            "published": self.published.to_dict(),
+            "simulated": self.simulated.to_dict(),
+            "files": list(map(str, self.files)),
+        }
+
+    def __repr__(self) -> str:
+        worst = max(found.error for found in self.agreement.values())
+        checked = (
+            f"{'Passed' if self.passed else 'FAILED'}: {len(self.agreement)} kernels against the independent "
+            f"reference for k = {STAGES[0]} to {STAGES[-1]}; the worst relative error is {worst:.1e}."
+        )
+        written = "Wrote " + ", ".join(map(str, self.files)) + "."
+        sections = {
+            "Derive": f"{derive('r_upper')}\n\nAs LaTeX, for three stages:\n{latex('gplr', k=3, left_side=True)}",
+            "Prove": "\n\n".join(map(str, self.verdicts.values())),
+            "Cross-check": paragraph(checked),
+            "Evaluate the published ADNI matrices": _headline(self.published),
+            "Evaluate a simulated cohort": f"{paragraph(_SIMULATED)}\n{_headline(self.simulated)}",
+            "Report": paragraph(
+                written
+                if self.files
+                else "`nbsym demo --out DIR` writes an HTML report, an appendix and example files."
+            ),
+        }
+        return "\n\n".join(f"== {title} ==\n{text}" for title, text in sections.items())
+
+
+def _headline(evaluation: Evaluation) -> str:
+    summary = evaluation.summary()
+    return "\n".join([*map(paragraph, summary.finding), "", table_text(summary.tables["ranking"])])
+
+
+def _example_files() -> dict[str, str]:
+    matrices = example("adni").set_index("marker")
+    return {
+        "cohort.csv": example("cohort").to_csv(index=False, lineterminator="\n"),
+        "hippocampus.csv": matrices.loc["Hippocampus"].to_csv(index=False, lineterminator="\n"),
+        **{
+            name: (DATA / name).read_text(encoding="utf-8")
+            for name in ("utility.csv", "wbc.csv", "paper.tex")
+        },
+    }
+
+
+def demo(out: str | PathLike[str] | None = None) -> Demonstration:
+    """The whole path on the built-in examples: derive, prove, cross-check, evaluate and report.
+
+    With `out`, it writes a report, an appendix and the files that the manual's examples use in that folder.
+
+    >>> import nbsym
+    >>> nbsym.demo().published.ranking[0]
+    'Hippocampus'
+    """
+    examples = {} if out is None else {Path(out, name): text for name, text in _example_files().items()}
+    for path, text in examples.items():
+        if check_writable(path).exists() and path.read_bytes() != text.encode():
+            raise InputError(f"{path} exists and is not the example of that name. Choose another folder.")
+    simulated = evaluate(example("cohort"), "Stage", prevalence=ADNI_PREVALENCE)
+    simulated = replace(
+        simulated, choices=[_SIMULATED, *simulated.choices], title="Net benefit in a simulated cohort"
+    )
+    files = [write_atomically(path, text) for path, text in examples.items()]
+    if out is not None:
+        files += [simulated.report(Path(out, "demo-report.html")), document(Path(out, "demo-appendix.tex"))]
+    published = evaluate_table(DATA / "adni-matrices.csv", ADNI_PREVALENCE)
+    verdicts = {claim: prove(claim) for claim in _CLAIMS}
+    return Demonstration(verdicts, kernel_agreement(tables=1), published, simulated, files)

@@ -1,0 +1,163 @@
+"""A table of subjects, whatever it was read from."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbsym.data.columns import Place, distinct, is_categorical, plain_array
+from nbsym.data.numbers import as_numbers
+from nbsym.data.spelling import (
+    MISSING,
+    DecimalMark,
+    folded,
+    is_numeric,
+    label_key,
+    listed,
+    missing_keys,
+    name_key,
+    quoted,
+    shown,
+)
+from nbsym.data.stages import Order, Stages, encode_stages
+from nbsym.errors import InputError, suggestion
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a reader supplies for one format."""
+
+    names: list[str]
+    rows: int
+    fetch: Callable[[Sequence[int]], list[Any]]  # the columns at these positions
+    place: Place
+    mark: DecimalMark | None = "."
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+
+
+def unknown_column(column: str, names: Sequence[str], where: str) -> InputError:
+    known = [name for name in names if name]
+    return InputError(
+        f"There is no column {quoted(column)} in {where}.{suggestion(column, known)} "
+        f"The columns are {listed(known, 30)}."
+    )
+
+
+class Sheet:
+    """Columns by name. Each is parsed when it is first asked for."""
+
+    def __init__(self, source: Source, path: Path | None = None, content: bytes = b"") -> None:
+        self.names = source.names
+        self.path = path
+        self.place = source.place
+        self._source = source
+        self._content = content
+        self._where = "the data" if path is None else str(path)
+        self._columns: dict[int, Any] = {}
+        self._positions = _grouped(self.names)
+
+    def __len__(self) -> int:
+        return self._source.rows
+
+    def name_of(self, column: str) -> str:
+        """The column's name as the table spells it."""
+        return self.names[self._position(column)]
+
+    def load(self, columns: Iterable[str]) -> list[Any]:
+        """The columns as they are stored; asking for several at once takes one pass over a file."""
+        return self._load([self._position(column) for column in columns])
+
+    def numbers(self, column: str, *, missing: Iterable[object] = ()) -> NDArray[np.float64]:
+        """The column as floats, NaN where missing. It may share memory with a frame: do not change it."""
+        return self._numbers(self._position(column), missing_keys(missing))
+
+    def matrix(self, columns: Sequence[str], *, missing: Iterable[object] = ()) -> NDArray[np.float64]:
+        """One row of floats for each of `columns`."""
+        positions, codes = [self._position(column) for column in columns], missing_keys(missing)
+        self._load(positions)
+        matrix = np.empty((len(positions), len(self)))
+        for row, at in zip(matrix, positions, strict=True):
+            row[:] = self._numbers(at, codes)
+        return matrix
+
+    def stages(self, column: str, *, order: Order | None = None, missing: Iterable[object] = ()) -> Stages:
+        name = self.name_of(column)
+        return encode_stages(
+            self.load([column])[0],
+            order=order,
+            missing=missing,
+            name=name,
+            place=self.place,
+            value_labels=self._source.value_labels.get(name),
+        )
+
+    def numeric_names(self) -> list[str]:
+        """The named columns that are mostly numbers: one with a stray '<0.5' is to be refused, not skipped."""
+        named = [at for at, name in enumerate(self.names) if name]
+        columns = self._load(named)
+        return [self.names[at] for at, cells in zip(named, columns, strict=True) if _mostly_numbers(cells)]
+
+    @cached_property
+    def sha256(self) -> str:
+        """The hash of the file or, for data in memory, of the columns that were asked for."""
+        digest = hashlib.sha256(self._content)
+        for at in sorted(self._columns) if self.path is None else ():
+            array = plain_array(self._columns[at], self.names[at])
+            digest.update(repr(self.names[at]).encode())
+            if array.dtype.kind in "biuf":
+                digest.update(np.ascontiguousarray(array, dtype="<f8").data)
+            else:
+                digest.update(repr([shown(cell) for cell in array]).encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def _loose_positions(self) -> dict[str, list[int]]:
+        return _grouped(map(name_key, self.names))
+
+    def _position(self, column: str) -> int:
+        column = str(column)
+        positions = self._positions.get(column) or self._loose_positions.get(name_key(column))
+        if not positions:
+            raise unknown_column(column, self.names, self._where)
+        if len(positions) > 1:
+            raise InputError(
+                f"Columns {positions[0] + 1} and {positions[1] + 1} of {self._where} are both named "
+                f"{quoted(column)}; rename or remove one."
+            )
+        return positions[0]
+
+    def _load(self, positions: Sequence[int]) -> list[Any]:
+        if new := sorted({at for at in positions if at not in self._columns}):
+            self._columns.update(zip(new, self._source.fetch(new), strict=True))
+        return [self._columns[at] for at in positions]
+
+    def _numbers(self, at: int, codes: set[Any]) -> NDArray[np.float64]:
+        name = self.names[at]
+        labels = self._source.value_labels.get(name, {})
+        missing = codes | {code for code, text in labels.items() if label_key(text) in codes}
+        return as_numbers(
+            self._load([at])[0], name, missing=missing, place=self.place, mark=self._source.mark
+        )
+
+
+def _grouped(names: Iterable[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        positions.setdefault(name, []).append(at)
+    return positions
+
+
+def _mostly_numbers(cells: Any) -> bool:
+    if is_categorical(cells):
+        if cells.dtype.ordered:
+            return True
+    elif (cells := plain_array(cells, "A column")).dtype.kind in "biuf":
+        return bool((cells == cells).any())
+    texts = {folded(cell) for cell in distinct(cells, "A column").values[:1000]} - MISSING
+    numbers = sum(is_numeric(text) for text in texts)
+    return 2 * numbers > len(texts)

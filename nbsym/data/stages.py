@@ -1,0 +1,200 @@
+"""Stage labels as codes 0..k-1, in an order that is given or beyond doubt."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nbsym.data.columns import BLOCK, Distinct, Place, distinct, place_in
+from nbsym.data.spelling import (
+    MISSING,
+    Key,
+    label_key,
+    label_text,
+    listed,
+    missing_keys,
+    quoted,
+    shown,
+)
+from nbsym.errors import InputError, suggestion
+
+MAX_STAGES = 50
+
+Order = str | Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Stages:
+    labels: list[str]  # from disease-free to most severe; pooled labels are joined by "|"
+    codes: NDArray[np.int8]  # for each row, a position in `labels`, or -1 if the stage is missing
+    given: bool  # whether the user gave the order
+
+
+@dataclass(frozen=True)
+class _Label:
+    """One distinct value of the column."""
+
+    position: int
+    key: Key
+    text: str
+    alias: str | None  # its value label in an SPSS, Stata or SAS file
+
+    @property
+    def keys(self) -> list[Key]:
+        return [self.key] if self.alias is None else [self.key, label_key(self.alias)]
+
+    @property
+    def described(self) -> str:
+        return self.text if self.alias is None else f"{self.text} = {self.alias}"
+
+
+def encode_stages(
+    labels: ArrayLike,
+    *,
+    order: Order | None = None,
+    missing: Iterable[object] = (),
+    name: str = "stages",
+    place: Place | None = None,
+    value_labels: Mapping[Any, str] | None = None,
+) -> Stages:
+    """Number the stages from 0. `order` is like '1|2,3,4' or [[1, 2], 3, 4], mildest first.
+
+    Without it the order is that of an ordered categorical, of booleans, or of numbers that are not negative
+    and have no gap above 1.
+    """
+    column = distinct(labels, name)
+    aliases = {label_key(code): shown(text) for code, text in (value_labels or {}).items()}
+    codes = missing_keys(missing)
+    found = [
+        _Label(at, key := label_key(cell), label_text(cell), aliases.get(key))
+        for at, cell in enumerate(column.values)
+    ]
+    found = [label for label in found if codes.isdisjoint(label.keys)]
+    occurs = _occurring(column)
+    if order is None:
+        found = [label for label in found if MISSING.isdisjoint(label.keys)]
+        pools = _natural_order(found, name, column.ordered)
+    else:
+        found = [label for label in found if occurs[label.position]]
+        pools = parse_order(order, whole={key for label in found for key in label.keys})
+    stage_of = {label_key(cell): stage for stage, pool in enumerate(pools) for cell in pool}
+    if both := [shown(cell) for pool in pools for cell in pool if label_key(cell) in codes]:
+        raise InputError(f"{listed(both)} is both in --order and in --missing; take it out of one.")
+
+    table = _stage_table(found, stage_of, column, name, place or place_in(labels), pools)
+    if order is None:
+        first = {label.key: label.alias or label.text for label in reversed(found)}
+        names = [first[label_key(pool[0])] for pool in pools]
+        names = names if len(set(names)) == len(names) else [pool[0] for pool in pools]
+    else:
+        names = ["|".join(pool) for pool in pools]
+    if empty := [names[stage] for stage in sorted(set(range(len(pools))) - set(table[occurs].tolist()))]:
+        held = listed(dict.fromkeys(label.described for label in found if occurs[label.position]))
+        raise InputError(
+            f"No subject has the stage {listed(empty)}; {quoted(name)} holds {held or 'no stage'}. "
+            "Give an --order without it, or pool it with a neighbour as in 'a|b,c'."
+        )
+    return Stages(names, _looked_up(table, column.index), given=order is not None)
+
+
+def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str]]:
+    """The labels of each stage. A label in `whole` is not split at a "|" that it contains."""
+    if isinstance(order, str):
+        items: list[Any] = next(csv.reader([" ".join(order.split())[:100_000]], skipinitialspace=True), [])
+    elif isinstance(order, Iterable) and not isinstance(order, Set | Mapping):
+        items = list(order)
+    else:
+        raise InputError(f"The order must be a list of stages or text like 'CN,MCI,AD'; got {order!r}.")
+    pools = []
+    for item in items:
+        if isinstance(item, str):
+            item = [item] if label_key(item) in whole else item.split("|")
+        pool = item if isinstance(item, Iterable) else [item]
+        pools.append([label_text(cell) for cell in pool])
+    if not all(pool and all(pool) for pool in pools):
+        raise InputError(f"The order {order!r} has an empty label; write it like '1|2,3,4'.")
+    counts = Counter(label_key(cell) for pool in pools for cell in pool)
+    if twice := [cell for pool in pools for cell in pool if counts[label_key(cell)] > 1]:
+        raise InputError(f"The order names {quoted(twice[0])} twice; each label belongs to one stage.")
+    if not 2 <= len(pools) <= MAX_STAGES:
+        raise InputError(
+            f"The order must name at least two stages and at most {MAX_STAGES}, with commas between them; "
+            f"got {listed('|'.join(pool) for pool in pools) or 'none'}."
+        )
+    return pools
+
+
+def _occurring(column: Distinct) -> NDArray[np.bool_]:
+    """Only an ordered categorical lists values that no row has."""
+    occurs = np.full(len(column.values), not column.ordered)
+    if column.ordered:
+        occurs[column.index] = True
+    return occurs
+
+
+def _natural_order(found: list[_Label], name: str, ordered: bool) -> list[list[str]]:
+    unique = list({label.key: label for label in found}.values())
+    numbers = sorted(label.key for label in unique if isinstance(label.key, float))
+    if not ordered:
+        unique.sort(key=lambda label: label.key if isinstance(label.key, float) else np.inf)
+    holds = f"{quoted(name)} holds {listed(label.described for label in unique) or 'no stage'}"
+    if len(unique) < 2:
+        raise InputError(f"At least two stages are needed, but {holds}{' only' if unique else ''}.")
+    if len(unique) > MAX_STAGES:
+        raise InputError(
+            f"{quoted(name)} has {len(unique):,} different values, and the limit is {MAX_STAGES} stages. "
+            "Check that it is the stage and not a marker."
+        )
+    if not ordered:
+        fix = "List the stages from disease-free to most severe with --order (order= in Python), and name "
+        fix += "any code for a missing stage with --missing."
+        if len(numbers) < len(unique):
+            raise InputError(f"The order of the stages is not known: {holds}. {fix}")
+        odd = [number for number in numbers if not 0 <= number < np.inf]
+        odd += [high for low, high in pairwise(numbers) if high - low > 1 + 1e-9]
+        if odd:
+            raise InputError(f"{holds}, where {shown(odd[0])} may be a code for a missing stage. {fix}")
+    return [[label.text] for label in unique]
+
+
+def _stage_table(
+    found: list[_Label],
+    stage_of: Mapping[Key, int],
+    column: Distinct,
+    name: str,
+    place: Place,
+    pools: list[list[str]],
+) -> NDArray[np.int8]:
+    """The stage of each distinct value."""
+    table = np.full(len(column.values), -1, np.int8)
+    outside = []
+    for label in found:
+        stages = [stage_of[key] for key in label.keys if key in stage_of]
+        if stages:
+            table[label.position] = stages[0]
+        elif MISSING.isdisjoint(label.keys):
+            outside.append(label)
+    if outside:
+        first = outside[0]
+        hint = suggestion(first.alias or first.text, (cell for pool in pools for cell in pool))
+        raise InputError(
+            f"{quoted(name)} holds {listed(dict.fromkeys(label.described for label in outside))} "
+            f"(first at {place(column.first_row(first.position))}), which the order "
+            f"{listed('|'.join(pool) for pool in pools)} lacks.{hint} "
+            "Add each to --order, or name it with --missing to leave those rows out."
+        )
+    return table
+
+
+def _looked_up(table: NDArray[np.int8], index: NDArray[Any]) -> NDArray[np.int8]:
+    if index.dtype == np.int8 and np.array_equal(table, np.arange(len(table))):
+        return index
+    codes = np.empty(len(index), np.int8)
+    for start in range(0, len(index), BLOCK):  # NumPy widens the index, so a whole column would be copied
+        table.take(index[start : start + BLOCK], out=codes[start : start + BLOCK], mode="wrap")
+    return codes

@@ -1,0 +1,90 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from nbsym.data.decoding import MAX_FILE_BYTES
+from nbsym.data.grids import Row, find_header, grid_source, no_header
+from nbsym.data.sheet import Source
+from nbsym.data.spelling import listed, name_key, quoted
+from nbsym.errors import InputError, suggestion
+
+_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+SheetName = str | int | None
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
+def refuse_sheet(sheet: SheetName, where: object) -> None:
+    if sheet is not None:
+        raise InputError(f"--sheet applies to Excel workbooks, and {where} is not one; leave it out.")
+
+
+def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[Row]]:
+    """The rows of the sheet that is named, or else of every sheet that is not empty."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if content.startswith(b"PK"):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            if unpacked > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{where} unpacks to over {MAX_FILE_BYTES >> 30} GiB; save the sheet as CSV."
+                )
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names if sheet is None else [_named(sheet, book.sheet_names, where)]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*load_merged_cells")  # either default will do
+            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{where} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv, with no password."
+        ) from None
+    sheets = {
+        name: [Row(at, cells) for at, cells in enumerate(grid, 1)] for name, grid in grids.items() if grid
+    }
+    if not sheets:
+        raise InputError(f"{where if sheet is None else _title(names[0], where)} is empty.")
+    return sheets
+
+
+def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError:
+    return InputError(f"The sheets {listed(names)} of {where} each hold {holding}; choose one with --sheet.")
+
+
+def workbook_source(content: bytes, columns: Sequence[str], sheet: SheetName, where: str) -> Source:
+    sheets = worksheets(content, sheet, where)
+    headers = {name: header for name, rows in sheets.items() if (header := find_header(rows, columns))}
+    if not headers:
+        name = max(sheets, key=lambda name: len(sheets[name]))
+        others = f" No other sheet has it: {listed(sheets)} were searched." if len(sheets) > 1 else ""
+        raise InputError(f"{no_header(columns[0], sheets[name][:20], _title(name, where))}{others}")
+    most = max(header.held for header in headers.values())
+    name, *rivals = (name for name, header in headers.items() if header.held == most)
+    if rivals:
+        raise several_sheets([name, *rivals], f"the column {quoted(columns[0])}", where)
+    rows, at = sheets[name], headers[name].position
+    return grid_source(rows[at], rows[at + 1 :], _title(name, where))
+
+
+def _title(name: str, where: str) -> str:
+    return f"sheet {quoted(name)} of {where}"
+
+
+def _named(sheet: str | int, names: list[str], where: str) -> str:
+    text = str(sheet)
+    if text in names:
+        return text
+    for number, name in enumerate(names, 1):
+        if name_key(text) in (name_key(name), str(number)):
+            return name
+    raise InputError(
+        f"There is no sheet {quoted(text)} in {where}.{suggestion(text, names)} "
+        f"The sheets, numbered from 1, are {listed(names)}."
+    )
