@@ -1,0 +1,1 @@
+"""Turning a file into one ordered stream of prose, displays and directives."""
