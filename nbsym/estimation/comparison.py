@@ -41,7 +41,7 @@ def _useful_range() -> Kernel:
 
 
 def break_even_ratios(tau: Floats, setting: Setting) -> tuple[float, float]:
-    ends = _useful_range().trusting(tau=tau, rho=setting.rho, harm=setting.harm)
+    ends = _useful_range().unchecked(tau=tau, rho=setting.rho, harm=setting.harm)
     return float(ends["low"]), float(ends["high"])
 
 
@@ -52,7 +52,7 @@ def contrast(first: Assessment, second: Assessment, setting: Setting) -> Contras
     in_groups = setting.quantities(tau, ["expected_utility"], rho=setting.rho_at(np.array([0, 1]))[:, None])
     parts = {"tp": values["tp"], "fp": values["fp"]}
     parts["healthy"], parts["diseased"] = in_groups["expected_utility"]
-    swap = _crossings().trusting(
+    swap = _crossings().unchecked(
         **{
             f"{name}_{test}": pair[at]
             for name, pair in parts.items()

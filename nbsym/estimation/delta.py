@@ -44,7 +44,7 @@ def influences(
         name: value[..., None] for name, value in changed.items()
     }
     tangents = {name: value for name, value in (("d_tau", d_tau), ("d_rho", d_rho)) if name in kernel.inputs}
-    slopes = kernel.trusting(**inputs, **tangents)
+    slopes = kernel.unchecked(**inputs, **tangents)
     stacked = np.stack([np.broadcast_to(slope, d_tau.shape[:-2]) for slope in slopes.values()])
     return stacked[..., :cells].reshape(len(names), *tau.shape), stacked[..., cells:]
 

@@ -43,7 +43,7 @@ class Setting:
 
     def quantities(self, tau: Floats, names: Sequence[str] | None = None, **changed: Any) -> dict[str, Any]:
         """The catalogue for one or many classification matrices, with any other inputs changed."""
-        values = catalogue_kernel(*(names or self.names)).trusting(**self.inputs(tau) | changed)
+        values = catalogue_kernel(*(names or self.names)).unchecked(**self.inputs(tau) | changed)
         return {name: value + 0.0 for name, value in values.items()}  # never -0.0
 
     def stacked(self, tau: Floats, names: Sequence[str] | None = None) -> Floats:
@@ -62,7 +62,7 @@ class Setting:
 
 
 def prior_odds(rho: Floats) -> float:
-    return float(catalogue_kernel("prior_odds").trusting(rho=rho)["prior_odds"])
+    return float(catalogue_kernel("prior_odds").unchecked(rho=rho)["prior_odds"])
 
 
 @lru_cache(maxsize=64)

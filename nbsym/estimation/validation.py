@@ -69,7 +69,7 @@ def intervals_around(tau: Floats, fit: Fit, setting: Setting, seed: int) -> Floa
     if setting.subjects_behind_rho is not None:
         # These two are minima over the actions, and draws of a minimum run low where actions tie, as they do at
         # r = prior odds. The least of the actions' own upper limits does not.
-        gains = _over_one_action().trusting(
+        gains = _over_one_action().unchecked(
             tested=values["expected_utility"],
             perfect=values["eu_perfect"],
             action=setting.utility @ rho.T,

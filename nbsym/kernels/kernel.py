@@ -74,7 +74,7 @@ class Kernel:
         with mpmath.workdps(digits):
             return self._run(inputs, MPMATH)
 
-    def trusting(self, **inputs: Any) -> dict[str, Any]:
+    def unchecked(self, **inputs: Any) -> dict[str, Any]:
         """Evaluate on floats, without checking that probabilities are probabilities."""
         return self._run(inputs, FLOATS, checked=False)
 

@@ -94,7 +94,7 @@ def kernel_agreement(seed: int = 0, tables: int = 3, kernel: Kernel | None = Non
             truths = reference.quantities(**table, digits=DIGITS)
             square = len(table["tau"]) == stages
             checked = kernel or catalogue_kernel(*quantity_names(square=square))
-            for name, value in checked.trusting(**table).items():
+            for name, value in checked.unchecked(**table).items():
                 found = (_relative_error(mpmath.mpf(float(value)), truths[name]), f"k = {stages}, {kind}")
                 worst[name] = max(worst.get(name, found), found)
             for name, value in checked.precise(DIGITS, **table).items() if repeat == 0 else ():

@@ -79,5 +79,5 @@ class Decisions:
         return self.thresholds / (1 - self.thresholds)
 
     def _at(self, tau: Floats, harm: float) -> dict[str, Floats]:
-        found = _kernel().trusting(tau=tau, rho=self.setting.rho, r=self._r, harm=harm)
+        found = _kernel().unchecked(tau=tau, rho=self.setting.rho, r=self._r, harm=harm)
         return {name: values + 0.0 for name, values in found.items()}  # never -0.0
