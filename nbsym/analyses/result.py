@@ -37,7 +37,11 @@ class Result(ABC):
         """The finding, tables and figures, before they are rendered."""
 
     def __repr__(self) -> str:
-        return summary_text(self.summary())
+        return self.to_text()
+
+    def to_text(self, *, full: bool = False) -> str:
+        """What `print` shows; with `full`, every table and choice."""
+        return summary_text(self.summary(), full=full)
 
     def _repr_html_(self) -> str:
         from nbsym.report.html import notebook_html

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result", bound="Result")
 
 _options = together(
+    click.option("--full", is_flag=True, help="Print every table and choice."),
     click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of tables."),
     click.option("--report", type=PATH, metavar="FILE.html", help="Write one offline HTML report."),
     click.option("--tables", type=PATH, metavar="DIR", help="Write each table as booktabs LaTeX and CSV."),
@@ -44,6 +45,7 @@ def echo_json(obj: Any) -> None:
 class Output:
     """How and where the user wants a result."""
 
+    full: bool
     as_json: bool
     report: Path | None
     tables: Path | None
@@ -76,8 +78,8 @@ class Output:
         summary = result.summary()
         if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
             sys.stdout.reconfigure(errors="backslashreplace")
-        click.echo(result.to_json() if self.as_json else summary_text(summary, notes=False))
-        if self.as_json and summary.choices:
+        click.echo(result.to_json() if self.as_json else summary_text(summary, notes=False, full=self.full))
+        if self.as_json and (summary.choices or summary.details):
             click.echo(choices_text(summary), err=True)
         if summary.notes:
             click.echo(notes_text(summary), err=True)

@@ -1,36 +1,19 @@
 """How a table's cells read, whatever the format."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 
-from nbsym.report.summary import Cell, Estimate, Exact, Summary, Table
+from nbsym.report.numbers import number, with_interval
+from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
 
+ROWS_IN_FULL = 100  # of a table, in the full text and the report
 # Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
-
-
-def number(value: float) -> str:
-    """Four significant digits, but never fewer than the digits before the point and one after it."""
-    if isinstance(value, Integral):
-        return str(int(value))
-    if math.isnan(value):
-        return "undefined"
-    if isinstance(value, Exact):
-        return f"{value + 0.0:.15g}"
-    if 1000 <= abs(value) < 1e15:
-        return f"{value:.1f}".removesuffix(".0")
-    return f"{value + 0.0:.4g}"  # adding zero turns -0 into 0
-
-
-def has_interval(estimate: Estimate) -> bool:
-    return not (math.isnan(estimate.low) and math.isnan(estimate.high))
 
 
 def cell_text(cell: Cell) -> str:
@@ -41,8 +24,7 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, Estimate):
-        interval = f" ({number(cell.low)} to {number(cell.high)})" if has_interval(cell) else ""
-        return number(cell.value) + interval
+        return with_interval(cell)
     return number(cell)
 
 
@@ -80,7 +62,7 @@ def column_blocks(widths: Sequence[int], numeric: Sequence[bool], limit: int, ga
 
 def flattened(table: Table) -> tuple[list[str], list[list[str | float | None]]]:
     """The header and rows with one value in each cell: an interval's ends get columns of their own."""
-    split = [any(isinstance(row[at], Estimate) for row in table.rows) for at in range(len(table.columns))]
+    split = [any(_takes_three(row[at]) for row in table.rows) for at in range(len(table.columns))]
     header = [
         name + end
         for name, wide in zip(table.columns, split, strict=True)
@@ -93,7 +75,11 @@ def flattened(table: Table) -> tuple[list[str], list[list[str | float | None]]]:
     return header, rows
 
 
+def _takes_three(cell: Cell) -> bool:
+    return isinstance(cell, Estimate) and not isinstance(cell, Share)
+
+
 def _parts(cell: Cell, wide: bool) -> list[str | float | None]:
     if isinstance(cell, Estimate):
-        return [cell.value, cell.low, cell.high]
+        return [cell.value, cell.low, cell.high] if wide else [cell.value]
     return [cell, None, None] if wide else [cell]

@@ -8,8 +8,9 @@ from platform import python_version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nbsym import __version__
-from nbsym.report.cells import cell_text, has_interval, number, numeric_columns, printable, shown_tables
+from nbsym.report.cells import cell_text, numeric_columns, printable, shown_tables
 from nbsym.report.figures.canvas import render
+from nbsym.report.numbers import has_interval
 from nbsym.report.summary import Estimate, Summary
 
 _ROWS_IN_REPORT = 100
@@ -54,6 +55,6 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(cell=cell_text, number=number, numeric_columns=numeric_columns)
+    environment.filters.update(cell=cell_text, numeric_columns=numeric_columns)
     environment.tests["interval"] = lambda cell: isinstance(cell, Estimate) and has_interval(cell)
     return environment

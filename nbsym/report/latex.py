@@ -1,11 +1,13 @@
 """A table as booktabs LaTeX that fits the text width of a plain article."""
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
 
 from nbsym.notation.escaping import escape
-from nbsym.report.cells import cell_text, column_blocks, has_interval, number, numeric_columns, printable
+from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.numbers import estimate_parts, has_interval, number
 from nbsym.report.summary import Cell, Estimate, Table
 
 _PAGE_WIDTH = 72  # in characters of \small type
@@ -62,15 +64,15 @@ def _row(cells: Sequence[str]) -> str:
 
 def _cell(cell: Cell, side: str) -> str:
     if isinstance(cell, Estimate):
-        interval = f" ({_math(cell.low)} to {_math(cell.high)})" if has_interval(cell) else ""
-        return _math(cell.value) + interval
+        value, low, high = map(_math, estimate_parts(cell))
+        unit = r"\%" if cell.percent and math.isfinite(cell.value) else ""
+        return value + unit + (f" ({low} to {high})" if has_interval(cell) else "")
     if cell is None or isinstance(cell, str | bool):
         return _stacked([escape(line) for line in _wrapped(cell_text(cell), _PROSE_WIDTH)], side, "t")
-    return _math(cell)
+    return _math(number(cell))
 
 
-def _math(value: float) -> str:
-    text = number(value)
+def _math(text: str) -> str:
     if text == "undefined":
         return text
     text = re.sub(r"e([-+]\d+)", lambda power: rf"\times 10^{{{int(power[1])}}}", text)

@@ -5,6 +5,7 @@ Every string here is plain text, users' names included; each renderer escapes it
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import nan
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,11 +16,19 @@ FIGURE_FORMATS = ("svg", "pdf", "png")
 
 @dataclass(frozen=True)
 class Estimate:
-    """A number with its interval."""
+    """A number with its interval, if it has one. It prints with the digits that the interval supports."""
 
     value: float
-    low: float
-    high: float
+    low: float = nan
+    high: float = nan
+    percent: bool = False  # a share that prints as a percentage; exports keep the share
+
+
+@dataclass(frozen=True)
+class Share(Estimate):
+    """A percentage that never has an interval, and so takes one column in exports."""
+
+    percent: bool = True
 
 
 class Exact(float):
@@ -35,7 +44,7 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
-    printed: int | None = None  # the rows shown on screen, or 0 to leave it to the report and the exports
+    printed: int | None = None  # the rows in the brief text; 0 leaves the table to --full
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Chart:
 @dataclass(frozen=True)
 class Summary:
     title: str
-    finding: Sequence[str]  # sentences in plain words, shown first
+    finding: Sequence[str]  # the answer, in plain sentences
     tables: Mapping[str, Table]  # by a short name that also serves as a file name; the main one first
     choices: Sequence[str] = ()  # what was assumed where the user did not choose
     notes: Sequence[str] = ()  # cautions about this data
@@ -59,3 +68,8 @@ class Summary:
     methods: str = ""  # a paragraph to paste into a paper
     rerun: Mapping[str, str] = field(default_factory=dict)  # options, seed and input hash
     results: int | None = None  # the number of results for the formulas, where it is not `stages`
+    question: Sequence[str] = ()  # what was asked, shown before the finding
+    details: Sequence[str] = ()  # choices and remarks that only --full and the report show
+    # The report's open part: under each heading, the names of tables and charts. All others are folded.
+    # By default it holds the tables of the brief text.
+    sections: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -2,25 +2,40 @@
 
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 
-from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable, shown_tables
+from nbsym.report.cells import (
+    ROWS_IN_FULL,
+    cell_text,
+    column_blocks,
+    numeric_columns,
+    printable,
+    shown_tables,
+)
 from nbsym.report.summary import Summary, Table
 
 WIDTH = 100
 _GAP = "  "
 
 
-def summary_text(summary: Summary, *, notes: bool = True) -> str:
-    parts = [paragraph(summary.title), "\n".join(map(paragraph, summary.finding))]
-    parts += map(table_text, shown_tables(summary))
-    parts.append(choices_text(summary))
+def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) -> str:
+    """The question, the finding and the main tables; with `full`, every table and choice."""
+    parts = [paragraph(summary.title), *map(_lines, (summary.question, summary.finding))]
+    parts += map(table_text, shown_tables(summary, at_least=ROWS_IN_FULL if full else 0))
+    closing = [choices_text(summary, full=full)]
+    if not full and (summary.details or any(table.printed == 0 for table in summary.tables.values())):
+        closing.append("For the rest, add --full; in Python, print(result.to_text(full=True)).")
     if notes:
-        parts.append(notes_text(summary))
-    return "\n\n".join(filter(None, parts))
+        closing.append(notes_text(summary))
+    return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, closing))]))
 
 
-def choices_text(summary: Summary) -> str:
-    items = [paragraph(choice, "- ") for choice in summary.choices]
+def _lines(sentences: Sequence[str]) -> str:
+    return "\n".join(map(paragraph, sentences))
+
+
+def choices_text(summary: Summary, *, full: bool = True) -> str:
+    items = [paragraph(choice, "- ") for choice in (*summary.choices, *(summary.details if full else ()))]
     return "\n".join(["Choices", *items]) if items else ""
 
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import nbsym
 from nbsym import InputError
 from nbsym.cli.output import result_options
-from nbsym.report.cells import number
+from nbsym.report.numbers import number
 from nbsym.report.summary import Summary, Table
 from nbsym.report.text import WIDTH
 from tests.report.example import NAMES, Example
@@ -42,7 +42,7 @@ def test_text_fits_the_page_and_cannot_drive_the_terminal():
     text = str(Example())
     assert max(map(len, text.splitlines())) <= WIDTH
     assert "\x1b" not in text
-    assert all(part in text for part in ("0.5123 (0.4 to 0.6)", "2.34565", "benefit 7", "Note: Only 3"))
+    assert all(part in text for part in ("0.51 (0.40 to 0.60)", "2.34565", "benefit 7", "Note: Only 3"))
 
 
 def test_the_screen_shows_the_printed_rows_and_exports_hold_all():

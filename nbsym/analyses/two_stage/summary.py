@@ -17,7 +17,8 @@ from nbsym.analyses.two_stage.tables import (
 )
 from nbsym.estimation.two_stage.binormal import Binormal
 from nbsym.estimation.two_stage.markers import TEST, Subjects
-from nbsym.report.cells import cell_text, number
+from nbsym.report.cells import cell_text
+from nbsym.report.numbers import number
 from nbsym.report.summary import Estimate, Summary, Table
 
 FEW_SUBJECTS = 10

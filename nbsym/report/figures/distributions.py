@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.report.cells import number
 from nbsym.report.figures.canvas import COLOURS, GREY, SMALL, axes_or_new, label_axes, literal, log_scale
+from nbsym.report.numbers import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.report.cells import number
 from nbsym.report.figures.canvas import (
     COLOURS,
     GREY,
@@ -18,6 +17,7 @@ from nbsym.report.figures.canvas import (
     legend,
     line_style,
 )
+from nbsym.report.numbers import number
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -1,0 +1,131 @@
+"""Numbers as a reader wants them: no more digits than the data support."""
+
+import math
+from collections.abc import Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from numbers import Integral
+
+from nbsym.report.summary import Estimate, Exact
+
+_MOST_DECIMALS = 8  # beyond these a number is written with an exponent
+_LARGEST_IN_FULL = 1e15
+_MOST_DIGITS = 17
+
+
+def number(value: float) -> str:
+    """Four significant digits, but never fewer than the digits before the point and one after it."""
+    if isinstance(value, Integral):
+        return str(int(value))
+    if math.isnan(value):
+        return "undefined"
+    if isinstance(value, Exact):
+        return exact(value)
+    if 1000 <= abs(value) < _LARGEST_IN_FULL:
+        return f"{value:.1f}".removesuffix(".0")
+    return f"{value + 0.0:.4g}"  # adding zero turns -0 into 0
+
+
+def exact(value: float, separator: str = "") -> str:
+    """Every digit, as for a cut that readers will apply; `separator` goes between the thousands."""
+    return format(float(value) + 0.0, separator).removesuffix(".0")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A share as "62%". It has two digits at least, and is 0% or 100% only if it is exactly so."""
+    if not math.isfinite(share):
+        return number(share)
+    decimals = max(decimals, _decimals_for(100 * share) if abs(share) > 1e-5 else 0)
+    text = _rounded(100 * share, decimals, (0, 100))
+    return (text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text) + "%"
+
+
+def level_name(level: float) -> str:
+    """0.95 as "95%", and 0.975 as "97.5%"."""
+    return f"{100 * level:.10g}%"
+
+
+def p_value(p: float) -> str:
+    """As "p = 0.03". One too small to matter is "p < 0.001", never 0."""
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p = {_rounded(p, 2 if p >= 0.01 else 3, (0.05, 1))}"
+
+
+def has_interval(estimate: Estimate) -> bool:
+    return not (math.isnan(estimate.low) and math.isnan(estimate.high))
+
+
+def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
+    """The value and its interval's ends, rounded to two digits of the interval's width.
+
+    None is rounded to 0 or, as a percentage, to 100, so the printed interval leaves those out if the exact one does.
+    """
+    scale, landmarks = (100, (0, 100)) if estimate.percent else (1, (0, 1))
+    value, low, high = (scale * part for part in (estimate.value, estimate.low, estimate.high))
+    # A ratio's interval is lopsided or unbounded, and its shorter arm then needs the digits.
+    arms = [2 * arm for arm in (value - low, high - value) if 0 < arm < math.inf]
+    width = high - low
+    if arms and not estimate.percent:
+        width = max(min(arms), width / 10 if width < math.inf else 0)
+    if 1e-12 * abs(value) < width < math.inf:
+        decimals = _decimals_for(width)
+    elif estimate.percent:
+        decimals = 0
+    else:
+        return number(value), number(low), number(high)
+    shown = [_rounded(part, decimals, landmarks) for part in (value, low, high)]
+    return shown[0], shown[1], shown[2]
+
+
+def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%") -> str:
+    """As "75% (53 to 84)", or with a `level` "75% (95% interval 53 to 84)". `unit` follows a percentage."""
+    value, low, high = estimate_parts(estimate)
+    if estimate.percent and math.isfinite(estimate.value):
+        value += unit
+    if not has_interval(estimate):
+        return value
+    return f"{value} ({'' if level is None else f'{level_name(level)} interval '}{low} to {high})"
+
+
+def shortest_cut(cut: float, values: Iterable[float], *, equal_is_above: bool) -> float:
+    """The number with the fewest digits that parts `values` as `cut` does; of several, the nearest to it.
+
+    A value equal to a cut counts as above it if `equal_is_above`, and otherwise as below it.
+    """
+    import numpy as np
+
+    known = np.asarray(values, dtype=np.float64)
+    known = known[~np.isnan(known)]
+    is_above = known >= cut if equal_is_above else known > cut
+    if not math.isfinite(cut) or is_above.all() or not is_above.any():
+        return cut  # with no subject on one side, nothing says how far it may move
+    below, above = known[~is_above].max(), known[is_above].min()
+
+    def parts_alike(other: float) -> bool:
+        return bool(below < other <= above if equal_is_above else below <= other < above)
+
+    if parts_alike(0.0):
+        return 0.0
+    digits = Decimal(repr(float(cut)))
+    for kept in range(_MOST_DIGITS):
+        step = Decimal(1).scaleb(digits.adjusted() - kept)
+        either_side = (float(digits.quantize(step, way)) for way in (ROUND_FLOOR, ROUND_CEILING))
+        if alike := list(filter(parts_alike, either_side)):
+            return min(alike, key=lambda other: abs(other - cut))
+    return cut
+
+
+def _decimals_for(size: float) -> int:
+    """The decimals that show two digits of `size`."""
+    return max(0, 1 - math.floor(math.log10(abs(size))))
+
+
+def _rounded(value: float, decimals: int, landmarks: Iterable[float]) -> str:
+    """With further decimals where it would otherwise land on a landmark that it is not at."""
+    if not abs(value) < _LARGEST_IN_FULL:
+        return number(value)
+    apart = [mark for mark in landmarks if abs(value - mark) > 10.0 ** -(decimals + 9)]
+    for shown in range(decimals, _MOST_DECIMALS + 1):
+        if round(value, shown) not in apart:
+            return f"{round(value, shown) + 0.0:.{shown}f}"
+    return number(value)
