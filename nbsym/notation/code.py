@@ -1,16 +1,17 @@
-"""Formulas as Python and R source."""
+"""Formulas as Python, R and JavaScript source."""
 
 import keyword
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent, wrap
 from typing import Any
 
-from sympy import Basic, Expr, Indexed, Integer, Sum, Symbol, Tuple
+from sympy import Basic, Expr, Indexed, Integer, KroneckerDelta, Sum, Symbol, Tuple
 from sympy.printing.codeprinter import CodePrinter, PrintMethodNotImplementedError
+from sympy.printing.jscode import JavascriptCodePrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.pycode import PythonCodePrinter
 from sympy.printing.rcode import RCodePrinter, reserved_words
@@ -20,20 +21,38 @@ from nbsym.algebra.forms import prerequisites, without_weights
 from nbsym.algebra.sums import at_size, peel
 from nbsym.algebra.symbols import AXES, MAX_STAGES, MaxOver, harm, k, n_results, q, r, rho, tau, u
 from nbsym.errors import InputError, require_choice
+from nbsym.notation.escaping import GREEK
 
 _HELPERS = (
     "np sum max min range span add subtract divide largest smallest total cache equals abs exp log sqrt"
 )
 _RESERVED = {*keyword.kwlist, *reserved_words, *_HELPERS.split()}
+_JAVASCRIPT_WORDS = (
+    "Array Error Math Number arguments case catch const debugger default delete do enum eval export extends false "
+    "implements instanceof interface let new null package private protected public static super switch this "
+    "throw true typeof var void"
+)
 _ARGUMENT_ORDER = [tau.name, rho.name, r.name, u.name, q.name]
 
 
 def identifier(name: str) -> str:
-    """A name that both languages accept, whatever the user called the symbol."""
-    plain = re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")
+    """A name that Python and R accept, whatever the user called the symbol. Every letter leaves a trace.
+
+    >>> identifier("Aβ 42"), identifier("Größe")
+    ('Abeta_42', 'Gru00f6u00dfe')
+    """
+    spelt = re.sub(r"[^\W\x00-\x7f]", lambda letter: GREEK.get(letter[0], f"u{ord(letter[0]):04x}"), name)
+    plain = re.sub(r"[^A-Za-z0-9_]+", "_", spelt).strip("_")
     if not plain[:1].isalpha():
         plain = f"x{plain}"
     return f"{plain}_" if plain in _RESERVED else plain
+
+
+def _require_distinct(names: Iterable[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        if (other := seen.setdefault(identifier(name), name)) != name:
+            raise InputError(f"{other} and {name} would both be {identifier(name)} in code. Rename one.")
 
 
 def inputs_of(*exprs: Basic) -> dict[str, int]:
@@ -43,20 +62,23 @@ def inputs_of(*exprs: Basic) -> dict[str, int]:
     symbols = {symbol.name for expr in needed for symbol in expr.free_symbols if isinstance(symbol, Symbol)}
     ranks = dict.fromkeys(symbols - {k.name, n_results.name} - CATALOGUE.keys(), 0)
     ranks |= {entry.base.name: entry.rank for expr in needed for entry in expr.atoms(Indexed)}
-    if len({identifier(name) for name in ranks}) < len(ranks):
-        raise InputError(
-            f"Two of the symbols {', '.join(sorted(ranks))} differ only in punctuation. Rename one."
-        )
+    _require_distinct(ranks)
     order = [*_ARGUMENT_ORDER, *sorted(ranks.keys() - {*_ARGUMENT_ORDER, harm.name}), harm.name]
     return {name: ranks[name] for name in order if name in ranks}
 
 
 class _ModelPrinter(CodePrinter):
-    """What the two languages share. A subclass gives the template of a sum or maximum."""
+    """What the languages share. A subclass gives the template of a sum or maximum."""
 
     loop: str
     reducers: Mapping[type, str]
     first_index: int
+    between_indices = ", "
+    indicator: str  # 1 where two indices are equal, else 0
+
+    @staticmethod
+    def name_of(name: str) -> str:
+        return identifier(name)
 
     def doprint(self, expr: Basic, assign_to: None = None) -> str:
         try:
@@ -65,11 +87,14 @@ class _ModelPrinter(CodePrinter):
             raise InputError(f"{expr} uses a function that cannot be turned into code.") from None
 
     def _print_Symbol(self, expr: Symbol) -> str:
-        return identifier(expr.name)
+        return self.name_of(expr.name)
 
     def _print_Indexed(self, expr: Indexed) -> str:
-        indices = ", ".join(self._print(index + self.first_index) for index in expr.indices)
-        return f"{identifier(expr.base.name)}[{indices}]"
+        indices = self.between_indices.join(self._print(index + self.first_index) for index in expr.indices)
+        return f"{self.name_of(expr.base.name)}[{indices}]"
+
+    def _print_KroneckerDelta(self, expr: KroneckerDelta) -> str:
+        return self.indicator.format(*map(self._print, expr.args))
 
     def _print_Sum(self, expr: Expr) -> str:
         body, (index, low, high) = peel(expr)
@@ -90,6 +115,7 @@ class PythonPrinter(_ModelPrinter, PythonCodePrinter):
     loop = "{reducer}({body} for {index} in range({low}, {stop}))"
     reducers: Mapping[type, str] = {Sum: "sum", MaxOver: "max"}
     first_index = 0
+    indicator = "(1 if {} == {} else 0)"
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({"strict": True, **settings})
@@ -102,14 +128,30 @@ class RPrinter(_ModelPrinter, RCodePrinter):
     loop = "{reducer}(vapply(span({low}, {high}), function({index}) {body}, numeric(1)))"
     reducers: Mapping[type, str] = {Sum: "sum", MaxOver: "max"}
     first_index = 1
+    indicator = "as.numeric({} == {})"
 
     def __init__(self) -> None:
         super().__init__({"strict": True})
 
 
+class JavaScriptPrinter(_ModelPrinter, JavascriptCodePrinter):
+    loop = "span({low}, {high}).map({index} => {body}).reduce({reducer})"
+    reducers: Mapping[type, str] = {Sum: "(x, y) => x + y, 0", MaxOver: "(x, y) => Math.max(x, y)"}
+    first_index = 0
+    between_indices = "]["
+    indicator = "Number({} === {})"
+
+    def __init__(self) -> None:
+        super().__init__({"strict": True})
+
+    @staticmethod
+    def name_of(name: str) -> str:
+        return identifier(name) + "_" * (identifier(name) in _JAVASCRIPT_WORDS.split())
+
+
 @dataclass(frozen=True)
 class _Language:
-    printer: type[PythonPrinter | RPrinter]
+    printer: type[PythonPrinter | RPrinter | JavaScriptPrinter]
     preamble: str
     opening: str
     closing: str
@@ -119,9 +161,10 @@ class _Language:
     refuse_unless: str
     result: str
     loop_helper: str = ""
+    comment: str = "#"
 
 
-_LANGUAGES = {
+LANGUAGES = {
     "python": _Language(
         PythonPrinter,
         preamble="import numpy as np\n",
@@ -145,14 +188,30 @@ _LANGUAGES = {
         result="unname(drop({}))",
         loop_helper="span <- function(from, to) seq(from, length.out = max(0, to - from + 1))",
     ),
+    "javascript": _Language(
+        JavaScriptPrinter,
+        preamble="// A matrix is an array of rows, so tau[0][0] is the specificity.\n",
+        opening="function {name}({arguments}) {{",
+        closing="}\n",
+        assign="const {} = {};",
+        as_array="",
+        length="{array}{first_rows}.length",
+        refuse_unless='if (!({})) throw new Error("{}");',
+        result="return {};",
+        loop_helper="const span = (from, to) => Array.from({length: to - from + 1}, (_, at) => from + at);",
+        comment="//",
+    ),
 }
 
 
 def standalone(formulas: Mapping[str, Expr], language: str, stages: int | None) -> str:
     """A source file with one self-contained function for each formula."""
-    require_choice("The language", language, _LANGUAGES)
-    syntax = _LANGUAGES[language]
-    header = "# Generated by nbsym. Rows of tau and u are test results; columns are true stages.\n"
+    require_choice("The language", language, LANGUAGES)
+    syntax = LANGUAGES[language]
+    _require_distinct(formulas)
+    header = (
+        f"{syntax.comment} Generated by nbsym. Rows of tau and u are test results; columns are true stages.\n"
+    )
     functions = (_function(name, expr, syntax, stages) for name, expr in formulas.items())
     return "\n\n".join([header + syntax.preamble, *functions])
 
@@ -165,7 +224,11 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
     if any(value.has(k) for value in steps.values()) and not any(array.name in inputs for array in AXES):
         inputs[k.name] = 0
     printer = syntax.printer()
-    body = [syntax.as_array.format(identifier(array)) for array, rank in inputs.items() if rank]
+    body = [
+        syntax.as_array.format(identifier(array))
+        for array, rank in inputs.items()
+        if rank and syntax.as_array
+    ]
     body += _size_lines(inputs, syntax, stages)
     if stages is None and (least := _least_size(expr)) > 2:
         body.append(
@@ -179,18 +242,18 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
         for target, value in steps.items()
     ]
     body.append(syntax.result.format(printer.doprint(result)))
-    arguments = ", ".join(f"{given}=0" if given == harm.name else identifier(given) for given in inputs)
+    arguments = ", ".join(f"{given}=0" if given == harm.name else printer.name_of(given) for given in inputs)
     comment = CATALOGUE[name].meaning if name in CATALOGUE else str(expr)
-    lines = [f"# {line}" for line in wrap(comment, 100)]
+    lines = [f"{syntax.comment} {line}" for line in wrap(comment, 100)]
     lines += [
-        syntax.opening.format(name=identifier(name), arguments=arguments),
+        syntax.opening.format(name=printer.name_of(name), arguments=arguments),
         indent("\n".join(body), "    "),
     ]
     return "\n".join([*lines, syntax.closing])
 
 
 def _least_size(expr: Expr) -> int:
-    """The first k at which every entry exists. Below it, both languages would misread a negative index."""
+    """The first k at which every entry exists. Below it, a negative index would be misread."""
     offsets = (abs(int(number)) for part in expr.atoms(Indexed, Tuple) for number in part.atoms(Integer))
     ample = min(2 + 2 * max(offsets, default=0), MAX_STAGES)
 
@@ -212,7 +275,9 @@ def _size_lines(inputs: Mapping[str, int], syntax: _Language, stages: int | None
     known: dict[Symbol, object] = {} if stages is None else {k: stages, n_results: stages}
     for array in (tau, u, rho, q):
         for axis, size in enumerate(AXES[array] if array.name in inputs else ()):
-            length = syntax.length.format(array=array.name, from_0=axis, from_1=axis + 1)
+            length = syntax.length.format(
+                array=array.name, from_0=axis, from_1=axis + 1, first_rows="[0]" * axis
+            )
             if size in known:
                 counted = "stages" if size == k else "results"
                 complaint = f"{array.name} has the wrong number of {counted}"

@@ -1,12 +1,15 @@
 import inspect
+import json
 import subprocess
 
 import numpy as np
 import pytest
+from sympy import Symbol
 
 import nbsym
 from nbsym import reference
 from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.notation.code import inputs_of
 from tests.kernels.test_kernel import random_inputs
 
 INPUTS = random_inputs(np.random.default_rng(5), 4)
@@ -52,3 +55,30 @@ def test_exported_r_agrees_with_the_reference(k, program, tmp_path):
 def test_an_empty_sum_is_zero_in_r(program, tmp_path):
     source = nbsym.export({"late": "Sum(rho[i], (i, 3, k-1)) + 1/2"}, "r")
     assert run_r(program, tmp_path, f"{source}\ncat(late(c(0.5, 0.5)))") == [0.5]
+
+
+@pytest.mark.parametrize("k", [None, 4])
+def test_exported_javascript_agrees_with_the_reference(k, program):
+    given = json.dumps({name: np.asarray(value).tolist() for name, value in INPUTS.items()})
+    calls = [
+        f"{name}({', '.join(f'given.{each}' for each in inputs_of(Symbol(name)))})" for name in CATALOGUE
+    ]
+    source = nbsym.export(list(CATALOGUE), "javascript", k=k)
+    source += f"const given = {given}; console.log(JSON.stringify([{', '.join(calls)}]));"
+    printed = subprocess.run(
+        [program("node")], input=source, capture_output=True, text=True, check=True
+    ).stdout
+    assert dict(zip(CATALOGUE, json.loads(printed), strict=True)) == pytest.approx(EXPECTED, rel=1e-9)
+
+
+def test_r_knows_kronecker_deltas(program, tmp_path):
+    source = nbsym.export({"second": "Sum(rho[d]*KroneckerDelta(d, 1), (d, 0, k-1))"}, "r")
+    assert run_r(program, tmp_path, f"{source}\ncat(second(c(0.5, 0.3, 0.2)))") == [0.3]
+
+
+def test_names_that_differ_in_a_greek_letter_stay_apart():
+    functions = {}
+    exec(nbsym.export({"Aβ": "r + 1", "Aγ": "r + 2"}, "python"), functions)
+    assert (functions["Abeta"](1), functions["Agamma"](1)) == (2, 3)
+    with pytest.raises(nbsym.InputError, match="would both be a_b"):
+        nbsym.export({"a b": "r", "a-b": "2*r"}, "r")

@@ -201,7 +201,7 @@ def substitute_test(formula: Formula, test: str, k: int | None = None) -> Expr:
 def export(
     formulas: Formula | Iterable[Formula] | Mapping[str, Formula], language: str, k: int | None = None
 ) -> str:
-    """Source code in "r" or "python", with one standalone function for each formula.
+    """Source code in "r", "python" or "javascript", with one standalone function for each formula.
 
     A quantity's function has its name. Name the others by giving a mapping.
 

@@ -30,7 +30,7 @@ def listing(
     """The named quantities and matrices as "text", "latex", "r" or "python"; with no names, every quantity."""
     chosen = listed_names(names or CATALOGUE)
     matrices = [name for name in chosen if name in MATRICES]
-    if form in ("r", "python"):
+    if form in ("r", "python", "javascript"):
         if matrices:
             raise InputError(
                 f"{matrices[0]} is a matrix, and only quantities become functions. Use text or latex."

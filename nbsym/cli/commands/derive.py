@@ -25,8 +25,8 @@ def _renaming(pairs: tuple[str, ...]) -> dict[str, str]:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "latex", "r", "python"], case_sensitive=False),
-    help="Plain text, LaTeX, or standalone R or Python functions.  [default: text]",
+    type=click.Choice(["text", "latex", "r", "python", "javascript"], case_sensitive=False),
+    help="Plain text, LaTeX, or standalone functions.  [default: text]",
 )
 @click.option(
     "--symbol",
@@ -65,7 +65,7 @@ def command(
         raise InputError("--json holds both text and LaTeX. Leave out --format.")
     if symbols and not (document or as_json or form == "latex"):
         raise InputError("--symbol renames symbols in LaTeX. Add --format latex or --document.")
-    if steps and form in ("r", "python"):
+    if steps and form in ("r", "python", "javascript"):
         raise InputError("--steps applies to text and LaTeX. Leave it out for code.")
 
     if document:
