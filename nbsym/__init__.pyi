@@ -27,6 +27,7 @@ from .analyses.two_stage.decision_curves import decision_curve as decision_curve
 from .analyses.two_stage.roc_curves import roc as roc
 from .analyses.two_stage.roc_studies import roc_study as roc_study
 from .analyses.two_stage.sample_sizes import sample_size as sample_size
+from .data.cohort import Cohort as Cohort
 from .errors import InputError as InputError
 
 __version__: str

@@ -29,17 +29,26 @@ def frame_columns(frame: Any, positions: Sequence[int]) -> list[Any]:
 
 def frame_source(frame: Any) -> Source:
     names = [str(name) for name in frame.columns.tolist()]
-    return Source(names, len(frame), lambda positions: frame_columns(frame, positions), place_in(frame))
+    return Source(
+        names,
+        len(frame),
+        lambda positions: frame_columns(frame, positions),
+        place_in(frame),
+        index=frame.index,
+    )
 
 
 def require_same_order(columns: Mapping[Any, Any]) -> None:
     """Columns are paired by position, so Series that hold the same subjects must list them alike."""
     indexed = [(str(name), column.index) for name, column in columns.items() if hasattr(column, "iloc")]
     for (name, index), (other, other_index) in pairwise(indexed):
-        if not index.equals(other_index) and len(index) == len(other_index) and index.isin(other_index).all():
+        if len(index) == len(other_index) and not index.equals(other_index):
+            how = (
+                "the same index in different orders" if index.isin(other_index).all() else "different indexes"
+            )
             raise InputError(
-                f"{quoted(name)} and {quoted(other)} have the same index in different orders. Align them with "
-                ".sort_index(), or pass .to_numpy() to pair them by position."
+                f"{quoted(name)} and {quoted(other)} have {how}. Align them with "
+                ".reindex(), or pass .to_numpy() to pair them by position."
             )
 
 
@@ -56,5 +65,6 @@ def mapping_source(mapping: Mapping[Any, Any]) -> Source:
                 f"{quoted(name)} has {len(column):,} values but {quoted(names[0])} has {len(columns[0]):,}; "
                 "each needs one value for each subject."
             )
-    first = columns[0] if columns else ()
-    return Source(names, len(first), lambda positions: [columns[at] for at in positions], place_in(first))
+    first = next((column for column in columns if hasattr(column, "iloc")), columns[0] if columns else ())
+    index = first.index if hasattr(first, "iloc") else None
+    return Source(names, len(first), lambda at: [columns[one] for one in at], place_in(first), index=index)

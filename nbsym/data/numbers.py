@@ -1,7 +1,7 @@
 """A column as numbers, or the reason that it is not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from nbsym.data.spelling import (
 from nbsym.errors import InputError
 
 _CENSORED = re.compile(r"[<>≤≥]")
+_NINES = np.array([float("9" * whole + "." + "9" * part) for whole in range(1, 12) for part in range(5)])
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d+:\d\d|\d{1,2}[-. ]+[a-z]{3}$|[a-z]{3}-\d\d$")
 
 
@@ -53,6 +54,40 @@ def as_numbers(
         return _without_codes(cells, codes)
     column = distinct(cells, name)
     return _Reader(column, name, place or place_in(values), mark).read(codes)[column.index]
+
+
+def refuse_missing_codes(
+    matrix: NDArray[np.float64], names: Sequence[str], keep: Set[Key], place: Place
+) -> None:
+    """Refuse a row of `matrix` in which a run of nines such as -999 recurs and stands apart from the rest."""
+    for sign in (-1, 1):
+        extremes = (np.fmax if sign > 0 else np.fmin).reduce(matrix, axis=1)
+        for at in np.flatnonzero(np.isin(sign * extremes, _NINES)):
+            rest = sign * matrix[at][~np.isnan(matrix[at])]
+            while (code := rest.max()) in _NINES and len(others := rest[rest < code]):
+                apart = code - others.max() > np.ptp(others) or (sign < 0 and others.max() <= 0)
+                if apart and len(rest) - len(others) >= 3 and sign * code not in keep:
+                    text = shown(sign * code)
+                    raise InputError(
+                        f"{quoted(names[at])} holds {text} in {len(rest) - len(others):,} rows (first at "
+                        f"{place(int(np.argmax(matrix[at] == sign * code)))}), which looks like a code for a missing "
+                        f"value. If it is one, give --missing={text}; if it is a measurement, give --keep={text}."
+                    )
+                rest = others
+
+
+def is_identifier(values: NDArray[Any]) -> bool:
+    """Whether the values are distinct whole numbers that rise with the row or fill their range."""
+    head = [value for value in values[:12].tolist() if value == value]  # settles nearly every marker at once
+    if any(value % 1 for value in head) or len(set(head)) < len(head):
+        return False
+    if head != sorted(head) and max(head) - min(head) >= len(values):
+        return False
+    values = values[values == values]
+    if len(values) < 3 or not np.isfinite(values).all() or (values % 1).any():
+        return False
+    rising = (values[1:] > values[:-1]).all()
+    return bool(rising or int(values.max()) - int(values.min()) + 1 == len(values) == len(np.unique(values)))
 
 
 def _without_codes(array: NDArray[Any], codes: set[Key]) -> NDArray[np.float64]:

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.columns import Place, distinct, is_categorical, plain_array
-from nbsym.data.numbers import as_numbers
+from nbsym.data.numbers import BadCell, as_numbers, is_identifier
 from nbsym.data.spelling import (
     MISSING,
     DecimalMark,
@@ -38,6 +39,7 @@ class Source:
     place: Place
     mark: DecimalMark | None = "."
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    index: Any = None  # of a pandas frame
 
 
 def unknown_column(column: str, names: Sequence[str], where: str) -> InputError:
@@ -55,6 +57,7 @@ class Sheet:
         self.names = source.names
         self.path = path
         self.place = source.place
+        self.index = source.index
         self._source = source
         self._content = content
         self._where = "the data" if path is None else str(path)
@@ -71,6 +74,40 @@ class Sheet:
     def load(self, columns: Iterable[str]) -> list[Any]:
         """The columns as they are stored; asking for several at once takes one pass over a file."""
         return self._load([self._position(column) for column in columns])
+
+    def take(self, rows: NDArray[np.intp]) -> "Sheet":
+        """The table of just these rows, so that no other row's cell is parsed."""
+        source = replace(
+            self._source,
+            rows=len(rows),
+            fetch=partial(_taken, self, rows),
+            place=partial(_place_among, self.place, rows),
+            index=None if self.index is None else self.index[rows],
+        )
+        return Sheet(source, self.path, self._content)
+
+    def value_labels(self, name: str) -> Mapping[Any, str]:
+        return self._source.value_labels.get(name, {})
+
+    def holds_numbers(self, name: str) -> bool:
+        """Whether the column is a measurement, and not text, a categorical or codes that all have labels."""
+        (cells,) = self.load([name])
+        if is_categorical(cells) or not _mostly_numbers(cells):
+            return False
+        if not (labelled := set(map(label_key, self.value_labels(name)))):
+            return True
+        return not set(map(label_key, distinct(cells, name).values)) <= labelled | MISSING
+
+    def identifiers(self, names: Sequence[str]) -> list[str]:
+        """Those of these columns that only number the rows."""
+        found = []
+        for name, cells in zip(names, self.load(names), strict=True):
+            if not is_categorical(cells):
+                with suppress(BadCell):
+                    plain = isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
+                    if is_identifier(cells if plain else self.numbers(name)):
+                        found.append(name)
+        return found
 
     def numbers(self, column: str, *, missing: Iterable[object] = ()) -> NDArray[np.float64]:
         """The column as floats, NaN where missing. It may share memory with a frame: do not change it."""
@@ -102,7 +139,7 @@ class Sheet:
         columns = self._load(named)
         return [self.names[at] for at, cells in zip(named, columns, strict=True) if _mostly_numbers(cells)]
 
-    @cached_property
+    @property
     def sha256(self) -> str:
         """The hash of the file or, for data in memory, of the columns that were asked for."""
         digest = hashlib.sha256(self._content)
@@ -139,10 +176,18 @@ class Sheet:
     def _numbers(self, at: int, codes: set[Any]) -> NDArray[np.float64]:
         name = self.names[at]
         labels = self._source.value_labels.get(name, {})
-        missing = codes | {code for code, text in labels.items() if label_key(text) in codes}
+        missing = codes | {code for code, text in labels.items() if label_key(text) in codes | MISSING}
         return as_numbers(
             self._load([at])[0], name, missing=missing, place=self.place, mark=self._source.mark
         )
+
+
+def _taken(sheet: Sheet, rows: NDArray[np.intp], positions: Sequence[int]) -> list[Any]:
+    return [cells.take(rows) for cells in sheet._load(positions)]
+
+
+def _place_among(place: Place, rows: NDArray[np.intp], row: int) -> str:
+    return place(int(rows[row]))
 
 
 def _grouped(names: Iterable[str]) -> dict[str, list[int]]:

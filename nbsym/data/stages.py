@@ -36,7 +36,7 @@ class Stages:
 
 
 @dataclass(frozen=True)
-class _Label:
+class Label:
     """One distinct value of the column."""
 
     position: int
@@ -49,8 +49,28 @@ class _Label:
         return [self.key] if self.alias is None else [self.key, label_key(self.alias)]
 
     @property
+    def absent(self) -> bool:
+        """Whether it is one of the usual ways to write a missing value."""
+        return not MISSING.isdisjoint(self.keys)
+
+    @property
     def described(self) -> str:
         return self.text if self.alias is None else f"{self.text} = {self.alias}"
+
+
+def labels_in(column: Distinct, value_labels: Mapping[Any, str], missing: Set[Key]) -> list[Label]:
+    """The column's distinct values, without those that the user calls missing."""
+    aliases = {label_key(code): shown(text) for code, text in value_labels.items()}
+    found = [
+        Label(at, key := label_key(cell), label_text(cell), aliases.get(key))
+        for at, cell in enumerate(column.values)
+    ]
+    return [label for label in found if missing.isdisjoint(label.keys)]
+
+
+def pool_keys(pool: str) -> set[Key]:
+    """What "a|b" stands for: each of its parts, or a label that is spelt just so."""
+    return {label_key(pool), *map(label_key, pool.split("|"))}
 
 
 def encode_stages(
@@ -68,16 +88,11 @@ def encode_stages(
     and have no gap above 1.
     """
     column = distinct(labels, name)
-    aliases = {label_key(code): shown(text) for code, text in (value_labels or {}).items()}
     codes = missing_keys(missing)
-    found = [
-        _Label(at, key := label_key(cell), label_text(cell), aliases.get(key))
-        for at, cell in enumerate(column.values)
-    ]
-    found = [label for label in found if codes.isdisjoint(label.keys)]
+    found = labels_in(column, value_labels or {}, codes)
     occurs = _occurring(column)
     if order is None:
-        found = [label for label in found if MISSING.isdisjoint(label.keys)]
+        found = [label for label in found if not label.absent]
         pools = _natural_order(found, name, column.ordered)
     else:
         found = [label for label in found if occurs[label.position]]
@@ -137,7 +152,7 @@ def _occurring(column: Distinct) -> NDArray[np.bool_]:
     return occurs
 
 
-def _natural_order(found: list[_Label], name: str, ordered: bool) -> list[list[str]]:
+def _natural_order(found: list[Label], name: str, ordered: bool) -> list[list[str]]:
     unique = list({label.key: label for label in found}.values())
     numbers = sorted(label.key for label in unique if isinstance(label.key, float))
     if not ordered:
@@ -163,7 +178,7 @@ def _natural_order(found: list[_Label], name: str, ordered: bool) -> list[list[s
 
 
 def _stage_table(
-    found: list[_Label],
+    found: list[Label],
     stage_of: Mapping[Key, int],
     column: Distinct,
     name: str,
@@ -177,7 +192,7 @@ def _stage_table(
         stages = [stage_of[key] for key in label.keys if key in stage_of]
         if stages:
             table[label.position] = stages[0]
-        elif MISSING.isdisjoint(label.keys):
+        elif not label.absent:
             outside.append(label)
     if outside:
         first = outside[0]

@@ -14,7 +14,15 @@ from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, workbook_
 from nbsym.errors import InputError
 
 
-def read_subjects(source: Any, columns: Sequence[str], *, sheet: SheetName = None) -> Sheet:
+def read_subjects(
+    source: Any,
+    columns: Sequence[str],
+    *,
+    sheet: SheetName = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    column_names: Sequence[str] | None = None,
+) -> Sheet:
     """A table with one row for each subject, from a path, a DataFrame or a mapping of names to arrays.
 
     The header is the first row that holds columns[0], and every name in `columns` must be in it. Other

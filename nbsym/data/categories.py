@@ -1,0 +1,80 @@
+"""A column of labels as codes: a result such as low/mid/high, a covariate, a group or a cluster."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbsym.data.columns import Place, distinct
+from nbsym.data.spelling import MISSING, Key, listed, quoted
+from nbsym.data.stages import Label, labels_in, pool_keys
+from nbsym.errors import InputError, suggestion
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: NDArray[np.float64]  # NaN where missing; positions in `levels` if there are any
+    levels: tuple[str, ...] | None = None
+    ordered: bool = True
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A stored column, with what is needed to read its labels."""
+
+    name: str
+    cells: Any
+    value_labels: Mapping[Any, str]
+    missing: Set[Key]
+    place: Place
+
+    def as_found(self) -> Column:
+        """In the order of an ordered categorical; otherwise numbers rise, and text is alphabetical."""
+        column = distinct(self.cells, self.name)
+        found = [label for label in labels_in(column, self.value_labels, self.missing) if not label.absent]
+        if not column.ordered:
+            found.sort(key=lambda label: (isinstance(label.key, str), label.key))
+        first: dict[Key, tuple[int, Label]] = {}
+        table = np.full(len(column.values), np.nan)
+        for label in found:
+            table[label.position] = first.setdefault(label.key, (len(first), label))[0]
+        names = tuple(label.alias or label.text for _, label in first.values())
+        if len(set(names)) < len(names):
+            names = tuple(label.described for _, label in first.values())
+        return Column(self.name, table[column.index], names, column.ordered)
+
+    def by_levels(self, levels: Sequence[str]) -> Column:
+        """In the order of `levels`, where "a|b" pools two labels. Any other label is refused."""
+        column = distinct(self.cells, self.name)
+        level_of = {key: at for at, level in enumerate(levels) for key in pool_keys(level)}
+        table = np.full(len(column.values), np.nan)
+        for label in labels_in(column, self.value_labels, self.missing):
+            if known := [level_of[key] for key in label.keys if key in level_of]:
+                table[label.position] = known[0]
+            elif not label.absent and (column.index == label.position).any():
+                raise InputError(
+                    f"{quoted(self.name)} at {self.place(column.first_row(label.position))} holds "
+                    f"{quoted(label.described)}, which is not one of its levels {listed(levels)}."
+                    f"{suggestion(label.text, levels)} Correct it, or name it with --missing."
+                )
+        return Column(self.name, table[column.index], tuple(levels))
+
+    def among(self, wanted: Sequence[str]) -> NDArray[np.bool_]:
+        """Which rows hold one of `wanted`, each of which must occur."""
+        column = distinct(self.cells, self.name)
+        found = labels_in(column, self.value_labels, self.missing)
+        table = np.zeros(len(column.values), bool)
+        for value in wanted:
+            keys = pool_keys(value)
+            matches = [label.position for label in found if not keys.isdisjoint(label.keys)]
+            if not matches:
+                held = list(dict.fromkeys(label.described for label in found if label.key not in MISSING))
+                raise InputError(
+                    f"No row has {quoted(value)} in {quoted(self.name)}, which holds {listed(held)}."
+                    f"{suggestion(value, held[:1000])}"
+                )
+            table[matches] = True
+        return table[column.index]
