@@ -79,10 +79,15 @@ class Result(ABC):
         return _pick("figure", kind, self.summary().charts).draw(axes_or_new(ax))
 
     def report(self, path: _Place, *, protect: Iterable[Path] = ()) -> Path:
-        """Write the finding, tables, figures, formulas and methods as one offline HTML file."""
+        """Write the finding, tables, figures and methods as one offline page (.html) or for Word (.docx)."""
+        path = check_report_name(path)
+        if path.suffix.lower() == ".docx":
+            from nbsym.report.word import report_docx
+
+            return self._write({path: report_docx(self.summary())}, protect)[0]
         from nbsym.report.html import report_html
 
-        return self._write({check_report_name(path): report_html(self.summary())}, protect)[0]
+        return self._write({path: report_html(self.summary())}, protect)[0]
 
     def save_tables(self, directory: _Place, *, protect: Iterable[Path] = ()) -> list[Path]:
         """Write every table as NAME.tex and NAME.csv."""
@@ -118,8 +123,8 @@ class Result(ABC):
 
 
 def check_report_name(path: _Place) -> Path:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is an HTML file, so its name must end in .html; got {str(path)!r}.")
+    if Path(path).suffix.lower() not in (".html", ".htm", ".docx"):
+        raise InputError(f"A report's name must end in .html, or in .docx for Word; got {str(path)!r}.")
     return Path(path)
 
 

@@ -23,7 +23,9 @@ _Result = TypeVar("_Result", bound="Result")
 _options = together(
     click.option("--full", is_flag=True, help="Print every table and choice."),
     click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of tables."),
-    click.option("--report", type=PATH, metavar="FILE.html", help="Write one offline HTML report."),
+    click.option(
+        "--report", type=PATH, metavar="FILE", help="Write a report: FILE.html, or FILE.docx for Word."
+    ),
     click.option("--tables", type=PATH, metavar="DIR", help="Write each table as booktabs LaTeX and CSV."),
     click.option("--figures", type=PATH, metavar="DIR", help="Write each figure."),
     click.option(

@@ -9,7 +9,7 @@ from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
 
 ROWS_IN_FULL = 100  # of a table, in the full text and the report
 # Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
@@ -28,17 +28,22 @@ def cell_text(cell: Cell) -> str:
     return number(cell)
 
 
-def shown_tables(summary: Summary, *, at_least: int = 0) -> list[Table]:
-    """The tables cut to their `printed` rows, or to `at_least` if that is more, each saying what it omits."""
-    tables = []
-    for name, table in summary.tables.items():
-        count = len(table.rows) if table.printed is None else max(table.printed, at_least)
-        if count >= len(table.rows):
-            tables.append(table)
-        elif count:
-            omitted = f"First {count} of {len(table.rows):,} rows; --tables or to_frame({name!r}) gives all."
-            tables.append(replace(table, rows=table.rows[:count], note=f"{table.note} {omitted}".strip()))
-    return tables
+def shown_tables(summary: Summary, *, full: bool = False) -> list[Table]:
+    """The tables of the brief text, or all of them, each cut to the rows that it shows there."""
+    return [
+        shortened(name, table, ROWS_IN_FULL if full else 0)
+        for name, table in summary.tables.items()
+        if full or table.printed != 0
+    ]
+
+
+def shortened(name: str, table: Table, at_least: int) -> Table:
+    """The table cut to its `printed` rows, or to `at_least` if that is more, saying what it omits."""
+    count = len(table.rows) if table.printed is None else max(table.printed, at_least)
+    if count >= len(table.rows):
+        return table
+    omitted = f"First {count} of {len(table.rows):,} rows; --tables or to_frame({name!r}) gives all."
+    return replace(table, rows=table.rows[:count], note=f"{table.note} {omitted}".strip())
 
 
 def numeric_columns(table: Table) -> list[bool]:

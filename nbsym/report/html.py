@@ -2,19 +2,15 @@
 
 from base64 import b64encode
 from functools import cache
-from importlib.metadata import version
-from platform import python_version
+from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nbsym import __version__
 from nbsym.report.cells import cell_text, numeric_columns, printable, shown_tables
 from nbsym.report.figures.canvas import render
 from nbsym.report.numbers import has_interval
-from nbsym.report.summary import Estimate, Summary
-
-_ROWS_IN_REPORT = 100
-_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "sympy": "SymPy"}
+from nbsym.report.outline import outline
+from nbsym.report.summary import Chart, Estimate, Summary
 
 
 def notebook_html(summary: Summary) -> str:
@@ -25,23 +21,23 @@ def report_html(summary: Summary) -> str:
     from nbsym.report.formulas import formulas_and_legend
 
     formulas, legend = formulas_and_legend(summary.formulas, summary.stages, summary.results)
-    # Each SVG is an image of its own, so that their ids and styles cannot collide.
-    figures = [
-        (chart.caption, b64encode(render(chart.draw, "svg")).decode()) for chart in summary.charts.values()
-    ]
-    libraries = ", ".join(f"{name} {version(package)}" for package, name in _LIBRARIES.items())
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            summary=summary,
-            tables=shown_tables(summary, at_least=_ROWS_IN_REPORT),
-            figures=figures,
-            formulas=formulas,
-            legend=legend,
-            software=f"nbsym {__version__} (Python {python_version()}, {libraries})",
-        )
+    sliders = summary.sliders and summary.sliders()
+    script = sliders.script() if sliders else ""
+    page = _templates().get_template("report.html")
+    return page.render(
+        summary=summary,
+        outline=outline(summary),
+        formulas=formulas,
+        legend=legend,
+        sliders=sliders,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+
+
+def _image(chart: Chart) -> str:
+    """Each SVG is an image of its own, so that their ids and styles cannot collide."""
+    return "data:image/svg+xml;base64," + b64encode(render(chart.draw, "svg")).decode()
 
 
 @cache
@@ -55,6 +51,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(cell=cell_text, numeric_columns=numeric_columns)
+    environment.filters.update(cell=cell_text, numeric_columns=numeric_columns, image=_image)
     environment.tests["interval"] = lambda cell: isinstance(cell, Estimate) and has_interval(cell)
+    environment.tests["chart"] = lambda content: isinstance(content, Chart)
     return environment

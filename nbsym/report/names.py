@@ -58,7 +58,8 @@ _OTHERS = {
     "r_summed": "r from losses summed over stages",
 }
 _NAMES = _SHARES | _OTHERS
-_SHORT = {"ppv": "PPV", "npv": "NPV", "gplr": "LR+", "gnlr": "LR-", "relative_utility": "Gain"}
+_SHORT = {"ppv": "PPV", "npv": "NPV", "gplr": "LR+", "gnlr": "LR-"}
+_SHORT |= {"relative_utility": "Gain", "net_benefit": "Net benefit"}
 
 
 def plain_name(quantity: str, *, short: bool = False) -> str:

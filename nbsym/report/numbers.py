@@ -39,6 +39,24 @@ def percent(share: float, decimals: int = 0) -> str:
     return (text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text) + "%"
 
 
+def people(count: float) -> float:
+    """An expected number of people: whole, unless that would make it none."""
+    return float(_rounded(count, 0, (0,))) if math.isfinite(count) else count
+
+
+def trade_off(r: float) -> str:
+    """What a cost-benefit ratio means in the clinic."""
+    if 0.95 < r < 1.05:
+        return "a missed case is as bad as a needless work-up"
+    if r < 1:
+        return f"a missed case is as bad as {_two_digits(1 / r)} needless work-ups"
+    return f"a needless work-up is as bad as {_two_digits(r)} missed cases"
+
+
+def _two_digits(value: float) -> str:
+    return exact(round(value, _decimals_for(value)), ",") if math.isfinite(value) else number(value)
+
+
 def level_name(level: float) -> str:
     """0.95 as "95%", and 0.975 as "97.5%"."""
     return f"{100 * level:.10g}%"

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from nbsym.report.sliders import Sliders
+
 FIGURE_FORMATS = ("svg", "pdf", "png")
 
 
@@ -69,7 +71,9 @@ class Summary:
     rerun: Mapping[str, str] = field(default_factory=dict)  # options, seed and input hash
     results: int | None = None  # the number of results for the formulas, where it is not `stages`
     question: Sequence[str] = ()  # what was asked, shown before the finding
+    rules: Sequence[str] = ()  # how to apply each test, the leading one first
     details: Sequence[str] = ()  # choices and remarks that only --full and the report show
     # The report's open part: under each heading, the names of tables and charts. All others are folded.
     # By default it holds the tables of the brief text.
     sections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    sliders: "Callable[[], Sliders] | None" = None  # made only for the web page

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 
 from nbsym.report.cells import (
-    ROWS_IN_FULL,
     cell_text,
     column_blocks,
     numeric_columns,
@@ -20,8 +19,8 @@ _GAP = "  "
 
 def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) -> str:
     """The question, the finding and the main tables; with `full`, every table and choice."""
-    parts = [paragraph(summary.title), *map(_lines, (summary.question, summary.finding))]
-    parts += map(table_text, shown_tables(summary, at_least=ROWS_IN_FULL if full else 0))
+    parts = [paragraph(summary.title), *map(_lines, (summary.question, summary.rules, summary.finding))]
+    parts += map(table_text, shown_tables(summary, full=full))
     closing = [choices_text(summary, full=full)]
     if not full and (summary.details or any(table.printed == 0 for table in summary.tables.values())):
         closing.append("For the rest, add --full; in Python, print(result.to_text(full=True)).")

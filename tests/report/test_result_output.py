@@ -1,12 +1,12 @@
 import csv
 import io
 import json
-import os
 import re
 import subprocess
 import sys
 
 import click
+import docx
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -17,6 +17,7 @@ from nbsym.cli.output import result_options
 from nbsym.report.numbers import number
 from nbsym.report.summary import Summary, Table
 from nbsym.report.text import WIDTH
+from tests.report.browser import ask
 from tests.report.example import NAMES, Example
 
 
@@ -125,14 +126,8 @@ def test_no_table_is_written_if_one_would_replace_an_input(tmp_path):
 
 def test_the_report_is_offline_and_opens_with_the_finding(report):
     page = report.read_text(encoding="utf-8")
-    assert re.findall(r'<section id="(\w+)"', page) == [
-        "finding",
-        "tables",
-        "figures",
-        "formulas",
-        "methods",
-        "rerun",
-    ]
+    assert re.findall(r'<section id="(\w+)"', page) == ["finding", "methods", "supplement", "rerun"]
+    assert page.index("<img") < page.index("<table")
     assert not re.search(r"https?:|<script|<link", page)
     assert f"nbsym {nbsym.__version__}" in page
     assert "the prior odds of disease" in page
@@ -146,34 +141,42 @@ def test_names_stay_text_in_html(report):
 
 
 def test_chromium_shows_the_report(report, tmp_path, program):
-    # The report allows no script, so a copy without that rule is given one that measures the page.
-    probe = """<script>onload = () => document.title = JSON.stringify({
+    question = """document.querySelectorAll("details").forEach(folded => folded.open = true);
+        return {
         heading: document.querySelector("h1").innerText,
         images: [...document.images].map(image => image.naturalWidth > 0),
         stacked: [...document.querySelectorAll("mfrac")].map(({children: [top, bottom]}) =>
             top.getBoundingClientRect().top < bottom.getBoundingClientRect().top),
-        fits: document.documentElement.scrollWidth <= innerWidth})</script>"""
-    page = report.read_text(encoding="utf-8").replace(
-        "default-src", "script-src 'unsafe-inline'; default-src"
-    )
-    (tmp_path / "probe.html").write_text(page + probe, encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " no-sandbox"
-    command = [
-        program("chromium"),
-        *(f"--{flag}" for flag in flags.split()),
-        f"--user-data-dir={tmp_path}/profile",
-    ]
-    dom = subprocess.run(
-        [*command, (tmp_path / "probe.html").as_uri()], capture_output=True, timeout=120
-    ).stdout
-    seen = json.loads(re.search(r"<title>(.*?)</title>", dom.decode())[1])
-    assert seen["heading"] == "Net benefit of Aβ_42 &amp; &lt;b&gt;50%"
+        fits: document.documentElement.scrollWidth <= innerWidth}"""
+    seen = ask(program("chromium"), report, tmp_path, question)
+    assert seen["heading"] == f"Net benefit of {NAMES[0]}"
     assert seen["images"] == [True, True]
     assert set(seen["stacked"]) == {True}
     assert seen["fits"]
+
+
+def test_the_word_file_has_real_tables_figures_and_the_methods(tmp_path):
+    run("--report", tmp_path / "report.docx")
+    document = docx.Document(tmp_path / "report.docx")
+    header, first, *others = ([cell.text for cell in row.cells] for row in document.tables[0].rows)
+    assert header == ["Marker", "n", "Cut", "Relative utility", "GPLR"]
+    assert first == [NAMES[0], "1234567", "1013456.5", "0.51 (0.40 to 0.60)", "inf"]
+    assert others[1][0] == NAMES[2]
+    assert len(document.inline_shapes) == 2
+    assert "Cuts maximised net benefit." in [paragraph.text for paragraph in document.paragraphs]
+
+
+def test_full_adds_what_the_brief_text_leaves_out():
+    class Detailed(Example):
+        def summary(self):
+            tables = {"minor": Table("Minor", ["A"], [["tucked away"]], printed=0)}
+            return Summary("Title", ["Answer."], tables, question=["Question?"], details=["A detail."])
+
+    brief, full = (run(*options, compute=Detailed).stdout for options in ((), ("--full",)))
+    assert brief.index("Question?") < brief.index("Answer.") < brief.index("--full")
+    assert [part in brief for part in ("tucked away", "A detail.")] == [False, False]
+    assert [part in full for part in ("tucked away", "A detail.", "--full")] == [True, True, False]
+    assert full == Detailed().to_text(full=True) + "\n"
 
 
 def test_printing_loads_no_heavy_library():

@@ -26,10 +26,11 @@ DASHES = (
 )
 SHAPES = ("o", "s", "^", "D", "v", "P", "X", "*")
 GREY = "#555555"
-SIZE = (6.5, 4.2)  # inches; the text width of a page
+SIZE = (5.8, 4.0)  # inches; within a page's text, and still legible across a phone
 SMALL = 9  # points
 
 _LONGEST_LABEL = 48
+_CHARACTERS_ACROSS = 52  # of small type, over the narrowest axes
 _WITHOUT_DATES: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
     "pdf": {"CreationDate": None},
@@ -94,27 +95,76 @@ def log_scale(ax: "Axes", which: str) -> None:
     (ax.set_xscale if which == "x" else ax.set_yscale)("log")
     if high < 5 * low:
         axis.set_major_locator(MaxNLocator(6))
-    elif high < 3000 * low:
+    elif high < 500 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_major_formatter(FuncFormatter(tick_label))
     axis.set_minor_formatter(NullFormatter())
 
 
-def legend(ax: "Axes", entries: "Sequence[tuple[Artist, str]]", *, title: str | None = None) -> None:
-    """A legend beside the axes, where it hides no data."""
+def tick_label(value: float, _: object = None) -> str:
+    return (f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:g}").replace("-", "−")
+
+
+def percent_scale(ax: "Axes", which: str) -> None:
+    from matplotlib.ticker import FuncFormatter
+
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 8):g}%".replace("-", "−")))
+
+
+def label_lines(ax: "Axes", marks: Sequence[tuple[float, str]]) -> None:
+    """Vertical lines, each named above the axes on the lowest row where its name is clear of the others.
+
+    Set the limits and the scale first.
+    """
+    to_fraction = ax.transData + ax.transAxes.inverted()
+    ends: list[float] = []  # of the last name on each row
+    for at, name in sorted(marks):
+        across = to_fraction.transform((at, 1))[0]
+        if not 0 <= across <= 1:
+            continue
+        half = (len(name) + 2) / (2 * _CHARACTERS_ACROSS)
+        row = next((row for row, end in enumerate(ends) if end < across - half), len(ends))
+        ends[row : row + 1] = [across + half]
+        ax.axvline(at, color=GREY, linestyle="--", linewidth=0.9)
+        ax.annotate(
+            literal(name),
+            (at, 1),
+            xycoords=("data", "axes fraction"),
+            xytext=(0, 3 + 1.25 * SMALL * row),
+            textcoords="offset points",
+            ha="center",
+            fontsize=SMALL,
+        )
+
+
+def legend(
+    ax: "Axes", entries: "Sequence[tuple[Artist, str]]", *, title: str | None = None, below: bool = False
+) -> None:
+    """A legend beside the axes or `below` them, where it hides no data."""
+    from matplotlib.transforms import ScaledTranslation
+
     if not entries:
         return
+    labels = [literal(label, 36) for _, label in entries]
+    place: dict[str, Any] = {"bbox_to_anchor": (1.01, 1)}
+    if below:
+        under_the_label = ScaledTranslation(0, -0.48, ax.figure.dpi_scale_trans)
+        columns = max(1, (_CHARACTERS_ACROSS + 22) // (max(map(len, labels)) + 8))
+        place = {"bbox_to_anchor": (0, 0), "bbox_transform": ax.transAxes + under_the_label, "ncols": columns}
     box = ax.legend(
         [artist for artist, _ in entries],
         ["."] * len(entries),  # set below, since Matplotlib may drop a label that starts with "_"
         loc="upper left",
-        bbox_to_anchor=(1.01, 1),
         frameon=False,
         fontsize=SMALL,
         handlelength=2.6,
+        columnspacing=1.4,
+        borderpad=0,
         title=title and literal(title),
         title_fontsize=SMALL,
         alignment="left",
+        **place,
     )
-    for text, (_, label) in zip(box.get_texts(), entries, strict=True):
-        text.set_text(literal(label, 36))
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set_text(label)

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 from nbsym.report.figures.canvas import (
     DASHES,
     GREY,
-    SMALL,
     axes_or_new,
     finite,
     label_axes,
+    label_lines,
     legend,
     line_style,
-    literal,
     log_scale,
+    percent_scale,
 )
 
 if TYPE_CHECKING:
@@ -85,25 +85,14 @@ def plot_curves(
     if valid is not None and max(valid[0], left) < min(valid[1], right):
         span = ax.axvspan(max(valid[0], left), min(valid[1], right), color="#EDEDED", linewidth=0, zorder=0)
         entries.append((span, valid_label))
-    for name, at in (marks or {}).items():
-        if left <= at <= right:
-            ax.axvline(at, color=GREY, linewidth=0.8, linestyle=":")
-            ax.text(
-                at,
-                1.01,
-                literal(name),
-                transform=ax.get_xaxis_transform(),
-                ha="center",
-                va="bottom",
-                size=SMALL,
-            )
+    label_lines(ax, [(at, name) for name, at in (marks or {}).items() if np.isfinite(at)])
 
     if benefit and not references:
         ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
     if benefit:
         ax.set_ylim(*_benefit_limits([*curves, *references]))
     label_axes(ax, xlabel, ylabel)
-    legend(ax, entries)
+    legend(ax, entries, below=True)
     return ax
 
 
@@ -114,18 +103,22 @@ def plot_decision_curves(
     treat_all: ArrayLike,
     treat_none: ArrayLike = 0.0,
     ylabel: str = "Net benefit",
+    marks: Mapping[str, float] | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Each model's benefit against the threshold probability, beside treating everyone and no one."""
-    return plot_curves(
+    ax = plot_curves(
         thresholds,
         curves,
         xlabel="Threshold probability",
         ylabel=ylabel,
         references=[Curve("Treat everyone", treat_all), Curve("Treat no one", treat_none)],
+        marks=marks,
         benefit=True,
         ax=ax,
     )
+    percent_scale(ax, "x")
+    return ax
 
 
 def _benefit_limits(curves: Sequence[Curve]) -> tuple[float, float]:

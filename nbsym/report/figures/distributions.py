@@ -1,18 +1,32 @@
 """A marker's distribution in each stage, with the cuts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.report.figures.canvas import COLOURS, GREY, SMALL, axes_or_new, label_axes, literal, log_scale
-from nbsym.report.numbers import number
+from nbsym.report.figures.canvas import (
+    COLOURS,
+    GREY,
+    SMALL,
+    axes_or_new,
+    label_axes,
+    label_lines,
+    literal,
+    log_scale,
+    tick_label,
+)
+from nbsym.report.numbers import exact, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_Values = NDArray[np.float64]
+_Scale = Callable[[Any], Any]
 _BINS = 240
+_MOST_BARS = 10
+_MOST_STAGES_ON_TWO_LINES = 7
 _LARGEST = 1e300  # Matplotlib overflows beyond this
 
 
@@ -22,12 +36,13 @@ def plot_distributions(
     *,
     cuts: ArrayLike = (),
     marker: str = "Marker",
+    levels: Sequence[str] | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """For each stage a smoothed density, the median and the quartiles; no subject is drawn.
 
-    `groups` holds the marker's values in each stage. The axis is logarithmic if the values are positive and
-    strongly skewed.
+    `groups` holds the marker's values in each stage. A marker with few values gets a bar for each, named by
+    `levels` if the values are codes. A strongly skewed marker gets a logarithmic axis, which is linear near 0.
     """
     ax = axes_or_new(ax)
     samples = [np.asarray(group, dtype=np.float64) for group in groups]
@@ -35,11 +50,51 @@ def plot_distributions(
     samples = [sample[abs(sample) < _LARGEST] for sample in samples]
     places = np.unique(np.asarray(cuts, dtype=np.float64))
     places = places[abs(places) < _LARGEST]
-    pooled = np.concatenate([*samples, places])
-    log = bool(len(pooled) and pooled.min() > 0 and _skewed(pooled))
-    forward, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
+    values = np.unique(np.concatenate(samples))
+    if levels or 0 < len(values) <= min(_MOST_BARS, sum(sizes) // 3):
+        _draw_bars(ax, samples, values, places, levels)
+    elif _draw_densities(ax, samples, places):
+        marker += " (log scale)"
+    names = [f"{literal(stage, 22)}\nn = {size:,}" for stage, size in zip(stages, sizes, strict=True)]
+    if len(names) > _MOST_STAGES_ON_TWO_LINES:
+        names = [name.replace("\n", ", ") for name in names]
+    ax.set_yticks(np.arange(len(names)) + 0.25, names)
+    ax.set_ylim(-0.2, len(names) - 0.15)
+    label_axes(ax, marker, "True stage")
+    ax.tick_params(axis="y", length=0, labelsize=min(SMALL, 170 / len(names)))
+    return ax
 
-    edges = _edges([forward(sample) for sample in samples], forward(places))
+
+def _draw_bars(
+    ax: "Axes", samples: Sequence[_Values], values: _Values, cuts: _Values, levels: Sequence[str] | None
+) -> None:
+    shares = [
+        np.bincount(np.searchsorted(values, one), minlength=len(values)) / max(len(one), 1) for one in samples
+    ]
+    tallest = np.max(shares)
+    for stage, heights in enumerate(shares):
+        colour = COLOURS[stage % len(COLOURS)]
+        bars = ax.bar(range(len(values)), 0.7 * heights / tallest, 0.7, stage, color=colour, alpha=0.6)
+        if len(values) <= _MOST_BARS and len(samples) <= _MOST_STAGES_ON_TWO_LINES:
+            ax.bar_label(bars, [f"{share:.0%}" if share else "" for share in heights], size=SMALL - 1)
+    names = [literal(levels[int(value)], 24) if levels else number(value) for value in values]
+    crowded = len(names) * max(map(len, names), default=0) > 44
+    ax.set_xticks(range(len(values)), names, rotation=90 if crowded else 0)
+    for cut in cuts:
+        ax.axvline(np.searchsorted(values, cut) - 0.5, color=GREY, linestyle="--", linewidth=0.9)
+
+
+def _draw_densities(ax: "Axes", samples: Sequence[_Values], cuts: _Values) -> bool:
+    """Whether the axis is logarithmic."""
+    pooled = np.concatenate([*samples, cuts])
+    log = bool(len(pooled) and pooled.min() >= 0 and _skewed(pooled))
+    knee = _knee(pooled) if log else 0.0
+    forward: _Scale = np.log if log else np.asarray
+    back: _Scale = np.exp if log else np.asarray
+    if knee:
+        forward, back = (lambda x: np.arcsinh(x / knee)), (lambda y: knee * np.sinh(y))
+
+    edges = _edges([forward(sample) for sample in samples], forward(cuts))
     centres = back((edges[:-1] + edges[1:]) / 2)
     for stage, sample in enumerate(samples):
         if not len(sample):
@@ -52,21 +107,34 @@ def plot_distributions(
         ax.plot([low, high], [stage, stage], color=colour, linewidth=4, solid_capstyle="butt")
         ax.plot(median, stage, "o", color="white", markeredgecolor="black", markersize=5)
 
-    ax.set_xlim(*back(edges[[0, -1]]))
-    if log:
+    left, right = back(edges[[0, -1]])
+    if knee:
+        ax.set_xscale("function", functions=(forward, back))
+        powers = np.arange(np.log10(knee).round() + 1, np.log10(right))
+        ticks = [0, *10 ** powers[:: len(powers) // 7 + 1]]
+        ax.set_xticks(ticks, list(map(tick_label, ticks)))
+    ax.set_xlim(left, right)
+    if log and not knee:
         log_scale(ax, "x")
-    _draw_cuts(ax, places, (forward(places) - edges[0]) / (edges[-1] - edges[0]))
-    names = [f"{literal(stage, 28)}\nn = {size:,}" for stage, size in zip(stages, sizes, strict=True)]
-    ax.set_yticks(np.arange(len(names)) + 0.25, names)
-    ax.set_ylim(-0.2, len(names) - 0.15)
-    label_axes(ax, f"{marker} (log scale)" if log else marker, "True stage")
-    ax.tick_params(axis="y", length=0)
-    return ax
+    label_lines(ax, [(cut, _cut_label(cut)) for cut in cuts.tolist()])
+    return log
 
 
-def _skewed(values: NDArray[np.float64]) -> bool:
+def _cut_label(cut: float) -> str:
+    return min(exact(cut, ","), f"{cut:,.6g}", key=len).replace("-", "−")
+
+
+def _skewed(values: _Values) -> bool:
     low, median, high = np.quantile(values, [0.025, 0.5, 0.975])
     return bool(high - median > 3 * (median - low) and high > 8 * low)
+
+
+def _knee(values: _Values) -> float:
+    """The power of ten below which an axis that must show 0 is linear; 0 if no value is."""
+    if values.min() > 0:
+        return 0.0
+    small, large = np.quantile(values[values > 0], [0.1, 0.975])
+    return float(10 ** np.floor(np.log10(max(min(small, large / 100), 1e-300))))
 
 
 def _edges(samples: Sequence[NDArray[Any]], cuts: NDArray[Any]) -> NDArray[np.float64]:
@@ -90,19 +158,3 @@ def _density(sample: NDArray[Any], edges: NDArray[np.float64]) -> NDArray[np.flo
     counts = np.histogram(in_bins, _BINS, (0, _BINS))[0]
     density = np.convolve(np.exp(-0.5 * (offsets / bandwidth) ** 2), counts, "valid")
     return density / (density.max() or 1)
-
-
-def _draw_cuts(ax: "Axes", cuts: NDArray[np.float64], fractions: NDArray[np.float64]) -> None:
-    raised, previous = False, -1.0
-    for cut, fraction in zip(cuts, fractions, strict=True):
-        raised, previous = fraction - previous < 0.12 and not raised, fraction
-        ax.axvline(cut, color=GREY, linestyle="--", linewidth=1)
-        ax.annotate(
-            number(cut),
-            (cut, 1),
-            xycoords=("data", "axes fraction"),
-            xytext=(0, 14 if raised else 3),
-            textcoords="offset points",
-            ha="center",
-            fontsize=SMALL,
-        )

@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nbsym.report.cells import cell_text
-from nbsym.report.figures.canvas import COLOURS, GREY, SIZE, SMALL, axes_or_new, finite, label_axes, literal
+from nbsym.report.figures.canvas import (
+    COLOURS,
+    GREY,
+    SIZE,
+    SMALL,
+    axes_or_new,
+    finite,
+    label_axes,
+    literal,
+    percent_scale,
+)
+from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Estimate
 
 if TYPE_CHECKING:
@@ -22,6 +32,7 @@ def plot_forest(
     *,
     xlabel: str,
     reference: float | None = 0.0,
+    percent: bool = False,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """The first label on top, with the numbers in the right margin and a line at `reference`."""
@@ -39,14 +50,17 @@ def plot_forest(
     ax.hlines(rows, np.clip(left, *limits), np.clip(right, *limits), color=COLOURS[0], linewidth=1.5)
     ax.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))
 
-    size = min(SMALL, 0.75 * 72 * SIZE[1] / max(len(rows), 1))
+    size = min(SMALL, 0.68 * 72 * SIZE[1] / max(len(rows), 1))
     for row, *numbers in zip(rows.tolist(), centre, left, right, strict=True):
-        text = cell_text(Estimate(*(float(f"{number:.3g}") for number in numbers)))
+        text = with_interval(Estimate(*numbers, percent=percent))
         ax.text(1.02, row, text.replace("-", "−"), transform=ax.get_yaxis_transform(), va="center", size=size)
-    ax.set_yticks(rows, [literal(label, 44) for label in labels])
+    ax.set_yticks(rows, [literal(label, 30) for label in labels])
     label_axes(ax, xlabel, "")
+    ax.locator_params(axis="x", nbins=5)
+    if percent:
+        percent_scale(ax, "x")
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0, labelsize=size)
     if len(rows) < 8:  # a few rows would float apart on a tall figure
-        ax.set_box_aspect(0.1 * (len(rows) + 1.5))
+        ax.set_box_aspect(0.12 * (len(rows) + 1.5))
     return ax

@@ -1,6 +1,7 @@
 """Figures in the unit square of false-positive and true-positive rates."""
 
 from collections.abc import Mapping, Sequence
+from math import dist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,10 +31,10 @@ _SQUARE = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
 _RESOLUTION = 2000  # steps of a curve that the eye could tell apart
 # By whether a region has the better positive, and the better negative, likelihood ratio.
 _REGIONS = {
-    (True, True): ("S", "better at both", "#CFEBE0"),
+    (True, True): ("S", "both ratios better", "#CFEBE0"),
     (True, False): ("P", "better at ruling in", "#D6E8F5"),
     (False, True): ("A", "better at ruling out", "#FBEBC8"),
-    (False, False): ("I", "worse at both", "#F0F0F0"),
+    (False, False): ("I", "both ratios worse", "#F0F0F0"),
 }
 
 
@@ -74,14 +75,16 @@ def plot_likelihood_ratios(
     regions: list[tuple[Artist, str]] = []
     if np.isfinite(reference).all():
         x, y = reference
+        taken = [reference, *(others or {}).values()]
         for (rules_in, rules_out), (letter, meaning, colour) in _REGIONS.items():
             corners = _clipped(_clipped(_SQUARE, (0, 0), reference, rules_in), reference, (1, 1), rules_out)
             area, centre = _area_and_centre(corners)
             if area > 0:
                 patch = ax.fill(*zip(*corners, strict=True), color=colour, linewidth=0, zorder=0)[0]
                 regions.append((patch, f"{letter}: {meaning}"))
-            if area > 0.004:
-                ax.text(*centre, letter, ha="center", va="center", color=GREY, size=SMALL + 3, weight="bold")
+            if area > 0.004 and (spot := _clear_spot(corners, centre, taken)):
+                taken.append(spot)
+                ax.text(*spot, letter, ha="center", va="center", color=GREY, size=SMALL + 3, weight="bold")
         entries.append((_dot(ax, reference, "black", "o"), name))
         for corner, dashes, sign, ratio in (
             ((0, 0), "-", "positive", y / x if x else np.inf),
@@ -91,6 +94,12 @@ def plot_likelihood_ratios(
                 line = ax.axline(corner, reference, color="black", linewidth=1, linestyle=dashes)
                 regions.append((line, f"Same {sign} LR, {number(ratio)}"))
     return _finished(ax, [*entries, *_others(ax, others or {}), *regions])
+
+
+def _clear_spot(corners: list[Point], centre: Point, taken: Sequence[Point]) -> Point | None:
+    """A place in the region for its letter that is away from every point and letter, if there is one."""
+    halfway = [((centre[0] + x) / 2, (centre[1] + y) / 2) for x, y in corners]
+    return next((spot for spot in (centre, *halfway) if not any(dist(spot, at) < 0.06 for at in taken)), None)
 
 
 def _thinned(line: Line) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

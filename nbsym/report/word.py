@@ -1,0 +1,158 @@
+"""A summary as a Word document, with tables that can be edited and pasted into a manuscript."""
+
+import io
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from typing import Any
+
+from docx import Document
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Inches, Pt, RGBColor
+
+from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.figures.canvas import render
+from nbsym.report.outline import Exhibit, outline
+from nbsym.report.summary import Chart, Summary, Table
+
+_TEXT_WIDTH = 6.5  # inches
+_LINE = 104  # characters of a table's type in that width
+_PADDING = 3  # characters that a cell's margins take
+_PROSE = 44  # characters, beyond which a cell wraps
+_CELL_STYLES = {False: "Table Text", True: "Table Number"}
+
+
+def report_docx(summary: Summary) -> bytes:
+    document, parts = _blank(summary.title), outline(summary)
+    document.add_heading(printable(summary.title), 0)
+    if summary.question:
+        document.add_paragraph(printable(" ".join(summary.question)))
+    for place, sentence in enumerate([*summary.finding, *summary.rules[:1]]):
+        document.add_paragraph().add_run(printable(sentence)).bold = place == 0 or None
+    _add_exhibits(document, "", filter(None, [parts.lead]))
+    _add_list(document, "Notes", summary.notes)
+    for heading, exhibits in parts.sections:
+        _add_exhibits(document, heading, exhibits)
+    if summary.methods:
+        document.add_heading("Methods")
+        document.add_paragraph(printable(summary.methods))
+    _add_list(document, "To run this again", [f"{name}: {value}" for name, value in parts.rerun])
+    if parts.supplement:
+        document.add_heading("Supplement").paragraph_format.page_break_before = True
+        _add_exhibits(document, "", parts.supplement)
+    _add_list(document, "Choices made", [*summary.choices, *summary.details])
+    content = io.BytesIO()
+    document.save(content)
+    return content.getvalue()
+
+
+def _blank(title: str) -> Any:
+    document: Any = Document()
+    properties = document.core_properties
+    properties.title, properties.author, properties.comments = printable(title)[:255], "", ""
+    (page,) = document.sections
+    page.left_margin = page.right_margin = (page.page_width - Inches(_TEXT_WIDTH)) // 2
+    styles = document.styles
+    styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
+    styles["Title"].font.size = Pt(20)
+    styles["Caption"].font.color.rgb, styles["Caption"].font.bold = RGBColor(0, 0, 0), False
+    styles["Caption"].font.size = Pt(9.5)
+    for flush_right, name in _CELL_STYLES.items():
+        style = styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style, style.font.size = styles["Normal"], Pt(9)
+        style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(1.5)
+        style.paragraph_format.line_spacing = 1
+        style.paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT if flush_right else None
+    return document
+
+
+def _add_list(document: Any, heading: str, items: Sequence[str]) -> None:
+    if items:
+        document.add_heading(heading)
+    for item in items:
+        document.add_paragraph(printable(item), "List Bullet")
+
+
+def _add_exhibits(document: Any, heading: str, exhibits: Iterable[Exhibit]) -> None:
+    if heading:
+        document.add_heading(printable(heading))
+    for exhibit in exhibits:
+        if isinstance(exhibit.content, Chart):
+            _add_figure(document, exhibit.label, exhibit.content)
+        else:
+            _add_table(document, exhibit.label, exhibit.content)
+
+
+def _add_caption(document: Any, label: str, text: str) -> Any:
+    caption = document.add_paragraph(style="Caption")
+    caption.add_run(f"{label}. ").bold = True
+    caption.add_run(printable(text))
+    return caption
+
+
+def _add_figure(document: Any, label: str, chart: Chart) -> None:
+    holder = document.add_paragraph()
+    holder.paragraph_format.keep_with_next = True
+    picture = holder.add_run().add_picture(io.BytesIO(render(chart.draw, "png")))
+    shrink = min(1, Inches(_TEXT_WIDTH) / picture.width)
+    picture.width, picture.height = round(picture.width * shrink), round(picture.height * shrink)
+    picture._inline.docPr.set("descr", printable(chart.caption))  # read aloud in place of the picture
+    _add_caption(document, label, chart.caption)
+
+
+def _add_table(document: Any, label: str, table: Table) -> None:
+    """One too wide for the page continues below."""
+    layout = _add_caption(document, label, table.title).paragraph_format
+    layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(8), Pt(4)
+    header = list(map(printable, table.columns))
+    body = [list(map(cell_text, row)) for row in table.rows]
+    widths = [
+        min(max([1, *map(len, name.split()), *(len(row[at]) for row in body)]), _PROSE)
+        for at, name in enumerate(header)
+    ]
+    numeric = numeric_columns(table)
+    blocks = column_blocks(widths, numeric, _LINE - _PADDING, _PADDING)
+    for block in blocks:
+        rows = [[row[at] for at in block] for row in (header, *body)]
+        _add_grid(document, rows, [widths[at] + _PADDING for at in block], [numeric[at] for at in block])
+        document.add_paragraph(printable(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
+
+
+def _add_grid(
+    document: Any, rows: Sequence[Sequence[str]], widths: Sequence[int], numeric: Sequence[bool]
+) -> None:
+    """The first row is the header. Rules go above and below, as in a journal."""
+    grid = document.add_table(1, len(widths))
+    grid.autofit = False
+    inches_each = _TEXT_WIDTH / max(sum(widths), _LINE / 1.5)
+    for column, cell, width, flush_right in zip(
+        grid.columns, grid.rows[0].cells, widths, numeric, strict=True
+    ):
+        column.width = cell.width = Inches(width * inches_each)
+        cell.paragraphs[0].style = _CELL_STYLES[flush_right]
+        cell.paragraphs[0].paragraph_format.keep_with_next = len(rows) < 20
+        cell.paragraphs[0].add_run(" ")
+    pattern = grid.rows[0]._tr
+    pattern.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+    for row in rows:  # copying a styled row is many times quicker than styling each cell
+        copy = deepcopy(pattern)
+        for holder, text in zip(copy.iter(qn("w:t")), row, strict=True):
+            holder.text = text
+        pattern.addprevious(copy)
+    pattern.getparent().remove(pattern)
+    grid.rows[0]._tr.trPr.append(OxmlElement("w:tblHeader"))
+    for cell in grid.rows[0].cells:
+        cell.paragraphs[0].runs[0].bold = True
+        _rule(cell, "top", "bottom")
+    if len(rows) > 1:
+        for cell in grid.rows[-1].cells:
+            _rule(cell, "bottom")
+
+
+def _rule(cell: Any, *sides: str) -> None:
+    borders = OxmlElement("w:tcBorders")
+    for side in sides:
+        borders.append(OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"}))
+    cell._tc.get_or_add_tcPr().append(borders)
