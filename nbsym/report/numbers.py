@@ -83,7 +83,9 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
     # A ratio's interval is lopsided or unbounded, and its shorter arm then needs the digits.
     arms = [2 * arm for arm in (value - low, high - value) if 0 < arm < math.inf]
     width = high - low
-    if arms and not estimate.percent:
+    if estimate.percent:
+        width *= 2  # a tenth of a point is worth printing only in an interval under five points wide
+    elif arms:
         width = max(min(arms), width / 10 if width < math.inf else 0)
     if 1e-12 * abs(value) < width < math.inf:
         decimals = _decimals_for(width)

@@ -1,6 +1,7 @@
 """A summary as a Word document, with tables that can be edited and pasted into a manuscript."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any
@@ -18,26 +19,26 @@ from nbsym.report.outline import Exhibit, outline
 from nbsym.report.summary import Chart, Summary, Table
 
 _TEXT_WIDTH = 6.5  # inches
-_LINE = 104  # characters of a table's type in that width
-_PADDING = 3  # characters that a cell's margins take
+_LINE = 110  # characters of a table's type in that width
+_PADDING = 4  # characters that a cell's margins take
 _PROSE = 44  # characters, beyond which a cell wraps
 _CELL_STYLES = {False: "Table Text", True: "Table Number"}
 
 
 def report_docx(summary: Summary) -> bytes:
     document, parts = _blank(summary.title), outline(summary)
-    document.add_heading(printable(summary.title), 0)
+    document.add_heading(_text(summary.title), 0)
     if summary.question:
-        document.add_paragraph(printable(" ".join(summary.question)))
+        document.add_paragraph(_text(" ".join(summary.question)))
     for place, sentence in enumerate([*summary.finding, *summary.rules[:1]]):
-        document.add_paragraph().add_run(printable(sentence)).bold = place == 0 or None
+        document.add_paragraph().add_run(_text(sentence)).bold = place == 0 or None
     _add_exhibits(document, "", filter(None, [parts.lead]))
     _add_list(document, "Notes", summary.notes)
     for heading, exhibits in parts.sections:
         _add_exhibits(document, heading, exhibits)
     if summary.methods:
         document.add_heading("Methods")
-        document.add_paragraph(printable(summary.methods))
+        document.add_paragraph(_text(summary.methods))
     _add_list(document, "To run this again", [f"{name}: {value}" for name, value in parts.rerun])
     if parts.supplement:
         document.add_heading("Supplement").paragraph_format.page_break_before = True
@@ -48,20 +49,25 @@ def report_docx(summary: Summary) -> bytes:
     return content.getvalue()
 
 
+def _text(text: str) -> str:
+    """With true minus signs, since Word would end a line at a hyphen and part it from its number."""
+    return re.sub(r"(?<![^ (])-(?=\d)", "−", printable(text))
+
+
 def _blank(title: str) -> Any:
     document: Any = Document()
     properties = document.core_properties
-    properties.title, properties.author, properties.comments = printable(title)[:255], "", ""
+    properties.title, properties.author, properties.comments = _text(title)[:255], "", ""
     (page,) = document.sections
     page.left_margin = page.right_margin = (page.page_width - Inches(_TEXT_WIDTH)) // 2
     styles = document.styles
-    styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
+    styles["Normal"].font.name, styles["Normal"].font.size = "Arial", Pt(10)
     styles["Title"].font.size = Pt(20)
     styles["Caption"].font.color.rgb, styles["Caption"].font.bold = RGBColor(0, 0, 0), False
-    styles["Caption"].font.size = Pt(9.5)
+    styles["Caption"].font.size = Pt(9)
     for flush_right, name in _CELL_STYLES.items():
         style = styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.base_style, style.font.size = styles["Normal"], Pt(9)
+        style.base_style, style.font.size = styles["Normal"], Pt(8.5)
         style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(1.5)
         style.paragraph_format.line_spacing = 1
         style.paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT if flush_right else None
@@ -72,12 +78,12 @@ def _add_list(document: Any, heading: str, items: Sequence[str]) -> None:
     if items:
         document.add_heading(heading)
     for item in items:
-        document.add_paragraph(printable(item), "List Bullet")
+        document.add_paragraph(_text(item), "List Bullet")
 
 
 def _add_exhibits(document: Any, heading: str, exhibits: Iterable[Exhibit]) -> None:
     if heading:
-        document.add_heading(printable(heading))
+        document.add_heading(_text(heading))
     for exhibit in exhibits:
         if isinstance(exhibit.content, Chart):
             _add_figure(document, exhibit.label, exhibit.content)
@@ -88,7 +94,7 @@ def _add_exhibits(document: Any, heading: str, exhibits: Iterable[Exhibit]) -> N
 def _add_caption(document: Any, label: str, text: str) -> Any:
     caption = document.add_paragraph(style="Caption")
     caption.add_run(f"{label}. ").bold = True
-    caption.add_run(printable(text))
+    caption.add_run(_text(text))
     return caption
 
 
@@ -98,7 +104,7 @@ def _add_figure(document: Any, label: str, chart: Chart) -> None:
     picture = holder.add_run().add_picture(io.BytesIO(render(chart.draw, "png")))
     shrink = min(1, Inches(_TEXT_WIDTH) / picture.width)
     picture.width, picture.height = round(picture.width * shrink), round(picture.height * shrink)
-    picture._inline.docPr.set("descr", printable(chart.caption))  # read aloud in place of the picture
+    picture._inline.docPr.set("descr", _text(chart.caption))  # read aloud in place of the picture
     _add_caption(document, label, chart.caption)
 
 
@@ -106,8 +112,8 @@ def _add_table(document: Any, label: str, table: Table) -> None:
     """One too wide for the page continues below."""
     layout = _add_caption(document, label, table.title).paragraph_format
     layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(8), Pt(4)
-    header = list(map(printable, table.columns))
-    body = [list(map(cell_text, row)) for row in table.rows]
+    header = list(map(_text, table.columns))
+    body = [[_text(cell_text(cell)) for cell in row] for row in table.rows]
     widths = [
         min(max([1, *map(len, name.split()), *(len(row[at]) for row in body)]), _PROSE)
         for at, name in enumerate(header)
@@ -117,7 +123,7 @@ def _add_table(document: Any, label: str, table: Table) -> None:
     for block in blocks:
         rows = [[row[at] for at in block] for row in (header, *body)]
         _add_grid(document, rows, [widths[at] + _PADDING for at in block], [numeric[at] for at in block])
-        document.add_paragraph(printable(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
+        document.add_paragraph(_text(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
 
 
 def _add_grid(
@@ -126,7 +132,7 @@ def _add_grid(
     """The first row is the header. Rules go above and below, as in a journal."""
     grid = document.add_table(1, len(widths))
     grid.autofit = False
-    inches_each = _TEXT_WIDTH / max(sum(widths), _LINE / 1.5)
+    inches_each = _TEXT_WIDTH / max(sum(widths), _LINE / 1.4)
     for column, cell, width, flush_right in zip(
         grid.columns, grid.rows[0].cells, widths, numeric, strict=True
     ):

@@ -16,28 +16,9 @@ from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA
 from nbsym.analyses.two_stage.roc_curves import roc
 from nbsym.estimation.arrays import Floats
+from nbsym.report.reproduction import FOUR_DIGIT_INPUTS, Value, normal_label
 
-# How far chapter 5 can be trusted, since its matrices are printed to four decimals.
-FOUR_DIGIT_INPUTS = 0.0006
-REASONS = {
-    "agrees": "agrees to the printed digits",
-    "sign-dropped": "the minus sign is missing",
-    "reciprocal-of-rounded": "1/r was taken after rounding r to three decimals",
-    "truncated": "cut off, not rounded",
-    "misprint-or-scan-error": "no rounding explains it",
-}
 Triple = tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class Value:
-    table: str
-    case: str
-    quantity: str
-    at_r: str  # the quantity that r was set to, if r matters
-    printed: str
-    computed: float
-    verdict: str
 
 
 @dataclass(frozen=True)
@@ -47,11 +28,6 @@ class NormalCase:
     means: Triple
     sds: Triple
     rho: Triple
-
-    @property
-    def label(self) -> str:
-        means, sds = ("/".join(f"{value:g}" for value in part) for part in (self.means, self.sds))
-        return f"mean {means}, sd {sds}"
 
     def optimum(self) -> tuple[Floats, Floats]:
         return _youden_optimum(self.means, self.sds)
@@ -110,7 +86,7 @@ def chapter_4() -> Iterator[Value]:
         direct = {"cut1": cuts[0], "cut2": cuts[1]} | {f"tau{d}{d}": tau[d, d] for d in range(3)}
         name = row["quantity"]
         computed = direct[name] if name in direct else quantity_at(tau, case.rho, name, row["at_r"])
-        yield _compared(row, f"{case.label}, rho0 {case.rho[0]:g}", float(computed))
+        yield _compared(row, f"{normal_label(case.means, case.sds)}, rho0 {case.rho[0]:g}", float(computed))
 
 
 @cache
