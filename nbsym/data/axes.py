@@ -22,7 +22,7 @@ _STAGE_LABEL = {"diseased", "nondiseased", "healthy", "case", "control"}
 _RANGE = re.compile(r"[<>≤≥]=? ?-?\d|[(\[] ?-?(\d|inf)|[\d.,]+ ?(-|–|to) ?<? ?\d|[\d.,]+ ?\+$")
 _ABSENT = re.compile(
     r"(no|non|not|without|don't|do not)([ _-]|$)|(nondiseased|none|healthy|normal|cn|benign|well|controls?|false)$"
-    r"|(.*[ _-])?(neg|negative|absent|free)$|[a-z ]*-$"
+    r"|(.*[ _-])?(neg|negativ\w*|absent|free)$|[a-z ]*-$"
 )
 _ROLE_PREFIX = re.compile(r"^((true|test|result|stage|predicted)[ _:=]*)+(?=.)")
 
@@ -74,6 +74,14 @@ def rows_in_order(
     """The rows in the order of `wanted` if those are the same labels, and otherwise as they stand."""
     keys, wanted_keys = list(map(axis_key, labels)), list(map(axis_key, wanted))
     return values[[keys.index(key) for key in wanted_keys]] if set(keys) == set(wanted_keys) else values
+
+
+def is_known(label: str) -> bool:
+    """Whether the label is that of a stage or a result and no more, as "Total cases" is not."""
+    key = axis_key(label)
+    if isinstance(key, float) or _RANGE.match(key):
+        return True
+    return " " not in key and (means_absent(key) or key.startswith("pos") or key in _STAGE_LABEL)
 
 
 def means_absent(label: str) -> bool:

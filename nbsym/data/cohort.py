@@ -181,7 +181,8 @@ class Cohort(Rows):
         if columns is None:
             usable = {*self._sheet.numeric_names(), *self._levels} - set(self._roles)
             names = [name for name in self.names if name in usable]
-            identifiers = self._whole.identifiers([name for name in names if name not in self._levels])
+            numeric = [name for name in names if name not in self._levels]
+            identifiers = self._whole.identifiers(numeric, self._missing)
             names = [name for name in names if name not in identifiers]
         else:
             names = list(dict.fromkeys(map(self.name_of, [columns] if isinstance(columns, str) else columns)))

@@ -1,7 +1,10 @@
-"""A column of any kind (list, array, pandas Series) as its distinct values and an index into them."""
+"""A column of any kind as a plain array, or as its distinct values and an index into them."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -25,9 +28,66 @@ class Distinct:
         return int(np.argmax(self.index == position))
 
 
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A column of a text file as one string, which takes a tenth of the memory of its cells."""
+
+    GAP = "\0"  # no text file holds it
+    text: str
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self.pieces())
+
+    def pieces(self) -> Iterator[list[str]]:
+        start = 0
+        while self.length and start <= len(self.text):
+            end = self.text.find(self.GAP, start + BLOCK)
+            end = len(self.text) if end < 0 else end
+            yield self.text[start:end].split(self.GAP)
+            start = end + 1
+
+    def take(self, rows: NDArray[np.intp]) -> "Packed":
+        return Packed(self.GAP.join(map(list(self).__getitem__, rows.tolist())), len(rows))
+
+
+def last_cells(column: Any, many: int) -> Sequence[Any]:
+    return (
+        column.text.rsplit(Packed.GAP, many)[-many:] if isinstance(column, Packed) else list(column[-many:])
+    )
+
+
 def place_in(column: Any) -> Place:
     """Names a row as its owner would: by the index of a Series or DataFrame, else by position from 0."""
-    return lambda row: f"row {column.index[row] if hasattr(column, 'iloc') else row}"
+    return partial(_row, column.index if hasattr(column, "iloc") else None)
+
+
+def _row(index: Any, row: int) -> str:
+    return f"row {row if index is None else index[row]}"
+
+
+def library_of(value: object) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def native(column: Any) -> Any:
+    """A column of Arrow or polars as its equivalent in NumPy or pandas; any other as it is."""
+    if hasattr(getattr(column, "dtype", None), "pyarrow_dtype"):
+        column = getattr(column, "array", column).__arrow_array__()
+    if library_of(column) == "pyarrow" and not hasattr(column, "columns"):
+        series = column.to_pandas()
+        return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+    if library_of(column) == "polars" and hasattr(column, "dtype"):
+        if type(column.dtype).__name__ != "Enum":
+            return column.to_numpy()
+        import pandas as pd
+
+        codes = column.to_physical().cast(int).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(codes, column.dtype.categories.to_list(), ordered=True)
+    return column
 
 
 def plain_array(column: Any, name: str) -> NDArray[Any]:
@@ -35,7 +95,8 @@ def plain_array(column: Any, name: str) -> NDArray[Any]:
     if isinstance(column, str | bytes | Mapping | Set) or not isinstance(column, Iterable):
         raise InputError(f"{name} must hold one value for each subject; got a {type(column).__name__}.")
     if type(column).__name__ == "MaskedArray":
-        column = column.tolist()  # type: ignore[attr-defined]
+        masked: Any = column
+        column = masked.filled(np.nan) if masked.dtype.kind == "f" else masked.tolist()
     if hasattr(column, "__array__"):
         array = np.asarray(column)
     else:
@@ -57,6 +118,9 @@ def is_categorical(column: Any) -> bool:
 
 def distinct(column: Any, name: str) -> Distinct:
     """The values that occur; for an ordered categorical, all of its categories in their order."""
+    column = native(column)
+    if isinstance(column, Packed):
+        return _hashed(column)
     if is_categorical(column):
         categorical = getattr(column, "array", column)
         if not categorical.ordered:
@@ -71,12 +135,16 @@ def distinct(column: Any, name: str) -> Distinct:
     if array.dtype.kind in "biuf":
         return _few_numbers(array) or _sorted_numbers(array)
     # As text, since a date or a duration would otherwise turn into a count of nanoseconds.
-    cells = (array.astype(str) if array.dtype.kind in "mMS" else array).tolist()
     try:
-        positions = {cell: at for at, cell in enumerate(dict.fromkeys(cells))}
+        return _hashed((array.astype(str) if array.dtype.kind in "mMS" else array).tolist())
     except TypeError:
         raise InputError(f"{name} must hold one value for each subject; it holds lists.") from None
-    return Distinct(list(positions), np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)))
+
+
+def _hashed(cells: list[Any] | Packed) -> Distinct:
+    positions: dict[Any, int] = defaultdict(count().__next__)
+    index = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
+    return Distinct(list(positions), index)
 
 
 def _few_numbers(array: NDArray[Any]) -> Distinct | None:
@@ -87,9 +155,9 @@ def _few_numbers(array: NDArray[Any]) -> Distinct | None:
         block, found = array[start : start + BLOCK], index[start : start + BLOCK]
         compared = 0
         while True:
-            for count, value in enumerate(values[compared:], compared + 1):
+            for number, value in enumerate(values[compared:], compared + 1):
                 same = block == value if value == value else np.isnan(block)
-                found += same.view(np.int8) * np.int8(count)
+                found += same.view(np.int8) * np.int8(number)
             if found.all():
                 break
             compared = len(values)

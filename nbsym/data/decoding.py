@@ -33,17 +33,29 @@ def read_bytes(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) ->
     return data
 
 
-def decode(data: bytes, name: object) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252, with every line ending as \\n."""
+def decode(data: bytes, name: object, encoding: str | None = None) -> str:
+    """The text of a file in `encoding`, or else in UTF-8, UTF-16 or Windows-1252. Every line ends in \\n."""
     from charset_normalizer import from_bytes
 
-    # With an empty sample, the first encoding that decodes wins. A sample is judged by how much it looks like
-    # prose, which LaTeX and tables do not: "Aβ42" in UTF-8 then comes out as Windows-1252.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
-    text = "\0" if match is None else str(match)
+    if encoding is None:
+        # With an empty sample, the first encoding that decodes wins. A sample is judged by how much it looks
+        # like prose, which LaTeX and tables do not: "Aβ42" in UTF-8 then comes out as Windows-1252.
+        usual = ["utf_8", "utf_16", "cp1252"]
+        match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=usual, preemptive_behaviour=False).best()
+        text = "\0" if match is None else str(match)
+    else:
+        try:
+            text = data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, TypeError):
+            raise InputError(
+                f"{encoding!r} is not an encoding; name one such as cp1251 or shift_jis."
+            ) from None
+        except UnicodeError:
+            text = "\0"
     if "\0" in text:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252; save it again as UTF-8 text.")
+        raise InputError(
+            f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; save it again as UTF-8 text."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from nbsym.data.axes import role_of_name
+from nbsym.data.axes import role_of_name, split_corner
 from nbsym.data.decoding import decode, read_bytes
-from nbsym.data.delimited import SEPARATORS, leading_rows, rows_of
-from nbsym.data.grids import Row, mark_of
-from nbsym.data.spelling import MISSING, DecimalMark, folded, is_numeric, shown
+from nbsym.data.delimited import SEPARATORS, leading_rows, like_r, rows_of
+from nbsym.data.grids import Row, decimals_of
+from nbsym.data.spelling import MISSING, Decimals, folded, is_numeric, label_key, shown
 from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, several_sheets, worksheets
 from nbsym.errors import InputError
 
@@ -25,7 +26,7 @@ class Layout:
     where: str
     unit: str = "row"
     spanner: str = ""  # the name of the columns' axis
-    mark: DecimalMark | None = "."
+    decimals: Decimals = field(default_factory=Decimals)
     is_frame: bool = False
 
 
@@ -39,8 +40,35 @@ def read_layout(path: Path, sheet: SheetName) -> Layout:
         return _found_in(sheets[holding[0]], where, "row", "")
     refuse_sheet(sheet, path)
     text = decode(content, path)
-    separator = max(SEPARATORS, key=lambda separator: _numbers_in(list(leading_rows(text, separator))))
-    return _found_in(list(rows_of(text, separator, where)), where, "line", separator)
+    found = {separator: _numbers_in(list(leading_rows(text, separator))) for separator in SEPARATORS}
+    separator = max(found, key=found.__getitem__) if any(found.values()) else " "
+    rows = list(rows_of(text, separator, where))
+    if (
+        rows
+        and like_r(text, separator)
+        and {len(row.cells) - 1 for row in rows[1:]} == {len(row.cells) for row in rows[:1]}
+    ):
+        rows[0] = Row(rows[0].number, ["", *rows[0].cells])
+    return _found_in(rows, where, "line", separator)
+
+
+def labels_first(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[int]:
+    """The columns' positions, with those that label the rows in front. Row numbers before a label are left out."""
+    written = list(range(len(names)))
+    numeric = [sum(is_numeric(row[at]) for row in rows) for at in written]
+    if (
+        not rows
+        or numeric[0] < len(rows)
+        or role_of_name(split_corner(names[0])[0]) not in (None, *map(role_of_name, names[1:-1]))
+    ):
+        return written
+    labels = [at for at in written if not numeric[at] and all(folded(row[at]) not in MISSING for row in rows)]
+    named = [at for at in written if folded(names[at]) in ("result", "action")]
+    if not (labels := sorted({*labels, *named})) or len(names) - len(labels) < 2:
+        return written
+    counting = [label_key(row[0]) for row in rows] in (list(range(len(rows))), list(range(1, len(rows) + 1)))
+    numbered = counting and labels[0] == 1 and len(names) - len(labels) > 2
+    return labels + [at for at in written[numbered:] if at not in labels]
 
 
 def _numbers_in(rows: Sequence[Row]) -> int:
@@ -66,13 +94,15 @@ def _found_in(rows: list[Row], where: str, unit: str, separator: str) -> Layout:
     kept = [at for at, name in enumerate(names) if not at or folded(name).removesuffix("s") not in _REMARKS]
     corner, spanner = _axis_names(rows[at - 1] if at else None, header)
     body = _keeping([Row(row.number, [*row.cells, *[""] * len(names)]) for row in body], kept)
+    names = [corner, *(names[at] for at in kept[1:])]
+    order = labels_first(names, [row.cells for row in body])
     return Layout(
-        header=[corner, *(names[at] for at in kept[1:])],
-        body=body,
+        header=[names[at] for at in order],
+        body=_keeping(body, order),
         where=where,
         unit=unit,
         spanner=spanner,
-        mark=mark_of(body, separator),
+        decimals=decimals_of((row.cells for row in body), separator),
     )
 
 

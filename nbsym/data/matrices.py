@@ -1,6 +1,8 @@
 """Labelled tables of counts, rates, strata, utilities or losses."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.axes import axis_key, role_of_name, split_corner
-from nbsym.data.frames import is_frame
+from nbsym.data.axes import axis_key, is_known, role_of_name, split_corner
+from nbsym.data.frames import as_pandas, is_frame
 from nbsym.data.grids import Row
-from nbsym.data.layout import LAYOUT, Layout, read_layout
+from nbsym.data.layout import LAYOUT, Layout, labels_first, read_layout
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
 from nbsym.data.spelling import folded, is_numeric, label_text, listed, quoted, shown
@@ -20,37 +22,43 @@ from nbsym.errors import InputError
 from nbsym.kernels.checks import ROUNDING
 
 _TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
+_PERCENT = re.compile(r"[ ,_]*[(\[]?(in )?%[)\]]?$|^% ?")
 
 
 def read_matrix(
-    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None
+    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None, counts: bool = True
 ) -> LabelledMatrix:
     """One table from a path or a DataFrame, with a column for each of `stages` in that order if given."""
-    matrices = read_matrices(source, stages=stages, sheet=sheet)
+    matrices = read_matrices(source, stages=stages, sheet=sheet, counts=counts)
     if len(matrices) > 1:
         raise InputError(f"One table is needed, but there is one for each of {listed(matrices)}; keep one.")
     return next(iter(matrices.values()))
 
 
 def read_matrices(
-    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None
+    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None, counts: bool = True
 ) -> dict[str, LabelledMatrix]:
-    """Each marker's table, where a leading column names the marker; a lone table is named after its file."""
+    """Each marker's table, where a leading column names the marker; a lone table is named after its file.
+
+    `counts` says that the cells are subjects or their shares, and not utilities or losses.
+    """
     if isinstance(source, str | PathLike):
         name, table = Path(source).stem, read_layout(Path(source), sheet)
     elif is_frame(source):
         refuse_sheet(sheet, "a DataFrame")
-        name, table = "test", _from_frame(source, stages)
+        name, table = "test", _from_frame(as_pandas(source), stages)
     else:
         raise InputError(f"A labelled table must be a path or a DataFrame; got a {type(source).__name__}.")
     if not _is_stacked(table):
-        return {name: _matrix(table, table.header, table.body, stages, table.where)}
-    matrices: dict[str, LabelledMatrix] = {}
-    for marker, rows in _by_marker(table).items():
-        matrices[marker] = _matrix(
-            table, table.header[1:], rows, stages, f"{quoted(marker)} in {table.where}"
+        return {name: _matrix(table, stages, counts)}
+    return {
+        marker: _matrix(
+            replace(table, header=table.header[1:], body=rows, where=f"{quoted(marker)} in {table.where}"),
+            stages,
+            counts,
         )
-    return matrices
+        for marker, rows in _by_marker(table).items()
+    }
 
 
 def _from_frame(frame: Any, stages: Sequence[str] | None) -> Layout:
@@ -59,6 +67,9 @@ def _from_frame(frame: Any, stages: Sequence[str] | None) -> Layout:
         names = list(stages)  # made from a bare array
     cells = frame.to_numpy(dtype=object).tolist()
     unlabelled = type(index).__name__ == "RangeIndex" and index.name is None and index.step == 1
+    if unlabelled and cells and names:
+        order = labels_first(names, cells)
+        names, cells = [names[at] for at in order], [[row[at] for at in order] for row in cells]
     if not (unlabelled and cells and names and _labels_rows(names, [row[0] for row in cells])):
         names = [*map(shown, index.names), *names]
         cells = [[*(at if index.nlevels > 1 else [at]), *row] for at, row in zip(index, cells, strict=True)]
@@ -101,23 +112,46 @@ def _by_marker(table: Layout) -> dict[str, list[Row]]:
     return groups
 
 
-def _matrix(
-    table: Layout, header: list[str], body: list[Row], stages: Sequence[str] | None, where: str
-) -> LabelledMatrix:
-    corner, *across = map(label_text, header)
-    down = [label_text(row.cells[0]) for row in body]
+def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> LabelledMatrix:
+    where = table.where
+    corner, *across = (label_text(_PERCENT.sub("", name)) for name in table.header)
+    down = [label_text(row.cells[0]) for row in table.body]
     if not table.is_frame:
         _check_header(corner, across, stages, where)
+    in_percent = counts and _in_percent(table)
     for labels, axis in ((down, "rows"), (across, "columns")):
         _check_labels(labels, axis, where)
-    values = _values(body, down, across, table, where)
-    values, down = _without_total(values, down, where)
-    turned, across = _without_total(values.T, across, where)
+    values = _values(table, down, across)
+    if in_percent and not any("%" in shown(cell) for row in table.body for cell in row.cells[1:]):
+        values = values / 100
+    notes = []
+    for axis in ("row", "column"):
+        at = _total_named(values, down, where)
+        if at is None and counts and _ends_in_margin(values, down, across, stages or ()):
+            at = len(down) - 1
+        if at is not None:
+            notes.append(
+                f"The {axis} {quoted(down[at])} of {where} sums the others, so it is left out as a total."
+            )
+            values, down = np.delete(values, at, axis=0), down[:at] + down[at + 1 :]
+        values, down, across = values.T, across, down
     if min(len(down), len(across)) < 2:
         raise InputError(f"{where} needs at least two rows and two columns of numbers. {LAYOUT}")
     of_rows, of_columns = split_corner(corner)
     rows, columns = Axis(of_rows, down), Axis(of_columns or table.spanner, across)
-    return oriented(turned.T, rows, columns, stages, where, rows_by_default=table.is_frame)
+    matrix = oriented(values, rows, columns, stages, where, rows_by_default=table.is_frame, counts=counts)
+    return replace(matrix, notes=tuple(notes))
+
+
+def _in_percent(table: Layout) -> bool:
+    """Whether the headings say that the cells are percentages."""
+    signed = [_PERCENT.search(name) is not None for name in table.header[1:]]
+    if any(signed) and not all(signed):
+        raise InputError(
+            f"Only some columns of {table.where} are percentages ({listed(table.header[1:], 6)}). Keep the counts "
+            "alone, or give every column a percent sign."
+        )
+    return all(signed) or "%" in table.spanner
 
 
 def _check_header(corner: str, across: list[str], stages: Sequence[str] | None, where: str) -> None:
@@ -142,16 +176,15 @@ def _check_labels(labels: list[str], axis: str, where: str) -> None:
         seen.add(axis_key(label))
 
 
-def _values(
-    body: list[Row], down: list[str], across: list[str], table: Layout, where: str
-) -> NDArray[np.float64]:
+def _values(table: Layout, down: list[str], across: list[str]) -> NDArray[np.float64]:
+    body, where = table.body, table.where
     cells = [cell for row in body for cell in row.cells[1:]]
 
     def place(at: int) -> str:
         return f"{table.unit} {body[at // len(across)].number}, column {quoted(across[at % len(across)])}"
 
     try:
-        values = as_numbers(cells, where, place=place, mark=table.mark)
+        values = as_numbers(cells, where, place=place, decimals=table.decimals)
     except BadCell as error:
         raise InputError(f"{where} {error.problem} {error.fix or LAYOUT}") from None
     if not np.isfinite(values).all():
@@ -160,18 +193,34 @@ def _values(
     return values.reshape(len(down), len(across))
 
 
-def _without_total(
-    values: NDArray[np.float64], labels: list[str], where: str
-) -> tuple[NDArray[np.float64], list[str]]:
+def _sums_the_others(values: NDArray[np.float64], at: int) -> bool:
+    whole = (values == values.round()).all()
+    others = np.delete(values, at, axis=0).sum(axis=0)
+    return np.allclose(others, values[at], rtol=0 if whole else ROUNDING, atol=1e-9)
+
+
+def _total_named(values: NDArray[np.float64], labels: list[str], where: str) -> int | None:
+    """The row that calls itself a total, which must then be one."""
     for at, label in enumerate(labels):
-        if folded(label) in _TOTALS:
-            rest = np.delete(values, at, axis=0)
-            whole = (values == values.round()).all()
-            if np.allclose(rest.sum(axis=0), values[at], rtol=0 if whole else ROUNDING, atol=1e-9):
-                return rest, labels[:at] + labels[at + 1 :]
-            if folded(label) != "all":  # which can also be a stage or an action
-                raise InputError(
-                    f"{quoted(label)} in {where} is {listed(map(shown, values[at]))}, but the cells sum to "
-                    f"{listed(map(shown, rest.sum(axis=0).round(9)))}. Correct the cells, or remove the total."
-                )
-    return values, labels
+        if folded(label) in _TOTALS and _sums_the_others(values, at):
+            return at
+        if folded(label) in _TOTALS - {"all"}:  # which can also be a stage or an action
+            sums = np.delete(values, at, axis=0).sum(axis=0).round(9)
+            raise InputError(
+                f"{quoted(label)} in {where} is {listed(map(shown, values[at]))}, but the cells sum to "
+                f"{listed(map(shown, sums))}. Correct the cells, or remove the total."
+            )
+    return None
+
+
+def _ends_in_margin(
+    values: NDArray[np.float64], labels: list[str], across: list[str], stages: Sequence[str]
+) -> bool:
+    """Whether the last row sums two others or more, and its label is not that of a stage or a result."""
+    if len(labels) < 3 or not _sums_the_others(values, len(labels) - 1):
+        return False
+    if len(across) > 2 and _sums_the_others(
+        values.T, len(across) - 1
+    ):  # a margin too, perhaps of the same name
+        across = across[:-1]
+    return not (is_known(labels[-1]) or axis_key(labels[-1]) in map(axis_key, [*across, *stages]))

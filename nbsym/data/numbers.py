@@ -7,11 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.data.columns import Distinct, Place, distinct, is_categorical, place_in, plain_array
+from nbsym.data.columns import (
+    BLOCK,
+    Distinct,
+    Packed,
+    Place,
+    distinct,
+    is_categorical,
+    native,
+    place_in,
+    plain_array,
+)
 from nbsym.data.spelling import (
     BOOLEANS,
     MISSING,
     DecimalMark,
+    Decimals,
     Key,
     folded,
     is_number,
@@ -27,6 +38,10 @@ from nbsym.errors import InputError
 
 _CENSORED = re.compile(r"[<>≤≥]")
 _NINES = np.array([float("9" * whole + "." + "9" * part) for whole in range(1, 12) for part in range(5)])
+_USUAL_MISSING = dict.fromkeys(["", "NA", "N/A", "n/a", "#N/A", "NULL", "."], "nan")
+_SHOWS_A_POINT = re.compile(r"\.(?!\d{3}(\D|$))|(?<![\d])0\.")
+_POWERS = 10.0 ** np.arange(23)  # those that a float holds exactly
+_POINTS = Decimals()
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d+:\d\d|\d{1,2}[-. ]+[a-z]{3}$|[a-z]{3}-\d\d$")
 
 
@@ -42,18 +57,72 @@ def as_numbers(
     *,
     missing: Iterable[object] = (),
     place: Place | None = None,
-    mark: DecimalMark | None = ".",
+    decimals: Decimals = _POINTS,
 ) -> NDArray[np.float64]:
     """`values` as floats, NaN where missing. The result may share memory with `values`: do not change it.
 
-    `place` names a row in messages, and `mark` is the decimal mark of the file that the column came from.
+    `place` names a row in messages, and `decimals` are those of the file that the column came from.
     """
     codes = missing_keys(missing)
-    cells: Any = values if is_categorical(values) else plain_array(values, name)
-    if cells.dtype.kind in "biuf":
-        return _without_codes(cells, codes)
+    cells = native(values)
+    if isinstance(cells, Packed):
+        if (plain := _plain_numbers(cells, decimals)) is not None:
+            return _without_codes(plain, codes)
+    elif not is_categorical(cells):
+        cells = plain_array(cells, name)
+        if cells.dtype.kind in "biuf":
+            return _without_codes(widened(cells), codes)
     column = distinct(cells, name)
-    return _Reader(column, name, place or place_in(values), mark).read(codes)[column.index]
+    return _Reader(column, name, place or place_in(values), decimals).read(codes)[column.index]
+
+
+def widened(array: NDArray[Any]) -> NDArray[np.float64]:
+    """As 8-byte floats. A 4-byte float becomes the shortest decimal that it stands for: 2.2, not 2.2000000477."""
+    if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
+        return array.astype(np.float64, copy=False)
+    narrow = array.ravel()
+    wide = narrow.astype(np.float64)
+    for start in range(0, len(wide), BLOCK):
+        _shorten(wide[start : start + BLOCK], narrow[start : start + BLOCK])
+    return wide.reshape(array.shape)
+
+
+def _shorten(wide: NDArray[np.float64], narrow: NDArray[Any]) -> None:
+    """Rounding to more and more digits is ten times quicker than printing each value, which is left for the rest."""
+    left = np.flatnonzero(np.isfinite(wide) & (wide != 0))
+    places = np.finfo(narrow.dtype).precision - 1 - np.floor(np.log10(np.abs(wide[left]))).astype(int)
+    far = (places < 0) | (places > len(_POWERS) - 4)
+    wide[left[far]] = narrow[left[far]].astype(str).astype(np.float64)
+    left, places = left[~far], places[~far]
+    for more in range(4):
+        scale = _POWERS[places + more]
+        rounded = np.rint(wide[left] * scale) / scale
+        same = rounded.astype(narrow.dtype) == narrow[left]
+        wide[left[same]] = rounded[same]
+        left, places = left[~same], places[~same]
+
+
+def _plain_numbers(cells: Packed, decimals: Decimals) -> NDArray[np.float64] | None:
+    """The column at once, if Python reads every cell as `_Reader` would."""
+    text = cells.text
+    if decimals.mark == "," and "." not in text:
+        text = text.replace(",", ".")
+    elif "." in text and decimals.mark != ".":
+        return None
+    sure = decimals.stated or (decimals.points_are_decimal and "." in cells.text)
+    if "_" in text or not text.isascii() or not (sure or "." not in text or _SHOWS_A_POINT.search(text)):
+        return None
+    try:
+        return np.concatenate(list(map(_floats, Packed(text, len(cells)).pieces())))
+    except ValueError:
+        return None
+
+
+def _floats(cells: list[str]) -> NDArray[np.float64]:
+    try:
+        return np.array(cells, np.float64)
+    except ValueError:
+        return np.array(list(map(_USUAL_MISSING.get, cells, cells)), np.float64)
 
 
 def refuse_missing_codes(
@@ -62,7 +131,7 @@ def refuse_missing_codes(
     """Refuse a row of `matrix` in which a run of nines such as -999 recurs and stands apart from the rest."""
     for sign in (-1, 1):
         extremes = (np.fmax if sign > 0 else np.fmin).reduce(matrix, axis=1)
-        for at in np.flatnonzero(np.isin(sign * extremes, _NINES)):
+        for at in np.flatnonzero(np.isin(sign * extremes, _NINES)).tolist():
             rest = sign * matrix[at][~np.isnan(matrix[at])]
             while (code := rest.max()) in _NINES and len(others := rest[rest < code]):
                 apart = code - others.max() > np.ptp(others) or (sign < 0 and others.max() <= 0)
@@ -90,10 +159,9 @@ def is_identifier(values: NDArray[Any]) -> bool:
     return bool(rising or int(values.max()) - int(values.min()) + 1 == len(values) == len(np.unique(values)))
 
 
-def _without_codes(array: NDArray[Any], codes: set[Key]) -> NDArray[np.float64]:
-    numbers = array.astype(np.float64, copy=False)
+def _without_codes(numbers: NDArray[np.float64], codes: set[Key]) -> NDArray[np.float64]:
     for code in codes:
-        if isinstance(code, float) and (coded := array == code).any():
+        if isinstance(code, float) and (coded := numbers == code).any():
             numbers = np.where(coded, np.nan, numbers)
     return numbers
 
@@ -101,8 +169,8 @@ def _without_codes(array: NDArray[Any], codes: set[Key]) -> NDArray[np.float64]:
 class _Reader:
     """Reads each distinct value once, with one decimal mark for the whole column."""
 
-    def __init__(self, column: Distinct, name: str, place: Place, mark: DecimalMark | None) -> None:
-        self.column, self.name, self.place, self.file_mark = column, name, place, mark
+    def __init__(self, column: Distinct, name: str, place: Place, decimals: Decimals) -> None:
+        self.column, self.name, self.place, self.decimals = column, name, place, decimals
 
     def read(self, codes: set[Key]) -> NDArray[np.float64]:
         numbers = np.full(len(self.column.values), np.nan)
@@ -113,7 +181,7 @@ class _Reader:
             if self.column.ordered:
                 numbers[at] = at
             elif not isinstance(cell, str) and is_number(cell):
-                numbers[at] = cell
+                numbers[at] = float(shown(cell)) if isinstance(cell, np.floating) else cell
             elif (text := folded(cell)) in BOOLEANS:
                 numbers[at] = BOOLEANS[text]
             elif text not in MISSING and text != "none":
@@ -122,14 +190,14 @@ class _Reader:
         for at, text in texts.items():
             value = read_number(text, mark)
             if value is None:
-                raise self._refusal(at, *_reason(text))
+                raise self._refusal(at, *_reason(text, mark))
             numbers[at] = value
         self._check_percentages(texts, numbers)
         return numbers if self.column.ordered else _without_codes(numbers, codes)
 
     def _mark(self, texts: dict[int, str]) -> DecimalMark:
-        if self.file_mark == "." and not any("," in text for text in texts.values()):
-            return "."
+        if self.decimals.stated and self.decimals.mark:
+            return self.decimals.mark
         needs = {mark: at for at, text in reversed(texts.items()) if (mark := mark_shown(text))}
         if len(needs) == 2:
             first, second = sorted(needs.values())
@@ -138,16 +206,18 @@ class _Reader:
                 f"but {self._where(first)} holds {quoted(texts[first])}.",
                 "Use one decimal mark in the whole column.",
             )
-        mark = next(iter(needs), self.file_mark)
+        mark = next(iter(needs), self.decimals.mark)
         foreign = {at: text for at, text in texts.items() if any(c in text for c in ".," if c != mark)}
         doubtful = [at for at, text in foreign.items() if reads_either_way(text)]
         grouped = mark is not None and any(mark_shown(text) == mark for text in foreign.values())
+        if not needs and not foreign and not (mark == "." and self.decimals.points_are_decimal):
+            doubtful = _like_thousands(texts)
         if doubtful and not grouped:
             text = texts[doubtful[0]]
             raise self._refusal(
                 doubtful[0],
                 f"which could mean {re.sub('[.,]', '', text)} or {text.replace(',', '.')}.",
-                "Save the file with decimal points and no thousands separators.",
+                "Give the decimal mark with --decimal . or --decimal , (decimal= in Python).",
             )
         return mark or "."
 
@@ -167,13 +237,28 @@ class _Reader:
 
     def _refusal(self, at: int, reason: str, fix: str) -> BadCell:
         problem = f"at {self._where(at)} holds {quoted(shown(self.column.values[at]))}, {reason}"
-        usual_fix = "Correct it or, if it marks a missing value, name it with --missing."
+        usual_fix = (
+            "Correct it or, if it marks a missing value, name it with --missing. "
+            "If the column holds labels, list them from the lowest to the highest with --levels."
+        )
         error = BadCell(f"{quoted(self.name)} {problem} {fix or usual_fix}")
         error.problem, error.fix = problem, fix
         return error
 
 
-def _reason(text: str) -> tuple[str, str]:
+def _like_thousands(texts: dict[int, str]) -> list[int]:
+    """The cells like 1.250 in a column like 650, 940, 1.250, whose whole numbers would otherwise dwarf them."""
+    marked = {at: text for at, text in texts.items() if reads_either_way(text)}
+    whole = [abs(float(text)) for text in texts.values() if re.fullmatch(r"[-+]?[0-9]+", text)]
+    if not marked or not whole:
+        return []
+    least = min(abs(float(text.rstrip("% ").replace(",", "."))) for text in marked.values())
+    return list(marked) if 10 * least <= max(whole) < 1000 else []
+
+
+def _reason(text: str, mark: DecimalMark) -> tuple[str, str]:
+    if mark_shown(text):
+        return f"which is not a number with the decimal mark {mark!r}.", "Correct it, or change --decimal."
     if _CENSORED.match(text):
         return "a censored value.", "Replace it with a number, such as the limit or half of it."
     if _DATE.match(text):

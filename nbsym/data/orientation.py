@@ -23,6 +23,7 @@ class LabelledMatrix:
     values: NDArray[np.float64]  # rows are results or actions, columns are true stages
     results: list[str]
     stages: list[str]
+    notes: tuple[str, ...] = ()  # what was left out
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def oriented(
     where: str,
     *,
     rows_by_default: bool,
+    counts: bool,
 ) -> LabelledMatrix:
     role = _role_by_names(rows, columns, where)
     if role is None and rows_by_default:
@@ -46,6 +48,7 @@ def oriented(
     role = role or _role_by_content(values, rows, columns, stages, where)
     if role == "stages":
         values, rows, columns = values.T, columns, rows
+    as_written = stages is None
     if stages is None:
         across = _own_order(columns.labels, "stages", where)
         stages = [columns.labels[at] for at in across]
@@ -56,7 +59,28 @@ def oriented(
         down = sorted(range(len(keys)), key=lambda at: stage_keys.index(keys[at]))
     else:
         down = _own_order(rows.labels, "results", where)
-    return LabelledMatrix(values[np.ix_(down, across)], [rows.labels[at] for at in down], list(stages))
+    matrix = LabelledMatrix(values[np.ix_(down, across)], [rows.labels[at] for at in down], list(stages))
+    if counts and as_written:
+        _check_first_stage(matrix, down[0] == len(down) - 1, where)
+    return matrix
+
+
+def _check_first_stage(matrix: LabelledMatrix, positive_first: bool, where: str) -> None:
+    """The first stage is taken to be the disease-free one, unless the table itself casts doubt on that."""
+    healthy, diseased = matrix.values[:, 0], matrix.values[:, 1:].sum(axis=1)
+    if means_absent(matrix.stages[0]) or all(isinstance(axis_key(stage), float) for stage in matrix.stages):
+        return
+    concordant = diseased @ (healthy.cumsum() - healthy / 2)
+    if positive_first or concordant < healthy.sum() * diseased.sum() / 2 * (1 - 1e-9):
+        reason = (
+            "Its results run from positive to negative"
+            if positive_first
+            else "As read it is worse than chance"
+        )
+        raise InputError(
+            f"It is not clear which of the stages {listed(matrix.stages)} in {where} is the disease-free one. "
+            f"{reason}, so list the stages from disease-free to most severe with --order (order= in Python)."
+        )
 
 
 def are_stage_numbers(keys: Sequence[Key]) -> bool:
@@ -151,7 +175,7 @@ def _own_order(labels: list[str], role: Role, where: str) -> list[int]:
     absent = [at for at, label in enumerate(labels) if means_absent(label)]
     if not absent or absent[0] == 0:
         return written
-    if absent[-1] == len(labels) - 1 and (len(labels) == 2 or "positive" in folded(labels[0])):
+    if absent[-1] == len(labels) - 1 and (len(labels) == 2 or "pos" in folded(labels[0])):
         return written[::-1]
     fix = "List them in that order" + (", or give the order with --order." if role == "stages" else ".")
     raise InputError(

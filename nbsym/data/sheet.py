@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.columns import Place, distinct, is_categorical, plain_array
+from nbsym.data.columns import Packed, Place, distinct, is_categorical, plain_array
 from nbsym.data.numbers import BadCell, as_numbers, is_identifier
 from nbsym.data.spelling import (
     MISSING,
-    DecimalMark,
+    Decimals,
     folded,
     is_numeric,
     label_key,
@@ -37,16 +37,22 @@ class Source:
     rows: int
     fetch: Callable[[Sequence[int]], list[Any]]  # the columns at these positions
     place: Place
-    mark: DecimalMark | None = "."
+    decimals: Decimals = field(default_factory=Decimals)
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     index: Any = None  # of a pandas frame
+    separator: str = ""  # of a text file
+
+
+def picked(columns: Sequence[Any], positions: Sequence[int]) -> list[Any]:
+    return [columns[at] for at in positions]
 
 
 def unknown_column(column: str, names: Sequence[str], where: str) -> InputError:
     known = [name for name in names if name]
+    garbled = not column.isascii() and not "".join(known).isascii()
     return InputError(
         f"There is no column {quoted(column)} in {where}.{suggestion(column, known)} "
-        f"The columns are {listed(known, 30)}."
+        f"The columns are {listed(known, 30)}.{' If they are garbled, give --encoding.' if garbled else ''}"
     )
 
 
@@ -62,6 +68,7 @@ class Sheet:
         self._content = content
         self._where = "the data" if path is None else str(path)
         self._columns: dict[int, Any] = {}
+        self._parsed: dict[tuple[int, frozenset[Any]], NDArray[np.float64]] = {}
         self._positions = _grouped(self.names)
 
     def __len__(self) -> int:
@@ -98,14 +105,14 @@ class Sheet:
             return True
         return not set(map(label_key, distinct(cells, name).values)) <= labelled | MISSING
 
-    def identifiers(self, names: Sequence[str]) -> list[str]:
+    def identifiers(self, names: Sequence[str], missing: Iterable[object]) -> list[str]:
         """Those of these columns that only number the rows."""
         found = []
         for name, cells in zip(names, self.load(names), strict=True):
             if not is_categorical(cells):
                 with suppress(BadCell):
                     plain = isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
-                    if is_identifier(cells if plain else self.numbers(name)):
+                    if is_identifier(cells if plain else self.numbers(name, missing=missing)):
                         found.append(name)
         return found
 
@@ -174,12 +181,13 @@ class Sheet:
         return [self._columns[at] for at in positions]
 
     def _numbers(self, at: int, codes: set[Any]) -> NDArray[np.float64]:
-        name = self.names[at]
-        labels = self._source.value_labels.get(name, {})
-        missing = codes | {code for code, text in labels.items() if label_key(text) in codes | MISSING}
-        return as_numbers(
-            self._load([at])[0], name, missing=missing, place=self.place, mark=self._source.mark
-        )
+        if (key := (at, frozenset(codes))) not in self._parsed:
+            name, labels = self.names[at], self.value_labels(self.names[at])
+            missing = codes | {code for code, text in labels.items() if label_key(text) in codes | MISSING}
+            self._parsed[key] = as_numbers(
+                self._load([at])[0], name, missing=missing, place=self.place, decimals=self._source.decimals
+            )
+        return self._parsed[key]
 
 
 def _taken(sheet: Sheet, rows: NDArray[np.intp], positions: Sequence[int]) -> list[Any]:
@@ -201,8 +209,17 @@ def _mostly_numbers(cells: Any) -> bool:
     if is_categorical(cells):
         if cells.dtype.ordered:
             return True
+    elif isinstance(cells, Packed):
+        with suppress(ValueError):  # settles most columns at once
+            return bool(
+                np.isfinite(np.array(cells.text.split(Packed.GAP, 9)[:9], float)).all()
+            ) or _spell_numbers(cells)
     elif (cells := plain_array(cells, "A column")).dtype.kind in "biuf":
         return bool((cells == cells).any())
+    return _spell_numbers(cells)
+
+
+def _spell_numbers(cells: Any) -> bool:
     texts = {folded(cell) for cell in distinct(cells, "A column").values[:1000]} - MISSING
     numbers = sum(is_numeric(text) for text in texts)
     return 2 * numbers > len(texts)

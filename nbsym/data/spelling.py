@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+
+from nbsym.errors import InputError
 
 DecimalMark = Literal[".", ","]
 Key = str | float
@@ -30,10 +32,18 @@ _GROUPED = {
 _WITHOUT_WIDTH = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
+class Decimals(NamedTuple):
+    """What is known of a file's decimal mark."""
+
+    mark: DecimalMark | None = "."
+    stated: bool = False  # by the user, so the other mark groups thousands
+    points_are_decimal: bool = False  # as they are where commas separate the fields
+
+
 def shown(cell: Any) -> str:
     """The cell as text without stray spaces; 1.0 is "1"."""
     if isinstance(cell, float | np.floating):
-        return str(cell + 0).removesuffix(".0")
+        return str(abs(cell) if cell == 0 else cell).removesuffix(".0")
     text = "" if cell is None else str(cell)
     return " ".join((text if text.isascii() else text.translate(_WITHOUT_WIDTH)).split())
 
@@ -105,14 +115,18 @@ def mark_shown(text: str) -> DecimalMark | None:
     return "." if with_point else ","
 
 
-def usual_mark(cells: Iterable[Any], separator: str) -> DecimalMark | None:
+def usual_mark(cells: Iterable[Any], separator: str) -> Decimals:
     """A file's decimal mark, from cells that read only one way; None if semicolons leave it in doubt."""
     texts = [cell for cell in cells if isinstance(cell, str)]
-    if any(mark_shown(folded(text)) == "." for text in texts if "." in text):
-        return "."
-    if any(mark_shown(folded(text)) == "," for text in texts if "," in text):
-        return ","
-    return None if separator == ";" else "."
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    shown_marks = (m for m in marks if any(mark_shown(folded(text)) == m for text in texts if m in text))
+    return Decimals(next(shown_marks, None if separator == ";" else "."), points_are_decimal=separator == ",")
+
+
+def stated_decimals(mark: object) -> Decimals:
+    if mark not in (".", ","):
+        raise InputError(f"--decimal must be a point or a comma ('.' or ','); got {mark!r}.")
+    return Decimals("." if mark == "." else ",", stated=True)
 
 
 def quoted(text: str) -> str:

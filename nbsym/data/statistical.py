@@ -1,11 +1,17 @@
-"""SPSS, Stata and SAS files, with their value labels."""
+"""The files of SPSS, Stata, SAS and R, with their value labels."""
 
+import re
+import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbsym.data.frames import frame_source
+from nbsym.data.decoding import decode
+from nbsym.data.frames import frame_source, is_frame
 from nbsym.data.sheet import Source
+from nbsym.data.spelling import listed, name_key
+from nbsym.data.workbooks import SheetName
 from nbsym.errors import InputError
 
 _FORMATS = {
@@ -16,35 +22,103 @@ _FORMATS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
+_DATE_FORMAT = re.compile(r"DATE|TIME|YMD|YY|8601|^%-?[td]")
+_WIDTH = re.compile(r"\d*\.?\d*$")
 
 
 def is_statistical(path: Path) -> bool:
     return path.suffix.lower() in _FORMATS
 
 
-def statistical_source(path: Path) -> Source:
+def is_r_file(path: Path) -> bool:
+    return path.suffix.lower() in (".rds", ".rda", ".rdata")
+
+
+def statistical_source(path: Path, encoding: str | None) -> Source:
     """Values that the file declares missing are missing; labelled values keep their codes."""
     program, reader = _FORMATS[path.suffix.lower()]
-    frame, about = _read(reader, path, program)
+    undeclared = (
+        reader == "read_xport"
+    )  # the format names no encoding, so take its bytes and decode them as text
+    options = {"encoding": "iso-8859-1" if undeclared else encoding} if undeclared or encoding else {}
+    frame, about = _read(reader, path, program, **options)
+    for name, stored in about.readstat_variable_types.items():
+        if stored == "float":
+            frame[name] = frame[name].astype("float32")
+        elif stored == "string" and undeclared:
+            texts = frame[name].dropna().unique()
+            frame[name] = frame[name].map(
+                {text: decode(text.encode("latin-1"), path, encoding) for text in texts}
+            )
     labels = _sas_labels(path, about) if program == "SAS" else about.variable_value_labels
-    return replace(frame_source(frame), place=lambda position: f"row {position + 1}", value_labels=labels)
+    return replace(frame_source(frame), place=_from_one, value_labels=labels, index=None)
+
+
+def r_source(path: Path, stage: str, chosen: SheetName) -> Source:
+    """The data frame that is `chosen`, or the only one that has the column `stage`."""
+    import rdata
+
+    dates = {kind: partial(_r_dates, unit=unit) for kind, unit in (("Date", "D"), ("POSIXct", "s"))}
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about classes such as a tibble's, which is read as a data frame
+            parsed = rdata.parser.parse_file(path)
+            found = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **dates})
+    except Exception as error:  # the parser has no error of its own
+        raise _unreadable(path, "R", error) from None
+    objects = found if isinstance(found, dict) else {path.stem: found}
+    frames = {str(name): frame for name, frame in objects.items() if is_frame(frame)}
+    if not frames:
+        raise InputError(f"{path} holds no data frame; save one with saveRDS(as.data.frame(...), file).")
+    if chosen is None:
+        names = [name for name in frames if name_key(stage) in map(name_key, frames[name].columns)]
+    else:
+        names = [name for name in frames if name == str(chosen)]
+    if len(names) != 1 and (len(frames) > 1 or chosen is not None):
+        raise InputError(f"The data frames in {path} are {listed(frames)}; choose one with --sheet.")
+    return replace(frame_source(frames[(names or [*frames])[0]]), place=_from_one, index=None)
+
+
+def _r_dates(values: Any, attributes: Any, unit: str) -> Any:
+    import numpy as np
+
+    return (
+        np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).astype(f"datetime64[{unit}]").astype("M8[s]")
+    )
+
+
+def _from_one(row: int) -> str:
+    return f"row {row + 1}"
 
 
 def _sas_labels(path: Path, about: Any) -> dict[str, Any]:
-    """SAS keeps value labels in a catalogue beside the data."""
+    """SAS keeps value labels in a catalogue beside the data. A column names its format with a width."""
     for catalogue in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
         if catalogue.is_file():
             formats = _read("read_sas7bcat", catalogue, "SAS")[1].value_labels
-            return {name: formats[used] for name, used in about.variable_to_label.items() if used in formats}
+            used = {name: _WIDTH.sub("", text) for name, text in about.variable_to_label.items()}
+            return {name: formats[text] for name, text in used.items() if text in formats}
     return {}
 
 
-def _read(reader: str, path: Path, program: str) -> tuple[Any, Any]:
+def _read(reader: str, path: Path, program: str, **options: Any) -> tuple[Any, Any]:
     import pyreadstat
 
+    read = partial(getattr(pyreadstat, reader), str(path), **options)
     try:
-        return getattr(pyreadstat, reader)(str(path))
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        raise InputError(
-            f"{path} cannot be read as a file of {program} ({error}). Save it again, or export it as CSV."
-        ) from None
+        try:
+            return read()
+        except OverflowError:  # an impossible date; as text, no date can pass for a marker
+            frame, about = read(disable_datetime_conversion=True)
+            for name, used in about.original_variable_types.items():
+                if _DATE_FORMAT.search(used or ""):
+                    frame[name] = frame[name].map(f"{{:.15g}} ({used})".format, na_action="ignore")
+            return frame, about
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
+        raise _unreadable(path, program, error) from None
+
+
+def _unreadable(path: Path, program: str, error: Exception) -> InputError:
+    coded = "codec" in str(error) or "encoding" in str(error)
+    fix = "Name its encoding with --encoding" if coded and program != "R" else "Save it again"
+    return InputError(f"{path} cannot be read as a file of {program} ({error}). {fix}, or export it as CSV.")

@@ -1,29 +1,32 @@
 """The one reader of subject-level data."""
 
-from collections.abc import Mapping, Sequence
+import csv
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.delimited import delimited_source
-from nbsym.data.frames import frame_source, is_frame, mapping_source
-from nbsym.data.sheet import Sheet
-from nbsym.data.statistical import is_statistical, statistical_source
+from nbsym.data.frames import memory_source
+from nbsym.data.sheet import Sheet, Source
+from nbsym.data.spelling import stated_decimals
+from nbsym.data.statistical import is_r_file, is_statistical, r_source, statistical_source
 from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, workbook_source
 from nbsym.errors import InputError
 
 
 def read_subjects(
-    source: Any,
+    data: Any,
     columns: Sequence[str],
     *,
     sheet: SheetName = None,
     decimal: str | None = None,
     encoding: str | None = None,
-    column_names: Sequence[str] | None = None,
+    column_names: str | Sequence[str] | None = None,
 ) -> Sheet:
-    """A table with one row for each subject, from a path, a DataFrame or a mapping of names to arrays.
+    """A table with one row for each subject, from a path, a frame or a mapping of names to arrays.
 
     The header is the first row that holds columns[0], and every name in `columns` must be in it. Other
     columns can be asked for later.
@@ -31,26 +34,48 @@ def read_subjects(
     columns = [str(column) for column in columns]
     if not all(column.strip() for column in columns):
         raise InputError("A column's name is empty; give the name that stands in the header.")
-    if isinstance(source, str | PathLike):
-        table = _read_file(Path(source), columns, sheet)
-    elif is_frame(source) or isinstance(source, Mapping):
-        refuse_sheet(sheet, "the data")
-        table = Sheet(frame_source(source) if is_frame(source) else mapping_source(source))
+    if isinstance(column_names, str):
+        column_names = next(csv.reader([column_names.replace("\n", " ")], skipinitialspace=True), None)
+    names = None if column_names is None else [str(name) for name in column_names]
+    path, content = None, b""
+    if isinstance(data, str | PathLike):
+        path, content = Path(data), read_bytes(data)
+        source = _file_source(path, content, columns, sheet, encoding, names)
     else:
-        raise InputError(
-            f"The data must be a path, a pandas DataFrame or a dict of columns; got a {type(source).__name__}."
-        )
-    if not len(table):
-        raise InputError(f"{table.path or 'The data'} has no rows of subjects.")
+        refuse_sheet(sheet, "the data")
+        _refuse("the data in memory", encoding=encoding, column_names=names)
+        source = memory_source(data)
+    if not source.rows:
+        raise InputError(f"{path or 'The data'} has no rows of subjects.")
+    if decimal is not None:
+        source = replace(source, decimals=stated_decimals(decimal))
+    table = Sheet(source, path, content)
     table.load(columns)
     return table
 
 
-def _read_file(path: Path, columns: Sequence[str], sheet: SheetName) -> Sheet:
-    content = read_bytes(path)
+def _file_source(
+    path: Path,
+    content: bytes,
+    columns: Sequence[str],
+    sheet: SheetName,
+    encoding: str | None,
+    names: list[str] | None,
+) -> Source:
     if is_workbook(path):
-        return Sheet(workbook_source(content, columns, sheet, str(path)), path, content)
+        _refuse(path, encoding=encoding)
+        return workbook_source(content, columns, sheet, str(path), names)
+    if is_r_file(path):
+        _refuse(path, encoding=encoding, column_names=names)
+        return r_source(path, columns[0], sheet)
     refuse_sheet(sheet, path)
     if is_statistical(path):
-        return Sheet(statistical_source(path), path, content)
-    return Sheet(delimited_source(decode(content, path), columns, str(path)), path, content)
+        _refuse(path, column_names=names)
+        return statistical_source(path, encoding)
+    return delimited_source(decode(content, path, encoding), columns, str(path), names)
+
+
+def _refuse(where: object, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {where}; leave it out.")

@@ -4,10 +4,12 @@ import io
 import warnings
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from nbsym.data.decoding import MAX_FILE_BYTES
-from nbsym.data.grids import Row, find_header, grid_source, no_header
+from nbsym.data.grids import Block, Row, find_header, grid_source, no_header
 from nbsym.data.sheet import Source
 from nbsym.data.spelling import listed, name_key, quoted
 from nbsym.errors import InputError, suggestion
@@ -23,7 +25,9 @@ def is_workbook(path: Path) -> bool:
 
 def refuse_sheet(sheet: SheetName, where: object) -> None:
     if sheet is not None:
-        raise InputError(f"--sheet applies to Excel workbooks, and {where} is not one; leave it out.")
+        raise InputError(
+            f"--sheet applies to Excel workbooks and R files, and {where} is neither; leave it out."
+        )
 
 
 def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[Row]]:
@@ -40,8 +44,8 @@ def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[R
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names if sheet is None else [_named(sheet, book.sheet_names, where)]
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*load_merged_cells")  # either default will do
-            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            warnings.filterwarnings("ignore", ".*load_merged_cells")  # older versions lack the argument
+            grids = {name: _cells(book.get_sheet_by_name(name)) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{where} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv, with no password."
@@ -54,12 +58,34 @@ def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[R
     return sheets
 
 
+def _cells(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down a column fills its rows."""
+    from python_calamine import CalamineError
+
+    grid = sheet.to_python(skip_empty_area=False)
+    with suppress(CalamineError):  # the library reads no merges from OpenDocument
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in grid[top + 1 : bottom + 1]:
+                row[left : left + 1] = grid[top][left : left + 1]
+    return grid
+
+
 def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError:
     return InputError(f"The sheets {listed(names)} of {where} each hold {holding}; choose one with --sheet.")
 
 
-def workbook_source(content: bytes, columns: Sequence[str], sheet: SheetName, where: str) -> Source:
+def workbook_source(
+    content: bytes, columns: Sequence[str], sheet: SheetName, where: str, names: list[str] | None
+) -> Source:
     sheets = worksheets(content, sheet, where)
+    if names is not None:
+        sheets = {
+            name: [Row(0, names), *rows] for name, rows in sheets.items() if len(rows[0].cells) == len(names)
+        }
+        if not sheets:
+            raise InputError(
+                f"--column-names gives {len(names)} names; give one for each column of {where}, from A."
+            )
     headers = {name: header for name, rows in sheets.items() if (header := find_header(rows, columns))}
     if not headers:
         name = max(sheets, key=lambda name: len(sheets[name]))
@@ -69,8 +95,9 @@ def workbook_source(content: bytes, columns: Sequence[str], sheet: SheetName, wh
     name, *rivals = (name for name, header in headers.items() if header.held == most)
     if rivals:
         raise several_sheets([name, *rivals], f"the column {quoted(columns[0])}", where)
-    rows, at = sheets[name], headers[name].position
-    return grid_source(rows[at], rows[at + 1 :], _title(name, where))
+    top = headers[name].row
+    below = [row for row in sheets[name] if row.number > top.number and row.cells != top.cells]
+    return grid_source(top, [Block.of(below)], columns[0], _title(name, where))
 
 
 def _title(name: str, where: str) -> str:

@@ -128,7 +128,7 @@ def test_a_frame_is_turned_by_its_labels(frame):
 )
 def test_a_table_with_one_axis_upside_down_is_refused(text, tmp_path):
     (tmp_path / "table.csv").write_text(text)
-    with pytest.raises(nbsym.InputError, match="positive more often without disease"):
+    with pytest.raises(nbsym.InputError, match=r"positive more often without disease|--order"):
         nbsym.evaluate_table(tmp_path / "table.csv")
 
 

@@ -134,3 +134,65 @@ def test_the_published_tables():
         read_matrix(adni)
     strata = read_matrix(files("nbsym.analyses.sources") / "files" / "wbc.csv")
     assert (strata.values.sum(axis=0).tolist(), strata.results[-1]) == ([859, 26], ">=25")
+
+
+TWO = "result,healthy,diseased\nnegative,180,10\npositive,20,90\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "dropped"),
+    [
+        (TWO + "Total (n),200,100\n", ["Total (n)"]),
+        (TWO + "No of cases and controls,200,100\n", ["No of cases and controls"]),
+        (TWO + "Gesamt,200,100\n", ["Gesamt"]),
+        ("result,healthy,diseased,N\nnegative,180,10,190\npositive,20,90,110\n", ["N"]),
+        ("result,healthy,diseased,Σ\nnegative,180,10,190\npositive,20,90,110\nΣ,200,100,300\n", ["Σ", "Σ"]),
+        ("healthy,diseased,result\n180,10,negative\n20,90,positive\n", []),
+        ("healthy,diseased,result\n180,10,0\n20,90,1\n", []),
+        ("healthy,call,diseased\n180,negative,10\n20,positive,90\n", []),
+        ('"","result","healthy","diseased"\n"1","negative",180,10\n"2","positive",20,90\n', []),
+        ('"healthy" "diseased"\n"negative" 180 10\n"positive" 20 90\n', []),
+    ],
+)
+def test_margins_and_labels_are_found_from_the_numbers(read, text, dropped):
+    matrices = [read(text), read_matrix(pd.read_csv(io.StringIO(text), sep="," if "," in text else " "))]
+    for matrix in matrices:
+        assert matrix.values.tolist() == [[180, 10], [20, 90]]
+        assert [note.split("'")[1] for note in matrix.notes] == dropped
+
+
+@pytest.mark.parametrize("labels", ["0,1,2", "negative,unsure,positive", "a,b,c", "<5,5-9,>9"])
+def test_a_known_result_that_happens_to_sum_the_others_is_kept(read, labels):
+    rows = zip(labels.split(","), ("30,5,1", "10,15,4", "40,20,5"), strict=True)
+    text = "result,a,b,c\n" + "".join(f"{label},{cells}\n" for label, cells in rows)
+    assert read(text, stages="abc").values.shape == (3, 3)
+
+
+def test_utilities_have_no_margin(read):
+    assert len(read("action,a,b\nx,0,-1\ny,-1,2\nz,-1,1\n", stages="ab", counts=False).results) == 3
+
+
+def test_a_percent_sign_in_the_headings_makes_rates(read):
+    matrix = read("result,healthy (%),diseased (%)\nnegative,90,20\npositive,10,80\n")
+    assert (matrix.values.tolist(), matrix.stages) == ([[0.9, 0.2], [0.1, 0.8]], ["healthy", "diseased"])
+    assert read("result,healthy,diseased\nnegative,90,20\npositive,10,80\n").values.sum() == 200
+    with pytest.raises(InputError, match="Only some columns"):
+        read("result,healthy,healthy %,diseased,diseased %\nnegative,9,90,2,20\npositive,1,10,8,80\n")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "positiv,90,20\nnegativ,10,180",
+        "negativ,10,180\npositiv,90,20",
+        "1,90,20\n0,10,180",
+        "+,90,20\n-,10,180",
+    ],
+)
+def test_unknown_stages_need_an_order_if_the_table_may_be_reversed(read, rows):
+    with pytest.raises(InputError, match="--order"):
+        read(f"test,krank,gesund\n{rows}\n")
+    assert read(f"test,krank,gesund\n{rows}\n", stages=["gesund", "krank"]).values.tolist() == [
+        [180, 10],
+        [20, 90],
+    ]

@@ -19,10 +19,9 @@ CODES, TAU = [0, 1, 2, 0, -1], [1.25, 2.5, np.nan, -0.75, 1234.5]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture(params=["row by row", "in bulk"])
+@pytest.fixture(params=[1, 2, delimited.BLOCK_ROWS], ids="{} rows at a time".format)
 def read(request, tmp_path, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(delimited, "LARGE", 0)
+    monkeypatch.setattr(delimited, "BLOCK_ROWS", request.param)
 
     def read(content, columns=("Stage", "Tau µg"), **options):
         path = tmp_path / "data.csv"
@@ -85,7 +84,7 @@ REFUSED = {
     "Did you mean 'Stages'": CLEAN.replace("Stage", "Stages"),
     "Did you mean 'Tau mg'": CLEAN.replace("Tau µg", "Tau mg"),
     "no header": "0,1.5\n1,2.5\n",
-    "commas, semicolons or tabs": CLEAN.replace(",", " "),
+    "commas, semicolons, tabs or spaces": CLEAN.replace(",", ":").replace(" ", ""),
     "no rows of subjects": "Stage,Tau µg\n",
     "is empty": "",
     "is not text": bytes(range(256)) * 4,
@@ -113,23 +112,23 @@ def test_all_numeric_columns_can_be_read_without_naming_them(read):
     assert_array_equal(sheet.matrix(["b", "a"], missing=[4]), [[2, 5, np.nan], [1, np.nan, 7]])
 
 
-@pytest.mark.parametrize("large", [0, delimited.LARGE])
+@pytest.mark.parametrize("block", [1, delimited.BLOCK_ROWS])
 @given(values=st.lists(st.floats(), min_size=1, max_size=20), european=st.booleans())
-def test_floats_survive_a_file_exactly(tmp_path_factory, large, values, european):
+def test_floats_survive_a_file_exactly(tmp_path_factory, block, values, european):
     text = "Stage,x\n0,0.5\n" + "".join(f"1,{value!r}\n" for value in values)
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     path.write_text(text.replace(",", ";").replace(".", ",") if european else text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "LARGE", large)
+        patch.setattr(delimited, "BLOCK_ROWS", block)
         assert_array_equal(read_subjects(path, ["Stage"]).numbers("x")[1:], values)
 
 
-@given(st.text(alphabet='Sx01.,;"\n\t <-', max_size=40), st.sampled_from([0, delimited.LARGE]))
-def test_any_text_gives_numbers_or_a_message(tmp_path_factory, text, large):
+@given(st.text(alphabet='Sx01.,;"\n\t <-', max_size=40), st.sampled_from([1, delimited.BLOCK_ROWS]))
+def test_any_text_gives_numbers_or_a_message(tmp_path_factory, text, block):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_text("S,x\n0,1\n" + text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "LARGE", large)
+        patch.setattr(delimited, "BLOCK_ROWS", block)
         try:
             assert read_subjects(path, ["S", "x"]).numbers("x")[0] == 1
         except InputError as error:

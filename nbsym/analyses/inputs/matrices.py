@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.axes import axis_key, rows_in_order
-from nbsym.data.frames import is_frame
+from nbsym.data.frames import as_pandas, is_frame
 from nbsym.data.matrices import read_matrix
 from nbsym.errors import InputError
 from nbsym.estimation.arrays import Floats
@@ -18,13 +18,13 @@ def is_labelled(table: Any) -> bool:
     if isinstance(table, str | PathLike):
         return True
     return is_frame(table) and any(
-        any(axis.names) or list(axis) != list(range(len(axis))) for axis in table.axes
+        any(axis.names) or list(axis) != list(range(len(axis))) for axis in as_pandas(table).axes
     )
 
 
 def plain_matrix(name: str, table: Any) -> Floats:
     try:
-        matrix = np.array(table, dtype=np.float64)
+        matrix = np.ma.filled(np.ma.array(table, dtype=np.float64, copy=True), np.nan)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a rectangular table of numbers, a data frame or a file.") from None
     if matrix.ndim != 2 or min(matrix.shape) < 2:
@@ -49,7 +49,7 @@ def utility_matrix(
     """The utilities, and the action in each row. `kind` says whether `source` holds "utility" or "loss"."""
     name = f"The {kind} matrix"
     if is_labelled(source):
-        labelled = read_matrix(source, stages=stages)
+        labelled = read_matrix(source, stages=stages, counts=False)
         matrix, actions = plain_matrix(name, labelled.values), list(labelled.results)
         if results is not None:
             matrix = rows_in_order(matrix, actions, results)

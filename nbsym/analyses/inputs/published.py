@@ -20,6 +20,7 @@ class Published:
     cells: Floats
     results: list[str]
     stages: list[str]
+    notes: tuple[str, ...] = ()  # what was left out in reading it
 
 
 def read_published(
@@ -28,7 +29,10 @@ def read_published(
     """Each table in a file, a data frame or an array, with its columns in the order of `stages` if given."""
     if is_labelled(source):
         read = read_matrices(source, stages=stages, sheet=sheet)
-        return {name: Published(table.values, table.results, table.stages) for name, table in read.items()}
+        return {
+            name: Published(table.values, table.results, table.stages, table.notes)
+            for name, table in read.items()
+        }
     refuse_sheet(sheet, "an array")
     cells = plain_matrix("The table", source)
     labels = list(stages or map(str, range(cells.shape[1])))
