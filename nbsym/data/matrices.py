@@ -186,7 +186,8 @@ def _values(table: Layout, down: list[str], across: list[str]) -> NDArray[np.flo
     try:
         values = as_numbers(cells, where, place=place, decimals=table.decimals)
     except BadCell as error:
-        raise InputError(f"{where} {error.problem} {error.fix or LAYOUT}") from None
+        fix = "Write the numbers with no thousands separators." if "--decimal" in error.fix else error.fix
+        raise InputError(f"{where} {error.problem} {fix or LAYOUT}") from None
     if not np.isfinite(values).all():
         at = int(np.argmin(np.isfinite(values)))
         raise InputError(f"{where} has no finite number at {place(at)}; fill every cell, with 0 for none.")
