@@ -9,11 +9,11 @@ from nbsym.notation.nodes import replaced
 from nbsym.notation.spelling import ABBREVIATIONS
 from nbsym.notation.tex.clauses import clauses
 from nbsym.notation.tex.grammar import parse
-from nbsym.notation.tex.macros import Macros
+from nbsym.notation.tex.macros.expander import expanded_formula
 from nbsym.notation.tex.names import Vocabulary
 from nbsym.notation.tex.rows import content, equations, without_layout
 from nbsym.notation.tex.tidying import ALL_RELATIONS, tidied
-from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, tokenize
+from nbsym.notation.tex.tokens import Token, Tokens, Unreadable
 
 _DELIMITER = re.compile(r"\$|\\[][()]|\\(begin|end)\{(equation|displaymath|align|gather|multline|eqnarray)\}")
 _ONE_AT_A_TIME = "Give one formula or claim at a time; `nbsym check` takes several, and their conditions."
@@ -24,7 +24,7 @@ def read_latex(text: str) -> Basic:
         raise InputError(f"The % at character {percent.end()} starts a comment in LaTeX. Write 5% as 0.05.")
     vocabulary = Vocabulary(vectors=set(re.findall(r"\b([a-zA-Z]+)_(?:\w|\{\w\})", text)))
     try:
-        tree = parse(_one_statement(tidied(Macros().expanded(tokenize(text)))), vocabulary)
+        tree = parse(_one_statement(tidied(expanded_formula(text))), vocabulary)
     except Unreadable as error:
         if error.at is None:
             raise InputError(error.reason) from None
