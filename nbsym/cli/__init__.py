@@ -1,6 +1,11 @@
 """The command line: arguments and exit codes, no logic."""
 
+import io
+import os
 import pkgutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -25,15 +30,42 @@ class _Commands(click.Group):
         command.short_help = command.help.partition("\n")[0]  # click would cut it off, not wrap it
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
+            sys.stdout.reconfigure(errors="backslashreplace")
+        with _failures_reported(ctx):  # --help prints from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _failures_reported(ctx):
             return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("Stopped.", err=True)
-            ctx.exit(INTERRUPTED)
+
+
+@contextmanager
+def _failures_reported(ctx: click.Context) -> Iterator[None]:
+    """Left to Python or click, these would exit with 1, which means refuted."""
+    try:
+        yield
+    except InputError as error:
+        _stop(ctx, f"Error: {error}", BAD_INPUT)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        _stop(ctx, "", BAD_INPUT)
+    except OSError as error:
+        what = f"Cannot use {error.filename}" if error.filename else "Cannot finish the output"
+        _stop(ctx, f"Error: {what}: {error.strerror or error}.", BAD_INPUT)
+    except KeyboardInterrupt:
+        _stop(ctx, "Stopped.", INTERRUPTED)
+
+
+def _stop(ctx: click.Context, message: str, code: int) -> None:
+    with suppress(OSError):
+        click.echo(message, err=True, nl=bool(message))
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on leaving, and change the exit code
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    ctx.exit(code)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,7 +1,5 @@
 """The options and the printing that every command with a result shares."""
 
-import io
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -78,8 +76,6 @@ class Output:
         from nbsym.report.text import choices_text, notes_text, summary_text
 
         summary = result.summary()
-        if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode a name like Aβ
-            sys.stdout.reconfigure(errors="backslashreplace")
         click.echo(result.to_json() if self.as_json else summary_text(summary, notes=False, full=self.full))
         if self.as_json and (summary.choices or summary.details):
             click.echo(choices_text(summary), err=True)

@@ -21,6 +21,7 @@ class Collector:
         self.source = Source("", "")
         self._parts: list[Part] = []
         self._aside: list[Part] = []
+        self._missing: set[str] = set()
         self._run: list[str] = []  # the words that are not yet a part
         self._start = Words("", 0, "")
 
@@ -60,6 +61,9 @@ class Collector:
         self.display(Formula("", fault=reason), at, min(len(text) if end < 0 else end, at + 200))
 
     def missing(self, name: str, at: int) -> None:
+        if name in self._missing:
+            return
+        self._missing.add(name)
         self.unseen(
             f"{name} was not found, so nothing in it was checked. Put it in place, or mend its name.", at
         )
