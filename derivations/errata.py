@@ -88,6 +88,13 @@ ALGEBRAIC = [
         {"k": 3, "define": [*PERFECT_ENTRIES, "t[2,2] := 1", "t[1,2] := 0"]},
     ),
     Erratum(
+        "Equation (4.15), and its form for k stages",
+        "A positive relative net benefit is said to imply that the slope m, here oos, equals GPLR. It puts the "
+        "slope below GPLR; they are equal where the net benefit is zero.",
+        "Implies(rnb_rule_in > 0, oos == gplr)",
+        "And(Equivalent(rnb_rule_in > 0, oos < gplr), Equivalent(rnb_rule_in == 0, oos == gplr))",
+    ),
+    Erratum(
         "Section 4.5.2, GNLR for k stages",
         "It is scaled by the prevalence of stage 1, and the three-stage GNLR by that of all diseased stages.",
         "gnlr == gnlr_stage1",
@@ -98,6 +105,14 @@ ALGEBRAIC = [
         "The first term stops at three stages, and the indices of the second are transposed.",
         f"tau[1,1] + tau[2,1] + {over_stages(f'rho[i]/rho[1]*{TRANSPOSED}', 2)} == {ROC_LINE}",
         f"Sum(tau[j,1], (j, 1, k-1)) + {over_stages(f'rho[i]/rho[1]*{POSITIVE}', 2)} == {ROC_LINE}",
+    ),
+    Erratum(
+        "Section 4.5.3, an informative test",
+        "The rates of the two diseased stages are added without weights, so every random test passes too. "
+        "With the weights, the condition holds exactly when the range of r is not empty.",
+        "Equivalent(tau[1,1] + tau[2,1] + tau[2,2] + tau[1,2] > 1 - tau[0,0], r_lower < r_upper)",
+        "Equivalent(W[1]*(tau[1,1] + tau[2,1]) + W[2]*(tau[2,2] + tau[1,2]) > 1 - tau[0,0], r_lower < r_upper)",
+        {"k": 3},
     ),
     Erratum(
         "Section 4.5.3, the upper bound of r",
@@ -129,6 +144,12 @@ ALGEBRAIC = [
 ]
 
 OTHER = {
+    "Section 3.4.4": "The odds of disease before the test are once written θ₁, which is the odds after a positive "
+    "result. θ is meant.",
+    "The three-stage matrix, after (4.2)": "Its cuts are c₁ and c₂, where (4.1) makes them c₀ and c₁.",
+    "Equation (4.4)": "The first term is L₀(d₁). L₀(d) is meant, as inside the bracket.",
+    "After (4.5), and section 4.5.3.1": "C/B, which is r, is given the superscript RO. Elsewhere that marks 1/r.",
+    "The utility ratio, in the same two places": "One ratio has the superscript RO in the first and RI in the second.",
     "Tables 4.2 to 4.8": "One row of Table 4.4 repeats the row beside it, and 1/r is computed from a rounded r.",
     "Table 5.6": "The labels of the off-diagonal entries are the transpose of those in Table 5.4.",
     "Table 5.7": "The expected losses are printed as positive. They are negative.",
