@@ -106,7 +106,5 @@ class Collector:
     def _end_words(self) -> None:
         text, self._run = re.sub(r"\s+", " ", "".join(self._run)), []
         last = self._parts[-1] if self._parts else None
-        if text and isinstance(last, Words):
-            self._parts[-1] = replace(last, text=(last.text + text).replace("  ", " "))
-        elif text.strip() or (text and isinstance(last, Inline)):
+        if text.strip() or (text and isinstance(last, Inline | Words)):
             self._parts.append(replace(self._start, text=text))

@@ -41,7 +41,7 @@ _SPECIAL = re.compile(
     rf"|(?P<definition>\\(?:{_DEFINERS})(?![a-zA-Z]))"
     r"|\\(?P<escaped>[^a-zA-Z])"
     r"|(?P<markup></?[a-zA-Z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|\{[#.][^{}\n]*\}"
-    r"|^[ \t]*:::.*?$|\\[a-zA-Z]+|[*{}]+|\b_+|_+\b)"
+    r"|^[ \t>]*>|^[ \t]*:::.*?$|\\[a-zA-Z]+|[*{}]+|\b_+|_+\b)"
     r"|(?P<remark>^%[^\n]*)|(?P<cell>\|)|(?P<blank>\n[ \t>]*(?=\n))|\n",
     re.S | re.M,
 )
@@ -214,8 +214,9 @@ class MarkdownReader:
         source = self._parts.source
         text = _LABEL_INSIDE.sub(lambda label: " " * len(label[0]), source.text[start:stop])
         text = _COMPUTED.sub(lambda code: "?".ljust(len(code[0])), text)
-        if source.text[source.text.rfind("\n", 0, start - 1) + 1 : start].lstrip().startswith(">"):
-            text = re.sub(r"(?m)^[ \t>]*>", lambda marks: " " * len(marks[0]), text)
+        line = source.text[source.text.rfind("\n", 0, start - 1) + 1 : start]
+        if quotes := line[: len(line) - len(line.lstrip(" \t>"))].count(">"):
+            text = re.sub(rf"(?m)^(?:[ \t]*>){{1,{quotes}}}", lambda marks: " " * len(marks[0]), text)
         formula = self._latex.formula(re.sub(r"\n(?=[ \t]*\n)", " ", text), start)
         if re.search(r"[0-9] ?%(?!\s*nbsym)", text):
             formula.fault = r"A bare % starts a comment, which hides the rest of its line. Write \%."

@@ -87,9 +87,10 @@ class Input:
         """The tokens up to `closing`, which is taken too. What is in braces is passed over."""
         found: list[Token] = []
         depth, size = 0, len(closing)
+        within = closing[:-1].count("{")  # as in \end{name}
         while depth >= 0 and (token := self.next()):
             found.append(token)
-            if not depth and token.text == closing[-1] and texts(found[-size:]) == closing:
+            if depth == within and token.text == closing[-1] and texts(found[-size:]) == closing:
                 return found[:-size]
             depth += (token.text == "{") - (token.text == "}")
         self.push(found)
