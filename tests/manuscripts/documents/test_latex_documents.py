@@ -19,7 +19,7 @@ PROSE = {
     r"\begin{tikzpicture} \node {$x = 1$}; \end{tikzpicture} a": "• a",
     r"\newcommand{\Se}{\ensuremath{s}} \Se{} $a \text{ if $b$}$": r"$s$ $a \text{ if $b$}$",
     r"if \begin{subequations}\begin{equation} a \end{equation}\end{subequations}": "if [a]",
-    "\\def\\p{\\pi} % nbsym: \\p_j := x\n\\[ a % NBSYM: k=3\n\\] \\iffalse % nbsym: skip\n\\fi": r"<\pi_j := x> <k=3> [a]",
+    "\\def\\p{\\pi} % nbsym: \\p_j := x\n\\[ a % NBSYM: k=3\n\\] \\if01 %nbsym:\n\\fi": r"<\pi_j := x> <k=3> [a]",
     r"\url{a%b} \lstinline{$} \mintinline{r}{x$y} \[ a \]": "[a]",
     r"\lstnewenvironment{rcode}{}{} \begin{rcode} x$y $$ \end{rcode} \[ a \]": "[a]",
 }

@@ -60,7 +60,7 @@ class Expander:
         self._expandable: dict[str, Callable[[Token], object]] = {
             r"\expandafter": self._expand_after,
             r"\csname": lambda use: self._push([Token(self.command_name(), use.at)]),
-            r"\unless": lambda _: self.conditionals.start(self.input.take(), negated=True),
+            r"\unless": self._unless,
             r"\else": lambda _: self.conditionals.divide(),
             r"\or": lambda _: self.conditionals.divide(),
             r"\fi": lambda _: self.conditionals.end(),
@@ -117,7 +117,7 @@ class Expander:
     def _group(self, text: str) -> None:
         if text == "{":
             self._arguments.append(self._after_command)
-            self.table.open(sure=not self._after_command)
+            self.table.open(sure=self.in_math or not self._after_command)
             self._after_command = False
         elif text == "}":
             self._after_command = bool(self._arguments) and self._arguments.pop()
@@ -241,6 +241,12 @@ class Expander:
         first, second = self.input.take(), self.input.take()
         kept = self._expand(second) if is_command(second.text) else second
         self.input.push([first, second] if kept else [first])
+
+    def _unless(self, use: Token) -> None:
+        name = self.input.take().text
+        if macro := self.table.meanings.get(name):
+            name = UNDECIDED if macro.doubt else macro.original
+        self.conditionals.start(Token(name, use.at), negated=True)
 
     def _if_next(self, use: Token) -> None:
         wanted, yes, no = self.input.take(), self.input.argument(), self.input.argument()
