@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import subprocess
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,8 +13,8 @@ from nbsym.manuscripts.documents.collecting import DIRECTIVE, Collector
 from nbsym.manuscripts.documents.files import MAX_CHARACTERS, Source
 from nbsym.manuscripts.documents.formulas import Formula
 from nbsym.manuscripts.documents.latex import LatexReader
+from nbsym.manuscripts.documents.pandoc import pandoc
 
-_SECONDS = 120
 _PARAGRAPHS = {"Para": "paragraph", "Plain": "item", "Header": "section"}
 _EQUATION_NUMBER = re.compile(r"[\s.,;]*(\(?[A-Z]?[0-9.]+[a-z]?\)?)?\s*")
 _NUMBER_INSIDE = re.compile(r"\\#\s*(?:\\left)?\(?\s*([\w.]+)\s*(?:\\right)?\)?")
@@ -80,20 +78,6 @@ def _equation_objects(path: Path) -> int:
 
 def _converted(path: Path) -> Any:
     return json.loads(pandoc(["--from=docx", "--to=json", str(path.absolute())], f"read {path}"))
-
-
-def pandoc(arguments: list[str], task: str, text: str = "") -> bytes:
-    if not (program := shutil.which("pandoc")):
-        raise InputError(f"pandoc is needed to {task}. Install it from pandoc.org, and put it on the PATH.")
-    try:
-        run = subprocess.run(
-            [program, *arguments], input=text.encode(), capture_output=True, timeout=_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(f"pandoc took over {_SECONDS} s to {task}.") from None
-    if run.returncode:
-        raise InputError(f"pandoc could not {task}: {run.stderr.decode(errors='replace').strip()[:300]}")
-    return run.stdout
 
 
 def _paragraphs(node: Any) -> Iterator[tuple[Any, list[tuple[str, str]]]]:
