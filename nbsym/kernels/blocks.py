@@ -13,10 +13,6 @@ Outcome = TypeVar("Outcome")
 Block = tuple[slice, ...]
 _LONGEST_RUN = 64  # blocks; Ctrl-C is noticed between runs
 
-# glibc gives freed memory back to the system, to be faulted in again by the next block, until it has seen one
-# larger allocation freed. This one is never touched, so it costs nothing, and it halves the time of big batches.
-np.empty(24 << 20, dtype=np.uint8)
-
 
 def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
     """Slices that cover an array of the given shape, each with at most `size` elements."""

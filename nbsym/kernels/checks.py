@@ -1,6 +1,7 @@
-"""Refusing kernel inputs that lie outside the model."""
+"""Refusing kernel inputs that lie outside the model. NaN passes, and gives NaN."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,34 +11,60 @@ from nbsym.errors import InputError
 
 ROUNDING = 0.02  # how far from 1 probabilities printed to two decimals may sum
 _NOISE = 1e-6  # leaves room for rounding below 0 and for finite differences
-_DISTRIBUTIONS = {"tau": "each column of tau", "rho": "rho", "q": "q"}
 
 
-def require_inside_model(inputs: Mapping[str, NDArray[Any]]) -> None:
-    """Arrays have the model's axes first and the batch after. NaN passes, and gives NaN."""
-    for name, array in inputs.items():
-        if np.size(array) == 0 or (name not in _DISTRIBUTIONS and name != "r"):
-            continue
-        values = np.asarray(array, dtype=np.float64)
-        lowest = values.min()
-        if not lowest >= 0 and (lowest := np.fmin.reduce(values, axis=None)) < -_NOISE:
-            raise InputError(f"{name} cannot be negative; it holds {lowest:g}.")
-        if name in _DISTRIBUTIONS:
-            _require_total_of_one(name, values)
+@dataclass(frozen=True)
+class Constraints:
+    nonnegative: frozenset[str]
+    totals: Mapping[str, tuple[int, ...]]  # for each distribution, the axes along which it sums to 1
+
+    def require(self, inputs: Mapping[str, NDArray[Any]]) -> None:
+        """Arrays have the model's axes first and the batch after."""
+        for name, array in inputs.items():
+            if np.size(array) == 0 or not (name in self.nonnegative or name in self.totals):
+                continue
+            values = np.asarray(array, dtype=np.float64)
+            if name in self.nonnegative and (lowest := np.fmin.reduce(values, axis=None)) < -_NOISE:
+                raise InputError(f"{name} cannot be negative; it holds {lowest:g}.")
+            if name in self.totals:
+                _require_total_of_one(name, values, self.totals[name])
+
+    def slack(
+        self, inputs: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]], functions: Mapping[str, Any]
+    ) -> Any:
+        """The same checks as one number for each table, which is negative where `require` may refuse it."""
+        lowest, total = functions["lowest"], functions["total"]
+
+        def over(reduction: Any, name: str, axes: list[int], term: Callable[..., Any], at: Any = ()) -> Any:
+            if not axes:
+                return term(at)
+            places = functions["range"](0, shapes[name][axes[0]])
+            return reduction(over(reduction, name, axes[1:], term, (*at, (axes[0], i))) for i in places)
+
+        def of_one(name: str) -> list[Any]:
+            def entry(at: Any) -> Any:
+                return inputs[name][tuple(place for _, place in sorted(at))]
+
+            def of_total(at: Any) -> Any:
+                return ROUNDING * (1 - 1e-9) - abs(over(total, name, summed, entry, at) - 1)
+
+            axes, summed = list(range(len(shapes[name]))), list(self.totals.get(name, ()))
+            signs = [over(lowest, name, axes, entry) + _NOISE] if name in self.nonnegative else []
+            others = [axis for axis in axes if axis not in summed]
+            return signs + ([over(lowest, name, others, of_total)] if summed else [])
+
+        return lowest([slack for name in inputs for slack in of_one(name)])
 
 
-def _require_total_of_one(name: str, values: NDArray[np.float64]) -> None:
-    sums = np.add(values[0], values[1], order="C")
-    for row in values[2:]:
-        sums += row
-    if sums.min() >= 1 - ROUNDING and sums.max() <= 1 + ROUNDING:
-        return
+def _require_total_of_one(name: str, values: NDArray[np.float64], axes: tuple[int, ...]) -> None:
+    sums = values
+    for axis in sorted(axes, reverse=True):
+        sums = sum(np.moveaxis(sums, axis, 0))  # far faster than `np.sum` along so short an axis
     wrong = np.asarray(sums)[np.abs(sums - 1) > ROUNDING]
-    if wrong.size:
-        transposed = name == "tau" and np.allclose(values.sum(axis=1), 1, atol=ROUNDING)
-        hint = (
-            " Its rows do, so it looks transposed: rows are results, columns are stages."
-            if transposed
-            else ""
-        )
-        raise InputError(f"{_DISTRIBUTIONS[name]} must sum to 1, but one sum is {wrong[0]:g}.{hint}")
+    if not wrong.size:
+        return
+    if name != "tau":
+        raise InputError(f"{name} must sum to 1, but one sum is {wrong[0]:g}.")
+    transposed = np.allclose(values.sum(axis=1), 1, atol=ROUNDING)
+    hint = " Its rows do, so it looks transposed: rows are results, columns are stages." * transposed
+    raise InputError(f"each column of tau must sum to 1, but one sum is {wrong[0]:g}.{hint}")

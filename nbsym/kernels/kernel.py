@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
+from math import prod
 from typing import Any
 
 import mpmath
@@ -10,23 +12,42 @@ import numpy as np
 from numpy.typing import NDArray
 from sympy import Expr, Symbol
 
-from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import prerequisites, without_weights
-from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import AXES, checked_size, k, n_results
-from nbsym.errors import InputError, suggestion
-from nbsym.kernels.arithmetic import FLOATS, FRACTIONS, MPMATH, Arithmetic, arithmetic_of
+from nbsym.errors import InputError
+from nbsym.kernels.arithmetic import (
+    FLOATS,
+    FRACTIONS,
+    Arithmetic,
+    arithmetic_of,
+    at_precision,
+    ordinary_numbers,
+)
 from nbsym.kernels.blocks import Block, blocks, for_each_block
-from nbsym.kernels.checks import require_inside_model
-from nbsym.kernels.program import assignments, compile_program
-from nbsym.notation.code import inputs_of
+from nbsym.kernels.cross_check import require_faithful
+from nbsym.kernels.machine_code import Compiler, Variant, Walk, launcher
+from nbsym.kernels.program import Program
+from nbsym.kernels.signature import Arrays, Signature
 
-BLOCK_NUMBERS = 400_000  # input numbers in one block
+BLOCK_NUMBERS = 100_000  # input numbers in one block
 SMALLEST_BLOCK = 1 << 10  # tables; below this the interpreter's overhead outweighs the cache
-_MODEL_AXES = {array.name: axes for array, axes in AXES.items() if array.name != "W"}
-_MODEL_RANKS = {name: len(axes) for name, axes in _MODEL_AXES.items()} | {"r": 0, "harm": 0}
+_MOST_PLANS = 256
+_TEST_BITS = 200
+_FLOAT = np.dtype(np.float64)
+_PLAIN_NUMBERS = (float, int, np.float64)
+_NO_HARM = np.zeros(())  # harm alone has a default
 
-Arrays = dict[str, NDArray[Any]]
+
+@dataclass(slots=True)
+class _Plan:
+    """What follows from the shapes and strides of the inputs, and so is worked out once."""
+
+    sizes: tuple[int, ...]
+    shape: tuple[
+        int, ...
+    ]  # of the outputs, which are one allocation: the system provides that in large pages
+    walk: Walk | None
+    variant: Variant | None
+    launch: Callable[..., int] | None = None
 
 
 class Kernel:
@@ -34,6 +55,9 @@ class Kernel:
 
     The leading axes broadcast, and each output has their shape. Floats give floats, fractions give
     exact fractions, and mpmath numbers give mpmath numbers at the working precision.
+
+    Floats run in NumPy until the work repays compiling them to machine code, unless `compiled` decides that.
+    With `cross_checked`, the first call compares each formula that is more than a name with its exact value.
     """
 
     def __init__(
@@ -44,148 +68,152 @@ class Kernel:
         *,
         definitions: Mapping[Symbol, Expr] | None = None,
         threads: int | None = None,
+        compiled: bool | None = None,
+        cross_checked: bool = False,
     ) -> None:
         self.formulas = dict(formulas)
         self.threads = threads
         own = dict(definitions or {})
         outputs = [without_weights(expr) for expr in formulas.values()]
-        self._definitions = prerequisites(*outputs, *own.values()) | own
-        defined = {symbol.name for symbol in own}
-        self.inputs = {
-            name: rank for name, rank in inputs_of(*outputs, *own.values()).items() if name not in defined
-        }
-        self._program = assignments(outputs, self._definitions)
-        self._compiled: dict[Arithmetic, Callable[..., list[Any]]] = {}
-        self._function(FLOATS)
-        self._sizes = {} if stages is None else {k: stages, n_results: results or stages}
-        if stages is not None:
-            self._require_defined_at(stages, results or stages)
+        self.signature = Signature(self.formulas.values(), own, stages, results)
+        self.inputs = self.signature.needed
+        self._program = Program(
+            self.signature.arguments, outputs, prerequisites(*outputs, *own.values()) | own
+        )
+        self._compiler = Compiler(self._program, self.signature, compiled)
+        self._plans: dict[tuple[Any, ...], _Plan] = {}
+        self._to_check = {name: expr for name, expr in formulas.items() if cross_checked and expr.args}
 
     def __call__(self, **inputs: Any) -> dict[str, Any]:
-        arrays = self._arrays(inputs, np.asarray)
-        return self._run(arrays, arithmetic_of(arrays.values()))
+        return self._evaluate(inputs, True)
+
+    def unchecked(self, **inputs: Any) -> dict[str, Any]:
+        """Evaluate on floats, without checking that probabilities are probabilities or that each input is known."""
+        return self._evaluate({name: inputs[name] for name in inputs if name in self.signature.ranks}, False)
 
     def exact(self, **inputs: Any) -> dict[str, Any]:
         """Evaluate on fractions. A float or string counts as the decimal that it shows."""
-        return self._run(inputs, FRACTIONS)
+        return self._on_objects(inputs, FRACTIONS)
 
     def precise(self, digits: int = 50, /, **inputs: Any) -> dict[str, Any]:
         """Evaluate with mpmath, at the given number of significant digits."""
-        with mpmath.workdps(digits):
-            return self._run(inputs, MPMATH)
-
-    def unchecked(self, **inputs: Any) -> dict[str, Any]:
-        """Evaluate on floats, without checking that probabilities are probabilities."""
-        return self._run(inputs, FLOATS, checked=False)
+        if not isinstance(digits, int | np.integer) or digits < 1:
+            raise InputError(f"digits must be a whole number above 0; got {digits!r}.")
+        return self._on_objects(inputs, at_precision(mpmath.libmp.dps_to_prec(digits)))
 
     @property
     def source(self) -> str:
-        """The generated Python."""
-        return inspect.getsource(self._function(FLOATS))
+        """The generated Python. The machine code is recorded from it."""
+        return inspect.getsource(self._program.in_floats)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether any call so far has run as machine code."""
+        return self._compiler.has_compiled
 
     def __repr__(self) -> str:
         return f"Kernel({', '.join(self.inputs)} -> {', '.join(self.formulas)})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Compiled functions do not pickle; they are compiled again on first use."""
-        return object.__new__, (type(self),), vars(self) | {"_compiled": {}}
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_plans": {}}
 
-    def _function(self, arithmetic: Arithmetic) -> Callable[..., list[Any]]:
-        if arithmetic not in self._compiled:
-            arguments = [k.name, n_results.name, *self.inputs]
-            self._compiled[arithmetic] = compile_program(arguments, self._program, arithmetic.namespace)
-        return self._compiled[arithmetic]
+    def _evaluate(self, inputs: Mapping[str, Any], checked: bool) -> dict[str, Any]:
+        """This is all that one table costs, so a layout that has been seen before skips the validation."""
+        layout: list[Any] = [checked]
+        floats = {}
+        for name, value in inputs.items():
+            if type(value) is not np.ndarray or value.dtype is not _FLOAT:
+                if type(value) not in _PLAIN_NUMBERS:
+                    return self._after_converting(inputs, checked)
+                value = np.array(value, _FLOAT)
+            floats[name] = value
+            layout += (name, value.shape, value.strides)
+        plan = self._plans.get(key := tuple(layout))
+        if plan is None:
+            plan = self._plan(self.signature.arrays(floats, FLOATS.convert), checked)
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[key] = plan
+        arrays = [floats.get(name, _NO_HARM) for name in self.inputs]
+        launch = plan.launch or self._launcher(plan, arrays)
+        outputs = np.empty(plan.shape)
+        if launch is None or launch(outputs, *arrays):  # NumPy words whatever check failed
+            self._in_blocks(arrays, plan, outputs, self._program.in_floats, checked)
+        return dict(zip(self.formulas, outputs))  # noqa: B905
 
-    def _require_defined_at(self, stages: int, results: int) -> None:
-        checked_size(stages)
-        checked_size(results, "m")
-        if stages != results:
-            for name in (symbol.name for symbol in self._definitions):
-                if name in CATALOGUE and CATALOGUE[name].square_only:
-                    raise InputError(
-                        f"{name} needs one result for each stage, but there are {results} results and "
-                        f"{stages} stages."
-                    )
-        for expr in self.formulas.values():
-            if not isinstance(expr, Symbol):
-                _require_indices_exist(expr, stages, results)
+    def _after_converting(self, inputs: Mapping[str, Any], checked: bool) -> dict[str, Any]:
+        arrays = self.signature.arrays(inputs, np.asarray)
+        if checked and (arithmetic := arithmetic_of(arrays.values())) is not FLOATS:
+            return self._on_objects(arrays, arithmetic)
+        floats = self.signature.arrays(arrays, FLOATS.convert)
+        return self._evaluate({name: array.view(_FLOAT) for name, array in floats.items()}, checked)
 
-    def _arrays(self, inputs: Mapping[str, Any], convert: Callable[[Any], NDArray[Any]]) -> Arrays:
-        accepted = _MODEL_RANKS | self.inputs
-        if unknown := inputs.keys() - accepted:
-            name = min(unknown)
-            raise InputError(
-                f"This kernel has no input {name!r}; it needs {', '.join(self.inputs)}.{suggestion(name, accepted)}"
+    def _on_objects(self, inputs: Mapping[str, Any], arithmetic: Arithmetic) -> dict[str, Any]:
+        arrays = self.signature.arrays(inputs, arithmetic.convert)
+        plan = self._plan(arrays, True)
+        outputs = np.empty(plan.shape, object)
+        function = self._program.bound_to(arithmetic.namespace)
+        self._in_blocks([arrays[name] for name in self.inputs], plan, outputs, function, True)
+        with np.errstate(all="ignore"):
+            return dict(zip(self.formulas, ordinary_numbers(outputs), strict=True))
+
+    def _plan(self, arrays: Arrays, checked: bool) -> _Plan:
+        sizes, batch = self.signature.sizes(arrays), self.signature.batch(arrays)
+        if self._to_check:
+            require_faithful(self._to_check, self._at_test_point, self.signature, sizes)
+            self._to_check = {}
+        needed, ranks = [arrays[name] for name in self.inputs], list(self.inputs.values())
+        if 0 in batch:
+            return _Plan(sizes, (len(self.formulas), *batch), None, None)
+        walk = Walk.over(batch, needed, ranks)
+        return _Plan(sizes, (len(self.formulas), *batch), walk, walk.variant(sizes, checked))
+
+    def _at_test_point(self, point: Arrays, sizes: tuple[int, ...]) -> dict[str, Any]:
+        """In many digits, so that a formula which merely cancels is not taken for a wrong one."""
+        arithmetic = at_precision(_TEST_BITS)
+        inputs = [arithmetic.convert(point[name])[()] for name in self.inputs]
+        with np.errstate(all="ignore"):
+            values = self._program.bound_to(arithmetic.namespace)(
+                *sizes, *inputs, *[None] * len(self.formulas)
             )
-        given = {"harm": 0} | {name: value for name, value in inputs.items() if value is not None}
-        if absent := [name for name in self.inputs if name not in given]:
-            raise InputError(f"This kernel also needs {', '.join(absent)}; pass each by name.")
-        arrays = {}
-        for name, value in given.items():
-            try:
-                arrays[name] = convert(value)
-            except (TypeError, ValueError, ZeroDivisionError) as error:
-                raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
-        return arrays
+        return dict(zip(self.formulas, values, strict=True))
 
-    def _table_size(self, arrays: Arrays, ranks: Mapping[str, int]) -> tuple[int, int]:
-        sizes = dict(self._sizes)
-        for name, array in arrays.items():
-            if array.ndim < ranks[name]:
-                raise InputError(f"{name} needs at least {ranks[name]} axes; its shape is {array.shape}.")
-            axes = _MODEL_AXES.get(name, ())
-            ending = array.shape[array.ndim - len(axes) :]
-            expected = tuple(
-                sizes.setdefault(axis, length) for axis, length in zip(axes, ending, strict=True)
-            )
-            if ending != expected:
-                raise InputError(f"The shape of {name} must end in {expected}; it is {array.shape}.")
-        stages = sizes.get(k, sizes.get(n_results))
-        if stages is None:
-            raise InputError("The inputs do not show the number of stages. Build the kernel with k=.")
-        results = sizes.get(n_results, stages)
-        if not self._sizes:
-            self._require_defined_at(stages, results)
-        return stages, results
+    def _launcher(self, plan: _Plan, arrays: list[NDArray[Any]]) -> Callable[..., int] | None:
+        if plan.walk is None or plan.variant is None:
+            return None
+        if code := self._compiler.code_if_repaid(plan.variant, prod(plan.walk.shape)):
+            operations = self._compiler.operations(plan.variant)
+            plan.launch = launcher(code, plan.walk, arrays, operations, self.threads)
+        return plan.launch
 
-    def _run(self, inputs: Mapping[str, Any], arithmetic: Arithmetic, checked: bool = True) -> dict[str, Any]:
-        arrays = self._arrays(inputs, arithmetic.convert)
-        ranks = _MODEL_RANKS | self.inputs
-        size = self._table_size(arrays, ranks)
-        batches = {name: array.shape[: array.ndim - ranks[name]] for name, array in arrays.items()}
-        try:
-            shape = np.broadcast_shapes(*batches.values())
-        except ValueError:
-            shown = ", ".join(f"{name} {batch}" for name, batch in batches.items() if batch)
-            raise InputError(f"The leading axes do not broadcast: {shown}.") from None
-        function = self._function(arithmetic)
-        # One allocation, since the system provides a large one in large pages.
-        outputs: NDArray[Any] = np.empty((len(self.formulas), *shape), arithmetic.dtype)
+    def _in_blocks(
+        self,
+        arrays: list[NDArray[Any]],
+        plan: _Plan,
+        outputs: Any,
+        function: Callable[..., Any],
+        checked: bool,
+    ) -> None:
+        shape = plan.shape[1:]
 
         def fill(block: Block) -> None:
-            part = {name: _part(arrays[name], batches[name], len(shape), block) for name in self.inputs}
-            targets = [outputs[_at(slot, block)] for slot in range(len(outputs))]
+            part = {
+                name: _part(array, array.shape[: array.ndim - rank], len(shape), block)
+                for (name, rank), array in zip(self.inputs.items(), arrays, strict=True)
+            }
+            targets = [
+                outputs[slot, *block, ...] for slot in range(len(outputs))
+            ]  # views, even of one number
             with np.errstate(all="ignore"):
                 if checked:
-                    require_inside_model(part)
-                try:
-                    values = function(*size, *part.values(), *targets)
-                except IndexError as error:
-                    raise InputError(
-                        f"One of your own arrays is too short for the formula: {error}."
-                    ) from None
+                    self.signature.constraints.require(part)
+                values = function(*plan.sizes, *part.values(), *targets)
             for target, value in zip(targets, values, strict=True):
                 if value is not target:
                     target[...] = value
 
-        tables = max(BLOCK_NUMBERS // ((size[1] + 1) * size[0] + 4), SMALLEST_BLOCK)
-        for_each_block(fill, list(blocks(shape, tables)), self.threads if arithmetic is FLOATS else 1)
-        return dict(zip(self.formulas, outputs, strict=True))
-
-
-def _at(slot: int, block: Block) -> Any:
-    """An index that gives a view even of a single number."""
-    return (slot, *block, ...)
+        tables = max(BLOCK_NUMBERS // (prod(plan.sizes) + 4), SMALLEST_BLOCK)
+        for_each_block(fill, list(blocks(shape, tables)), self.threads if outputs.dtype == _FLOAT else 1)
 
 
 def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: Block) -> Any:
@@ -195,11 +223,6 @@ def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: B
     within = zip(block[batch_rank - len(batch) :], batch, strict=False)
     array = array[tuple(part if length > 1 else slice(None) for part, length in within)]
     return array.transpose(*range(len(batch), array.ndim), *range(len(batch)))
-
-
-@cache
-def _require_indices_exist(expr: Expr, stages: int, results: int) -> None:
-    at_size(expr, stages, results)
 
 
 @cache

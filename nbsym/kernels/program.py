@@ -4,7 +4,9 @@ Sums stay loops, so the function and the time to build it are the same for every
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from graphlib import TopologicalSorter
+from types import FunctionType
 from typing import Any
 
 from sympy import (
@@ -14,6 +16,7 @@ from sympy import (
     Indexed,
     Lambda,
     Mul,
+    S,
     Sum,
     Symbol,
     lambdify,
@@ -26,10 +29,19 @@ from sympy.simplify.cse_main import tree_cse
 from nbsym.algebra.sums import peel
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
+from nbsym.kernels.arithmetic import FLOATS
 from nbsym.notation.code import PythonPrinter, identifier
 
 _divide = Function("divide")
 _LONGEST_CHAIN = 64  # Python's compiler recurses once for each + in a chain
+_RELATIONS = {
+    "==": "equals({0}, {1})",
+    "!=": "(1 - equals({0}, {1}))",
+    "<": "less({0}, {1})",
+    ">": "less({1}, {0})",
+    "<=": "(less({0}, {1}) + equals({0}, {1}))",
+    ">=": "(less({1}, {0}) + equals({0}, {1}))",
+}
 
 
 class _KernelPrinter(PythonPrinter):
@@ -58,6 +70,37 @@ class _KernelPrinter(PythonPrinter):
 
     def _print_Min(self, expr: Expr) -> str:
         return f"smallest([{self.stringify(expr.args, ', ')}])"
+
+    def _module_format(self, fqn: str, register: bool = True) -> str:
+        name = fqn.removeprefix("math.")
+        return name if name in FLOATS.namespace else super()._module_format(fqn, register)
+
+    # A condition is a number, 1 where it holds, since `if` cannot take a batch.
+
+    def _print_KroneckerDelta(self, expr: Expr) -> str:
+        return f"equals({self.stringify(expr.args, ', ')})"
+
+    def _print_Relational(self, expr: Basic) -> str:
+        return _RELATIONS[expr.rel_op].format(*map(self._print, expr.args))
+
+    def _print_And(self, expr: Basic) -> str:
+        return f"smallest([{self.stringify(expr.args, ', ')}])"
+
+    def _print_Or(self, expr: Basic) -> str:
+        return f"largest([{self.stringify(expr.args, ', ')}])"
+
+    def _print_Not(self, expr: Basic) -> str:
+        return f"(1 - {self._print(expr.args[0])})"
+
+    def _print_Piecewise(self, expr: Expr) -> str:
+        text = "divide(0, 0)"
+        for value, condition in reversed(expr.args):
+            shown = self._print(value)
+            text = shown if condition is S.true else f"where({self._print(condition)}, {shown}, {text})"
+        return text
+
+    def _print_sign(self, expr: Expr) -> str:
+        return "(less(0, {0}) - less({0}, 0))".format(self._print(expr.args[0]))
 
     def _print_Add(self, expr: Expr, order: str | None = None) -> str:
         if len(expr.args) > _LONGEST_CHAIN:
@@ -114,7 +157,7 @@ def _in_place(value: Expr, slot: int) -> Expr:
     return Function("add")(first, second, out)
 
 
-def assignments(
+def _assignments(
     outputs: Sequence[Expr], definitions: Mapping[Symbol, Expr]
 ) -> tuple[list[tuple[Symbol, Expr]], list[Expr]]:
     """Assignments in an order that runs, and the outputs in terms of them."""
@@ -142,23 +185,57 @@ def assignments(
     return [(name, values[name]) for name in order], results
 
 
-def compile_program(
-    arguments: Sequence[str],
-    program: tuple[list[tuple[Symbol, Expr]], list[Expr]],
-    arithmetic: Mapping[str, Any],
-) -> Callable[..., list[Any]]:
-    """The program as a function of `arguments` and an array for each output, in the given arithmetic."""
-    steps, outputs = program
-    for expr in (*outputs, *(value for _, value in steps)):
-        for call in expr.atoms(AppliedUndef):
-            if call.func.__name__ not in arithmetic and not call.func.__name__.startswith("loop__"):
-                raise InputError(f"{call.func} is not a function that a kernel can compute.")
-    return lambdify(
-        [*(Symbol(identifier(name)) for name in arguments), *symbols(f"out__:{len(outputs)}")],
-        outputs,
-        modules=[dict(arithmetic)],
-        printer=_KernelPrinter(),
-        cse=lambda _: program,
-        use_imps=False,
-        docstring_limit=0,
+def _operations(expr: Basic, length: int) -> int:
+    if isinstance(expr, Indexed):
+        return 1
+    if isinstance(expr, Sum | MaxOver):
+        return length ** len(expr.limits) * (1 + _operations(expr.function, length))
+    if isinstance(expr, Lambda):
+        return length ** len(expr.variables) * _operations(expr.expr, length)
+    return (max(len(expr.args) - 1, 1) if expr.args else 0) + sum(
+        _operations(part, length) for part in expr.args
     )
+
+
+class Program:
+    """A function of `arguments` and an array for each output. Its arithmetic is supplied later."""
+
+    def __init__(
+        self, arguments: Sequence[str], outputs: Sequence[Expr], definitions: Mapping[Symbol, Expr]
+    ) -> None:
+        self.arguments = list(arguments)
+        self.steps, self.outputs = _assignments(outputs, definitions)
+        for expr in self._expressions:
+            for call in expr.atoms(AppliedUndef):
+                name = call.func.__name__
+                if name not in FLOATS.namespace and not name.startswith("loop__"):
+                    raise InputError(f"{call.func} is not a function that a kernel can compute.")
+        _ = self.in_floats  # a formula that cannot be printed is refused now
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "in_floats"}
+
+    @property
+    def _expressions(self) -> list[Expr]:
+        return [*self.outputs, *(value for _, value in self.steps)]
+
+    @cached_property
+    def in_floats(self) -> Callable[..., list[Any]]:
+        names = (Symbol(identifier(name)) for name in self.arguments)
+        return lambdify(
+            [*names, *symbols(f"out__:{len(self.outputs)}")],
+            self.outputs,
+            modules=[dict(FLOATS.namespace)],
+            printer=_KernelPrinter(),
+            cse=lambda _: (self.steps, self.outputs),
+            use_imps=False,
+            docstring_limit=0,
+        )
+
+    def bound_to(self, namespace: Mapping[str, Any]) -> Callable[..., list[Any]]:
+        """The same code, with its functions taken from another arithmetic."""
+        return FunctionType(self.in_floats.__code__, {**self.in_floats.__globals__, **namespace})
+
+    def operations(self, length: int) -> int:
+        """About how many operations one table takes, when each loop has this length."""
+        return sum(_operations(expr, length) for expr in self._expressions)

@@ -24,7 +24,8 @@ from nbsym.errors import InputError, require_choice
 from nbsym.notation.escaping import GREEK
 
 _HELPERS = (
-    "np sum max min range span add subtract divide largest smallest total cache equals abs exp log sqrt"
+    "np sum max min range span add subtract divide largest smallest total cache equals abs exp log sqrt "
+    "less where"
 )
 _RESERVED = {*keyword.kwlist, *reserved_words, *_HELPERS.split()}
 _JAVASCRIPT_WORDS = (

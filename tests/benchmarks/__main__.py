@@ -5,7 +5,7 @@ Needs the `benchmark` extra, and R with pROC and cutpointr.
 
 import sys
 
-from tests.benchmarks import commands, peers
+from tests.benchmarks import commands, kernels, peers
 
 MOST_MEMORY = 6
 
@@ -20,7 +20,7 @@ def target_in_words(target, ratio):
     return (f"{target:g}x" if target >= 1 else f"within {1 / target:g}x") + " MISSED" * (ratio < target)
 
 
-cases = {case.__name__: case for case in (*peers.CASES, *commands.CASES)}
+cases = {case.__name__: case for case in (*kernels.CASES, *peers.CASES, *commands.CASES)}
 if unknown := set(sys.argv[1:]) - cases.keys():
     sys.exit(f"No case is named {', '.join(unknown)}. The cases are {', '.join(cases)}.")
 print(
@@ -31,5 +31,5 @@ for name in sys.argv[1:] or cases:
         ratio = row.peer_seconds / row.seconds
         target = target_in_words(row.target, ratio)
         memory = "" if row.memory is None else f"{row.memory:.1f}" + " MISSED" * (row.memory > MOST_MEMORY)
-        times = f"{1000 * row.seconds:,.1f} | {row.peer} | {1000 * row.peer_seconds:,.1f}"
+        times = f"{1000 * row.seconds:,.4g} | {row.peer} | {1000 * row.peer_seconds:,.4g}"
         print(f"| {row.work} | {times} | {ratio_in_words(ratio)} | {target} | {memory} |", flush=True)

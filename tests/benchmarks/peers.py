@@ -4,45 +4,16 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import sympy
 from sklearn.metrics import roc_auc_score, roc_curve
 
 import nbsym
 from tests.benchmarks.timing import KINDS, Row, best_time, measured, sample, timed_in_r
 
 MILLION = 1_000_000
-TEN = [
-    "eu_rule_in",
-    "eu_rule_out",
-    "el_rule_in",
-    "el_rule_out",
-    "rnb_rule_in",
-    "rnb_rule_out",
-    "gplr",
-    "gnlr",
-    "r_lower",
-    "r_upper",
-]
 
 
 def agree(ours, theirs, tolerance=1e-9):
     np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance)
-
-
-def kernels():
-    rng, tables = np.random.default_rng(0), 2 * MILLION
-    tau = np.ascontiguousarray(rng.dirichlet(np.ones(3), (tables, 3)).transpose(0, 2, 1))
-    rho, r = rng.dirichlet(np.ones(3), tables), rng.uniform(0.1, 3, tables)
-    arguments = [sympy.IndexedBase("tau"), sympy.IndexedBase("rho"), sympy.Symbol("r")]
-    plain = sympy.lambdify(arguments, [nbsym.formula(name, k=3) for name in TEN])
-    fast = nbsym.kernel(TEN, k=3)
-    ours, seconds, memory = measured(lambda: fast(tau=tau, rho=rho, r=r), tau, rho, r)
-    theirs, plain_seconds = best_time(lambda: plain(tau.transpose(1, 2, 0), rho.T, r))
-    agree(list(ours.values()), theirs)
-    _, floor = best_time(lambda: (tau.max(), rho.max(), r.max(), [np.full(tables, 1.0) for _ in TEN]))
-    work = "Ten quantities, 2 million 3x3 tables"
-    yield Row(work, seconds, "plain lambdify", plain_seconds, 6, memory)
-    yield Row(work, seconds, "reading inputs, filling outputs", floor, 1 / 2, memory)
 
 
 def youden_by_sklearn(values, diseased):
@@ -189,7 +160,6 @@ def growth():
 
 
 CASES = [
-    kernels,
     best_cut,
     five_stages,
     resampling,

@@ -1,8 +1,10 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import sympy
 from hypothesis import given
@@ -13,6 +15,7 @@ from nbsym import reference
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.analyses.symbolic.cross_checks import kernel_agreement
 from nbsym.kernels import kernel as kernel_module
+from nbsym.kernels import program
 
 TABLE_A = {"tau": [[0.8, 0.25], [0.2, 0.75]], "rho": [0.6, 0.4]}
 
@@ -44,7 +47,7 @@ def test_every_kernel_agrees_with_the_reference_near_the_boundary_too():
     ],
 )
 def test_a_broken_formula_is_caught(name, broken):
-    assert not kernel_agreement(tables=1, kernel=nbsym.kernel({name: broken}))[name].passed
+    assert not kernel_agreement(tables=1, formulas=nbsym.kernel({name: broken}).formulas)[name].passed
 
 
 @pytest.mark.parametrize("k", [2, 3, 5])
@@ -103,6 +106,50 @@ def test_any_precision():
         assert abs(value - mpmath.mpf(2) / 3) < mpmath.mpf(10) ** -98
 
 
+def test_each_thread_keeps_its_own_precision():
+    kernel = nbsym.kernel({"root": "sqrt(prior_odds)"}, k=2)
+
+    def error(digits):
+        value = kernel.precise(digits, rho=[["0.6", "0.4"]] * 20)["root"][-1]
+        assert isinstance(value, mpmath.mpf) and mpmath.mp.dps == 15
+        return abs(reference.exact.to_fraction(value) ** 2 - Fraction(2, 3)) * 10**digits
+
+    with ThreadPoolExecutor(2) as pool:
+        assert max(pool.map(error, [16, 100] * 100)) < 1
+
+
+def test_labelled_inputs_are_lined_up_by_label():
+    kernel = nbsym.kernel("tp", k=2)
+    tau = pd.DataFrame(TABLE_A["tau"], index=["negative", "positive"], columns=["well", "ill"])
+    assert kernel(tau=tau, rho=pd.Series({"ill": 0.4, "well": 0.6}))["tp"] == pytest.approx(0.3)
+    commonest_first = pd.Series([1, 1, 1, 0]).value_counts(normalize=True)
+    assert kernel(tau=TABLE_A["tau"], rho=commonest_first)["tp"] == pytest.approx(0.75 * 0.75)
+    with pytest.raises(nbsym.InputError, match="do not show the order"):
+        kernel(tau=TABLE_A["tau"], rho=pd.Series({"ill": 0.4, "well": 0.6}))
+    with pytest.raises(nbsym.InputError, match="are not those of tau"):
+        kernel(tau=tau, rho=pd.Series({"sick": 0.4, "well": 0.6}))
+
+
+@pytest.mark.parametrize("method", ["__call__", "exact", "precise"])
+def test_masked_is_missing(method):
+    r = np.ma.array([1, -999], mask=[False, True])
+    value = getattr(nbsym.kernel("nb_rule_in"), method)(**TABLE_A, r=r)["nb_rule_in"]
+    np.testing.assert_allclose(value.astype(float), [0.18, np.nan])
+
+
+def test_a_double_sum_over_two_hundred_stages():
+    inputs = random_inputs(np.random.default_rng(0), 200)
+    kernel = nbsym.kernel({"loss": "Sum((b - d)**2*rho[d]*tau[b,d], (b, 0, k-1), (d, 0, k-1))"}, k=200)
+    distances = np.subtract.outer(np.arange(200), np.arange(200)) ** 2
+    assert kernel(**inputs)["loss"] == pytest.approx((distances * inputs["rho"] * inputs["tau"]).sum())
+
+
+def test_a_mistranslated_formula_is_caught_on_first_use(monkeypatch):
+    monkeypatch.setattr(program._KernelPrinter, "_print_Max", program._KernelPrinter._print_Min)
+    with pytest.raises(nbsym.InputError, match="where the formula is exactly"):
+        nbsym.kernel("Max(tp, fp)")(**TABLE_A)
+
+
 def test_own_symbols_may_have_any_name():
     kernel = nbsym.kernel({"value": "lambda*tp - total*fp + Sum(cost[d]*rho[d], (d, 0, k-1))"}, k=2)
     value = kernel(**TABLE_A, **{"lambda": 2, "total": [1, 0], "cost": [0, 10]})["value"]
@@ -120,7 +167,9 @@ def test_blocks_and_threads_broadcast_as_numpy_does(tau_shape, rho_shape, r_shap
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(kernel_module, "BLOCK_NUMBERS", 1)
         patch.setattr(kernel_module, "SMALLEST_BLOCK", block)
-        value = nbsym.kernel("nb_rule_in", k=2, threads=2)(tau=tau, rho=rho, r=r)["nb_rule_in"]
+        value = nbsym.kernel("nb_rule_in", k=2, threads=2, compiled=False)(tau=tau, rho=rho, r=r)[
+            "nb_rule_in"
+        ]
     expected = rho[..., 1] * tau[..., 1, 1] - r * rho[..., 0] * tau[..., 1, 0]
     assert np.shape(value) == np.shape(expected)
     np.testing.assert_allclose(value, expected, atol=1e-15)

@@ -14,12 +14,14 @@ def kernel(
     *,
     m: int | None = None,
     threads: int | None = None,
+    compiled: bool | None = None,
 ) -> Kernel:
     """Compile catalogue names, formula strings or SymPy expressions into one fast function.
 
     Each output is named by its formula, or by its key if `formulas` is a mapping; the default is the whole
     catalogue. `m` is the number of results where it differs from `k`. Without `k`, the arrays give the size.
-    Large batches run on `threads` threads, by default one for each core.
+    Large batches run on `threads` threads, by default one for each core. Floats run in NumPy until the work
+    repays compiling to machine code; `compiled=True` compiles at the first call, and `False` never does.
 
     The kernel takes `tau` (..., m, k), `rho` (..., k), `r` (...), `u`, `q`, `harm` and your own symbols by
     name, and broadcasts their leading axes. `.exact(...)` works on fractions, `.precise(digits, ...)` in
@@ -41,4 +43,11 @@ def kernel(
     named = sources if isinstance(sources, Mapping) else {str(source): source for source in each(sources)}
     if not named:
         raise InputError("Give at least one formula.")
-    return Kernel({name: read_value(source) for name, source in named.items()}, k, m, threads=threads)
+    return Kernel(
+        {name: read_value(source) for name, source in named.items()},
+        k,
+        m,
+        threads=threads,
+        compiled=compiled,
+        cross_checked=True,
+    )

@@ -1,13 +1,16 @@
 """Comparing the kernels and the estimators with the independent reference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
+from itertools import product
 from statistics import NormalDist
 from typing import Any
 
 import mpmath
 import numpy as np
+from sympy import Expr
 
 from nbsym import reference
 from nbsym.algebra.forms import quantity_names
@@ -16,9 +19,11 @@ from nbsym.estimation.criterion import Criterion
 from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.rules import Rule
 from nbsym.estimation.volume import volume
-from nbsym.kernels.kernel import Kernel, catalogue_kernel
+from nbsym.kernels.kernel import Kernel
+from nbsym.kernels.quantities import Output, by_name
 
 STAGES = range(2, 13)
+COMPILED_STAGES = (2, 3, 12)  # the last is long enough for machine code to keep its loops
 DIGITS = 50
 FLOAT_TOLERANCE = 1e-10
 PRECISE_TOLERANCE = 1e-40
@@ -40,10 +45,12 @@ class Agreement:
     error: float
     where: str
     precise_error: float | None = None  # of the same kernel in mpmath
+    compiled_error: float | None = None  # and as machine code, where this system can compile
 
     @property
     def passed(self) -> bool:
-        return self.error <= FLOAT_TOLERANCE and (self.precise_error or 0) <= PRECISE_TOLERANCE
+        in_floats = max(self.error, self.compiled_error or 0)
+        return in_floats <= FLOAT_TOLERANCE and (self.precise_error or 0) <= PRECISE_TOLERANCE
 
 
 def _distribution(rng: np.random.Generator, size: int, first: Fraction | None = None) -> list[Fraction]:
@@ -77,29 +84,45 @@ def _table(rng: np.random.Generator, stages: int, kind: str) -> dict[str, Any]:
 def _relative_error(value: Any, truth: Any) -> float:
     if value == truth:
         return 0.0
-    error = float(abs(value - truth) / (abs(truth) or 1))
+    error = float(abs(mpmath.fsub(value, truth, dps=DIGITS)) / (abs(truth) or 1))
     return error if error == error else np.inf
 
 
-def kernel_agreement(seed: int = 0, tables: int = 3, kernel: Kernel | None = None) -> dict[str, Agreement]:
-    """Relative errors over `tables` of each kind at every k, for the catalogue or for the given kernel."""
+def kernel_agreement(
+    seed: int = 0, tables: int = 3, formulas: Mapping[str, Expr] | None = None
+) -> dict[str, Agreement]:
+    """Relative errors over `tables` of each kind at every k, for the catalogue or for formulas under its names."""
     rng = np.random.default_rng(seed)
     worst: dict[str, tuple[float, str]] = {}
     worst_precise: dict[str, float] = {}
-    with mpmath.workdps(DIGITS):
-        for stages, kind, repeat in (
-            (k, kind, at) for k in STAGES for kind in _KINDS for at in range(tables)
-        ):
-            table = _table(rng, stages, kind)
-            truths = reference.quantities(**table, digits=DIGITS)
-            square = len(table["tau"]) == stages
-            checked = kernel or catalogue_kernel(*quantity_names(square=square))
-            for name, value in checked.unchecked(**table).items():
-                found = (_relative_error(mpmath.mpf(float(value)), truths[name]), f"k = {stages}, {kind}")
-                worst[name] = max(worst.get(name, found), found)
-            for name, value in checked.precise(DIGITS, **table).items() if repeat == 0 else ():
-                worst_precise[name] = max(worst_precise.get(name, 0), _relative_error(value, truths[name]))
-    return {name: Agreement(*found, worst_precise[name]) for name, found in worst.items()}
+    worst_compiled: dict[str, float] = {}
+    for stages, kind, repeat in product(STAGES, _KINDS, range(tables)):
+        table = _table(rng, stages, kind)
+        truths = reference.quantities(**table, digits=DIGITS)
+        names = quantity_names(square=len(table["tau"]) == stages)
+        in_numpy, compiled = _both_ways(*(formulas.items() if formulas else names))
+        for name, value in in_numpy.unchecked(**table).items():
+            found = (_relative_error(value, truths[name]), f"k = {stages}, {kind}")
+            worst[name] = max(worst.get(name, found), found)
+        if repeat == 0:
+            _keep_worst(worst_precise, in_numpy.precise(DIGITS, **table), truths)
+        if stages in COMPILED_STAGES:
+            values = compiled(**{name: np.array(value, dtype=float) for name, value in table.items()})
+            _keep_worst(worst_compiled, values if compiled.is_compiled else {}, truths)
+    return {
+        name: Agreement(*found, worst_precise[name], worst_compiled.get(name))
+        for name, found in worst.items()
+    }
+
+
+@lru_cache(maxsize=2)
+def _both_ways(*outputs: Output) -> tuple[Kernel, Kernel]:
+    return Kernel(by_name(outputs), compiled=False), Kernel(by_name(outputs), compiled=True)
+
+
+def _keep_worst(worst: dict[str, float], values: Mapping[str, Any], truths: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        worst[name] = max(worst.get(name, 0), _relative_error(value, truths[name]))
 
 
 def estimator_agreement(seed: int = 0, samples: int = 10) -> dict[str, Agreement]:

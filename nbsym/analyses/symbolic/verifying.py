@@ -7,6 +7,7 @@ from typing import Any
 from nbsym.analyses.inputs.options import Seed, seed_of
 from nbsym.analyses.result import Result
 from nbsym.analyses.symbolic.cross_checks import (
+    COMPILED_STAGES,
     DIGITS,
     FLOAT_TOLERANCE,
     PRECISE_TOLERANCE,
@@ -62,7 +63,7 @@ class Verification(Result):
             else f"FAILED: {'; '.join(self.failures)}."
         )
         kernels = [
-            (name, _two_digits(a.error), _two_digits(a.precise_error), a.where)
+            (name, _two_digits(a.error), _two_digits(a.compiled_error), _two_digits(a.precise_error), a.where)
             for name, a in self.kernels.items()
         ]
         estimators = [
@@ -71,7 +72,7 @@ class Verification(Result):
         tables = {
             "kernels": Table(
                 "Worst relative error of each kernel",
-                ["Quantity", "In floats", "In mpmath", "Where"],
+                ["Quantity", "In NumPy", "Compiled", "In mpmath", "Where"],
                 kernels,
             ),
             "estimators": Table(
@@ -82,7 +83,8 @@ class Verification(Result):
         }
         choices = [
             f"Kernels are compared at {DIGITS} digits for k = {STAGES[0]} to {STAGES[-1]}, on random and "
-            f"near-degenerate tables from seed {self.seed}.",
+            f"near-degenerate tables from seed {self.seed}; "
+            f"machine code for k = {', '.join(map(str, COMPILED_STAGES))}.",
             f"The limits are {FLOAT_TOLERANCE:g} in floats and {PRECISE_TOLERANCE:g} in mpmath.",
         ]
         return Summary("Verification", [outcome], tables, choices)

@@ -1,0 +1,299 @@
+"""Recorded operations as an LLVM function that computes several tables at once.
+
+    int64 run(int64 *layout, int64 start, int64 stop, double *outputs, double *input0, ...)
+
+computes the tables from `start` to `stop` of the flattened batch, and returns whether any failed the checks.
+The batch is walked in rows, along its last axis. Each operation stands in the outermost loop where it can.
+"""
+
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from itertools import count
+from math import inf
+from typing import Any
+
+from nbsym.kernels.tracing import LANES, Operation
+
+WIDTH = 4
+_FLOATS, _FLAGS, _WHOLES = (f"<{WIDTH} x {kind}>" for kind in ("double", "i1", "i64"))
+_INSTRUCTIONS = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
+_INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "exp": "exp", "log": "log", "power": "pow"}
+_COMPARISONS = {"equals": "oeq", "less": "olt"}
+_ON_POSITIONS = {
+    "add": "add i64 {}, {}",
+    "subtract": "sub i64 {}, {}",
+    "multiply": "mul i64 {}, {}",
+    "maximum": "call i64 @llvm.smax.i64(i64 {}, i64 {})",
+    "minimum": "call i64 @llvm.smin.i64(i64 {}, i64 {})",
+}
+_STORE = f"void @llvm.masked.store.v{WIDTH}f64.p0"
+_DECLARATIONS = [
+    *(
+        f"declare {_FLOATS} @llvm.{name}.v{WIDTH}f64({', '.join([_FLOATS] * (1 + (name == 'pow')))})"
+        for name in _INTRINSICS.values()
+    ),
+    *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin", "umin")),
+    f"declare {_STORE}({_FLOATS}, ptr, i32, {_FLAGS})",
+]
+
+
+@dataclass
+class _Scope:
+    """The body of a loop, which is still open to further instructions."""
+
+    variable: Any
+    lines: list[str] = field(default_factory=list)
+    known: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class _Loop:
+    counter: str
+    carried: str  # holds the result once the loop has ended
+    next_carried: str = "undef"
+    next_counter: str | None = None
+
+
+def _constant(value: float) -> str:
+    number = f"double 0x{struct.pack('>d', float(value)).hex()}"
+    return f"<{', '.join([number] * WIDTH)}>"
+
+
+class _Writer:
+    """`layout` holds the batch's shape, the bytes between outputs, then each input's strides and lengths."""
+
+    def __init__(self, batch_rank: int, ranks: Sequence[int], argument_offset: int) -> None:
+        self.scopes = [_Scope(None)]
+        self.names = (f"v{number}" for number in count())
+        self.values: dict[Operation, str] = {}
+        self.positions: dict[Operation, str] = {}
+        words = (self.load("i64", self.offset("%layout", 8 * at)) for at in count())
+
+        def take(many: int) -> list[str]:
+            return [next(words) for _ in range(many)]
+
+        self.shape, self.output_stride = take(batch_rank), next(words)
+        self.batch_strides, self.strides, self.last = [], [], []
+        for rank in ranks:
+            self.batch_strides.append(take(batch_rank))
+            self.strides.append(take(rank))
+            self.last.append(take(rank))
+        arrays = ["%outputs", *(f"%input{slot}" for slot in range(len(ranks)))]
+        self.outputs, *self.inputs = (self.load("ptr", self.offset(at, argument_offset)) for at in arrays)
+        self.rows: list[str] = []  # where the current row of each input starts
+        self.lanes: list[str] = []  # the place in the row of each table being computed
+
+    # Instructions and loops
+
+    def emit(self, instruction: str, reusable: bool = True) -> str:
+        scope = self.scopes[-1]
+        if not reusable or instruction not in scope.known:
+            scope.known[instruction] = f"%{next(self.names)}"
+            scope.lines.append(f"{scope.known[instruction]} = {instruction}")
+        return scope.known[instruction]
+
+    def do(self, statement: str) -> None:
+        self.scopes[-1].lines.append(statement)
+
+    def whole(self, name: str, left: object, right: object) -> str:
+        return self.emit(_ON_POSITIONS.get(name, f"{name} i64 {{}}, {{}}").format(left, right))
+
+    def offset(self, pointer: str, size: object) -> str:
+        return self.emit(f"getelementptr i8, ptr {pointer}, i64 {size}")
+
+    def load(self, kind: str, pointer: str) -> str:
+        return self.emit(f"load {kind}, ptr {pointer}, align 1")
+
+    def vector(self, kind: str, entries: Sequence[str]) -> str:
+        built = "poison"
+        for lane, entry in enumerate(entries):
+            built = self.emit(f"insertelement <{WIDTH} x {kind}> {built}, {kind} {entry}, i32 {lane}")
+        return built
+
+    @contextmanager
+    def loop(self, variable: Any, start: str, stop: str, first: str = _constant(0)) -> Iterator[_Loop]:
+        name = next(self.names)
+        loop = _Loop(f"%{name}.at", f"%{name}.carried")
+        self.scopes.append(_Scope(variable))
+        yield loop
+        following = loop.next_counter or self.whole("add", loop.counter, 1)
+        body = self.scopes.pop().lines
+        self.scopes[-1].lines += [
+            f"br label %{name}.enter\n{name}.enter:\nbr label %{name}.test\n{name}.test:",
+            f"{loop.counter} = phi i64 [{start}, %{name}.enter], [{following}, %{name}.again]",
+            f"{loop.carried} = phi {_FLOATS} [{first}, %{name}.enter], [{loop.next_carried}, %{name}.again]",
+            f"%{name}.more = icmp slt i64 {loop.counter}, {stop}",
+            f"br i1 %{name}.more, label %{name}.body, label %{name}.end\n{name}.body:",
+            *body,
+            f"br label %{name}.again\n{name}.again:\nbr label %{name}.test\n{name}.end:",
+        ]
+
+    @contextmanager
+    def hoisted(self, varies_with: frozenset[Any], outermost: int = 1) -> Iterator[None]:
+        """Write into the outermost loop that has all that a value varies with; at 1, once for each row."""
+        depth = max(
+            [outermost, *(at for at, scope in enumerate(self.scopes) if scope.variable in varies_with)]
+        )
+        self.scopes, inner = self.scopes[: depth + 1], self.scopes[depth + 1 :]
+        yield
+        self.scopes += inner
+
+    # Operations
+
+    def value(self, operation: Any) -> str:
+        if not isinstance(operation, Operation):
+            return _constant(operation)
+        if operation not in self.values:
+            with self.hoisted(operation.varies_with):
+                self.values[operation] = self._computed(operation)
+        return self.values[operation]
+
+    def _computed(self, operation: Operation) -> str:
+        if operation.name == "index":
+            return self.vector(
+                "double", [self.emit(f"sitofp i64 {self.positions[operation]} to double")] * WIDTH
+            )
+        if special := getattr(self, f"_{operation.name}", None):
+            return special(*operation.operands)
+        operands = map(self.value, operation.operands)
+        if operation.name in _INTRINSICS:
+            listed = ", ".join(f"{_FLOATS} {operand}" for operand in operands)
+            return self.emit(f"call {_FLOATS} @llvm.{_INTRINSICS[operation.name]}.v{WIDTH}f64({listed})")
+        return reduce(partial(self.step, operation.name), operands)
+
+    def step(self, name: str, left: str, right: str) -> str:
+        if name in _INSTRUCTIONS:
+            return self.emit(f"{_INSTRUCTIONS[name]} {_FLOATS} {left}, {right}")
+        if name in _COMPARISONS:
+            return self.choose(_COMPARISONS[name], left, right, _constant(1), _constant(0))
+        if name == "lower":  # passes over a NaN on the right
+            return self.choose("olt", right, left, right, left)
+        extreme = self.choose("ogt" if name == "maximum" else "olt", left, right, left, right)
+        return self.choose("uno", left, left, left, extreme)  # a NaN on either side spreads, as in NumPy
+
+    def choose(self, comparison: str, left: str, right: str, then: str, otherwise: str) -> str:
+        flags = self.emit(f"fcmp {comparison} {_FLOATS} {left}, {right}")
+        return self.emit(f"select {_FLAGS} {flags}, {_FLOATS} {then}, {_FLOATS} {otherwise}")
+
+    def _negative(self, operand: Any) -> str:
+        return self.emit(f"fneg {_FLOATS} {self.value(operand)}")
+
+    def _where(self, condition: Any, then: Any, otherwise: Any) -> str:
+        return self.choose(
+            "une", self.value(condition), _constant(0), self.value(then), self.value(otherwise)
+        )
+
+    def _lower(self, *operands: Any) -> str:
+        return reduce(partial(self.step, "lower"), map(self.value, operands), _constant(inf))
+
+    def _load(self, array: Any, *indices: Any) -> str:
+        within = "0"
+        varies_with: frozenset[Any] = frozenset()
+        for index, stride, last in zip(indices, self.strides[array.slot], self.last[array.slot], strict=True):
+            varies_with |= getattr(index, "varies_with", frozenset())
+            with self.hoisted(varies_with, outermost=0):
+                position = self.position(index)
+                if isinstance(index, Operation):  # a load may have been hoisted out of an empty loop
+                    position = self.emit(f"call i64 @llvm.umin.i64(i64 {position}, i64 {last})")
+                within = self.whole("add", within, self.whole("multiply", position, stride))
+        tables = [self.rows[array.slot]] * WIDTH
+        if array.along_lanes:
+            with self.hoisted(frozenset({LANES})):
+                steps = [
+                    self.whole("multiply", lane, self.batch_strides[array.slot][-1]) for lane in self.lanes
+                ]
+                tables = [self.offset(tables[0], step) for step in steps]
+        return self.vector("double", [self.load("double", self.offset(table, within)) for table in tables])
+
+    def _loop(self, index: Operation, body: Any, step: str) -> str:
+        start, stop = map(self.position, index.operands)
+        first = _constant(-inf if step == "maximum" else inf)
+        if step == "add":  # -0 changes no term, but an empty sum is 0
+            some = self.emit(f"icmp slt i64 {start}, {stop}")
+            first = self.emit(f"select i1 {some}, {_FLOATS} {_constant(-0.0)}, {_FLOATS} {_constant(0)}")
+        with self.loop(index, start, stop, first) as loop:
+            self.positions[index] = loop.counter
+            loop.next_carried = self.step(step, loop.carried, self.value(body))
+        return loop.carried
+
+    def _table(self, index: Operation, body: Any) -> str:
+        start, stop = index.operands
+        memory = f"%{next(self.names)}"
+        self.scopes[0].lines.insert(0, f"{memory} = alloca {_FLOATS}, i64 {max(stop - start, 1)}")
+        table = self.emit(f"getelementptr {_FLOATS}, ptr {memory}, i64 {-start}")
+        with self.loop(index, start, stop) as loop:
+            self.positions[index] = loop.counter
+            place = self.emit(f"getelementptr {_FLOATS}, ptr {table}, i64 {loop.counter}")
+            self.do(f"store {_FLOATS} {self.value(body)}, ptr {place}")
+        return table
+
+    def _entry(self, table: Operation, index: Operation) -> str:
+        place = self.emit(f"getelementptr {_FLOATS}, ptr {self.value(table)}, i64 {self.position(index)}")
+        return self.load(_FLOATS, place)
+
+    def position(self, index: Any) -> str:
+        if not isinstance(index, Operation):
+            return str(int(index))
+        if index.name == "index":
+            return self.positions[index]
+        parts = [self.position(part) for part in index.operands]
+        if index.name in _ON_POSITIONS:
+            return reduce(partial(self.whole, index.name), parts)
+        if index.name not in ("negative", "abs"):
+            raise NotImplementedError(f"an index that uses {index.name}")
+        negated = self.whole("subtract", 0, parts[0])
+        return negated if index.name == "negative" else self.whole("maximum", parts[0], negated)
+
+    # The walk over the batch
+
+    def batch(self, results: Sequence[Any], slack: Any) -> None:
+        with self.loop("row", "%start", "%stop", _constant(inf)) as rows:
+            first = self.whole("urem", rows.counter, self.shape[-1])
+            row_start = self.whole("subtract", rows.counter, first)
+            end = self.whole("minimum", self.shape[-1], self.whole("subtract", "%stop", row_start))
+            self._find_rows(self.whole("udiv", rows.counter, self.shape[-1]))
+            with self.loop(LANES, first, end, rows.carried) as tables:
+                places = [self.whole("add", tables.counter, lane) for lane in range(WIDTH)]
+                self.lanes = [self.whole("minimum", at, self.whole("subtract", end, 1)) for at in places]
+                ends = self.vector("i64", [self.whole("subtract", end, tables.counter)] * WIDTH)
+                numbers = ", ".join(f"i64 {lane}" for lane in range(WIDTH))
+                inside = self.emit(f"icmp sgt {_WHOLES} {ends}, <{numbers}>")
+                tables.next_carried = self.step("lower", tables.carried, self.value(slack))
+                values = [self.value(result) for result in results]
+                flat = self.whole("add", row_start, tables.counter)
+                place = self.offset(self.outputs, self.whole("multiply", flat, 8))
+                for value in values:
+                    self.do(f"call {_STORE}({_FLOATS} {value}, ptr {place}, i32 8, {_FLAGS} {inside})")
+                    place = self.offset(place, self.output_stride)
+                tables.next_counter = self.whole("add", tables.counter, WIDTH)
+            rows.next_counter, rows.next_carried = self.whole("add", row_start, end), tables.carried
+        failed = self.emit(f"fcmp olt {_FLOATS} {rows.carried}, {_constant(0)}")
+        bits = self.emit(f"bitcast {_FLAGS} {failed} to i{WIDTH}")
+        self.do(f"ret i64 {self.emit(f'zext i{WIDTH} {bits} to i64')}")
+
+    def _find_rows(self, row: str) -> None:
+        self.rows = list(self.inputs)
+        for axis in reversed(range(len(self.shape) - 1)):
+            at = self.whole("urem", row, self.shape[axis]) if axis else row
+            self.rows = [
+                self.offset(start, self.whole("multiply", at, strides[axis]))
+                for start, strides in zip(self.rows, self.batch_strides, strict=True)
+            ]
+            row = self.whole("udiv", row, self.shape[axis])
+
+
+def llvm_source(
+    results: Sequence[Any], slack: Any, batch_rank: int, ranks: Sequence[int], argument_offset: int
+) -> str:
+    """A table fails the checks where `slack` is negative.
+
+    Arrays arrive as objects that hold the address of their numbers `argument_offset` bytes in.
+    """
+    writer = _Writer(batch_rank, ranks, argument_offset)
+    writer.batch(results, slack)
+    inputs = "".join(f", ptr %input{slot}" for slot in range(len(ranks)))
+    opening = f"define i64 @run(ptr %layout, i64 %start, i64 %stop, ptr %outputs{inputs}) nounwind {{"
+    return "\n".join([*_DECLARATIONS, opening, *writer.scopes[0].lines, "}"])

@@ -1,0 +1,196 @@
+"""Compiling a program with LLVM, and calling it on arrays."""
+
+import ctypes
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import ceil, prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbsym.kernels.blocks import core_count, on_threads
+from nbsym.kernels.llvm_source import llvm_source
+from nbsym.kernels.program import Program
+from nbsym.kernels.signature import Signature
+from nbsym.kernels.tracing import Input, recording
+
+MOST_WRITTEN_OUT = 1500  # operations; a longer program keeps its loops, and so compiles as fast for every k
+_LONGEST_PROGRAM = 10_000  # operations as printed; LLVM's time grows faster than their number
+_LIBM = ("exp", "log", "pow")  # which LLVM takes from the C library
+# Rough costs, in NumPy's time for one operation on one table: about a nanosecond.
+_NUMPY_CALL, _NUMPY_OPERATION = 30_000, 300
+_STARTING_LLVM, _COMPILING_OPERATION = 40_000_000, 100_000
+_FEWEST_FOR_A_THREAD = 2_000_000  # operations
+_MOST_IN_ONE_RUN = 500_000_000  # operations; Ctrl-C is noticed between runs
+_DATA_OFFSET = object.__basicsize__  # in NumPy's C interface, the address of the numbers follows the header
+
+_compiling = threading.Lock()
+if hasattr(os, "register_at_fork"):  # a child must not inherit a compiler that is halfway through its work
+    os.register_at_fork(
+        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
+    )
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What machine code is specific to. It serves any lengths of the batch, and any strides."""
+
+    sizes: tuple[int, ...]
+    shapes: tuple[tuple[int, ...], ...]  # of each input, for one table
+    batch_rank: int
+    along_lanes: tuple[bool, ...]  # whether each input changes along the last axis of the batch
+    checked: bool
+
+
+@dataclass(frozen=True)
+class Walk:
+    """A batch with as few axes as its inputs' strides allow."""
+
+    shape: tuple[int, ...]
+    strides: tuple[tuple[int, ...], ...]  # for each input; 0 along an axis that it is broadcast over
+    shapes: tuple[tuple[int, ...], ...]  # of each input, for one table
+
+    @classmethod
+    def over(cls, shape: tuple[int, ...], arrays: Sequence[NDArray[Any]], ranks: Sequence[int]) -> "Walk":
+        shapes = tuple(array.shape[array.ndim - rank :] for array, rank in zip(arrays, ranks, strict=True))
+        spread = [
+            np.broadcast_to(array, shape + own).strides for array, own in zip(arrays, shapes, strict=True)
+        ]
+        axes: list[tuple[int, list[int]]] = []
+        for axis, length in enumerate(shape):
+            steps = [strides[axis] for strides in spread]
+            if axes and axes[-1][1] == [step * length for step in steps]:
+                axes[-1] = (axes[-1][0] * length, steps)
+            elif length != 1:
+                axes.append((length, steps))
+        lengths, by_axis = zip(*(axes or [(1, [0] * len(arrays))]), strict=True)
+        return cls(lengths, tuple(zip(*by_axis, strict=True)), shapes)
+
+    def variant(self, sizes: tuple[int, ...], checked: bool) -> Variant:
+        along_lanes = tuple(strides[-1] != 0 for strides in self.strides)
+        return Variant(sizes, self.shapes, len(self.shape), along_lanes, checked)
+
+
+class Compiler:
+    """Compiles a variant once NumPy would have spent as long on it as compiling takes.
+
+    That is never much more than twice the cost of knowing the work in advance. The times are estimates, not
+    measurements, so that the same calls always take the same path.
+    """
+
+    def __init__(self, program: Program, signature: Signature, always: bool | None) -> None:
+        self.program, self.signature, self.always = program, signature, always
+        self._spent: Counter[Variant] = Counter()
+        self._operations: dict[int, int] = {}
+        self._code: dict[Variant, Callable[..., int] | None] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.program, self.signature, self.always)
+
+    @property
+    def has_compiled(self) -> bool:
+        return any(self._code.values())
+
+    def _count(self, length: int) -> int:
+        if length not in self._operations:
+            self._operations[length] = self.program.operations(length)
+        return self._operations[length]
+
+    def operations(self, variant: Variant) -> int:
+        return self._count(max(variant.sizes)) + 2 * variant.checked * sum(map(prod, variant.shapes))
+
+    def code_if_repaid(self, variant: Variant, tables: int) -> Callable[..., int] | None:
+        """None also where the program uses a function that only NumPy has, or the system allows no compiler."""
+        if variant in self._code:
+            return self._code[variant]
+        if self.always is False or self._count(1) > _LONGEST_PROGRAM:
+            return None
+        operations = self._count(max(variant.sizes))
+        self._spent[variant] += (
+            _NUMPY_CALL + _NUMPY_OPERATION * operations + tables * self.operations(variant)
+        )
+        instructions = operations if operations <= MOST_WRITTEN_OUT else self._count(1)
+        if self.always or self._spent[variant] >= _STARTING_LLVM + _COMPILING_OPERATION * instructions:
+            with _compiling:
+                if variant not in self._code:
+                    self._code[variant] = self._compiled(variant)
+        return self._code.get(variant)
+
+    def _compiled(self, variant: Variant) -> Callable[..., int] | None:
+        try:
+            source = self._source(variant)
+        except (TypeError, NotImplementedError, RecursionError):
+            return None
+        try:
+            return _machine_code(source, len(variant.shapes))
+        except (ImportError, OSError):
+            return None
+
+    def _source(self, variant: Variant) -> str:
+        shapes = dict(zip(self.signature.needed, variant.shapes, strict=True))
+        arrays = {name: Input(slot, variant.along_lanes[slot]) for slot, name in enumerate(shapes)}
+        arguments = [array if shapes[name] else array[()] for name, array in arrays.items()]
+        function = self.program.bound_to(recording(self._count(max(variant.sizes)) > MOST_WRITTEN_OUT))
+        with np.errstate(all="ignore"):
+            results = function(*variant.sizes, *arguments, *[None] * len(self.program.outputs))
+        checking = recording(self.operations(variant) > MOST_WRITTEN_OUT)
+        slack = self.signature.constraints.slack(arrays, shapes, checking) if variant.checked else 0
+        return llvm_source(results, slack, variant.batch_rank, list(map(len, variant.shapes)), _DATA_OFFSET)
+
+
+def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.check_jit_execution()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=1, jit=True
+    )
+    context = llvm.create_context()
+    module = llvm.parse_assembly(source, context)
+    module.verify()
+    engine = llvm.create_mcjit_compiler(module, machine)
+    if any(source.count(f"@llvm.{name}.") > 1 and not llvm.address_of_symbol(name) for name in _LIBM):
+        return None
+    engine.finalize_object()
+    whole, array = ctypes.c_int64, ctypes.py_object
+    signature = ctypes.CFUNCTYPE(whole, ctypes.c_char_p, whole, whole, *[array] * (inputs + 1))
+    function: Any = signature(engine.get_function_address("run"))
+    function.owner = engine  # the code lives as long as its engine does
+    return function
+
+
+def launcher(
+    code: Callable[..., int],
+    walk: Walk,
+    arrays: Sequence[NDArray[Any]],
+    operations: int,
+    threads: int | None,
+) -> Callable[..., int]:
+    """A function of the output array and inputs laid out like `arrays`. It returns whether a check failed."""
+    tables = prod(walk.shape)
+    words = [*walk.shape, 8 * tables]
+    for array, own, strides in zip(arrays, walk.shapes, walk.strides, strict=True):
+        words += [*strides, *array.strides[array.ndim - len(own) :], *(length - 1 for length in own)]
+    layout = np.array(words, dtype=np.int64).tobytes()
+    work = tables * operations
+    if work < 2 * _FEWEST_FOR_A_THREAD:
+        return partial(code, layout, 0, tables)
+    most_workers = work // _FEWEST_FOR_A_THREAD
+
+    def in_runs(*arguments: NDArray[Any]) -> int:
+        workers = min(threads or core_count(), most_workers)
+        length = ceil(tables / (workers * ceil(work / (workers * _MOST_IN_ONE_RUN))))
+
+        def run(start: int) -> int:
+            return code(layout, start, min(start + length, tables), *arguments)
+
+        return sum(on_threads(run, range(0, tables, length), workers))
+
+    return in_runs
