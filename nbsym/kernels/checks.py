@@ -29,16 +29,14 @@ class Constraints:
             if name in self.totals:
                 _require_total_of_one(name, values, self.totals[name])
 
-    def slack(
-        self, inputs: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]], functions: Mapping[str, Any]
-    ) -> Any:
+    def slack(self, inputs: Mapping[str, Any], functions: Mapping[str, Any]) -> Any:
         """The same checks as one number for each table, which is negative where `require` may refuse it."""
         lowest, total = functions["lowest"], functions["total"]
 
         def over(reduction: Any, name: str, axes: list[int], term: Callable[..., Any], at: Any = ()) -> Any:
             if not axes:
                 return term(at)
-            places = functions["range"](0, shapes[name][axes[0]])
+            places = functions["range"](0, inputs[name].shape[axes[0]])
             return reduction(over(reduction, name, axes[1:], term, (*at, (axes[0], i))) for i in places)
 
         def of_one(name: str) -> list[Any]:
@@ -48,7 +46,7 @@ class Constraints:
             def of_total(at: Any) -> Any:
                 return ROUNDING * (1 - 1e-9) - abs(over(total, name, summed, entry, at) - 1)
 
-            axes, summed = list(range(len(shapes[name]))), list(self.totals.get(name, ()))
+            axes, summed = list(range(len(inputs[name].shape))), list(self.totals.get(name, ()))
             signs = [over(lowest, name, axes, entry) + _NOISE] if name in self.nonnegative else []
             others = [axis for axis in axes if axis not in summed]
             return signs + ([over(lowest, name, others, of_total)] if summed else [])

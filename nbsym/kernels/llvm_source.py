@@ -6,18 +6,20 @@ computes the tables from `start` to `stop` of the flattened batch, and returns w
 The batch is walked in rows, along its last axis. Each operation stands in the outermost loop where it can.
 """
 
+import operator
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from itertools import count
-from math import inf
+from math import inf, prod
 from typing import Any
 
-from nbsym.kernels.tracing import LANES, Operation
+from nbsym.kernels.tracing import LANES, Input, Operation
 
 WIDTH = 4
+_CACHE_LINE, _AHEAD = 64, 6144  # bytes
 _FLOATS, _FLAGS, _WHOLES = (f"<{WIDTH} x {kind}>" for kind in ("double", "i1", "i64"))
 _INSTRUCTIONS = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "exp": "exp", "log": "log", "power": "pow"}
@@ -29,6 +31,7 @@ _ON_POSITIONS = {
     "maximum": "call i64 @llvm.smax.i64(i64 {}, i64 {})",
     "minimum": "call i64 @llvm.smin.i64(i64 {}, i64 {})",
 }
+_FOLDED = {"add": operator.add, "multiply": operator.mul}
 _STORE = f"void @llvm.masked.store.v{WIDTH}f64.p0"
 _DECLARATIONS = [
     *(
@@ -36,6 +39,7 @@ _DECLARATIONS = [
         for name in _INTRINSICS.values()
     ),
     *(f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin", "umin")),
+    "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
     f"declare {_STORE}({_FLOATS}, ptr, i32, {_FLAGS})",
 ]
 
@@ -63,9 +67,9 @@ def _constant(value: float) -> str:
 
 
 class _Writer:
-    """`layout` holds the batch's shape, the bytes between outputs, then each input's strides and lengths."""
+    """`layout` holds the batch's shape, the bytes between outputs, then each input's strides."""
 
-    def __init__(self, batch_rank: int, ranks: Sequence[int], argument_offset: int) -> None:
+    def __init__(self, batch_rank: int, inputs: Sequence[Input], argument_offset: int) -> None:
         self.scopes = [_Scope(None)]
         self.names = (f"v{number}" for number in count())
         self.values: dict[Operation, str] = {}
@@ -76,29 +80,36 @@ class _Writer:
             return [next(words) for _ in range(many)]
 
         self.shape, self.output_stride = take(batch_rank), next(words)
-        self.batch_strides, self.strides, self.last = [], [], []
-        for rank in ranks:
+        self.batch_strides, self.strides = [], []
+        for array in inputs:
             self.batch_strides.append(take(batch_rank))
-            self.strides.append(take(rank))
-            self.last.append(take(rank))
-        arrays = ["%outputs", *(f"%input{slot}" for slot in range(len(ranks)))]
+            self.strides.append(take(len(array.shape)))
+            if array.packed:  # constants need no registers
+                self.strides[-1] = [
+                    str(8 * prod(array.shape[axis + 1 :])) for axis in range(len(array.shape))
+                ]
+        arrays = ["%outputs", *(f"%input{slot}" for slot in range(len(inputs)))]
         self.outputs, *self.inputs = (self.load("ptr", self.offset(at, argument_offset)) for at in arrays)
         self.rows: list[str] = []  # where the current row of each input starts
         self.lanes: list[str] = []  # the place in the row of each table being computed
 
     # Instructions and loops
 
-    def emit(self, instruction: str, reusable: bool = True) -> str:
+    def emit(self, instruction: str) -> str:
         scope = self.scopes[-1]
-        if not reusable or instruction not in scope.known:
+        if instruction not in scope.known:
             scope.known[instruction] = f"%{next(self.names)}"
             scope.lines.append(f"{scope.known[instruction]} = {instruction}")
         return scope.known[instruction]
 
     def do(self, statement: str) -> None:
-        self.scopes[-1].lines.append(statement)
+        if statement not in self.scopes[-1].known:
+            self.scopes[-1].known[statement] = ""
+            self.scopes[-1].lines.append(statement)
 
     def whole(self, name: str, left: object, right: object) -> str:
+        if name in _FOLDED and str(left).isdigit() and str(right).isdigit():
+            return str(_FOLDED[name](int(str(left)), int(str(right))))
         return self.emit(_ON_POSITIONS.get(name, f"{name} i64 {{}}, {{}}").format(left, right))
 
     def offset(self, pointer: str, size: object) -> str:
@@ -112,6 +123,10 @@ class _Writer:
         for lane, entry in enumerate(entries):
             built = self.emit(f"insertelement <{WIDTH} x {kind}> {built}, {kind} {entry}, i32 {lane}")
         return built
+
+    def shuffle(self, left: str, right: str, lanes: Sequence[int]) -> str:
+        picks = ", ".join(f"i32 {lane}" for lane in lanes)
+        return self.emit(f"shufflevector {_FLOATS} {left}, {_FLOATS} {right}, <{WIDTH} x i32> <{picks}>")
 
     @contextmanager
     def loop(self, variable: Any, start: str, stop: str, first: str = _constant(0)) -> Iterator[_Loop]:
@@ -189,15 +204,15 @@ class _Writer:
     def _lower(self, *operands: Any) -> str:
         return reduce(partial(self.step, "lower"), map(self.value, operands), _constant(inf))
 
-    def _load(self, array: Any, *indices: Any) -> str:
+    def _load(self, array: Input, *indices: Any) -> str:
         within = "0"
         varies_with: frozenset[Any] = frozenset()
-        for index, stride, last in zip(indices, self.strides[array.slot], self.last[array.slot], strict=True):
+        for index, stride, length in zip(indices, self.strides[array.slot], array.shape, strict=True):
             varies_with |= getattr(index, "varies_with", frozenset())
             with self.hoisted(varies_with, outermost=0):
                 position = self.position(index)
                 if isinstance(index, Operation):  # a load may have been hoisted out of an empty loop
-                    position = self.emit(f"call i64 @llvm.umin.i64(i64 {position}, i64 {last})")
+                    position = self.emit(f"call i64 @llvm.umin.i64(i64 {position}, i64 {length - 1})")
                 within = self.whole("add", within, self.whole("multiply", position, stride))
         tables = [self.rows[array.slot]] * WIDTH
         if array.along_lanes:
@@ -206,7 +221,25 @@ class _Writer:
                     self.whole("multiply", lane, self.batch_strides[array.slot][-1]) for lane in self.lanes
                 ]
                 tables = [self.offset(tables[0], step) for step in steps]
+            if array.packed and within.isdigit() and (size := prod(array.shape)) >= WIDTH:
+                return self._by_transposing(tables, int(within) // 8, size)
         return self.vector("double", [self.load("double", self.offset(table, within)) for table in tables])
+
+    def _by_transposing(self, tables: Sequence[str], entry: int, size: int) -> str:
+        """Read four neighbouring entries of each table at once. The other three then cost one shuffle each."""
+        start = min(entry - entry % WIDTH, size - WIDTH)
+        rows = [self.load(_FLOATS, self.offset(table, 8 * start)) for table in tables]
+        if (
+            8 * start % _CACHE_LINE == 0
+        ):  # reading tables side by side defeats the processor's own prefetching
+            for table in tables:
+                ahead = self.offset(table, 8 * start + _AHEAD)
+                self.do(f"call void @llvm.prefetch.p0(ptr {ahead}, i32 0, i32 3, i32 1)")
+        half, odd = divmod(entry - start, 2)
+        pairs = [
+            self.shuffle(rows[at], rows[at + 2], [2 * half + lane for lane in (0, 1, 4, 5)]) for at in (0, 1)
+        ]
+        return self.shuffle(pairs[0], pairs[1], [odd + lane for lane in (0, 4, 2, 6)])
 
     def _loop(self, index: Operation, body: Any, step: str) -> str:
         start, stop = map(self.position, index.operands)
@@ -286,14 +319,14 @@ class _Writer:
 
 
 def llvm_source(
-    results: Sequence[Any], slack: Any, batch_rank: int, ranks: Sequence[int], argument_offset: int
+    results: Sequence[Any], slack: Any, batch_rank: int, inputs: Sequence[Input], argument_offset: int
 ) -> str:
     """A table fails the checks where `slack` is negative.
 
     Arrays arrive as objects that hold the address of their numbers `argument_offset` bytes in.
     """
-    writer = _Writer(batch_rank, ranks, argument_offset)
+    writer = _Writer(batch_rank, inputs, argument_offset)
     writer.batch(results, slack)
-    inputs = "".join(f", ptr %input{slot}" for slot in range(len(ranks)))
-    opening = f"define i64 @run(ptr %layout, i64 %start, i64 %stop, ptr %outputs{inputs}) nounwind {{"
+    arrays = "".join(f", ptr %input{array.slot}" for array in inputs)
+    opening = f"define i64 @run(ptr %layout, i64 %start, i64 %stop, ptr %outputs{arrays}) nounwind {{"
     return "\n".join([*_DECLARATIONS, opening, *writer.scopes[0].lines, "}"])

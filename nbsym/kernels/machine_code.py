@@ -38,12 +38,11 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a compiler that 
 
 @dataclass(frozen=True)
 class Variant:
-    """What machine code is specific to. It serves any lengths of the batch, and any strides."""
+    """What machine code is specific to. It serves a batch of any length."""
 
     sizes: tuple[int, ...]
-    shapes: tuple[tuple[int, ...], ...]  # of each input, for one table
+    inputs: tuple[Input, ...]
     batch_rank: int
-    along_lanes: tuple[bool, ...]  # whether each input changes along the last axis of the batch
     checked: bool
 
 
@@ -53,7 +52,7 @@ class Walk:
 
     shape: tuple[int, ...]
     strides: tuple[tuple[int, ...], ...]  # for each input; 0 along an axis that it is broadcast over
-    shapes: tuple[tuple[int, ...], ...]  # of each input, for one table
+    inputs: tuple[Input, ...]
 
     @classmethod
     def over(cls, shape: tuple[int, ...], arrays: Sequence[NDArray[Any]], ranks: Sequence[int]) -> "Walk":
@@ -69,11 +68,19 @@ class Walk:
             elif length != 1:
                 axes.append((length, steps))
         lengths, by_axis = zip(*(axes or [(1, [0] * len(arrays))]), strict=True)
-        return cls(lengths, tuple(zip(*by_axis, strict=True)), shapes)
+        inputs = (
+            Input(
+                slot,
+                own,
+                array[(0,) * (array.ndim - len(own)) + (...,)].flags.c_contiguous,
+                by_axis[-1][slot] != 0,
+            )
+            for slot, (array, own) in enumerate(zip(arrays, shapes, strict=True))
+        )
+        return cls(lengths, tuple(zip(*by_axis, strict=True)), tuple(inputs))
 
     def variant(self, sizes: tuple[int, ...], checked: bool) -> Variant:
-        along_lanes = tuple(strides[-1] != 0 for strides in self.strides)
-        return Variant(sizes, self.shapes, len(self.shape), along_lanes, checked)
+        return Variant(sizes, self.inputs, len(self.shape), checked)
 
 
 class Compiler:
@@ -102,7 +109,9 @@ class Compiler:
         return self._operations[length]
 
     def operations(self, variant: Variant) -> int:
-        return self._count(max(variant.sizes)) + 2 * variant.checked * sum(map(prod, variant.shapes))
+        return self._count(max(variant.sizes)) + 2 * variant.checked * sum(
+            prod(array.shape) for array in variant.inputs
+        )
 
     def code_if_repaid(self, variant: Variant, tables: int) -> Callable[..., int] | None:
         """None also where the program uses a function that only NumPy has, or the system allows no compiler."""
@@ -127,20 +136,20 @@ class Compiler:
         except (TypeError, NotImplementedError, RecursionError):
             return None
         try:
-            return _machine_code(source, len(variant.shapes))
+            return _machine_code(source, len(variant.inputs))
         except (ImportError, OSError):
             return None
 
     def _source(self, variant: Variant) -> str:
-        shapes = dict(zip(self.signature.needed, variant.shapes, strict=True))
-        arrays = {name: Input(slot, variant.along_lanes[slot]) for slot, name in enumerate(shapes)}
-        arguments = [array if shapes[name] else array[()] for name, array in arrays.items()]
+        inputs = variant.inputs
+        arguments = [array if array.shape else array[()] for array in inputs]
         function = self.program.bound_to(recording(self._count(max(variant.sizes)) > MOST_WRITTEN_OUT))
         with np.errstate(all="ignore"):
             results = function(*variant.sizes, *arguments, *[None] * len(self.program.outputs))
         checking = recording(self.operations(variant) > MOST_WRITTEN_OUT)
-        slack = self.signature.constraints.slack(arrays, shapes, checking) if variant.checked else 0
-        return llvm_source(results, slack, variant.batch_rank, list(map(len, variant.shapes)), _DATA_OFFSET)
+        named = dict(zip(self.signature.needed, inputs, strict=True))
+        slack = self.signature.constraints.slack(named, checking) if variant.checked else 0
+        return llvm_source(results, slack, variant.batch_rank, inputs, _DATA_OFFSET)
 
 
 def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
@@ -176,8 +185,8 @@ def launcher(
     """A function of the output array and inputs laid out like `arrays`. It returns whether a check failed."""
     tables = prod(walk.shape)
     words = [*walk.shape, 8 * tables]
-    for array, own, strides in zip(arrays, walk.shapes, walk.strides, strict=True):
-        words += [*strides, *array.strides[array.ndim - len(own) :], *(length - 1 for length in own)]
+    for array, each, strides in zip(arrays, walk.inputs, walk.strides, strict=True):
+        words += [*strides, *array.strides[array.ndim - len(each.shape) :]]
     layout = np.array(words, dtype=np.int64).tobytes()
     work = tables * operations
     if work < 2 * _FEWEST_FOR_A_THREAD:

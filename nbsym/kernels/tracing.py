@@ -75,7 +75,9 @@ class Input:
     """The input array at a position in the argument list."""
 
     slot: int
-    along_lanes: bool
+    shape: tuple[int, ...]  # for one table
+    packed: bool  # whether each table's numbers are contiguous
+    along_lanes: bool  # whether it changes along the last axis of the batch
 
     def __getitem__(self, at: Any) -> Operation:
         positions = at if isinstance(at, tuple) else (at,)
