@@ -55,7 +55,7 @@ class Constraints:
 
 
 def _require_total_of_one(name: str, values: NDArray[np.float64], axes: tuple[int, ...]) -> None:
-    sums = values
+    sums: Any = values
     for axis in sorted(axes, reverse=True):
         sums = sum(np.moveaxis(sums, axis, 0))  # far faster than `np.sum` along so short an axis
     wrong = np.asarray(sums)[np.abs(sums - 1) > ROUNDING]

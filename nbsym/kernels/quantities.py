@@ -1,13 +1,14 @@
 """The kernels that analyses share, each built once."""
 
 from functools import lru_cache
+from typing import TypeAlias
 
 from sympy import Expr, Symbol
 
 from nbsym.algebra.gradients import differential, differentials
 from nbsym.kernels.kernel import Kernel
 
-Output = (
+Output: TypeAlias = (
     str | Expr | tuple[str, Expr]
 )  # a catalogue name, a formula named by its text, or a name and a formula
 
