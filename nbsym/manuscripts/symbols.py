@@ -9,11 +9,12 @@ from nbsym.algebra.forms import resolve
 from nbsym.algebra.symbols import W, harm, r, u
 from nbsym.errors import InputError
 from nbsym.notation import nodes
+from nbsym.notation.definitions import Definitions
 from nbsym.notation.tex.formula import without_abbreviations
 from nbsym.notation.tex.grammar import parse
 from nbsym.notation.tex.names import Vocabulary
 from nbsym.notation.tex.tokens import Tokens
-from nbsym.proof.definitions import Definitions
+from nbsym.proof.prover import is_identity
 
 _FORGOTTEN = "____"
 _MARKED = re.compile(r"(?<=[A-Za-z0-9])(_+)(?![\w{\\])(\[?)")
@@ -23,7 +24,7 @@ class AuthorsSymbols:
     def __init__(self) -> None:
         self.assumed: dict[Basic, Basic] = {}  # what := has said of k or of single probabilities
         self._vocabulary = Vocabulary(in_manuscript=True)
-        self._definitions = Definitions()
+        self._definitions = Definitions(is_identity=is_identity)
         self._ranged: set[Basic] = set()  # arrays defined for a range of their indices
         self._single_entries: dict[Indexed, int | None] = {}  # with the k that was pinned at each definition
 

@@ -11,6 +11,7 @@ from nbsym.errors import InputError
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 60
+MAX_NODES, MAX_DEPTH = 20_000, 150  # once its definitions are written out
 MAX_EXPONENT = 1000
 MAX_DIGITS = 2000
 

@@ -30,28 +30,23 @@ from sympy import (
     exp,
     log,
 )
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
-from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.symbols import AXES, MaxOver, harm, k, n_results, r
+from nbsym.algebra.model import K_STAGE, Model
+from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.unevaluated import node as unevaluated
 from nbsym.errors import InputError
 from nbsym.notation.limits import MAX_DIGITS, check_growth
 
-RANKS = {array.name: len(axes) for array, axes in AXES.items()}
-SCALARS = {k.name, r.name, harm.name, n_results.name, *CATALOGUE}
-EXAMPLES = {"tau": "tau[0, 1]", "rho": "rho[1]", "u": "u[0, 1]", "q": "q[0]", "W": "W[1]"}
-_ENTRY_AS_NAME = re.compile(r"(tau)_([0-9])_?([0-9])|(rho|W)_([0-9]{1,3})")
+RANKS = {name: rank for name, rank in K_STAGE.ranks.items() if rank}
+SCALARS = set(K_STAGE.ranks) - set(RANKS) - {"O"}
+_ENTRY_AS_NAME = re.compile(r"([^\W\d_]+)_(?:([0-9]{1,3})|([0-9])_([0-9]))")
 
 
 def is_claim(node: Basic) -> bool:
     return isinstance(node, Relational | BooleanFunction | BooleanAtom)
-
-
-def in_typed_order(expr: Basic) -> tuple[Basic, ...]:
-    """The arguments, which SymPy would sort, slowly, for And, Or, Equivalent, Max and Min."""
-    typed = getattr(expr, "_argset", None)
-    return typed if isinstance(typed, tuple) else expr.args
 
 
 def _values(nodes: Sequence[Basic]) -> Sequence[Expr]:
@@ -72,23 +67,35 @@ def number(digits: str) -> Expr:
     return int(whole + decimals) * Rational(10) ** (int(scale or 0) - len(decimals))
 
 
-def symbol(name: str) -> Expr:
-    if name in RANKS:
-        raise InputError(f"{name} needs an index for each of its axes, as in {EXAMPLES[name]}.")
-    if spelt := _ENTRY_AS_NAME.fullmatch(name):
-        array, *indices = filter(None, spelt.groups())
-        return entry(array, *map(number, indices))
-    return Symbol("prior_odds" if name == "O" else name)
+def example(name: str, model: Model) -> str:
+    """An entry of one of the model's arrays, for a message."""
+    array = model.array(name)
+    firsts = [first for first, _ in array.axes] if array else [0] * model.ranks[name]
+    return f"{name}[{', '.join(str(first + min(axis, 1)) for axis, first in enumerate(firsts))}]"
+
+
+def symbol(name: str, model: Model = K_STAGE) -> Expr:
+    """A symbol; but tau_01 is an entry, and a built-in abbreviation gives way to the name that it stands for."""
+    if model.ranks.get(name):
+        raise InputError(f"{name} needs an index for each of its axes, as in {example(name, model)}.")
+    if (spelt := _ENTRY_AS_NAME.fullmatch(name)) and (array := model.array(spelt[1])):
+        digits = "".join(filter(None, spelt.groups()[1:]))
+        indices = [spelt[2]] if len(array.axes) == 1 and spelt[2] else list(digits)
+        if len(indices) == len(array.axes) and array.values != "real":
+            return entry(array.name, *map(number, indices), model=model)
+    _, meaning = model.built_in.get(name, (None, None))
+    return meaning if len(name) == 1 and isinstance(meaning, Symbol) else Symbol(name)
 
 
 @lru_cache(maxsize=1 << 14)
-def entry(name: str, *indices: Expr) -> Indexed:
-    if name in SCALARS:
+def entry(name: str, *indices: Expr, model: Model = K_STAGE) -> Indexed:
+    rank = model.ranks.get(name, len(indices))
+    if not rank and symbol(name, model).name == name:
         raise InputError(f"{name} is a single value and takes no index.")
-    if RANKS.get(name, len(indices)) != len(indices):
+    if rank and rank != len(indices):
         raise InputError(
-            f"{name} takes {RANKS[name]} {'index' if RANKS[name] == 1 else 'indices'}, "
-            f"as in {EXAMPLES[name]}; got {len(indices)}."
+            f"{name} takes {rank} {'index' if rank == 1 else 'indices'}, "
+            f"as in {example(name, model)}; got {len(indices)}."
         )
     return Indexed(IndexedBase(name), *map(position, indices))
 
@@ -96,14 +103,16 @@ def entry(name: str, *indices: Expr) -> Indexed:
 def position(node: Basic) -> Expr:
     """An index or a limit, evaluated."""
     (value,) = _values([node])
-    if value.is_Integer or (value.is_Symbol and value.name not in SCALARS - {k.name, n_results.name}):
+    if value.is_Integer or value.is_Symbol:
         return value
     check_growth(value)
     if isinstance(value, Add | Mul | Max | Min):
         return value.func(*map(position, value.args))
     if value.is_Pow and value.exp.is_Integer and value.exp >= 0:
         return position(value.base) ** value.exp
-    raise InputError(f"An index or limit is made of whole numbers, k and other indices, but {node} is not.")
+    raise InputError(
+        f"An index or limit is made of whole numbers, sizes and other indices, but {node} is not."
+    )
 
 
 def add(terms: Sequence[Basic]) -> Expr:
@@ -144,18 +153,13 @@ def reduction(kind: type[Sum | MaxOver], body: Basic, limits: Sequence[Basic]) -
         if not (isinstance(limit, Tuple) and len(limit) == 3 and isinstance(limit[0], Symbol)):
             raise InputError(f"A range is written (index, first, last), as in (i, 1, k-1); got {limit}.")
         index, low, high = limit[0], position(limit[1]), position(limit[2])
-        if index.name in SCALARS:
-            raise InputError(f"{index} belongs to the model and cannot be an index. Use i, j, b or d.")
         if low.has(index) or high.has(index):
             raise InputError(f"The range of {index} mentions {index} itself. Give each index its own letter.")
         checked.append(Tuple(index, low, high))
     if not checked:
         raise InputError(f"{kind.__name__} needs a range, as in {kind.__name__}(rho[i], (i, 1, k-1)).")
     (body,) = _values([body])
-    # Sum's own constructor multiplies the body by 1, which evaluates it.
-    node = Expr.__new__(kind, *(body.args if type(body) is kind else [body]), *checked)
-    node.is_commutative = True
-    return node
+    return unevaluated(kind, *(body.args if type(body) is kind else [body]), *checked)
 
 
 def compare(sides: Sequence[Basic], operators: Sequence[str]) -> Basic:
@@ -171,24 +175,11 @@ def connect(kind: type[BooleanFunction], claims: Sequence[Basic]) -> Basic:
     for claim in claims:
         if not is_claim(claim):
             raise InputError(f"{kind.__name__} joins claims such as r > 1, but {claim} is a value.")
-    # The constructors drop or decide relations that look alike, even with evaluate=False.
-    node = Basic.__new__(kind, *claims)
-    if kind in (And, Or, Equivalent):
-        node._argset = tuple(claims)
-    return node
+    return unevaluated(kind, *claims)
 
 
-def _unevaluated(function: Callable[..., Expr]) -> Callable[..., Expr]:
-    return lambda *arguments: function(*_values(arguments), evaluate=False)
-
-
-def _extreme(kind: type[Max | Min]) -> Callable[..., Expr]:
-    def build(*arguments: Basic) -> Expr:
-        node = Expr.__new__(kind, *_values(arguments))  # the constructor drops repeats, and is slow
-        node._argset = arguments
-        return node
-
-    return build
+def _function(kind: type[Basic]) -> Callable[..., Expr]:
+    return lambda *arguments: unevaluated(kind, *_values(arguments))
 
 
 def _relation(operator: str) -> Callable[..., Basic]:
@@ -205,14 +196,14 @@ _RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">
 FUNCTIONS: dict[str, tuple[int, int | None, Callable[..., Basic]]] = {
     "Sum": (1, None, lambda body, *limits: reduction(Sum, body, limits)),
     "MaxOver": (1, None, lambda body, *limits: reduction(MaxOver, body, limits)),
-    "Max": (2, None, _extreme(Max)),
-    "Min": (2, None, _extreme(Min)),
-    "Abs": (1, 1, _unevaluated(Abs)),
-    "exp": (1, 1, _unevaluated(exp)),
-    "log": (1, 1, _unevaluated(log)),
+    "Max": (2, None, _function(Max)),
+    "Min": (2, None, _function(Min)),
+    "Abs": (1, 1, _function(Abs)),
+    "exp": (1, 1, _function(exp)),
+    "log": (1, 1, _function(log)),
     "sqrt": (1, 1, lambda value: power(value, S.Half)),
     "Rational": (2, 2, lambda top, bottom: multiply([top, reciprocal(bottom)])),
-    "KroneckerDelta": (2, 2, lambda *at: Expr.__new__(KroneckerDelta, *map(position, at))),
+    "KroneckerDelta": (2, 2, lambda *at: unevaluated(KroneckerDelta, *map(position, at))),
     "And": (2, None, _connective(And)),
     "Or": (2, None, _connective(Or)),
     "Not": (1, 1, _connective(Not)),
@@ -235,7 +226,7 @@ def evaluated(expr: Basic) -> Basic:
     if not expr.args or isinstance(expr, Indexed):
         return expr
     if isinstance(expr, BooleanFunction):
-        return connect(expr.func, [evaluated(claim) for claim in getattr(expr, "_argset", expr.args)])
+        return connect(expr.func, [evaluated(claim) for claim in expr.args])
     kind, parts = (Mul, _factors(expr)) if _is_product(expr) else (expr.func, expr.args)
     arguments = [evaluated(part) for part in parts]
     # Max and Min are slow to order their arguments, and Abs takes symbols for complex numbers.
@@ -269,9 +260,14 @@ def replaced(expr: Basic, replacement: Callable[[Basic], Basic | None]) -> Basic
     if isinstance(expr, Symbol | Indexed):
         value = replacement(expr)
         return expr if value is None else value
-    typed = tuple(expr._argset) if isinstance(expr, And | Or | Equivalent) else expr.args
-    parts = tuple(replaced(part, replacement) for part in typed)
-    return expr if all(new is old for new, old in zip(parts, typed, strict=True)) else rebuilt(expr, parts)
+    return with_parts(expr, [replaced(part, replacement) for part in expr.args])
+
+
+def with_parts(expr: Basic, parts: Sequence[Basic]) -> Basic:
+    """Like `rebuilt`, but `expr` itself if nothing has changed."""
+    return (
+        expr if all(new is old for new, old in zip(parts, expr.args, strict=True)) else rebuilt(expr, parts)
+    )
 
 
 def rebuilt(expr: Basic, parts: Sequence[Basic]) -> Basic:
@@ -282,11 +278,9 @@ def rebuilt(expr: Basic, parts: Sequence[Basic]) -> Basic:
         return compare(parts, [expr.rel_op])
     if isinstance(expr, BooleanFunction):
         return connect(expr.func, parts)
-    if isinstance(expr, Add | Mul | Pow):
-        return expr.func(*parts, evaluate=False)
-    if type(expr).__name__ in FUNCTIONS:
+    if type(expr).__name__ in FUNCTIONS and not isinstance(expr, AppliedUndef):
         return call(type(expr).__name__, parts)
-    return expr.func(*parts)
+    return unevaluated(expr.func, *parts)
 
 
 def unbound(expr: Basic) -> set[Basic]:

@@ -8,7 +8,6 @@ from sympy import Add, Basic, Expr, Indexed, Integer, Max, Min, Mul, Pow, Sum, S
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.symbols import MaxOver, harm, r
-from nbsym.notation.nodes import in_typed_order
 
 _NAMES = {name: at for at, name in enumerate(dict.fromkeys(["tn", "tp", "fp", "fn", *CATALOGUE]))}
 _ARRAYS = {"q": 0, "rho": 1, "W": 1, "tau": 2, "u": 3}
@@ -35,7 +34,7 @@ class Order:
     def arguments(self, expr: Basic) -> list[Basic]:
         if isinstance(expr, Max | Min) and not self._as_typed:
             return sorted(expr.args, key=_stage_order)
-        return list(in_typed_order(expr))
+        return list(expr.args)
 
     def _keeps(self, parts: tuple[Expr, ...]) -> bool:
         rest = parts[1:] if parts[0].is_Number else parts

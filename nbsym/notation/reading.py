@@ -4,9 +4,10 @@ import re
 from numbers import Rational as Fractional
 from numbers import Real
 
-from sympy import Basic, Dummy, Idx, Indexed, IndexedBase, Rational, Symbol, Tuple
+from sympy import Basic, Dummy, Idx, Indexed, IndexedBase, Rational, Sum, Symbol, Tuple
 
-from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.model import K_STAGE, Model
+from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_length, check_nesting
@@ -17,15 +18,15 @@ __all__ = ["evaluated", "is_claim", "read"]
 LATEX_MARK = re.compile(r"[\\{}$]")
 
 
-def read(source: str | Basic) -> Basic:
+def read(source: str | Basic, model: Model = K_STAGE) -> Basic:
     """The unevaluated tree of a formula or claim. Text with a backslash, a brace or a dollar sign is LaTeX."""
     if isinstance(source, str):
-        if source in CATALOGUE:
-            return Symbol(source)
-        tree = _read_text(source)
+        if source in model.built_in:
+            return nodes.symbol(source, model)
+        tree = _read_text(source, model)
     elif isinstance(source, Basic):
         check_nesting(source, lambda node: node.args)
-        tree = _adopted(source)
+        tree = _adopted(source, model)
     elif isinstance(source, Real) and not isinstance(source, bool):
         tree = _exact(source)
     else:
@@ -33,11 +34,14 @@ def read(source: str | Basic) -> Basic:
         raise InputError(f"A formula is a string or a SymPy expression; got {source!r:.60}.{hint}")
     if isinstance(tree, Tuple):
         raise InputError(f"{tree} is a list, not one formula or claim.")
+    _check_indices(tree, model)
     check_growth(tree)
     return tree
 
 
-def _read_text(text: str) -> Basic:
+def _read_text(text: str, model: Model) -> Basic:
+    from nbsym.notation.plain import read_plain, with_ordinary_powers
+
     check_length(text)
     if not text.strip():
         raise InputError("The formula is empty.")
@@ -49,13 +53,26 @@ def _read_text(text: str) -> Basic:
     if LATEX_MARK.search(text):
         from nbsym.notation.tex.formula import read_latex
 
-        tree = read_latex(text)
+        tree = read_latex(with_ordinary_powers(text, "^{{{}}}"))
     else:
-        from nbsym.notation.plain import read_plain
-
-        tree = read_plain(text)
+        tree = read_plain(text, model)
     _check_ranks(tree)
     return tree
+
+
+def _check_indices(tree: Basic, model: Model) -> None:
+    """The model's own symbols are no indices, and of them only a size can stand in an index or a limit."""
+    for part in tree.atoms(Indexed, Sum, MaxOver):
+        limits = () if isinstance(part, Indexed) else part.limits
+        for index, *_ in limits:
+            if model.ranks.get(index.name) == 0:
+                raise InputError(f"{index} belongs to the model and cannot be an index. Use i, j, b or d.")
+        for position in limits or part.indices:
+            for symbol in position.atoms(Symbol):
+                if model.ranks.get(symbol.name) == 0 and symbol.name not in model.size_names:
+                    raise InputError(
+                        f"An index or limit is made of whole numbers, sizes and other indices, but {symbol} is not."
+                    )
 
 
 def _check_ranks(tree: Basic) -> None:
@@ -83,16 +100,16 @@ def _exact(value: Real) -> Basic:
     return nodes.number(repr(float(value)))
 
 
-def _adopted(expr: Basic) -> Basic:
+def _adopted(expr: Basic, model: Model) -> Basic:
     """A user's own expression in the model's symbols, which carry no assumptions."""
     if isinstance(expr, Dummy):
         return Symbol(f"{expr.name}_{expr.dummy_index}")
     if isinstance(expr, Indexed):
-        return nodes.entry(expr.base.name, *map(_adopted, expr.indices))
+        return nodes.entry(expr.base.name, *(_adopted(at, model) for at in expr.indices), model=model)
     if isinstance(expr, Symbol | Idx | IndexedBase):
-        return nodes.symbol(expr.name)
+        return nodes.symbol(expr.name, model)
     if not expr.args:
         if getattr(expr, "is_number", False) and not expr.is_real:
             raise InputError(f"A formula holds finite, real numbers only; got {expr}.")
         return _exact(expr) if expr.is_Float else expr
-    return nodes.rebuilt(expr, [_adopted(argument) for argument in expr.args])
+    return nodes.rebuilt(expr, [_adopted(argument, model) for argument in expr.args])

@@ -5,9 +5,6 @@ from time import monotonic
 TIME_LIMIT = 10.0  # seconds for one claim
 ATTEMPT_WORK = 400_000  # a unit is about one product of two terms
 MAX_PRODUCT = 200_000  # terms in one product of polynomials
-MAX_NODES = 20_000  # of a claim, once its definitions are written out
-MAX_DEPTH = 150
-MAX_EXPONENT = 1000
 MAX_BITS = 200_000  # of any one number
 MAX_FREE_INDICES = 4
 

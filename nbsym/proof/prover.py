@@ -9,8 +9,9 @@ from sympy import Basic
 from nbsym.algebra.symbols import checked_size, u
 from nbsym.errors import InputError, require_choice
 from nbsym.notation import nodes
+from nbsym.notation.definitions import Definitions
+from nbsym.proof.certificates import for_large_k
 from nbsym.proof.conditions import check_assumptions, check_existence, conditions
-from nbsym.proof.definitions import Definitions
 from nbsym.proof.explanation import proof_steps, refutation_steps
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.problem import Problem, pose
@@ -37,7 +38,7 @@ def decide(
     """
     require_choice("unknown_symbols", unknown_symbols, ("free", "undefined"))
     pinned = None if k is None else checked_size(k)
-    meanings = Definitions()
+    meanings = Definitions(is_identity=is_identity)
     for left, right in definitions:
         meanings.learn(left, right)
     named = tuple(nodes.compare(sides, ["=="]) for sides in definitions)
@@ -58,6 +59,15 @@ def decide(
         f"it depends on {', '.join(undefined)}, which {'is' if len(undefined) == 1 else 'are'} not defined"
     )
     return Verdict("undecided", claim, pinned=pinned, assumptions=verdict.assumptions, reason=reason)
+
+
+def is_identity(claim: Basic) -> bool:
+    try:
+        problem = pose(claim)
+        attempt = for_large_k(problem, Budget(Clock(TIME_LIMIT)))
+    except (Unsupported, OutOfTime):
+        return False
+    return attempt.proved and attempt.valid_from == 2 and not attempt.vacuous and not problem.unknown
 
 
 def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:

@@ -12,10 +12,11 @@ from sympy.logic.boolalg import BooleanAtom
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.symbols import MaxOver, k, n_results
 from nbsym.errors import InputError
-from nbsym.notation.nodes import RANKS, in_typed_order
+from nbsym.notation.limits import MAX_DEPTH, MAX_EXPONENT, MAX_NODES
+from nbsym.notation.nodes import RANKS
 from nbsym.proof import terms
 from nbsym.proof.affine import Affine, K, index, whole
-from nbsym.proof.limits import MAX_DEPTH, MAX_EXPONENT, MAX_NODES, Unsupported
+from nbsym.proof.limits import Unsupported
 from nbsym.proof.terms import Holds, Node, minus
 
 SIZES = ("k", "n_results")
@@ -36,7 +37,7 @@ def check_size(expr: Basic) -> None:
         if depth > MAX_DEPTH:
             raise Unsupported(f"it is nested more than {MAX_DEPTH} deep")
         if not isinstance(node, Indexed):
-            pending.extend((part, depth + 1) for part in in_typed_order(node))
+            pending.extend((part, depth + 1) for part in node.args)
         if not pending:
             return
     raise Unsupported(f"it has more than {MAX_NODES:,} parts")
@@ -55,7 +56,7 @@ def free_indices(expr: Basic, bound: frozenset[str] = frozenset(), in_position: 
     if isinstance(expr, Indexed | sympy.KroneckerDelta):
         positions = expr.indices if isinstance(expr, Indexed) else expr.args[:2]
         return found.union(*(free_indices(position, bound, True) for position in positions))
-    return found.union(*(free_indices(part, bound, in_position) for part in in_typed_order(expr)))
+    return found.union(*(free_indices(part, bound, in_position) for part in expr.args))
 
 
 def definition_of(name: str) -> Expr:
@@ -84,11 +85,11 @@ class Translator:
             return self._comparison(expr, scope)
         if not isinstance(expr, sympy.And | sympy.Or | sympy.Not | sympy.Implies | sympy.Equivalent):
             raise InputError(f"{expr} is not a claim. Compare two formulas with ==, !=, <, <=, > or >=.")
-        parts = tuple(self.statement(part, scope) for part in in_typed_order(expr))
+        parts = tuple(self.statement(part, scope) for part in expr.args)
         if isinstance(expr, sympy.Implies):
             return terms.AnyOf((terms.Negation(parts[:1]), parts[1]))
         kinds = {sympy.And: terms.AllOf, sympy.Or: terms.AnyOf, sympy.Not: terms.Negation}
-        return kinds.get(type(expr), terms.Alike)(parts)
+        return kinds.get(expr.func, terms.Alike)(parts)
 
     def _comparison(self, expr: Relational, scope: Scope) -> Node:
         return terms.Comparison(

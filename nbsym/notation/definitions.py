@@ -1,34 +1,42 @@
 """Users' own abbreviations, written out in a claim without evaluating it or capturing an index."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 from sympy import Basic, Expr, Indexed, KroneckerDelta, S, Sum, Symbol, Tuple
+from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import prerequisites
-from nbsym.algebra.symbols import MaxOver, W, rho
+from nbsym.algebra.model import K_STAGE, Model, indices_of, name_of
+from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
+from nbsym.notation.limits import MAX_DEPTH, MAX_NODES
 from nbsym.notation.text import to_text
-from nbsym.proof.certificates import for_large_k
-from nbsym.proof.limits import MAX_DEPTH, MAX_NODES, TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
-from nbsym.proof.problem import pose
-from nbsym.proof.terms import PROBABILITIES
-from nbsym.proof.translation import NUMBERS, SIZES, definition_of
 
 Key = tuple[str, int]  # a name and its number of indices
 
 
+def written_out(expr: Basic, model: Model) -> Basic:
+    """`expr` without the names that the user has defined. Built-in names stay, unless they use one of those."""
+    return _definitions_of(model).expand(expr)
+
+
+@lru_cache(maxsize=64)
+def _definitions_of(model: Model) -> "Definitions":
+    return Definitions(model)
+
+
 @dataclass(frozen=True, eq=False)
 class _Rule:
-    pattern: tuple[Expr, ...]  # each a symbol that stands for any index, or one position such as 0 or k - 1
+    pattern: tuple[Expr, ...]  # each a parameter, or one position such as 0 or k - 1
+    parameters: frozenset[Symbol]  # which stand for any index
     value: Expr
 
     @property
     def is_general(self) -> bool:
-        return all(map(_is_parameter, self.pattern)) and len(set(self.pattern)) == len(self.pattern)
+        return len(self.parameters) == len(self.pattern)
 
 
 class Definitions:
@@ -41,42 +49,50 @@ class Definitions:
     'rho[2]/Sum(rho[i], (i, 1, k - 1))'
     """
 
-    def __init__(self) -> None:
+    def __init__(self, model: Model = K_STAGE, is_identity: Callable[[Basic], bool] | None = None) -> None:
+        """With `is_identity`, a definition that only restates a built-in array leaves it its range."""
+        self.model, self._is_identity = model, is_identity
         self._rules: dict[Key, list[_Rule]] = {}
+        for left, right in model.definitions:
+            self.learn(left, right)
 
     def __contains__(self, name: str) -> bool:
         return any(own == name for own, _ in self._rules)
 
     def learn(self, left: Basic, right: Basic) -> None:
         """Let `left`, a symbol or an entry such as W[i] or O[1], stand for `right` from now on."""
-        if not isinstance(left, Symbol | Indexed) or not isinstance(right, Expr):
+        if not isinstance(left, Symbol | Indexed | AppliedUndef) or not isinstance(right, Expr):
             raise InputError(
                 f"A definition gives a formula a name, as in odds[i] := rho[i]/rho[0]; got {left} := {right}."
             )
-        key, pattern = _key(left), _indices(left)
-        if key[0] in SIZES:
-            raise InputError("k cannot be defined. Pin it to one size, or assume something of it.")
-        if any(not _is_parameter(at) and at.free_symbols - {Symbol("k")} for at in pattern):
+        key, pattern, sizes = _key(left), indices_of(left), self.model.size_names
+        if key[0] in sizes:
+            raise InputError(f"{key[0]} cannot be defined. Pin it to one size, or assume something of it.")
+        renamed = {at: Symbol(f"{at.name}'") for at in pattern if at.is_Symbol and at.name not in sizes}
+        if any(at not in renamed and {s.name for s in at.free_symbols} - sizes for at in pattern):
             raise InputError(f"{left} cannot be defined: each index must be a single letter or one position.")
-        rule = _Rule(pattern, right)
-        if key[0] in PROBABILITIES and _is_of_model(key) and not rule.is_general and not self._is_whole(key):
+        value = _Expansion(self).of(right, renamed)
+        rule = _Rule(tuple(renamed.get(at, at) for at in pattern), frozenset(renamed.values()), value)
+        if not rule.is_general and left.is_Function:
+            raise InputError(f"{left} cannot be defined: each argument must be a letter of its own.")
+        array = self.model.array(key[0]) if _is_given(key, self.model) else None
+        if array and array.sums_over and not rule.is_general and not self._is_whole(key):
             raise InputError(
                 f"{left} is tied to the other entries of {key[0]}, which add to 1 with it. "
-                f"Define every entry or, for a value strictly between 0 and 1, assume {left} == {to_text(right)}."
+                f"Define every entry, or assume {left} == {to_text(right)}."
             )
-        renamed = {at: Symbol(f"{at.name}'") for at in pattern if _is_parameter(at)}
-        value = _Expansion(self).of(right, renamed)
-        rule = _Rule(tuple(renamed.get(at, at) for at in pattern), value)
-        built_in = key == (W.name, 1) and (left == right or (rule.is_general and _is_built_in_weight(rule)))
-        circular = _mentions(value, key) if rule.is_general else left in nodes.unbound(value)
+        built_in = (
+            bool(pattern) and _is_built_in(key, self.model) and (left == right or self._restates(left, rule))
+        )
+        circular = self._mentions(value, key) if rule.is_general else left in nodes.unbound(value)
         if circular and not built_in:
             raise InputError(f"The definition of {left} depends on {left} itself.")
         earlier = self._rules.get(key, [])
         kept = [
             old for old in earlier if old.pattern != rule.pattern and not (old.is_general and rule.is_general)
         ]
-        kept += [] if built_in else [rule]  # the built-in W exists for the diseased stages only
-        self._rules[key] = sorted(kept, key=lambda each: -sum(map(_is_parameter, set(each.pattern))))
+        kept += [] if built_in else [rule]
+        self._rules[key] = sorted(kept, key=lambda each: -len(each.parameters))
 
     def expand(self, expr: Basic) -> Basic:
         return _Expansion(self).of(expr, {}) if self._rules else expr
@@ -84,15 +100,25 @@ class Definitions:
     def _is_whole(self, key: Key) -> bool:
         return any(rule.is_general for rule in self._rules.get(key, ()))
 
+    def _restates(self, left: Indexed, rule: _Rule) -> bool:
+        same = nodes.compare([left.base[rule.pattern], rule.value], ["=="])
+        return rule.is_general and self._is_identity is not None and self._is_identity(same)
+
+    def _mentions(self, expr: Basic, key: Key) -> bool:
+        """Whether `expr` uses a symbol, an array or a function, if only inside a built-in name."""
+        keys = set(map(_key, nodes.unbound(expr) | expr.atoms(AppliedUndef)))
+        inside = (own for own in keys if _is_built_in(own, self.model) and _is_given(key, self.model))
+        return key in keys or any(self._mentions(self.model.built_in[name][1], key) for name, _ in inside)
+
 
 class _Expansion:
     def __init__(self, definitions: Definitions) -> None:
-        self.rules = definitions._rules
+        self.rules, self.model = definitions._rules, definitions.model
         self.parts = 0
         self.active: list[_Rule] = []
         self.in_catalogue = False  # whose names keep their own meaning there
         # A definition of r, say, must reach the r inside the catalogue's names.
-        self.reaches_catalogue = any(_is_of_model(key) and key[0] != W.name for key in self.rules)
+        self.reaches_catalogue = any(_is_given(key, self.model) for key in self.rules)
         self.loose = {
             symbol.name
             for rules in self.rules.values()
@@ -120,13 +146,8 @@ class _Expansion:
                 values = {**values, index: self._fresh(index, expr, values)}
                 limits.insert(0, Tuple(values[index], *ends))
             return nodes.reduction(expr.func, self.of(expr.function, values, depth + 1), limits)
-        typed = nodes.in_typed_order(expr)
-        parts = [self.of(part, values, depth + 1) for part in typed]
-        return (
-            expr
-            if all(new is old for new, old in zip(parts, typed, strict=True))
-            else nodes.rebuilt(expr, parts)
-        )
+        rebuilt = nodes.with_parts(expr, [self.of(part, values, depth + 1) for part in expr.args])
+        return self._named(rebuilt, depth) if isinstance(expr, AppliedUndef) else rebuilt
 
     def _fresh(self, index: Symbol, expr: Basic, values: Mapping[Basic, Basic]) -> Symbol:
         """A name for a bound index that captures nothing that is put inside its sum."""
@@ -136,14 +157,14 @@ class _Expansion:
         taken |= {symbol.name for symbol in expr.atoms(Symbol)} | {name for name, _ in self.rules}
         return Symbol(next(name for n in count(1) if (name := f"{index.name}{n}") not in taken))
 
-    def _named(self, expr: Symbol | Indexed, depth: int) -> Basic:
-        key, indices = _key(expr), _indices(expr)
-        rules = [] if self.in_catalogue and key[0] in CATALOGUE else self.rules.get(key, [])
+    def _named(self, expr: Basic, depth: int) -> Basic:
+        key, indices = _key(expr), indices_of(expr)
+        rules = [] if self.in_catalogue and _is_built_in(key, self.model) else self.rules.get(key, [])
         value = None
         for rule in (rule for rule in rules if rule not in self.active):
             bound: dict[Basic, Basic] = {}
             pairs = zip(indices, rule.pattern, strict=True)
-            wanted = [(at, bound.setdefault(own, at) if _is_parameter(own) else own) for at, own in pairs]
+            wanted = [(at, bound.setdefault(own, at) if own in rule.parameters else own) for at, own in pairs]
             gaps = [pair for pair in wanted if pair[0] != pair[1]]
             if any((at - own).is_number for at, own in gaps):
                 continue
@@ -158,49 +179,27 @@ class _Expansion:
             value = meaning
         return self._built_in(expr, depth) if value is None else value
 
-    def _built_in(self, expr: Symbol | Indexed, depth: int) -> Basic:
-        name, rank = _key(expr)
-        if not self.reaches_catalogue or not (
-            (name in CATALOGUE and not rank) or (name, rank) == (W.name, 1)
-        ):
+    def _built_in(self, expr: Basic, depth: int) -> Basic:
+        if not self.reaches_catalogue or not _is_built_in(_key(expr), self.model):
             return expr
-        meaning = rho[expr.indices] / Symbol("prevalence") if rank else definition_of(name)
-        outer, self.in_catalogue = self.in_catalogue, True
-        written_out = self.of(
-            meaning, {at: at for index in _indices(expr) for at in index.free_symbols}, depth + 1
+        pattern, meaning = self.model.built_in[name_of(expr)]
+        values = dict(self.model.size_defaults) | dict(
+            zip(indices_of(pattern), indices_of(expr), strict=True)
         )
+        outer, self.in_catalogue = self.in_catalogue, True
+        meaning = self.of(meaning, values, depth + 1)
         self.in_catalogue = outer
-        return written_out
+        return meaning
 
 
-def _is_built_in_weight(rule: _Rule) -> bool:
-    try:
-        same = pose(nodes.compare([W[rule.pattern], rule.value], ["=="]))
-        attempt = for_large_k(same, Budget(Clock(TIME_LIMIT)))
-    except (Unsupported, OutOfTime):
-        return False
-    return attempt.proved and attempt.valid_from == 2 and not attempt.vacuous and not same.unknown
+def _key(named: Basic) -> Key:
+    return name_of(named), len(indices_of(named))
 
 
-def _key(expr: Symbol | Indexed) -> Key:
-    return (expr.name, 0) if isinstance(expr, Symbol) else (expr.base.name, len(expr.indices))
+def _is_built_in(key: Key, model: Model) -> bool:
+    return key[0] in model.built_in and model.ranks[key[0]] == key[1]
 
 
-def _indices(expr: Symbol | Indexed) -> tuple[Expr, ...]:
-    return () if isinstance(expr, Symbol) else tuple(expr.indices)
-
-
-def _is_parameter(position: Expr) -> bool:
-    return isinstance(position, Symbol) and position.name not in SIZES
-
-
-def _is_of_model(key: Key) -> bool:
-    return nodes.RANKS.get(key[0]) == key[1] or key in ((name, 0) for name in NUMBERS)
-
-
-def _mentions(expr: Basic, key: Key) -> bool:
-    """Whether `expr` uses a symbol or an array, if only inside one of the catalogue's names."""
-    parts = nodes.unbound(expr)
-    if _is_of_model(key):
-        parts = parts.union(*map(nodes.unbound, prerequisites(*parts, for_reading=True).values()))
-    return any(_key(part) == key for part in parts)
+def _is_given(key: Key, model: Model) -> bool:
+    """Whether it is one of the arrays or numbers that the built-in names are made of."""
+    return key[0] not in model.built_in and model.ranks.get(key[0]) == key[1]
