@@ -100,12 +100,12 @@ class LatexPrinter:
             return self._joined([self._whole(side) for side in expr.args], _RELATIONS[expr.rel_op], 1.35)
         if isinstance(expr, Not):
             return prefixed(r"\neg ", 0.7, bracketed(self._whole(expr.args[0])))
-        if type(expr) in _CONNECTIVES:
+        if expr.func in _CONNECTIVES:
             claims = [
                 bracketed(self._whole(claim)) if isinstance(claim, BooleanFunction) else self._whole(claim)
                 for claim in self.order.arguments(expr)
             ]
-            return self._joined(claims, _CONNECTIVES[type(expr)], 3.0)
+            return self._joined(claims, _CONNECTIVES[expr.func], 3.0)
         if not is_arithmetic(expr):
             return self._single(expr)
         terms = self.order.terms(expr)
@@ -178,11 +178,11 @@ class LatexPrinter:
             return self._reduction(expr)
         if isinstance(expr, Abs):
             return bracketed(self._whole(expr.args[0]), r"\lvert", r"\rvert")
-        if type(expr) in _FUNCTIONS:
+        if expr.func in _FUNCTIONS:
             *leading, last = map(self._whole, self.order.arguments(expr))
             listed = [*(piece for part in leading for piece in suffixed(part, r",\,", 0.62)), *last]
             marks = (r"\{", r"\}") if leading else "()"
-            return prefixed(_FUNCTIONS[type(expr)], 2.1, bracketed(self._kept_together(listed), *marks))
+            return prefixed(_FUNCTIONS[expr.func], 2.1, bracketed(self._kept_together(listed), *marks))
         if expr is S.Exp1:
             return [ink(r"\exp(1)")]
         # Anything else is outside nbsym's own notation: SymPy prints it, with the parts named as here.
