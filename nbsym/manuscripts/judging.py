@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sympy import Basic, Indexed, Symbol
 
+from nbsym.algebra.model import K_STAGE
 from nbsym.errors import InputError
 from nbsym.manuscripts.chains import carries_on, chains
 from nbsym.manuscripts.conditions import Setting
@@ -174,11 +175,18 @@ class _Judge:
         )
 
     def _verdict(self, meaning: Basic, setting: Setting) -> Verdict:
-        verdict = decide(meaning, k=setting.k, assumptions=setting.assumptions, unknown_symbols="undefined")
+        verdict = decide(
+            meaning,
+            K_STAGE.extended(assumptions=setting.assumptions),
+            k=setting.k,
+            unknown_symbols="undefined",
+        )
         if verdict or not self.symbols.assumed:
             return verdict
         assumptions = [*setting.assumptions, *self.symbols.assumed.values()]
-        return decide(meaning, k=setting.k, assumptions=assumptions, unknown_symbols="undefined")
+        return decide(
+            meaning, K_STAGE.extended(assumptions=assumptions), k=setting.k, unknown_symbols="undefined"
+        )
 
     def _claim(self, claim: Basic, setting: Setting) -> Link:
         if not nodes.is_claim(claim):

@@ -7,6 +7,7 @@ from math import gcd
 
 from nbsym.proof.limits import Unsupported
 
+SIZE = "k#"  # the size that a proof is general in, whatever the model calls it; no user's name has a #
 _MAX_CONSTRAINTS = 400
 
 
@@ -36,7 +37,7 @@ class Affine:
     @property
     def names(self) -> frozenset[str]:
         """The indices that it mentions; k is not one."""
-        return frozenset(name for name, _ in self.terms if name != "k")
+        return frozenset(name for name, _ in self.terms if name != SIZE)
 
     def slope(self, name: str) -> int:
         for own, slope in self.terms:
@@ -75,7 +76,7 @@ def whole(number: int) -> Affine:
     return Affine((), number)
 
 
-K = index("k")
+K = index(SIZE)
 
 
 def between(value: Affine, low: Affine, high: Affine) -> tuple[Affine, Affine]:

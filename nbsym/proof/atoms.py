@@ -1,13 +1,13 @@
 """The variables of the normal form: single entries, and sums that cannot be taken apart."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count, groupby, permutations, product
 
-from nbsym.proof.affine import Affine, index
+from nbsym.proof.affine import Affine, K, index
 from nbsym.proof.limits import Budget
 from nbsym.proof.polynomial import Polynomial, variable
-from nbsym.proof.terms import PROBABILITIES
+from nbsym.proof.terms import POSITIVE, Domain
 
 COUNT = "#"  # the array whose entry at an index is that index
 
@@ -16,6 +16,7 @@ COUNT = "#"  # the array whose entry at an index is that index
 class Entry:
     name: str
     indices: tuple[Affine, ...] = ()
+    domain: Domain = field(default=Domain(), compare=False)  # the name determines it
 
     @property
     def names(self) -> frozenset[str]:
@@ -23,10 +24,17 @@ class Entry:
 
     @property
     def is_probability(self) -> bool:
-        return self.name in PROBABILITIES
+        return self.domain.rows is not None
+
+    @property
+    def is_positive(self) -> bool:
+        return self.domain.signs == POSITIVE
+
+    def in_row(self, row: Affine) -> "Entry":
+        return Entry(self.name, (row, *self.indices[1:]), self.domain)
 
     def substitute(self, values: Mapping[str, Affine]) -> "Entry":
-        return Entry(self.name, tuple(position.substitute(values) for position in self.indices))
+        return Entry(self.name, tuple(position.substitute(values) for position in self.indices), self.domain)
 
 
 Factors = tuple[tuple[Entry, int], ...]
@@ -143,6 +151,6 @@ def lone_row(block: Block, name: str) -> Entry | None:
     if len(uses) != 1:
         return None
     entry, power = uses[0]
-    if entry.is_probability and power == 1 and entry.indices[0] == index(name):
+    if entry.domain.rows == K and power == 1 and entry.indices[0] == index(name):
         return None if any(column.slope(name) for column in entry.indices[1:]) else entry
     return None

@@ -10,6 +10,7 @@ from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
 from nbsym.proof.logic import FALSE, TRUE, Formula, Sign, both, has_sign, negated, variables, with_factors
 from nbsym.proof.masses import Masses
 from nbsym.proof.normal_form import Normaliser
+from nbsym.proof.points import Place
 from nbsym.proof.polynomial import ONE, number, variable
 from nbsym.proof.problem import Problem
 from nbsym.proof.region import Region, Split
@@ -21,8 +22,6 @@ _SOLVER_WORK = 100_000
 FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
-
-Values = Mapping[tuple[str, tuple[int, ...]], Fraction]
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Attempt:
     proved: bool = False
     valid_from: int = 2
     cases: list[Case] = field(default_factory=list)
-    guess: Values | None = None  # a point at which the claim may fail
+    guess: Mapping[Place, Fraction] | None = None  # a point at which the claim may fail
     depends_on_k: bool = False  # so the claim may first fail at a large k
     obstacle: str = ""
     margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
@@ -181,13 +180,13 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Cas
         for head_start in _HEAD_STARTS if has_size else (0,):
             shifted = _above(known, size, start + head_start - 1, normaliser.budget)
             solver = Solver(normaliser.budget.part(_SOLVER_WORK))
-            model = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
-            if model is None:
+            solution = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
+            if solution is None:
                 region.valid_from = start + head_start
                 return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
-    if region.written_out and model is not None:
-        model = masses.restored(model)
-        entries = ((atoms[atom], model[atom]) for atom in variables(failure))
+    if region.written_out and solution is not None:
+        solution = masses.restored(solution)
+        entries = ((atoms[atom], solution[atom]) for atom in variables(failure))
         attempt.guess = {
             (entry.name, tuple(at.constant for at in entry.indices)): value
             for entry, value in entries

@@ -1,6 +1,7 @@
 """Where a claim has a meaning: its indices exist, its assumptions can hold and its denominators are not 0."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy
 from sympy import Basic, S
@@ -17,21 +18,28 @@ from nbsym.proof.statements import within
 from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk
 
 
+class ImpossiblePremise(InputError):
+    """What a claim supposes can never hold, so it would prove anything."""
+
+
 def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> None:
     sizes = [pinned] if pinned else range(2, problem.horizon + 1)
     if not any(problem.exists_at(size, budget) for size in sizes):
         limit = f" up to {MAX_STAGES}" if sizes[-1] == MAX_STAGES else ""
-        where = f"k = {pinned}" if pinned else f"any k{limit}"
+        size = "".join(problem.names.sizes[:1])
+        where = size and (f" at {size} = {pinned}" if pinned else f" at any {size}{limit}")
         cause = problem.why_missing(sizes[-1])
-        raise InputError(f"The claim has no meaning at {where}: {cause}. Check its indices and limits.")
+        raise InputError(f"The claim has no meaning{where}: {cause}. Check its indices and limits.")
 
 
 def check_assumptions(problem: Problem, pinned: int | None, budget: Budget) -> None:
     if problem.assumptions and _always(
         problem, Statement(terms.FALSE, problem.claim.indices), pinned, budget
     ):
-        where = f"at k = {pinned}" if pinned else "in the model"
-        raise InputError(
+        where = (
+            f"at {problem.names.sizes[0]} = {pinned}" if pinned and problem.names.sizes else "in the model"
+        )
+        raise ImpossiblePremise(
             f"The assumptions cannot all hold {where}, so they would prove anything. Correct or drop one."
         )
 
@@ -71,7 +79,7 @@ def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
 
 def _always(problem: Problem, statement: Statement, pinned: int | None, budget: Budget) -> bool:
     """Whether a side claim is proved under the same assumptions."""
-    side = Problem(statement, problem.assumptions)
+    side = replace(problem, claim=statement)
     if pinned:
         return at_k(side, pinned, budget).proved
     general = for_large_k(side, budget)

@@ -1,23 +1,22 @@
 """The steps of a proof, for people to read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
 from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
 
-from nbsym.algebra.forms import prerequisites
-from nbsym.algebra.symbols import MaxOver, k
+from nbsym.algebra.model import Model
+from nbsym.algebra.symbols import MaxOver
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof.affine import Affine
+from nbsym.proof.affine import SIZE, Affine
 from nbsym.proof.atoms import COUNT, Block, Entry
 from nbsym.proof.certificates import Attempt, Case
 from nbsym.proof.normal_form import RECIPROCAL
 from nbsym.proof.opaque import OWN, placeholder
 from nbsym.proof.polynomial import Polynomial, Ratio, product
 from nbsym.proof.problem import Problem
-from nbsym.proof.terms import Comparison, sign_of, walk
-from nbsym.proof.translation import definition_of
+from nbsym.proof.terms import comparisons, sign_of
 from nbsym.proof.verdict import ProofStep, Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
@@ -37,33 +36,50 @@ _CONCLUSIONS = {
 def proof_steps(
     problem: Problem, general: Attempt | None, single: Mapping[int, Attempt]
 ) -> Iterator[ProofStep]:
-    meanings = prerequisites(*map(Symbol, problem.quantities), for_reading=True)
-    if meanings:
-        equations = (_equal(name, definition_of(name.name)) for name in meanings)
-        yield ProofStep("Write out the catalogue's names.", tuple(equations))
+    if meanings := _meanings(problem.quantities, problem.model):
+        yield ProofStep("Write out the catalogue's names.", tuple(meanings.values()))
+    k = "".join(problem.names.sizes[:1])
     if general:
-        yield from _in_full(problem, general, f"For k >= {general.valid_from}")
+        yield from _in_full(problem, general, f"For {k} >= {general.valid_from}")
     for size, attempt in single.items():
         if not general and len(single) == 1:
-            yield from _in_full(problem, attempt, f"For k = {size}")
+            yield from _in_full(problem, attempt, f"For {k} = {size}" if k else "")
         elif len(single) <= _MAX_CASES:
             methods = {case.method for case in attempt.cases} - {"vacuous"}
             how = "the same polynomial on both sides" if methods == {"identity"} else "a sign certificate"
-            yield ProofStep(f"For k = {size}, exact algebra at that size gives {how}.")
+            yield ProofStep(f"For {k} = {size}, exact algebra at that size gives {how}.")
     if len(single) > _MAX_CASES:
-        yield ProofStep(f"Each of k = {', '.join(map(str, single))} is proved by exact algebra at that size.")
+        yield ProofStep(
+            f"Each of {k} = {', '.join(map(str, single))} is proved by exact algebra at that size."
+        )
+
+
+def _meanings(names: Iterable[str], model: Model) -> dict[str, Basic]:
+    """The equations of these built-in names, each after those that it uses."""
+    equations: dict[str, Basic] = {}
+    for name in sorted(set(names) & set(model.built_in), key=list(model.built_in).index):
+        left, right = model.built_in[name]
+        equations |= _meanings((symbol.name for symbol in right.atoms(Symbol)), model)
+        equations[name] = _equal(left, right.xreplace(dict(model.size_defaults)))
+    return equations
 
 
 def refutation_steps(verdict: Verdict) -> Iterator[ProofStep]:
     if below := [str(size) for size in verdict.holds_for if size < (verdict.k or 0)]:
-        yield ProofStep(f"For k = {', '.join(below)}, the claim is proved by exact algebra at that size.")
+        yield ProofStep(
+            f"For {verdict.size} = {', '.join(below)}, the claim is proved by exact algebra at that size."
+        )
     values = (
         _equal(side, Rational(value.numerator, value.denominator))
         for sides in verdict.sides
-        for side, value in zip(sides.comparison.args, (sides.left, sides.right), strict=True)
-        if not side.is_Rational
+        for side, value, exact in zip(
+            sides.comparison.args, (sides.left, sides.right), sides.exact, strict=True
+        )
+        if exact and not side.is_Rational
     )
-    yield ProofStep(f"For k = {verdict.k}, evaluate each side exactly at the counterexample.", tuple(values))
+    how = "exactly" if all(all(sides.exact) for sides in verdict.sides) else "by interval arithmetic"
+    where = f"For {verdict.size} = {verdict.k}, evaluate" if verdict.size else "Evaluate"
+    yield ProofStep(f"{where} each side {how} at the counterexample.", tuple(values))
 
 
 def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[ProofStep]:
@@ -71,12 +87,12 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
     for case in cases[:_MAX_CASES]:
         writer, region = _Writer(case, problem), case.statements.region
         fixed = [
-            f"{_shown(n)} = {to_text(writer.position(v))}"
+            f"{_shown(n)} = {to_text(writer.position(v + problem.first(n)))}"
             for n, v in region.values.items()
             if n not in v.names
         ]
         ranges = [f"{to_text(writer.position(fact))} >= 0" for fact in _needed(region.facts)]
-        where = " and ".join([opening, *fixed, *ranges])
+        where = " and ".join([opening or "In each case", *fixed, *ranges])
         how = "write out the sums" if region.written_out else "bring the sums to one range"
         yield ProofStep(
             f"{where}: {how}, and use that probabilities add to 1.", tuple(writer.reduced_sides())
@@ -121,19 +137,20 @@ class _Writer:
         self.case, self.problem = case, problem
         self.normaliser, self.region = case.statements.normaliser, case.statements.region
         self.normaliser.budget.lift()
-        taken = {*problem.claim.indices, *problem.unknown}
+        taken = {*problem.claim.indices, *problem.unknown, *problem.model.ranks}
         self.letters = [
             Symbol(name) for name in (*_LETTERS, *(f"i{n}" for n in range(99))) if name not in taken
         ]
+        self.layouts = {
+            name: layout for layout in problem.names.layouts.values() for name in layout.variables
+        }
+        firsts = (problem.names.first_index(name, 0) for name in problem.names.layouts)
+        self.origin = max(firsts, default=0)  # a sum's index is shown as counting from here
         self.renamed: dict[int, Expr] = {}
 
     def _comparisons(self) -> Iterator[tuple[Basic, tuple[Ratio, Ratio]]]:
-        for node, _ in walk(self.problem.claim.node):
-            if (
-                isinstance(node, Comparison)
-                and node.source is not None
-                and node in self.case.statements.sides
-            ):
+        for node in comparisons(self.problem.claim.node):
+            if node.source is not None and node in self.case.statements.sides:
                 yield node.source, self.case.statements.sides[node]
 
     def reduced_sides(self) -> Iterator[Basic]:
@@ -173,10 +190,9 @@ class _Writer:
         return tuple(odds.values()), tuple(restated)
 
     def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
-        known = {"k": S(self.region.stages) if self.region.stages else k, **(bound or {})}
-        return Add(
-            position.constant, *(n * known.get(name, Symbol(_shown(name))) for name, n in position.terms)
-        )
+        known = {SIZE: S(self.region.stages or Symbol(self.problem.names.sizes[0])), **(bound or {})}
+        parts = (n * known.get(v, Symbol(_shown(v)) - self.problem.first(v)) for v, n in position.terms)
+        return Add(position.constant, *parts)
 
     def ratio(self, ratio: Ratio, bound: Mapping[str, Expr] | None = None, depth: int = 0) -> Expr:
         factors = (
@@ -197,7 +213,13 @@ class _Writer:
         return self.entry(atom, bound, depth) if isinstance(atom, Entry) else self.block(atom, bound, depth)
 
     def block(self, block: Block, outer: Mapping[str, Expr], depth: int) -> Expr:
-        bound = {**outer, **dict(zip(block.bound, self.letters[depth:], strict=False))}
+        bound = {
+            **outer,
+            **{
+                name: letter - self.origin
+                for name, letter in zip(block.bound, self.letters[depth:], strict=False)
+            },
+        }
         body = Mul(
             *(self.entry(entry, bound, depth + len(block.bound)) ** power for entry, power in block.factors)
         )
@@ -205,13 +227,13 @@ class _Writer:
         for name in reversed(block.bound):
             own = [c for c in sorted(left) if abs(c.slope(name)) == 1]
             left -= set(own)
-            limit = [bound[name]]
+            limit = [bound[name] + self.origin]
             for side, end, tightest in ((1, self.region.low, sympy.Max), (-1, self.region.high, sympy.Min)):
                 ends = [c.solved_for(name) for c in own if c.slope(name) == side]
                 others = self.region.in_middle(set(block.bound) - {name})
                 if not any(self.region.implies((other - end) * side, others) for other in ends):
                     ends.append(end)
-                limit.append(tightest(*(self.position(at, bound) for at in ends)))
+                limit.append(tightest(*(self.position(at + self.origin, bound) for at in ends)))
             limits.append(tuple(limit))
         for constraint in left:  # 1 where it holds, else 0
             body *= sympy.Min(1, sympy.Max(0, self.position(constraint + 1, bound)))
@@ -222,6 +244,8 @@ class _Writer:
         if entry.name in (COUNT, RECIPROCAL):
             return at[0] if entry.name == COUNT else 1 / at[0]
         content = self.normaliser.opaque.contents.get(entry.name)
+        if entry.name in self.layouts:
+            return self.layouts[entry.name].written(entry.name, at)
         if content is None:
             name = entry.name.rstrip("'")
             return IndexedBase(name)[tuple(at)] if at else Symbol(name)
@@ -230,6 +254,10 @@ class _Writer:
         positions = [self.position(position, inner) for position in content.positions]
         if content.kind in ("sum", "maximum"):
             return (Sum if content.kind == "sum" else MaxOver)(arguments[0], (inner[OWN], *positions))
+        if content.kind == "positive":
+            return sympy.Piecewise(
+                (1, nodes.compare([arguments[0], S.Zero], [">"])), (0, True), evaluate=False
+            )
         if content.kind == "log":
             return nodes.call("log", [nodes.call("Abs", arguments)])
         if content.kind in ("inverse", "power"):

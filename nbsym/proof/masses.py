@@ -13,10 +13,10 @@ from nbsym.proof.atoms import COUNT, Block, Entry, lone_row
 from nbsym.proof.logic import Formula, has_sign, variables
 from nbsym.proof.normal_form import Normaliser
 from nbsym.proof.polynomial import ONE, Polynomial, add, variable
-from nbsym.proof.solver import Model
+from nbsym.proof.solver import Solution
 from nbsym.proof.terms import NONNEGATIVE, POSITIVE
 
-Column = tuple[Block, str, tuple[Affine, ...]]  # the other factors, the array, and its other index
+Column = tuple[Block, Entry]  # the other factors, and the column's first entry
 Rows = tuple[Affine, Affine]
 
 
@@ -57,13 +57,13 @@ class Masses:
         signed = [
             (e, power)
             for e, power in block.factors
-            if not (e.is_probability or (e.name == COUNT and block.bound))
+            if not (e.is_positive or (e.name == COUNT and block.bound))
         ]
         if self._normaliser.is_positive_entry(number) or (
             block.bound and not signed and self._has_terms(block)
         ):
             self.positive.add(number)
-        elif all(entry == Entry("harm") or power % 2 == 0 for entry, power in signed):
+        elif all(-1 not in entry.domain.signs or power % 2 == 0 for entry, power in signed):
             self.facts.append(has_sign(variable(number), NONNEGATIVE))
         return number in self.positive
 
@@ -80,9 +80,9 @@ class Masses:
         """The ways to see an atom as some rows of one column; the most telling first."""
         block, region = self._block(number), self._region
         for entry, power in sorted(
-            block.factors, key=lambda f: (lone_row(block, _row_name(f[0])) != f[0], f[0].name != "tau")
+            block.factors, key=lambda f: (lone_row(block, _row_name(f[0])) != f[0], -len(f[0].indices))
         ):
-            if not entry.is_probability or power < 1:
+            if entry.domain.rows is None or power < 1:
                 continue
             rest, row, name = block.changed(times=[(entry, -1)]), entry.indices[0], _row_name(entry)
             own = [c for c in block.constraints if c.slope(name)]
@@ -101,9 +101,9 @@ class Masses:
             rest, rows = rest.renamed(names), (rows[0].substitute(values), rows[1].substitute(values))
             if all(
                 region.implies(c, self._ranges(rest))
-                for c in (rows[0], K - 1 - rows[1], rows[1] - rows[0] + 1)
+                for c in (rows[0], entry.domain.rows - 1 - rows[1], rows[1] - rows[0] + 1)
             ):
-                yield (rest, entry.name, entry.substitute(values).indices[1:]), rows
+                yield (rest, entry.substitute(values).in_row(whole(0))), rows
 
     def _share_out(self, level: list[int]) -> set[int]:
         """Put atoms into families, and return the atoms that their wholes mention."""
@@ -112,7 +112,7 @@ class Masses:
             if reading := next(self._readings(atom), None):
                 columns[reading[0]][atom] = reading[1]
         mentioned: set[int] = set()
-        for (rest, array, column), members in columns.items():
+        for (rest, column), members in columns.items():
             local = self._ranges(rest)
             while members:
                 shares: dict[int, Rows] = {}
@@ -120,7 +120,7 @@ class Masses:
                     if all(self._are_apart(rows, other, local) for other in shares.values()):
                         shares[atom] = rows
                 members = {atom: rows for atom, rows in members.items() if atom not in shares}
-                mentioned |= self._add_family(rest, Entry(array, column), shares)
+                mentioned |= self._add_family(rest, column, shares)
         return mentioned
 
     def _are_apart(self, first: Rows, second: Rows, local: frozenset[Affine]) -> bool:
@@ -131,12 +131,10 @@ class Masses:
 
     def _add_family(self, rest: Block, column: Entry, shares: dict[int, Rows]) -> set[int]:
         region, local = self._region, self._ranges(rest)
-        total, room = self._normaliser.sums.reduce(rest), K
+        total, room = self._normaliser.sums.reduce(rest), column.domain.rows or K
         inside = [c for rows in shares.values() for c in (rows[0] - region.low, region.high - rows[1])]
-        if rest.bound and not column.names and all(region.implies(c, local) for c in inside):
-            ends = (
-                self._atoms.polynomial(Entry(column.name, (row, *column.indices))) for row in region.singles
-            )
+        if rest.bound and room == K and not column.names and all(region.implies(c, local) for c in inside):
+            ends = (self._atoms.polynomial(column.in_row(row)) for row in region.singles)
             total, room = total.times(ONE - add(ends), self._normaliser.budget), region.high - region.low + 1
         if any(power < 0 for monomial in total.terms for _, power in monomial):
             return set()
@@ -156,7 +154,7 @@ class Masses:
         block, region, sums = self._block(number), self._region, self._normaliser.sums
         if not block.bound:
             return
-        for (rest, _, _), _ in list(self._readings(number))[1:]:
+        for (rest, _), _ in list(self._readings(number))[1:]:
             yield has_sign(sums.reduce(rest) - variable(number), POSITIVE)
         for entry, _ in block.factors:
             if entry.name == COUNT:
@@ -192,14 +190,14 @@ class Masses:
                 wholes = wholes.times(family.whole, budget)
         return polynomial
 
-    def restored(self, model: Model) -> Model:
+    def restored(self, solution: Solution) -> Solution:
         """A point in the new variables, in the old."""
         for family in reversed(self.families):
-            if scale := 1 + sum(model[share] for share in family.shares):
-                model.update(
-                    {share: family.whole.at(model) * model[share] / scale for share in family.shares}
+            if scale := 1 + sum(solution[share] for share in family.shares):
+                solution.update(
+                    {share: family.whole.at(solution) * solution[share] / scale for share in family.shares}
                 )
-        return model
+        return solution
 
 
 def _row_name(entry: Entry) -> str:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from nbsym.proof import terms
-from nbsym.proof.affine import Affine, K, between, index, whole
+from nbsym.proof.affine import SIZE, Affine, between, index, whole
 from nbsym.proof.atoms import COUNT, Atoms, Block, Entry
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.opaque import LOCAL, Content, Opaque
@@ -88,7 +88,7 @@ class Normaliser:
             case terms.Holds():
                 return Ratio.of(self.sums.reduce(Block(constraints=positions), scope.local))
             case terms.Variable():
-                return Ratio.of(self._entry(Entry(node.name, positions)))
+                return Ratio.of(self._entry(Entry(node.name, positions, node.domain)))
             case terms.Plus():
                 return add_ratios(parts, self.budget)
             case terms.Times():
@@ -97,6 +97,8 @@ class Normaliser:
                 return self._power(parts[0], positions[0])
             case terms.Largest():
                 return self._largest(parts)
+            case terms.Comparison():
+                return self.opaque.indicator(self.difference(*parts), node.signs)
             case terms.Call():
                 return self.opaque.call(node.source.func, parts)
             case Over():
@@ -109,15 +111,30 @@ class Normaliser:
         raise TypeError(node)
 
     def _entry(self, entry: Entry) -> Polynomial:
-        last = self.region.natural(K - 1)
-        if not (self.region.written_out and entry.is_probability and entry.indices[0] == last):
+        """Where a column has a known length, its last row is 1 less the others."""
+        rows = entry.domain.rows
+        if rows is None or (rows.terms and not self.region.written_out):
             return self.atoms.polynomial(entry)
-        others = (Entry(entry.name, (whole(row), *entry.indices[1:])) for row in range(last.constant))
-        return ONE - add(map(self.atoms.polynomial, others))
+        last = self.region.natural(rows - 1) if rows.terms else rows - 1
+        if not rows.terms:
+            entry = entry.in_row(self._single_row(entry.indices[0], rows.constant))
+        if entry.indices[0] != last:
+            return self.atoms.polynomial(entry)
+        return ONE - add(self.atoms.polynomial(entry.in_row(whole(row))) for row in range(last.constant))
+
+    def _single_row(self, row: Affine, rows: int) -> Affine:
+        """A row of a column of fixed length, as a plain number."""
+        if self.region.stages is not None:
+            row = row.substitute({SIZE: whole(self.region.stages)})
+        if not row.terms:
+            return row
+        if is_local(row):
+            raise Unsupported("a sum of varying length runs over an index with a fixed range")
+        return next((whole(n) for n in range(-1, rows) if self.region.settle(-row + n)), whole(rows))
 
     def _power(self, base: Ratio, exponent: Affine) -> Ratio:
         if self.region.stages is not None:
-            exponent = exponent.substitute({"k": whole(self.region.stages)})
+            exponent = exponent.substitute({SIZE: whole(self.region.stages)})
         if exponent.terms:
             return self.opaque.value(Content("power", (base,), (exponent,)))
         if exponent.constant < 0 and not self.opaque.local_names(base):
@@ -142,7 +159,7 @@ class Normaliser:
 
     def is_positive_entry(self, number: int) -> bool:
         atom = self.atoms[number]
-        return isinstance(atom, Entry) and (atom.is_probability or atom == Entry("r"))
+        return isinstance(atom, Entry) and atom.is_positive
 
     def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: Scope) -> Iterator[Ratio]:
         """The values whose sum or maximum `node` is."""
@@ -237,7 +254,7 @@ class Normaliser:
         number, *others = factor.degrees
         atom, slope = self.atoms[number], factor.terms.get(((number, 1),), 0)
         if not others and factor.degrees[number] == 1 and abs(slope) == 1 and isinstance(atom, Entry):
-            if atom.is_probability and len(factor) == 1:
+            if atom.is_positive and len(factor) == 1:
                 return variable(number, -1)
             if atom.name == COUNT:
                 shifted = atom.indices[0] + int(factor.constant * slope)

@@ -10,9 +10,9 @@ from nbsym.proof.affine import Affine, index
 from nbsym.proof.atoms import Atoms, Block, Entry
 from nbsym.proof.factoring import factored
 from nbsym.proof.limits import Budget
-from nbsym.proof.logic import TRUE, Formula, both, either, has_sign
-from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, add_ratios, multiply, product, variable
-from nbsym.proof.terms import NONNEGATIVE, NULL, POSITIVE
+from nbsym.proof.logic import TRUE, Formula, both, either, has_sign, negated
+from nbsym.proof.polynomial import ONE, Monomial, Polynomial, Ratio, add_ratios, multiply, product, variable
+from nbsym.proof.terms import NONNEGATIVE, NULL, POSITIVE, Signs, sign_of
 
 LOCAL = "@"  # starts the name of an index whose sum is still being worked on
 OWN = "%"  # the index that an opaque sum or maximum binds
@@ -21,7 +21,7 @@ _MAX_ORDERS, _MAX_ROOT, _MAX_FACTORED = 24, 6, 10**12
 
 @dataclass(frozen=True)
 class Content:
-    kind: Hashable  # "inverse", "largest", "maximum", "sum", "power", "log" or a SymPy function
+    kind: Hashable  # "inverse", "largest", "maximum", "sum", "power", "log", "positive" or a SymPy function
     arguments: tuple[Ratio, ...]
     positions: tuple[Affine, ...] = ()
 
@@ -79,12 +79,12 @@ class Opaque:
         )
 
     def divisor(self, entry: Entry) -> Ratio | None:
-        """The value that an entry is the reciprocal of, if that is made of probabilities alone."""
+        """The value that an entry is the reciprocal of, if that is made of positive entries alone."""
         content = self.contents.get(entry.name)
         if not content or content.kind != "inverse":
             return None
         atoms = [self.atoms[number] for number in content.arguments[0].variables]
-        if not all(isinstance(atom, Entry) and atom.is_probability for atom in atoms):
+        if not all(isinstance(atom, Entry) and atom.is_positive for atom in atoms):
             return None
         value = self.substituted(
             content.arguments[0], {placeholder(n): at for n, at in enumerate(entry.indices)}
@@ -103,14 +103,28 @@ class Opaque:
             powers += [(Ratio(int(prime)), side * int(power)) for prime, power in primes.items()]
         return add_ratios((Ratio(n) * self.value(Content("log", (f,))) for f, n in powers), self.budget)
 
+    def indicator(self, value: Ratio, signs: Signs) -> Ratio:
+        """1 if `value` has one of these signs, and otherwise 0."""
+        if not value.factors:
+            return Ratio(int(sign_of(value.scale) in signs))
+        parts = [Ratio(int(0 in signs))]
+        for side in (1, -1):
+            signed = Ratio(side * sign_of(value.scale), value.factors)
+            parts.append(Ratio((side in signs) - (0 in signs)) * self.value(Content("positive", (signed,))))
+        return add_ratios(parts, self.budget)
+
     def meaning(self, atom: int) -> Formula:
-        """What is known of an atom that is the largest of some values, or a root."""
+        """What is known of an atom that is the largest of some values, an indicator or a root."""
         entry, own = self.atoms[atom], Ratio.of(variable(atom))
         content = self.contents.get(entry.name) if isinstance(entry, Entry) and not entry.indices else None
         if content and content.kind == "largest":
             gaps = [add_ratios([own, -value], self.budget) for value in content.arguments]
             at_least = (has_sign(gap, NONNEGATIVE) for gap in gaps)
             return both([*at_least, either(has_sign(gap, NULL) for gap in gaps)])
+        if content and content.kind == "positive":
+            met = has_sign(content.arguments[0], POSITIVE)
+            is_one, is_nought = has_sign(variable(atom) - ONE, NULL), has_sign(own, NULL)
+            return either([both([met, is_one]), both([negated(met), is_nought])])
         if content and content.kind is Pow and not content.arguments[1].factors:
             base, exponent = content.arguments[0], content.arguments[1].scale
             if 0 < exponent.numerator <= _MAX_ROOT and 1 < exponent.denominator <= _MAX_ROOT:

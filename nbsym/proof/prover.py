@@ -1,14 +1,17 @@
 """The verdict on one claim."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 from sympy import Basic
+from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.symbols import checked_size, u
+from nbsym.algebra.model import K_STAGE, Model, name_of
+from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice
-from nbsym.notation import nodes
 from nbsym.notation.definitions import Definitions
 from nbsym.proof.certificates import for_large_k
 from nbsym.proof.conditions import check_assumptions, check_existence, conditions
@@ -16,21 +19,20 @@ from nbsym.proof.explanation import proof_steps, refutation_steps
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.problem import Problem, pose
 from nbsym.proof.survey import Survey
-from nbsym.proof.terms import Call, Variable
+from nbsym.proof.terms import Call, Element
 from nbsym.proof.verdict import Verdict
 
 
 def decide(
     claim: Basic,
+    model: Model = K_STAGE,
     *,
     k: int | None = None,
-    assumptions: Sequence[Basic] = (),
-    definitions: Sequence[tuple[Basic, Basic]] = (),
     unknown_symbols: Literal["free", "undefined"] = "free",
     time_limit: float = TIME_LIMIT,
     searching: bool = True,
 ) -> Verdict:
-    """Prove or refute `claim` for every k at which its indices exist, or for the given one.
+    """Prove or refute `claim` at every size at which its indices exist, or at the size `k`.
 
     A symbol outside the model stands for any real number. If `unknown_symbols` is "undefined" its meaning is
     merely not known, so a claim that holds one is never refuted. `searching=False` leaves out the search
@@ -38,32 +40,37 @@ def decide(
     """
     require_choice("unknown_symbols", unknown_symbols, ("free", "undefined"))
     pinned = None if k is None else checked_size(k)
-    meanings = Definitions(is_identity=is_identity)
-    for left, right in definitions:
-        meanings.learn(left, right)
-    named = tuple(nodes.compare(sides, ["=="]) for sides in definitions)
-    verdict = Verdict("undecided", claim, pinned=pinned, definitions=named, assumptions=tuple(assumptions))
+    meanings = Definitions(model, partial(is_identity, model=model))
+    undecided = Verdict("undecided", claim, model, pinned=pinned)
     try:
-        problem = pose(meanings.expand(claim), [meanings.expand(assumption) for assumption in assumptions])
+        problem = pose(meanings.expand(claim), list(map(meanings.expand, model.assumptions)), model)
     except Unsupported as error:
-        return replace(verdict, reason=str(error))
+        return replace(undecided, reason=str(error))
+    sizes = problem.names.sizes
+    if pinned and sizes and model.size and sizes[0] != model.size.name:
+        pinned = None  # the claim is about another size
     unknown = tuple(name.rstrip("'") for name in problem.unknown)
-    verdict = replace(verdict, free_symbols=unknown, free_indices=problem.claim.indices)
+    undecided = replace(undecided, size="".join(sizes[:1]), pinned=pinned if sizes else None)
+    verdict = replace(
+        undecided,
+        free_symbols=unknown,
+        free_indices=tuple(name for name in problem.claim.indices if name not in sizes),
+        first_indices={name: first for name, first in problem.firsts if first},
+    )
     verdict = _surveyed(verdict, Survey(problem, Budget(Clock(time_limit)), searching), time_limit)
-    if verdict.witness and u.name in verdict.witness and u.name in meanings:
-        verdict = replace(verdict, witness=_without_defined_utilities(verdict.witness, meanings))
-    undefined = [*unknown, *_stray_indices(problem)] if unknown_symbols == "undefined" else []
+    if verdict.witness:
+        verdict = replace(verdict, witness=_without_defined_entries(verdict, meanings))
+    undefined = [*unknown, *_unexplained(problem)] if unknown_symbols == "undefined" else []
     if verdict or not undefined:
         return verdict
-    reason = (
-        f"it depends on {', '.join(undefined)}, which {'is' if len(undefined) == 1 else 'are'} not defined"
-    )
-    return Verdict("undecided", claim, pinned=pinned, assumptions=verdict.assumptions, reason=reason)
+    verb = "is" if len(undefined) == 1 else "are"
+    return replace(undecided, reason=f"it depends on {', '.join(undefined)}, which {verb} not defined")
 
 
-def is_identity(claim: Basic) -> bool:
+def is_identity(claim: Basic, model: Model = K_STAGE) -> bool:
+    """Whether algebra alone proves it for every size, whatever the model's definitions and assumptions."""
     try:
-        problem = pose(claim)
+        problem = pose(claim, (), model)
         attempt = for_large_k(problem, Budget(Clock(TIME_LIMIT)))
     except (Unsupported, OutOfTime):
         return False
@@ -71,7 +78,8 @@ def is_identity(claim: Basic) -> bool:
 
 
 def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
-    problem, budget, pinned = survey.problem, survey.budget, verdict.pinned
+    problem, budget = survey.problem, survey.budget
+    pinned = verdict.pinned if verdict.size else 2  # with no size in it, any one will do
     stopped = ""
     try:
         check_existence(problem, pinned, budget)
@@ -86,13 +94,14 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
         stopped = str(error) or f"the time limit of {time_limit:g} s was reached"
         sizes, start = list(survey.proofs), None
     checked = tuple(sorted([*survey.proofs, *survey.open]))
-    verdict = replace(verdict, holds_for=tuple(sizes), holds_from=start, checked=checked)
+    if verdict.size:
+        verdict = replace(verdict, holds_for=tuple(sizes), holds_from=start, checked=checked)
     if survey.failure:
         size, found = survey.failure
         refuted = replace(
             verdict,
             status="refuted",
-            k=size,
+            k=size if verdict.size else None,
             witness=found.witness,
             sides=found.sides,
             smallest=not survey.open and not pinned,
@@ -100,7 +109,7 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
         return replace(refuted, explain=lambda: list(refutation_steps(refuted)))
     if stopped or not survey.proved:
         return replace(verdict, reason=stopped or _obstacle(survey))
-    if not verdict.where_true:
+    if not sizes and not start:
         raise InputError(
             "The claim has no meaning: wherever its indices exist and its assumptions hold, it divides by zero."
         )
@@ -110,22 +119,25 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
     )
 
 
-def _without_defined_utilities(witness: Mapping[str, Any], meanings: Definitions) -> dict[str, Any]:
-    entries = {u[b, d]: value for b, row in enumerate(witness[u.name]) for d, value in enumerate(row)}
-    kept = {str(entry): value for entry, value in entries.items() if meanings.expand(entry) == entry}
-    return {name: value for name, value in witness.items() if name != u.name} | kept
+def _without_defined_entries(verdict: Verdict, meanings: Definitions) -> dict[str, Any]:
+    """An array that is partly defined is listed entry by entry."""
+    witness: Mapping[str, Any] = verdict.witness or {}
+    partly = {name for name, value in witness.items() if isinstance(value, list) and name in meanings}
+    entries = (pair for pair in (verdict.witness_entries if partly else ()) if name_of(pair[0]) in partly)
+    kept = {str(at): Fraction(value.p, value.q) for at, value in entries if meanings.expand(at) == at}
+    return {name: value for name, value in witness.items() if name not in partly} | kept
 
 
 def _obstacle(survey: Survey) -> str:
-    if any(isinstance(node, Call) for node in survey.problem.nodes):
-        return "no proof was found, and roots, logarithms and exponentials allow no exact counterexample"
     if not (survey.proofs or survey.open or survey.obstacle):
         return "it divides by zero, or its assumptions fail, at each k that was tried"
     return survey.obstacle or "neither a proof nor a counterexample was found"
 
 
-def _stray_indices(problem: Problem) -> list[str]:
-    """Free indices that index none of the model's arrays, so that nothing says what they are."""
-    entries = (node for node in problem.nodes if isinstance(node, Variable) and node.first is not None)
-    used = frozenset[str]().union(*(entry.free for entry in entries))
-    return [name for name in problem.claim.indices if name not in used]
+def _unexplained(problem: Problem) -> list[str]:
+    """Functions that the model does not declare, and free indices that index none of its arrays."""
+    entries = (node for node in problem.nodes if isinstance(node, Element))
+    used = frozenset(problem.names.sizes).union(*(entry.free for entry in entries))
+    calls = (node.source for node in problem.nodes if isinstance(node, Call))
+    functions = {call.name for call in calls if isinstance(call, AppliedUndef)} - set(problem.model.functions)
+    return [*sorted(functions), *(name for name in problem.claim.indices if name not in used)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from nbsym.proof.affine import Affine, K, between, contradictory, index, whole
+from nbsym.proof.affine import SIZE, Affine, K, between, contradictory, index, whole
 from nbsym.proof.limits import Unsupported
 
 
@@ -48,7 +48,7 @@ class Region:
         """At a given k, one spelling for each position: from the nearer end, or as a plain number."""
         if self.stages is None:
             return position
-        plain = position.substitute({"k": whole(self.stages)})
+        plain = position.substitute({SIZE: whole(self.stages)})
         return plain if self.written_out or 2 * plain.constant <= self.stages else plain + K - self.stages
 
     def implies(self, constraint: Affine, local: frozenset[Affine] = frozenset()) -> bool:
@@ -63,9 +63,9 @@ class Region:
             if self.implies(constraint.negation()):
                 return False
             raise Split(constraint)
-        slope = constraint.slope("k")
+        slope = constraint.slope(SIZE)
         if self.stages is not None or not slope:
-            return constraint.at({"k": self.stages or 0}) >= 0
+            return constraint.at({SIZE: self.stages or 0}) >= 0
         eventually = constraint if slope > 0 else constraint.negation()
         self.valid_from = max(self.valid_from, -(eventually.constant // abs(slope)))
         return slope > 0

@@ -12,8 +12,7 @@ from nbsym.proof.normal_form import Normaliser, Scope, is_local
 from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply
 from nbsym.proof.problem import Gap, Problem, Statement
 from nbsym.proof.summation import Summation
-from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, POSITIVE, Comparison, Holds, Node, walk
-from nbsym.proof.translation import as_position
+from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, POSITIVE, Comparison, Holds, Node, as_position, walk
 
 _ORDERING_WORK = 250_000
 _MAX_INSTANCES = 400
@@ -159,10 +158,10 @@ class Statements:
 
 
 def _weights(block: Block, names: Sequence[Affine]) -> Iterator[Factors]:
-    """The probabilities in a sum, or all but one or two, with `names` for its indices."""
+    """The positive factors of a sum, or all but one or two, with `names` for its indices."""
     for order in permutations(names) if len(block.bound) == len(names) else ():
         renamed = block.substitute(dict(zip(block.bound, order, strict=True)))
-        factors = tuple(factor for factor in renamed.factors if factor[0].is_probability)
+        factors = tuple(factor for factor in renamed.factors if factor[0].is_positive)
         for size in range(max(len(factors) - 2, 1), len(factors) + 1):
             yield from combinations(factors, size)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, combinations, product
 
-from nbsym.proof.affine import Affine, between, contradictory, index, whole
+from nbsym.proof.affine import SIZE, Affine, K, between, contradictory, index, whole
 from nbsym.proof.atoms import COUNT, Atoms, Block, Entry, lone_row
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.polynomial import ONE, Monomial, Number, Polynomial, add, multiply, number
@@ -65,7 +65,7 @@ class Summation:
 
     def count(self, position: Affine) -> Polynomial:
         if self.region.stages is not None:
-            position = position.substitute({"k": whole(self.region.stages)})
+            position = position.substitute({SIZE: whole(self.region.stages)})
         parts = (
             self.atoms.polynomial(Entry(COUNT, (index(name),))).scaled(slope)
             for name, slope in position.terms
@@ -172,7 +172,7 @@ class Summation:
             ends = between(index(name), self.region.low, self.region.high)
             always = [end for end in ends if end.terms == constraint.terms]
             never = [end.negation() for end in ends if (-end).terms == constraint.terms]
-            target = [*always, *never, Affine(constraint.terms, -1 - constraint.slope("k"))][0]
+            target = [*always, *never, Affine(constraint.terms, -1 - constraint.slope(SIZE))][0]
             if constraint == target and not (always or never):
                 continue
             rest = block.changed(without=[constraint])
@@ -241,10 +241,10 @@ class Summation:
 
     def _eliminate_row(self, block: Block, local: frozenset[Affine]) -> Rewriting | None:
         for entry, power in block.factors:
-            if entry.is_probability and entry.indices[0] == whole(0) and power > 0:
+            if entry.domain.rows == K and entry.indices[0] == whole(0) and power > 0:
                 rest = block.changed(times=[(entry, -1)])
                 (name,) = block.unused_names(1)
-                column = Entry(entry.name, (index(name), *entry.indices[1:]))
+                column = entry.in_row(index(name))
                 others = (rest.joined(column.substitute({name: row}), 1) for row in self.region.singles[1:])
                 middle = rest.changed(times=[(column, 1)], binding=[name])
                 return [(1, rest), (-1, middle), *((-1, other) for other in others)]

@@ -7,8 +7,9 @@ from functools import partial
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof.certificates import FEW_STAGES, Attempt, at_k, for_large_k, keeping_sums, written_out
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
+from nbsym.proof.points import Point, completed, extreme_points, round_points
 from nbsym.proof.problem import Problem
-from nbsym.proof.witnesses import Counterexample, Point, completed, extreme_points, round_points, search
+from nbsym.proof.witnesses import Counterexample, search
 
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof

@@ -7,9 +7,7 @@ from functools import cached_property
 
 from sympy import Basic
 
-from nbsym.proof.affine import Affine
-
-PROBABILITIES = ("tau", "rho", "q")  # positive, and summing to 1 over their first index
+from nbsym.proof.affine import SIZE, Affine, whole
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
@@ -22,6 +20,7 @@ RELATIONS = {
     ">=": NONNEGATIVE,
     "<=": NEGATIVE | NULL,
 }
+SIGNS_OF_VALUES = {"real": ANY_SIGN, "positive": POSITIVE, "nonnegative": NONNEGATIVE}
 
 
 def sign_of(value: Fraction | int) -> int:
@@ -30,6 +29,14 @@ def sign_of(value: Fraction | int) -> int:
 
 def scaled_signs(signs: Signs, factor: int) -> Signs:
     return frozenset(sign * factor for sign in signs)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values of a variable. With `rows`, that many entries along its first index add to 1."""
+
+    signs: Signs = ANY_SIGN
+    rows: Affine | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +91,7 @@ class Variable(Node):
 
     name: str
     indices: tuple[Affine, ...] = ()
-    first: int | None = None  # its indices run from here to k - 1; None if any index will do
-    label: str = ""  # the array that the user wrote
+    domain: Domain = Domain()
 
     @property
     def positions(self) -> tuple[Affine, ...]:
@@ -109,6 +115,19 @@ class Times(Compound):
     pass
 
 
+@dataclass(frozen=True, eq=False)
+class Element(Times):
+    """An entry of one of the model's arrays, which exists only within `ranges`: a product of variables."""
+
+    array: str
+    indices: tuple[Affine, ...]
+    ranges: tuple[tuple[Affine, Affine], ...]
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return self.indices
+
+
 class Largest(Compound):
     pass
 
@@ -123,6 +142,10 @@ class AllOf(Compound):
 
 class AnyOf(Compound):
     pass
+
+
+class Implication(AnyOf):
+    """The negation of a premise, and a conclusion."""
 
 
 class Negation(Compound):
@@ -174,7 +197,7 @@ class Over(Node):
     def is_irregular(self) -> bool:
         """Whether the body is anything but a polynomial in the entries that depend on the index."""
         return any(
-            isinstance(node, Holds | Largest | Maximum | Call)
+            isinstance(node, Holds | Comparison | Largest | Maximum | Call)
             or (isinstance(node, Power) and bool(node.exponent.terms or node.exponent.constant < 0))
             for node, _ in walk(self.body)
             if self.index in node.free
@@ -197,7 +220,7 @@ class Maximum(Over):
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Node):
-    """left - right has one of these signs."""
+    """left - right has one of these signs: true or false in logic, 1 or 0 in arithmetic."""
 
     left: Node
     right: Node
@@ -209,11 +232,56 @@ class Comparison(Node):
         return (self.left, self.right)
 
 
-NOUGHT, FALSE = Constant(Fraction(0)), AnyOf(())
+NOUGHT, UNITY, FALSE = Constant(Fraction(0)), Constant(Fraction(1)), AnyOf(())
+
+
+def as_position(node: Node) -> Affine | None:
+    if isinstance(node, Constant) and node.value.denominator == 1:
+        return whole(int(node.value))
+    return node.value if isinstance(node, Count) else None
 
 
 def minus(node: Node) -> Node:
-    return Times((Constant(Fraction(-1)), node))
+    if isinstance(node, Constant):
+        return Constant(-node.value)
+    return Count(-node.value) if isinstance(node, Count) else Times((Constant(Fraction(-1)), node))
+
+
+def complement(node: Node) -> Node:
+    return Plus((UNITY, minus(node)))
+
+
+def is_zero(position: Affine) -> Node:
+    return Times((Holds(position), Holds(-position)))
+
+
+@dataclass(frozen=True, eq=False)
+class LargerIndex(Plus):
+    """The larger of two positions, in a form that sums can be split on."""
+
+    first: Affine
+    second: Affine
+
+
+def largest(values: tuple[Node, ...]) -> Node:
+    first, second, *others = map(as_position, (*values, *values[: len(values) == 1]))
+    if first is None or second is None or others:
+        return Largest(values)
+    excess = first - second
+    return LargerIndex((Count(second), Times((Holds(excess), Count(excess)))), first, second)
+
+
+def magnitude(value: Node) -> Node:
+    both = (value, minus(value))
+    return Magnitude(both) if as_position(value) is None else largest(both)
+
+
+def comparisons(statement: Node) -> Iterator[Comparison]:
+    """Those that a statement joins, but not those inside its formulas."""
+    if isinstance(statement, Comparison):
+        yield statement
+    else:
+        yield from (found for part in statement.parts for found in comparisons(part))
 
 
 def walk(*roots: Node) -> Iterator[tuple[Node, tuple[Over, ...]]]:
@@ -230,9 +298,9 @@ def walk(*roots: Node) -> Iterator[tuple[Node, tuple[Over, ...]]]:
 
 
 def is_mass(node: Node) -> bool:
-    """Whether it is made of probabilities, r and positive numbers by adding, multiplying and dividing."""
+    """Whether it is made of positive variables and numbers by adding, multiplying and dividing."""
     if isinstance(node, Variable):
-        return node.name in PROBABILITIES or (node.name, node.indices) == ("r", ())
+        return node.domain.signs == POSITIVE
     if isinstance(node, Constant):
         return node.value > 0
     return isinstance(node, Plus | Times | Power | Total) and all(map(is_mass, node.parts))
@@ -241,7 +309,7 @@ def is_mass(node: Node) -> bool:
 def is_positive(node: Node) -> bool:
     """Whether it is a mass none of whose sums is empty at any k."""
     widths = (part.high - part.low for part, _ in walk(node) if isinstance(part, Total))
-    return is_mass(node) and all(not w.names and w.slope("k") >= 0 and w.at({"k": 2}) >= 0 for w in widths)
+    return is_mass(node) and all(not w.names and w.slope(SIZE) >= 0 and w.at({SIZE: 2}) >= 0 for w in widths)
 
 
 def is_nonnegative(node: Node) -> bool:
@@ -249,6 +317,12 @@ def is_nonnegative(node: Node) -> bool:
         return True
     if isinstance(node, Largest):
         return isinstance(node, Magnitude) or any(map(is_nonnegative, node.parts))
+    if isinstance(node, Variable):
+        return -1 not in node.domain.signs
     if isinstance(node, Plus | Times | Power | Over):
         return all(map(is_nonnegative, node.parts))
-    return isinstance(node, Holds) or (isinstance(node, Constant) and node.value == 0) or is_mass(node)
+    return (
+        isinstance(node, Holds | Comparison)
+        or (isinstance(node, Constant) and node.value == 0)
+        or is_mass(node)
+    )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import derivation
+from nbsym.algebra.model import K_STAGE
 from nbsym.notation import nodes
 from nbsym.notation.reading import read
 from nbsym.proof.prover import decide
@@ -131,7 +132,8 @@ def prove_theorems() -> Iterator[Verdict]:
         define = [(read(left), read(right)) for left, right in options.get("define", {}).items()]
         assume = [read(assumption) for assumption in options.get("assume", ())]
         yield replace(
-            decide(read(claim), k=options.get("k"), assumptions=assume, definitions=define), title=title
+            decide(read(claim), K_STAGE.extended(definitions=define, assumptions=assume), k=options.get("k")),
+            title=title,
         )
 
 

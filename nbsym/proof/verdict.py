@@ -1,16 +1,20 @@
 """The answer to a claim, as text, LaTeX and JSON."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from decimal import Context, Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, Literal
 
-from sympy import Basic, IndexedBase, Symbol
+from sympy import Basic, Function, IndexedBase, Rational, Symbol
 
-from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.model import K_STAGE, Model
+from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.errors import suggestion
+from nbsym.notation import nodes
 from nbsym.notation.escaping import escape
 from nbsym.notation.latex import to_latex
 from nbsym.notation.text import to_text
@@ -19,11 +23,10 @@ Status = Literal["proved", "refuted", "undecided"]
 Line = tuple[str | Basic, ...]  # words and formulas
 _WIDTH = 30.0  # em
 _LARGEST_MATRIX = 8
-_NAMES = (*CATALOGUE, "tau", "rho", "harm")
 
 
 @dataclass(frozen=True)
-class ProofStep:
+class ProofStep(HoldsFormulas):
     reason: str
     equations: tuple[Basic, ...] = ()
 
@@ -37,20 +40,34 @@ class ProofStep:
 
 
 @dataclass(frozen=True)
-class Sides:
+class Sides(HoldsFormulas):
     """The values of the two sides of one comparison at the counterexample."""
 
     comparison: Basic
     left: Fraction
     right: Fraction
+    exact: tuple[bool, bool] = (True, True)  # otherwise a root or a logarithm is rounded, far below the gap
+
+    @property
+    def printed(self) -> list[str]:
+        """Each value as a fraction, or else with enough digits to tell it from the other."""
+        values = self.left, self.right
+
+        def rounded(value: Fraction, digits: int) -> Decimal:
+            return Context(digits).divide(value.numerator, value.denominator)
+
+        digits = next((n for n in range(6, 60) if len({rounded(value, n) for value in values}) > 1), 6)
+        return [str(v if exact else rounded(v, digits)) for v, exact in zip(values, self.exact, strict=True)]
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(HoldsFormulas):
     """Whether a claim holds. It is true in an `if` only when the claim is proved."""
 
     status: Status
     claim: Basic
+    model: Model = K_STAGE
+    size: str = "k"  # the name of the size that `k` and the like refer to; empty if the model has none
     k: int | None = None  # at which the witness fails
     witness: Mapping[str, Any] | None = None
     sides: Sequence[Sides] = ()
@@ -59,17 +76,41 @@ class Verdict:
     holds_from: int | None = None  # it is proved at every k from here on
     checked: Sequence[int] = ()  # k at which it is proved or no counterexample was found
     pinned: int | None = None  # the one k that was asked about
-    definitions: Sequence[Basic] = ()
-    assumptions: Sequence[Basic] = ()
     conditions: Sequence[Basic] = ()  # denominators that may be zero, where nothing is claimed
     free_symbols: Sequence[str] = ()
     free_indices: Sequence[str] = ()
+    first_indices: Mapping[str, int] = field(default_factory=dict)  # of those that do not start at 0
     reason: str = ""  # why it is undecided
     title: str = ""
     explain: Callable[[], Sequence[ProofStep]] = field(default=tuple, compare=False)
 
     def __bool__(self) -> bool:
         return self.status == "proved"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HoldsFormulas.__reduce__(replace(self, explain=partial(tuple, self.steps)))
+
+    @property
+    def definitions(self) -> tuple[Basic, ...]:
+        return tuple(nodes.compare(sides, ["=="]) for sides in self.model.definitions)
+
+    @property
+    def assumptions(self) -> tuple[Basic, ...]:
+        return self.model.assumptions
+
+    @cached_property
+    def witness_entries(self) -> tuple[tuple[Basic, Rational], ...]:
+        """The witness, one symbol, entry or call at a time."""
+        return tuple(
+            pair for name, value in (self.witness or {}).items() for pair in self._entries(name, value)
+        )
+
+    def _entries(self, name: str, value: Any, at: tuple[int, ...] = ()) -> Iterator[tuple[Basic, Rational]]:
+        if not isinstance(value, list):
+            yield IndexedBase(name)[at] if at else _named(name), Rational(value.numerator, value.denominator)
+        elif array := self.model.array(name):
+            for position, inner in enumerate(value):
+                yield from self._entries(name, inner, (*at, array.axes[len(at)][0] + position))
 
     @cached_property
     def steps(self) -> tuple[ProofStep, ...]:
@@ -78,21 +119,25 @@ class Verdict:
     @property
     def where_true(self) -> str:
         """The k at which the claim is proved, such as "k = 2, 3" or "every k >= 3"."""
-        singles = [f"k = {_runs(self.holds_for)}"] if self.holds_for else []
-        return " and ".join(singles + ([f"every k >= {self.holds_from}"] if self.holds_from else []))
+        singles = [f"{self.size} = {_runs(self.holds_for)}"] if self.holds_for else []
+        return " and ".join(
+            singles + ([f"every {self.size} >= {self.holds_from}"] if self.holds_from else [])
+        )
 
     @property
     def summary(self) -> str:
         """The verdict in one line."""
         if self.status == "proved":
-            return f"proved for {self.where_true}"
+            return f"proved for {self.where_true}" if self.size else "proved"
         true_for = f"; true for {self.where_true}" if self.where_true else ""
         if self.status == "undecided":
             tried = [size for size in self.checked if size not in self.holds_for]
-            unrefuted = f"; no counterexample found for k = {_runs(tried)}" if tried else ""
+            unrefuted = f"; no counterexample found for {self.size} = {_runs(tried)}" if tried else ""
             return f"undecided: {self.reason}{true_for}{unrefuted}"
-        doubt = "" if self.smallest or self.pinned else " (a smaller k may fail too)"
-        return f"refuted at k = {self.k}{doubt}{true_for}"
+        if not self.size:
+            return "refuted"
+        doubt = "" if self.smallest or self.pinned else f" (a smaller {self.size} may fail too)"
+        return f"refuted at {self.size} = {self.k}{doubt}{true_for}"
 
     def remarks(self) -> Iterator[Line]:
         """What the verdict rests on, besides the model."""
@@ -100,13 +145,17 @@ class Verdict:
         yield from (("Assuming ", assumption, ".") for assumption in self.assumptions)
         if self.status != "refuted":
             yield from (("Provided that ", condition, ".") for condition in self.conditions)
-        if self.free_indices:
-            names = ", ".join(self.free_indices)
-            yield (f"The claim is about every {names} = 0, 1, 2, ... at which its entries exist.",)
+        for first, indices in groupby(self.free_indices, lambda name: self.first_indices.get(name, 0)):
+            values = f"{', '.join(indices)} = {first}, {first + 1}, {first + 2}, ..."
+            yield (f"The claim is about every {values} at which its entries exist.",)
         if self.free_symbols:
             yield (f"Not in the model, so free to be any real number: {', '.join(self.free_symbols)}.",)
         for name in self.free_symbols:
-            if len(name) > 2 and name not in _NAMES and (hint := suggestion(name, _NAMES)):
+            if (
+                len(name) > 2
+                and name not in self.model.ranks
+                and (hint := suggestion(name, self.model.ranks))
+            ):
                 yield (f"{name} may be misspelt.{hint}",)
 
     def to_text(self, *, steps: bool = False) -> str:
@@ -123,7 +172,7 @@ class Verdict:
             ]
         for sides in self.sides:
             place = f"In {to_text(sides.comparison, as_typed=True)}: l" if len(self.sides) > 1 else "L"
-            lines.append(f"{place}eft side = {sides.left}, right side = {sides.right}.")
+            lines.append(f"{place}eft side = {sides.printed[0]}, right side = {sides.printed[1]}.")
         if steps:
             lines += ["", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))]
         return "\n".join(lines).rstrip()
@@ -147,7 +196,9 @@ class Verdict:
             )
         for sides in self.sides:
             place = f"In ${to_latex(sides.comparison, as_typed=True)}$ the" if len(self.sides) > 1 else "The"
-            lines.append(f"{place} left side is ${sides.left}$ and the right side is ${sides.right}$.")
+            lines.append(
+                f"{place} left side is ${sides.printed[0]}$ and the right side is ${sides.printed[1]}$."
+            )
         if steps and self.steps:
             lines += [
                 r"\begin{enumerate}",
@@ -168,8 +219,8 @@ class Verdict:
             "sides": [
                 {
                     "comparison": to_text(s.comparison, as_typed=True),
-                    "left": str(s.left),
-                    "right": str(s.right),
+                    "left": s.printed[0],
+                    "right": s.printed[1],
                 }
                 for s in self.sides
             ],
@@ -206,7 +257,9 @@ class Verdict:
         for line in self.remarks():
             rows.append("".join(words(p) if isinstance(p, str) else to_latex(p, as_typed=True) for p in line))
         rows += [_latex_value(name, value) for name, value in (self.witness or {}).items()]
-        rows += [words(f"left side = {sides.left}, right side = {sides.right}") for sides in self.sides]
+        rows += [
+            words(f"left side = {sides.printed[0]}, right side = {sides.printed[1]}") for sides in self.sides
+        ]
         return "$$\\begin{array}{l}\n" + " \\\\\n".join(f"{{{row}}}" for row in rows) + "\n\\end{array}$$"
 
 
@@ -233,14 +286,20 @@ def _plain(value: Any) -> str:
     return f"[{', '.join(map(_plain, value))}]" if isinstance(value, list) else str(value)
 
 
+def _named(label: str) -> Basic:
+    """The symbol, entry or call that a witness's key spells."""
+    if not (spelt := re.fullmatch(r"(.+)([\[(])([-0-9/, ]+)[\])]", label)):
+        return Symbol(label)
+    at = tuple(map(Rational, spelt[3].split(", ")))
+    return IndexedBase(spelt[1])[at] if spelt[2] == "[" else Function(spelt[1])(*at)
+
+
 def _latex_value(name: str, value: Any) -> str:
     if not isinstance(value, list):
-        array, _, indices = name.rstrip("]").partition("[")
-        symbol = IndexedBase(array)[tuple(map(int, indices.split(",")))] if indices else Symbol(name)
-        return f"{to_latex(symbol)} = {value}"
+        return f"{to_latex(_named(name))} = {value}"
     rows = value if isinstance(value[0], list) else [value]
     shown = [
-        [*map(str, row[:_LARGEST_MATRIX]), *([r"\cdots"] * (len(row) > _LARGEST_MATRIX))] for row in rows
+        [*map(_plain, row[:_LARGEST_MATRIX]), *([r"\cdots"] * (len(row) > _LARGEST_MATRIX))] for row in rows
     ]
     body = r" \\ ".join(
         [*map(" & ".join, shown[:_LARGEST_MATRIX]), *([r"\vdots"] * (len(rows) > _LARGEST_MATRIX))]

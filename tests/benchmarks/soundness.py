@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from itertools import product
 from random import Random
 
+from nbsym.algebra.model import K_STAGE
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
 from nbsym.proof.prover import decide
@@ -84,7 +85,7 @@ def trial(seed):
     unaided = {"searching": False, "time_limit": 0.5}
     for options in ({}, unaided, {**unaided, "k": random.choice((3, 7, 8))}):
         try:
-            verdict = decide(statement, assumptions=assumptions, **options)
+            verdict = decide(statement, K_STAGE.extended(assumptions=assumptions), **options)
         except InputError as error:
             sizes = [options["k"]] if "k" in options else range(2, 6)
             wrong += [f"refused ({error}), but has a meaning at k = {k}" for k in sizes if seen(k) != {None}]

@@ -140,7 +140,8 @@ def test_each_printed_step_is_true(claim):
         (["gnlr == gnlr_stage1"], 1, "Refuted at k = 3; true for k = 2."),
         (["rho[k] > 0"], 2, "Error: The claim has no meaning"),
         (["r > 0", "--json", "--format", "latex"], 2, "give one"),
-        (["log(gplr) > 0"], 3, "Undecided"),
+        (["log(gplr) > 0"], 1, "Refuted"),
+        (["gplr > 0", "--time-limit", "1e-9"], 3, "Undecided"),
     ],
 )
 def test_command(cli, arguments, code, printed):

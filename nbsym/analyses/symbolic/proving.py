@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from sympy import Basic, Eq
 
+from nbsym.algebra.model import K_STAGE
 from nbsym.analyses.inputs.formulas import each
 from nbsym.errors import InputError
 from nbsym.notation.reading import is_claim, read
@@ -46,7 +47,9 @@ def prove(
     pairs = define.items() if isinstance(define, Mapping) else map(_sides, each(define))
     defined = [(read(left), read(right)) for left, right in pairs]
     assumed = [_claim(assumption) for assumption in each(assume)]
-    return decide(_claim(claim), k=k, assumptions=assumed, definitions=defined, time_limit=time_limit)
+    return decide(
+        _claim(claim), K_STAGE.extended(definitions=defined, assumptions=assumed), k=k, time_limit=time_limit
+    )
 
 
 def theorems() -> list[Verdict]:
