@@ -84,7 +84,9 @@ def _witness(
         for (name, at), value in sorted(point.numbers.items())
         if name in problem.unknown or name.endswith("()")
     }
-    return declared | others | {name: values[name] + problem.first(name) for name in problem.claim.indices}
+    arrays = {name: value for name, value in declared.items() if isinstance(value, list)}
+    by_name = dict(sorted((declared | others).items(), key=lambda item: item[0].partition("[")[0]))
+    return arrays | by_name | {name: values[name] + problem.first(name) for name in problem.claim.indices}
 
 
 def _entries(problem: Problem, layout: Layout, values: Mapping[str, int], evaluator: Evaluator) -> Any:
