@@ -29,5 +29,6 @@ from .analyses.two_stage.roc_studies import roc_study as roc_study
 from .analyses.two_stage.sample_sizes import sample_size as sample_size
 from .data.cohort import Cohort as Cohort
 from .errors import InputError as InputError
+from .rules.cuts import Cuts as Cuts
 
 __version__: str

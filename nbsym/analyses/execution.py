@@ -4,13 +4,13 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from nbsym.analyses.inputs.options import whole_number
+from nbsym.data.checks import whole_number
 from nbsym.errors import InputError
-from nbsym.estimation.resampling import Advance
+from nbsym.inference.resampling import Advance
 
 Outcome = TypeVar("Outcome")
 
@@ -58,6 +58,14 @@ class Execution:
                     "With a scheduler, the cluster decides the number of workers. Leave out workers."
                 )
 
+    def limited(self) -> AbstractContextManager[Any]:
+        """Keeps BLAS, which would take every core, to the workers asked for."""
+        if self.workers is None:
+            return nullcontext()
+        from threadpoolctl import threadpool_limits
+
+        return threadpool_limits(self.workers)
+
     def map(
         self,
         description: str,
@@ -72,6 +80,10 @@ class Execution:
             if self.scheduler is not None:
                 stack.enter_context(self._client())
                 stack.enter_context(joblib.parallel_config(backend="dask"))
+            elif not getattr(joblib.parallel.get_active_backend()[0], "supports_return_generator", True):
+                stack.enter_context(
+                    joblib.parallel_config(backend="loky")
+                )  # the caller's cannot show progress
             advance = stack.enter_context(progress(description, len(tasks)))
             prefer = "processes" if effort > PROCESSES_PAY_FROM else "threads"
             parallel = joblib.Parallel(self.workers or -1, prefer=prefer, return_as="generator", batch_size=1)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.analyses.inputs.context import Context
-from nbsym.estimation.arrays import Floats
+from nbsym.data.arrays import Floats
+from nbsym.data.setting import Setting
 
 _LONGEST_OPTION = 2000
 
@@ -36,13 +36,13 @@ class Origin:
     def inputs(self) -> tuple[Path, ...]:
         return (self.path,) if self.path else ()
 
-    def details(self, context: Context | None = None, data: Sequence[Floats] = ()) -> dict[str, str]:
+    def details(self, setting: Setting | None = None, data: Sequence[Floats] = ()) -> dict[str, str]:
         """A summary's `rerun`. The `data` are hashed only where there is no file to hash."""
         details = {"Call": f"nbsym.{self.call}"}
         if self.sha256 or data:
             details["Input"] = self.path.name if self.path else "data in memory"
             details["SHA-256 of the input"] = self.sha256 or _sha256(data)
-        return details | {"Options": _options_in_words(self.options, context)}
+        return details | {"Options": _options_in_words(self.options, setting)}
 
 
 def options_among(arguments: Mapping[str, Any], *data: str) -> dict[str, Any]:
@@ -58,12 +58,12 @@ def _sha256(arrays: Iterable[Floats]) -> str:
     return digest.hexdigest()
 
 
-def _options_in_words(options: Mapping[str, Any], context: Context | None) -> str:
+def _options_in_words(options: Mapping[str, Any], setting: Setting | None) -> str:
     """Matrices are spelt out, since their files may change."""
     given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
-    if context is not None and context.matrix_given:
+    if setting is not None and setting.matrix_given:
         given.pop("loss", None)
-        given["utility"] = context.setting.utility
+        given["utility"] = setting.utility
     return ", ".join(f"{name}={_shown(value)[:_LONGEST_OPTION]}" for name, value in given.items())
 
 

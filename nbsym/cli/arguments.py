@@ -1,12 +1,13 @@
 """Option types, and the options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+_RULES = "nbsym.rules"
 
 
 class _Number(click.ParamType):  # type: ignore[type-arg]
@@ -55,6 +56,28 @@ def words_option(flag: str, name: str, default: str, text: str) -> Callable[[_Co
     )
 
 
+def rule_option(
+    flag: str, parse: Callable[[str], tuple[str, Any]], **attributes: Any
+) -> Callable[[_Command], _Command]:
+    """An option that may repeat. Each use adds a marker, whose name and rule `parse` gives, to `named_rules`."""
+
+    def collect(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> None:
+        ctx.meta.setdefault(_RULES, []).extend((parse, text) for text in given)
+
+    return click.option(flag, multiple=True, expose_value=False, callback=collect, **attributes)
+
+
+def named_rules(columns: Sequence[str]) -> dict[str, Any]:
+    """These columns, and the rules of the running command's `rule_option`s."""
+    markers: dict[str, Any] = {column: column for column in columns}
+    for parse, text in click.get_current_context().meta.get(_RULES, ()):
+        name, rule = parse(text)
+        if name in markers:
+            raise click.UsageError(f"Two markers are named {name!r}; give each its own name.")
+        markers[name] = rule
+    return markers
+
+
 sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook.")
 subject_options = together(
     click.option(
@@ -78,6 +101,10 @@ value_options = together(
     click.option(
         "--harm", type=NUMBER, default=0.0, help="The cost of testing, in the units of the utilities."
     ),
+    click.option(
+        "--split", metavar="STAGE", help="The mildest stage that counts as diseased.  [default: the second]"
+    ),
+    click.option("--level", type=NUMBER, default=0.95, show_default=True, help="The confidence level."),
 )
 setting_options = together(
     click.option("--prevalence", type=NUMBERS, help="One share for each stage.  [default: the sample's]"),

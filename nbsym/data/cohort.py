@@ -14,8 +14,8 @@ from nbsym.data.frames import mapping_source
 from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_key, label_text, listed, quoted
-from nbsym.data.stages import MAX_STAGES, Order
+from nbsym.data.spelling import label_text, listed, quoted
+from nbsym.data.stages import MAX_STAGES, Order, split_index
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError
 
@@ -217,13 +217,7 @@ class Cohort(Rows):
 
     def stage_index(self, split: Any) -> int:
         """The position of the stage that `split` names as the mildest diseased one."""
-        for at, stage in enumerate(self.stages[1:], 1):
-            if label_key(split) in (label_key(stage), label_key(stage.split("|")[0])):
-                return at
-        raise InputError(
-            f"split names the mildest stage that counts as diseased, one of {listed(self.stages[1:])}; "
-            f"got {split!r}."
-        )
+        return split_index(self.stages, split)
 
     def split_at(self, first_diseased: int) -> Self:
         """The same subjects in two stages: those before this position, and the rest."""

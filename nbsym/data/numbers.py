@@ -153,7 +153,7 @@ def is_identifier(values: NDArray[Any]) -> bool:
     if head != sorted(head) and max(head) - min(head) >= len(values):
         return False
     values = values[values == values]
-    if len(values) < 3 or not np.isfinite(values).all() or (values % 1).any():
+    if len(values) < 5 or not (np.abs(values) < 2**63).all() or (values % 1).any():  # four are so by chance
         return False
     rising = (values[1:] > values[:-1]).all()
     return bool(rising or int(values.max()) - int(values.min()) + 1 == len(values) == len(np.unique(values)))

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -213,3 +213,13 @@ def _looked_up(table: NDArray[np.int8], index: NDArray[Any]) -> NDArray[np.int8]
     for start in range(0, len(index), BLOCK):  # NumPy widens the index, so a whole column would be copied
         table.take(index[start : start + BLOCK], out=codes[start : start + BLOCK], mode="wrap")
     return codes
+
+
+def split_index(stages: Sequence[str], split: Any) -> int:
+    """The position of the stage that `split` names as the mildest diseased one."""
+    for at, stage in enumerate(stages[1:], 1):
+        if label_key(split) in (label_key(stage), label_key(stage.split("|")[0])):
+            return at
+    raise InputError(
+        f"split names the mildest stage that counts as diseased, one of {listed(stages[1:])}; got {split!r}."
+    )

@@ -7,7 +7,7 @@ import pytest
 
 import nbsym
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.analyses.markers import evaluating
+from nbsym.analyses.markers import studying
 
 HCV_ORDER = "0=Blood Donor,1=Hepatitis,2=Fibrosis,3=Cirrhosis"
 
@@ -70,7 +70,7 @@ def test_comparisons_use_the_subjects_who_have_both(frame):
     (pair,) = nbsym.evaluate(frame, "stage", ["good", "weak"], **options).comparisons
     complete = nbsym.evaluate(frame.dropna(), "stage", ["good", "weak"], **options).markers
     difference = complete["good"].validated["rnb_rule_in"] - complete["weak"].validated["rnb_rule_in"]
-    assert (pair.n, pair.contrast.differences["rnb_rule_in"]) == (200, pytest.approx(difference))
+    assert (pair.n, pair.differences["rnb_rule_in"]) == (200, pytest.approx(difference))
 
 
 def test_markers_measured_in_different_subjects_are_not_compared(frame):
@@ -189,8 +189,8 @@ def test_a_screen_gives_each_marker_what_it_gets_alone(wide, n_resamples):
 
 
 def test_a_wide_screen_resamples_only_its_leaders_by_default(wide, monkeypatch):
-    monkeypatch.setattr(evaluating, "SCREEN_FROM", 30)
-    monkeypatch.setattr(evaluating, "SCREEN_LEADERS", 12)
+    monkeypatch.setattr(studying, "SCREEN_FROM", 30)
+    monkeypatch.setattr(studying, "SCREEN_LEADERS", 12)
     result = nbsym.evaluate(wide, "stage")
     assert [bool(marker.validated) for marker in result.leaders()] == [True] * 12 + [False] * 28
 

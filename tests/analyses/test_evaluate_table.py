@@ -65,9 +65,9 @@ def test_the_useful_range_and_the_test_trade_off():
 def test_two_tests_tie_where_they_are_said_to_swap():
     tables = {"new": [[0.85, 0.10], [0.15, 0.90]], "standard": [[0.95, 0.25], [0.05, 0.75]]}
     (pair,) = nbsym.evaluate_table(tables, 0.1, r=0.1).comparisons
-    assert (pair.first, pair.contrast.region) == ("new", "better at ruling out")
-    assert pair.contrast.swap_r == pytest.approx(0.1 * 0.15 / (0.9 * 0.10))
-    at_swap = nbsym.evaluate_table(tables, pair.contrast.swap_prevalence, r=0.1).markers
+    assert (pair.first, pair.region) == ("new", "better at ruling out")
+    assert pair.swap_r == pytest.approx(0.1 * 0.15 / (0.9 * 0.10))
+    at_swap = nbsym.evaluate_table(tables, pair.swap_prevalence, r=0.1).markers
     assert at_swap["new"].estimates["nb_rule_in"] == pytest.approx(
         at_swap["standard"].estimates["nb_rule_in"]
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from scipy import stats
 
-from nbsym.analyses.inputs.options import number
+from nbsym.data.checks import number
 from nbsym.errors import InputError, require_choice
 
 # The parameters are the textbook's. SciPy's second positional one is usually a location instead.

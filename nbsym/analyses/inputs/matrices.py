@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from nbsym.data.arrays import Floats
 from nbsym.data.axes import axis_key, rows_in_order
 from nbsym.data.frames import as_pandas, is_frame
 from nbsym.data.matrices import read_matrix
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats
 
 
 def is_labelled(table: Any) -> bool:

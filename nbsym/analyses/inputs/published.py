@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_matrix
-from nbsym.analyses.inputs.options import numbers
+from nbsym.data.arrays import Counts, Floats
+from nbsym.data.checks import numbers
 from nbsym.data.matrices import read_matrices
 from nbsym.data.workbooks import refuse_sheet
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Counts, Floats
 from nbsym.kernels.checks import ROUNDING
 
 

@@ -5,20 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.data.columns import Place
+from nbsym.data.arrays import Floats, Integers
 from nbsym.data.frames import require_same_order
 from nbsym.data.numbers import as_numbers
 from nbsym.data.sheet import Sheet
+from nbsym.data.sorting import sorted_groups
 from nbsym.data.spelling import listed, quoted
 from nbsym.data.stages import Stages, encode_stages
 from nbsym.data.subjects import read_subjects
 from nbsym.data.workbooks import SheetName
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.grouping import sorted_groups
-from nbsym.estimation.rules import SMOOTH_METHODS, Rule
-
-LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
 
 
 def read_markers(
@@ -64,10 +60,6 @@ def stage_sizes(staging: Stages) -> Integers:
     return np.array([np.count_nonzero(staging.codes == stage) for stage in range(len(staging.labels))])
 
 
-def position(row: int) -> str:
-    return f"row {row + 1} (index {row})"
-
-
 def filled_groups(name: str, values: Floats, staging: Stages) -> list[Floats]:
     """The sorted values in each stage, none of which may be empty. `name` opens the refusal."""
     groups = sorted_groups(values, staging.codes, len(staging.labels))
@@ -80,33 +72,3 @@ def filled_groups(name: str, values: Floats, staging: Stages) -> list[Floats]:
 def _no_values_in(stage: str, stages: Sequence[str]) -> str:
     fix = "Pool that stage with a neighbour in the order." if len(stages) > 2 else "Both stages are needed."
     return f"has no values in stage {stage}. {fix}"
-
-
-def obstacles(
-    values: Floats, codes: Integers, stages: Sequence[str], rule: Rule, place: Place
-) -> dict[int, str]:
-    """Why each marker (a row of `values`) that cannot be used under this rule cannot be."""
-    found: dict[int, str] = {}
-    present = ~np.isnan(values)
-    smooth = rule.method in SMOOTH_METHODS
-    if smooth:
-        for marker, row in np.argwhere((np.abs(values) > LARGEST_SMOOTHED) & (codes >= 0)):
-            found.setdefault(
-                marker,
-                f"holds {values[marker, row]:g} at {place(row)}, which the method {rule.method} cannot fit. "
-                "Use the method empirical, which needs only ranks.",
-            )
-    for stage, label in enumerate(stages):
-        members = present & (codes == stage)
-        for marker in np.flatnonzero(~members.any(axis=1)).tolist():
-            found.setdefault(marker, _no_values_in(label, stages))
-        if smooth:
-            inside = values.compress(codes == stage, axis=1)
-            constant = np.fmax.reduce(inside, axis=1) <= np.fmin.reduce(inside, axis=1) + 1 / LARGEST_SMOOTHED
-            for marker in np.flatnonzero(constant).tolist():
-                found.setdefault(
-                    marker,
-                    f"does not vary in stage {label}, so its standard deviation there is 0 and the method "
-                    f"{rule.method} cannot fit it. Use the method empirical.",
-                )
-    return found

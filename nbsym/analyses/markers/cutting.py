@@ -6,19 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from nbsym.analyses.inputs.context import Context, context_for
-from nbsym.analyses.inputs.cut_options import rule_for, with_cuts
+import numpy as np
+
+from nbsym.analyses.inputs.markers import CUT_OPTIONS
 from nbsym.analyses.inputs.options import Prevalence
-from nbsym.analyses.inputs.subjects import obstacles, position, stage_sizes, staged_values
-from nbsym.analyses.markers.cut_words import cut_notes, cuts_in_words, matrix_table, rule_choices
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.result import Result
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.assessment import fit_cuts
-from nbsym.estimation.grouping import sorted_groups
-from nbsym.estimation.rules import Fit, Rule
+from nbsym.report.evaluation.summary import cutpoints_summary
 from nbsym.report.json import strict
-from nbsym.report.summary import Summary, Table
+from nbsym.report.summary import Summary
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.rule import Fit, FittedRule
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,20 +28,25 @@ class Cutpoints(Result):
     """`.cuts` in stage order, `.direction`, `.tau`, `.counts`, `.tied_cuts`, `.missing` and `.estimates`."""
 
     fit: Fit
-    rule: Rule
-    context: Context
+    requested: Cuts
+    setting: Setting
     missing: int
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        return self.context.inputs
+        return self.setting.inputs
+
+    @property
+    def rule(self) -> FittedRule | None:
+        """It predicts from a column named "values". Distributions alone give none."""
+        return self.fit.rule
 
     @property
     def cuts(self) -> Floats:
-        return self.fit.cuts
+        return np.asarray(self.fit.cuts)
 
     @property
-    def direction(self) -> str:
+    def direction(self) -> str | None:
         return self.fit.direction
 
     @property
@@ -58,12 +65,12 @@ class Cutpoints(Result):
     @cached_property
     def estimates(self) -> dict[str, float]:
         """Every quantity at these cuts. Chosen from data, they flatter the marker: `evaluate` corrects that."""
-        return {name: float(value) for name, value in self.context.setting.quantities(self.tau).items()}
+        return {name: float(value) for name, value in self.setting.quantities(self.tau).items()}
 
     def to_dict(self) -> dict[str, Any]:
-        setting = self.context.setting
+        setting = self.setting
         shared = {
-            "stages": self.context.stages,
+            "stages": self.setting.stages,
             "prevalence": setting.rho,
             "r": setting.r,
             "missing": self.missing,
@@ -71,19 +78,7 @@ class Cutpoints(Result):
         return strict(shared | self.fit.record() | {"estimates": self.estimates})
 
     def summary(self) -> Summary:
-        shown = ["relative_utility", "rnb_rule_in", "rnb_rule_out", "sensitivity", "specificity", "youden"]
-        rows = [(name, self.estimates[name]) for name in shown if name in self.estimates]
-        left_out = [f"Subjects left out for lack of a value: {self.missing:,}."] if self.missing else []
-        return Summary(
-            "Cut-points",
-            finding=[cuts_in_words("The marker", self.fit)],
-            tables={
-                "classification": matrix_table("Classification matrix", self.tau, self.context),
-                "estimates": Table("Apparent values", ["Quantity", "Value"], rows),
-            },
-            choices=[*self.context.choices, *rule_choices(self.rule, self.context)],
-            notes=[*left_out, *cut_notes("The marker", self.fit, self.context)],
-        )
+        return cutpoints_summary(self.fit, self.requested, self.setting, self.missing)
 
 
 def cutpoints(
@@ -98,6 +93,8 @@ def cutpoints(
     utility: Any = None,
     loss: Any = None,
     harm: float = 0.0,
+    split: Any = None,
+    weights: Any = None,
     method: str | Sequence[Any] = "empirical",
     criterion: str = "utility",
     cuts: Sequence[float] | None = None,
@@ -105,7 +102,8 @@ def cutpoints(
     at_cut: str = "milder",
     bandwidth: float | Sequence[float] | None = None,
 ) -> Cutpoints:
-    """The exact best ordered cuts of one marker. The options are those of `evaluate`.
+    """The exact best ordered cuts of one marker. The options are those of `evaluate`; `weights` has one for
+    each subject.
 
     With frozen scipy.stats distributions as the `method`, no data are needed, but the prevalence is.
 
@@ -118,33 +116,19 @@ def cutpoints(
     >>> nbsym.cutpoints(method=stages, prevalence=[0.8, 0.1, 0.1], criterion="youden").cuts.round(6)
     array([0.5, 1.5])
     """
-    staging = None
+    options = dict(locals())
+    valuing = SettingOptions.among(options)
+    rule = Cuts("values", at=cuts, **{name: options[name] for name in CUT_OPTIONS})
     if values is not None and stages is not None:
-        marker, staging = staged_values(values, stages, order, missing)
-        labels, sizes = staging.labels, stage_sizes(staging)
-    elif (
-        values is None
-        and stages is None
-        and isinstance(method, list | tuple)
-        and order is None
-        and not missing
+        cohort = Cohort.from_arrays({"values": values}, stages, order=order, missing=missing, weights=weights)
+        setting = valuing.for_cohort(cohort)
+        fit = rule.fit(cohort, rule.judged_in(setting))
+        return Cutpoints(fit, rule, setting, len(cohort) - int(fit.counts.sum()))
+    if (
+        not isinstance(method, list | tuple)
+        or missing
+        or any(one is not None for one in (values, stages, order, weights))
     ):
-        labels, sizes = [str(stage) for stage in range(max(len(method), 2))], None
-    else:
         raise InputError("Give values and stages, or only a list of scipy.stats distributions as the method.")
-    context = context_for(
-        labels, sizes, prevalence=prevalence, r=r, threshold=threshold, utility=utility, loss=loss, harm=harm
-    )
-    rule = rule_for(
-        context, method=method, criterion=criterion, direction=direction, at_cut=at_cut, bandwidth=bandwidth
-    )
-    rule = with_cuts(rule, cuts, context)
-    if staging is None or sizes is None:
-        return Cutpoints(fit_cuts(None, rule, context.setting.rho), rule, context, 0)
-    groups = sorted_groups(marker, staging.codes, len(labels))
-    if rule.method != "empirical" or not all(map(len, groups)):
-        reasons = obstacles(marker[None], staging.codes, labels, rule, position)
-        if reasons:
-            raise InputError(f"The marker {reasons[0]}")
-    fit = fit_cuts(groups, rule, context.setting.rho)
-    return Cutpoints(fit, rule, context, int(sizes.sum() - fit.counts.sum()))
+    setting = valuing.for_stages([str(stage) for stage in range(max(len(method), 2))])
+    return Cutpoints(rule.fit_distributions(setting), rule, setting, 0)

@@ -7,17 +7,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nbsym.analyses.inputs.context import Context, context_for
 from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.inputs.published import Published, rates_and_counts, read_published
+from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
-from nbsym.analyses.markers.findings import Comparison, MarkerResult, Population, ranked
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order
 from nbsym.data.stages import MAX_STAGES, parse_order
 from nbsym.errors import InputError
-from nbsym.estimation.assessment import Assessment, assess_table
-from nbsym.estimation.comparison import contrast
+from nbsym.inference.assessment import published
+from nbsym.inference.comparison import contrast
+from nbsym.inference.findings import MarkerResult
+from nbsym.inference.measures import measures
+from nbsym.inference.ranking import Ranking, boundary_leaders
+from nbsym.report.evaluation.words import worse_than_chance
 
 COMPARED_UP_TO = 20
 
@@ -31,6 +34,8 @@ def evaluate_table(
     threshold: float | None = None,
     loss: Any = None,
     harm: float = 0.0,
+    split: Any = None,
+    level: float = 0.95,
     order: str | Sequence[str] | None = None,
     sizes: Sequence[int] | None = None,
     sheet: str | int | None = None,
@@ -55,56 +60,29 @@ def evaluate_table(
     first = next(iter(tables.values()))
     read = {name: rates_and_counts(name, table, sizes) for name, table in tables.items()}
     totals = [subjects.sum(axis=0) for _, subjects in read.values() if subjects.any()]
-    context = context_for(
-        first.stages,
-        max(totals, key=sum, default=None),
-        prevalence=prevalence,
-        r=r,
-        threshold=threshold,
-        utility=utility,
-        loss=loss,
-        harm=harm,
-        results=first.results,
+    setting = SettingOptions.among(options).for_stages(
+        first.stages, max(totals, key=sum, default=None), results=first.results
     )
-    people = Population.checked(population, workup_risk, missed_risk, len(first.stages))
-    names = list(tables)
-    assessments: list[Assessment] = [assess_table(*read[name], context.setting) for name in names]
-    notes = [
-        note
-        for name, found in zip(names, assessments, strict=True)
-        for note in _order_notes(name, tables[name], found, context)
-    ]
-    if len(first.results) > len(first.stages) == 2 and not context.matrix_given:
-        notes.append(
-            f"Every result after {first.results[0]} counts as positive. `nbsym roc` finds the best cut instead."
-        )
-    ranking = ranked(assessments, context)
-    comparisons = [
-        Comparison(names[one], names[other], contrast(assessments[one], assessments[other], context.setting))
-        for one, other in combinations(ranking[:COMPARED_UP_TO], 2)
-    ]
-    uncertainty = (
-        "Intervals use the delta method and take the published cuts as fixed in advance."
-        if totals
-        else "Rates were rescaled to sum to exactly 1. Without the stage sizes there are no intervals."
-    )
-    origin = Origin.of("evaluate_table", counts, options)
+    people = population_for(setting, population, workup_risk, missed_risk)
+    assessed = {name: published(*table, setting) for name, table in read.items()}
+    markers = {
+        name: MarkerResult(setting, measured.arrays, name, found, people)
+        for (name, found), measured in zip(assessed.items(), measures([*assessed.values()]), strict=True)
+    }
+    for marker in markers.values():
+        _require_order(marker)
+    ranking = Ranking.of(assessed).order
+    pairs = combinations(ranking[:COMPARED_UP_TO], 2)
     return Evaluation(
-        context,
-        markers={
-            name: MarkerResult(name, assessment, context, people, from_table=True)
-            for name, assessment in zip(names, assessments, strict=True)
-        },
-        ranking=[names[marker] for marker in ranking],
-        comparisons=comparisons,
-        choices=[
-            *context.choices,
-            f"Results: {' < '.join(first.results)}; {first.results[0]} is negative.",
-            uncertainty,
-        ],
-        notes=notes,
-        rerun=origin.details(context, [table.cells for table in tables.values()]),
-        inputs=(*context.inputs, *_files_in(counts)),
+        setting,
+        markers,
+        ranking,
+        comparisons=[contrast({name: assessed[name] for name in pair}) for pair in pairs],
+        boundary_leaders=boundary_leaders(assessed, (), setting),
+        rerun=Origin.of("evaluate_table", counts, options).details(
+            setting, [table.cells for table in tables.values()]
+        ),
+        inputs=(*setting.inputs, *_files_in(counts)),
     )
 
 
@@ -147,18 +125,11 @@ def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dic
     }
 
 
-def _order_notes(name: str, table: Published, assessment: Assessment, context: Context) -> list[str]:
-    """A test that is worse than chance usually means that one axis is upside down."""
-    values = dict(zip(context.setting.names, assessment.estimates, strict=True))
-    if values["sensitivity"] + values["specificity"] > 1 - 1e-9:
-        return []
-    reading = (
-        f"Read with the stages {' < '.join(table.stages)} and the results {' < '.join(table.results)}, the table "
-        f"{name!r} is positive more often without disease than with it."
-    )
-    keys = set(map(axis_key, table.results))
-    if keys <= set(map(axis_key, table.stages)) or all(isinstance(key, float) for key in keys):
-        return [f"{reading} Check that both run from mildest to most severe."]
-    raise InputError(
-        f"{reading} List both from mildest to most severe or, if they are, number the results from 0."
-    )
+def _require_order(marker: MarkerResult) -> None:
+    """A test that is worse than chance usually means that an axis is upside down, unless its labels order it."""
+    keys = set(map(axis_key, marker.setting.results))
+    ordered = keys <= set(map(axis_key, marker.setting.stages)) or all(isinstance(key, float) for key in keys)
+    if not ordered and (reading := worse_than_chance(marker)):
+        raise InputError(
+            f"{reading} List both from mildest to most severe or, if they are, number the results from 0."
+        )

@@ -1,18 +1,21 @@
 """Assessing a panel of markers measured on the same subjects: singly, in pairs, or as a screen of thousands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution, progress
-from nbsym.analyses.markers.findings import Comparison
-from nbsym.estimation.arrays import Flags, Floats, Groups, Integers
-from nbsym.estimation.assessment import Assessment, Plan, assess, assess_many
-from nbsym.estimation.comparison import COMPARED, contrast, paired_errors, resampled_errors
-from nbsym.estimation.delta import Z
-from nbsym.estimation.grouping import classify, sorted_groups
-from nbsym.estimation.resampling import Advance, Resamples
+from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.design import Design
+from nbsym.data.setting import Setting
+from nbsym.inference.assessment import Assessment, apparent, assess
+from nbsym.inference.comparison import Comparison, paired
+from nbsym.inference.resampling import Advance, Plan
+from nbsym.inference.validation import Validation
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.rule import Rule, Unusable
 
 ONE_BY_ONE_UP_TO = 20  # markers
 _VALUES_IN_A_TASK = 1 << 18
@@ -21,80 +24,111 @@ _RESAMPLED_VALUES_IN_A_TASK = 1 << 23
 
 @dataclass
 class Panel:
-    names: Sequence[str]
-    values: Floats  # a row for each marker
-    codes: Integers  # every subject has a stage
-    plans: Sequence[Plan]  # they differ only in given cuts
+    cohort: Cohort
+    rules: Mapping[str, Rule]
+    setting: Setting
+    plan: Plan
     execution: Execution
-    _done: dict[tuple[int, bytes], tuple[Assessment, Resamples | None]] = field(default_factory=dict)
-    _groups: dict[int, Groups] = field(default_factory=dict)
+    unusable: dict[str, Unusable] = field(default_factory=dict)
+    in_common: dict[tuple[str, str], dict[str, Assessment]] = field(
+        default_factory=dict
+    )  # of each pair compared
+    _done: dict[tuple[str, bytes], Assessment] = field(default_factory=dict)
 
-    def groups(self, marker: int) -> Groups:
-        if marker not in self._groups:
-            self._groups[marker] = sorted_groups(
-                self.values[marker], self.codes, len(self.plans[0].setting.rho)
-            )
-        return self._groups[marker]
+    def assess(self, names: Sequence[str], *, resample: bool = True) -> dict[str, Assessment]:
+        """Of a few markers, one that cannot be used is refused. A screen leaves it out."""
+        plan = self.plan if resample else replace(self.plan, resamples=0)
+        few = len(self.rules) <= ONE_BY_ONE_UP_TO
+        found = {} if few and self.execution.scheduler is None else self._screened(names, plan)
+        with progress("Resampling", (len(names) - len(found)) * plan.resamples) as advance:
+            for name in [name for name in names if name not in found]:
+                try:
+                    found[name] = self._assessed(name, plan, advance)
+                except Unusable as refusal:
+                    found[name] = refusal
+        self.unusable |= {name: found[name] for name in names if isinstance(found[name], Unusable)}  # type: ignore[misc]
+        if self.unusable and (few or len(self.unusable) == len(self.rules)):
+            raise next(iter(self.unusable.values()))
+        return {name: one for name in names if isinstance(one := found[name], Assessment)}
 
-    def assess(self, markers: Sequence[int], *, resample: bool = True) -> list[Assessment]:
-        shared_plan = all(plan is self.plans[0] for plan in self.plans)
-        if not shared_plan or (len(markers) <= ONE_BY_ONE_UP_TO and self.execution.scheduler is None):
-            with progress("Resampling", len(markers) * self.plans[0].resamples) as advance:
-                return [self._assessed(marker, advance)[0] for marker in markers]
-        plan = self.plans[0] if resample else replace(self.plans[0], resamples=0)
-        subjects = len(self.codes)
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Comparison]:
+        """It leaves out a pair that has too few subjects in common."""
+        with progress("Comparing", 2 * len(pairs) * self.plan.resamples) as advance:
+            return {pair: found for pair in pairs if (found := self._compared(pair, advance))}
+
+    def _screened(self, names: Sequence[str], plan: Plan) -> dict[str, Assessment | Unusable]:
+        """Plain cuts on columns of numbers, in blocks that can travel to other processes or machines."""
+        cohort = self.cohort
+        plain = {
+            name: rule
+            for name in names
+            if isinstance(rule := self.rules[name], Cuts) and rule.learns and not cohort.levels(rule.column)
+        }
+        if not plain:
+            return {}
+        rules = list(plain.values())
+        values = cohort.matrix([rule.column for rule in rules])
         budget = _RESAMPLED_VALUES_IN_A_TASK // plan.resamples if plan.resamples else _VALUES_IN_A_TASK
-        size = int(np.clip(budget // subjects, 1, 50 if plan.resamples else 1000))
+        size = int(np.clip(budget // len(cohort), 1, 50 if plan.resamples else 1000))
+        shared = (cohort.codes, cohort.design, self.setting, replace(plan, threads=1))
         tasks = [
-            (self.values[markers[at : at + size]], self.codes, plan) for at in range(0, len(markers), size)
+            (rules[at : at + size], values[at : at + size], *shared) for at in range(0, len(rules), size)
         ]
-        vectorised = not plan.resamples and plan.rule.method == "empirical"
-        effort = 0 if vectorised else len(markers) * (subjects * plan.resamples + EFFORT_OF_A_FIT)
-        return [one for block in self.execution.map("Markers", assess_many, tasks, effort) for one in block]
+        quick = not plan.resamples and cohort.design is None and rules[0].method == "empirical"
+        effort = 0 if quick else len(rules) * (len(cohort) * plan.resamples + EFFORT_OF_A_FIT)
+        blocks = self.execution.map("Markers", _assess_block, tasks, effort)
+        return {
+            name: one
+            if isinstance(one, Unusable) or one.setting is self.setting
+            else replace(one, setting=self.rules[name].judged_in(self.setting))
+            for name, one in zip(plain, (one for block in blocks for one in block), strict=True)
+        }
 
-    def compare(self, pairs: Sequence[tuple[int, int]]) -> list[Comparison | None]:
-        """None for a pair that some stage has no subject with both of."""
-        with progress("Comparing", 2 * len(pairs) * self.plans[0].resamples) as advance:
-            return [self._compared(first, second, advance) for first, second in pairs]
-
-    def _assessed(
-        self, marker: int, advance: Advance, subjects: Flags | None = None
-    ) -> tuple[Assessment, Resamples | None]:
+    def _assessed(self, name: str, plan: Plan, advance: Advance, subjects: Flags | None = None) -> Assessment:
         """The marker in all its subjects, or in the given ones; each is worked out once."""
-        values, plan = self.values[marker], self.plans[marker]
-        left_out = b""
-        if subjects is not None and not (subjects | np.isnan(values)).all():
-            values, left_out = np.where(subjects, values, np.nan), np.packbits(subjects).tobytes()
-        if (marker, left_out) in self._done:
+        rule, cohort, key = self.rules[name], self.cohort, b"" if plan.resamples else b"apparent"
+        if subjects is not None and (rule.present(cohort) & ~subjects).any():
+            cohort, key = cohort.subset(subjects), np.packbits(subjects).tobytes()
+        if (name, key) in self._done:
             advance(plan.resamples)
         else:
-            groups = None if left_out else self.groups(marker)
-            self._done[marker, left_out] = assess(
-                values, self.codes, plan, groups=groups, threads=self.execution.workers, advance=advance
-            )
-        return self._done[marker, left_out]
+            self._done[name, key] = assess(rule, cohort, self.setting, plan, advance)
+        return self._done[name, key]
 
-    def _compared(self, first: int, second: int, advance: Advance) -> Comparison | None:
-        setting = self.plans[0].setting
-        both = ~(np.isnan(self.values[first]) | np.isnan(self.values[second]))
-        codes = self.codes[both]
-        if not all((codes == stage).any() for stage in range(len(setting.rho))):
+    def _compared(self, pair: tuple[str, str], advance: Advance) -> Comparison | None:
+        both = np.logical_and(*(self.rules[name].present(self.cohort) for name in pair))
+        try:
+            found = {name: self._assessed(name, self.plan, advance, both) for name in pair}
+        except Unusable:
             return None
-        (one, one_resamples), (other, other_resamples) = (
-            self._assessed(marker, advance, both) for marker in (first, second)
-        )
-        if one_resamples and other_resamples:
-            errors = resampled_errors(one_resamples, other_resamples, setting)
-        else:
-            at_cut = self.plans[0].rule.at_cut
-            one_results, other_results = (
-                classify(self.values[marker], fit.cuts, fit.higher, at_cut)[both]
-                for marker, fit in ((first, one.fit), (second, other.fit))
-            )
-            errors = paired_errors(one_results, other_results, codes, setting)
-        found = contrast(one, other, setting)
-        intervals = {
-            name: (found.differences[name] - Z * error, found.differences[name] + Z * error)
-            for name, error in zip(COMPARED, errors.tolist(), strict=True)
-        }
-        return Comparison(self.names[first], self.names[second], found, len(codes), intervals)
+        self.in_common[pair], folds = found, []
+        if any(one.validation for one in found.values()):
+            subjects = self.cohort.subset(both)
+            folds = [
+                one.validation or Validation.of(self.rules[name], subjects, one.setting, self.plan)
+                for name, one in found.items()
+            ]
+        return paired(found, self.cohort, both, folds)
+
+
+def _assess_block(
+    rules: Sequence[Cuts],
+    values: Floats,
+    codes: Integers,
+    design: Design | None,
+    setting: Setting,
+    plan: Plan,
+) -> list[Assessment | Unusable]:
+    fits = Cuts.fit_at_once(rules, values, codes, setting) if design is None and not plan.resamples else {}
+    found: list[Assessment | Unusable] = []
+    for at, rule in enumerate(rules):
+        if at in fits:
+            found.append(apparent(fits[at], setting))
+            continue
+        cohort = Cohort.from_codes({rule.column: values[at]}, codes, setting.stages)
+        cohort.design = design
+        try:
+            found.append(replace(assess(rule, cohort, setting, plan), validation=None))
+        except Unusable as refusal:
+            found.append(refusal)
+    return found

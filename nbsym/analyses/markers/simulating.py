@@ -1,27 +1,42 @@
 """`nbsym.simulate`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution
-from nbsym.analyses.inputs.context import Context, context_for
-from nbsym.analyses.inputs.cut_options import checked_distributions, rule_for
 from nbsym.analyses.inputs.families import distribution
-from nbsym.analyses.inputs.options import MOST_RESAMPLES, Seed, numbers, seed_of, whole_number
-from nbsym.analyses.markers.simulation_result import Simulation
+from nbsym.analyses.inputs.options import MOST_RESAMPLES, Seed, seed_of
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.rerun import Origin, options_among
+from nbsym.analyses.result import Result
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.checks import numbers, whole_number
 from nbsym.errors import InputError, require_choice
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.assessment import Plan
-from nbsym.estimation.rules import METHODS
-from nbsym.estimation.simulation import Design, performance, run_studies
+from nbsym.inference.simulation import Scenario, SimulatedStudies, performance, run_studies
+from nbsym.report.json import strict
+from nbsym.report.simulation import simulation_summary
+from nbsym.report.summary import Summary
+from nbsym.rules.cuts import Cuts, checked_distributions
+from nbsym.rules.search import METHODS
 
 STUDIES_IN_A_TASK = 25
 MOST_STUDIES = 1_000_000
 LARGEST_STAGE = 10_000_000
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation(SimulatedStudies, Result):
+    """`.rows` has one dict for each design, quantity and estimator."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return strict({name: getattr(self, name) for name in ("n_studies", "n_resamples", "seed", "rows")})
+
+    def summary(self) -> Summary:
+        return simulation_summary(self)
 
 
 def simulate(
@@ -37,6 +52,8 @@ def simulate(
     utility: Any = None,
     loss: Any = None,
     harm: float = 0.0,
+    split: Any = None,
+    level: float = 0.95,
     direction: str = "auto",
     consecutive: bool = False,
     n_studies: int = 500,
@@ -63,64 +80,44 @@ def simulate(
     seed, execution = seed_of(rng), Execution(workers, scheduler)
     whole_number("n_studies", n_studies, 2, MOST_STUDIES)
     whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
-    labels, designs, contexts = [], [], []
+    valuing = SettingOptions.among(options | {"quantities": _names("quantities", quantities)})
+    labels, designs = [], []
     for stream, (scenario, sources, stage_sizes) in enumerate(_samples(distributions, sizes)):
         stages = [str(stage) for stage in range(len(sources))]
         shares = [stage_sizes / stage_sizes.sum()] if prevalence is None else _alternatives(prevalence)
         for rho, method, criterion in product(
             shares, _names("methods", methods), _names("criteria", criteria)
         ):
-            context = context_for(
-                stages, None, prevalence=rho, r=r, threshold=threshold, utility=utility, loss=loss, harm=harm
-            )
             require_choice("The method", method, METHODS)
-            rule = rule_for(context, method=method, criterion=criterion, direction=direction)
-            plan = Plan(rule, context.setting, n_resamples)
+            setting = replace(valuing, prevalence=rho, criterion=criterion).for_stages(stages)
+            rule = Cuts("marker", method=method, criterion=criterion, direction=direction)
             designs.append(
-                Design(
-                    distributions=sources,
-                    sizes=stage_sizes,
-                    plan=plan,
-                    quantities=_wanted(quantities, context),
-                    stream=(seed, stream),
-                    consecutive=consecutive,
-                )
+                Scenario(sources, stage_sizes, rule, setting, n_resamples, (seed, stream), consecutive)
             )
-            contexts.append(context)
-            labels.append(
-                {
-                    "scenario": scenario,
-                    "sizes": stage_sizes.tolist(),
-                    "prevalence": context.setting.rho.tolist(),
-                    "r": context.setting.r,
-                    "method": method,
-                    "criterion": criterion,
-                }
-            )
+            shown = {"scenario": scenario, "sizes": stage_sizes.tolist(), "prevalence": setting.rho.tolist()}
+            labels.append(shown | {"r": setting.r, "method": method, "criterion": criterion})
+    with execution.limited():
+        rows = [
+            label | row
+            for label, own in zip(labels, _run(designs, n_studies, execution), strict=True)
+            for row in own
+        ]
+    first = designs[0].setting
+    rerun = Origin("simulate", options | {"rng": seed}).details(first)
+    return Simulation(rows, n_studies, n_resamples, seed, prevalence is not None, first, rerun)
+
+
+def _run(designs: Sequence[Scenario], studies: int, execution: Execution) -> Iterator[list[dict[str, Any]]]:
+    """The rows of each design."""
     optima = [design.optimum() for design in designs]
-    batches = [
-        range(at, min(at + STUDIES_IN_A_TASK, n_studies)) for at in range(0, n_studies, STUDIES_IN_A_TASK)
-    ]
-    tasks = [
-        (design, batch, cuts) for design, (_, cuts) in zip(designs, optima, strict=True) for batch in batches
-    ]
-    effort = n_studies * sum(design.sizes.sum() * (n_resamples + 5) + EFFORT_OF_A_FIT for design in designs)
-    outcomes = iter(execution.map("Studies", run_studies, tasks, effort))
-    rows = [
-        label | row
-        for label, design, optimum in zip(labels, designs, optima, strict=True)
-        for row in _rows(design, np.concatenate(optimum), np.concatenate([next(outcomes) for _ in batches]))
-    ]
-    rerun = Origin("simulate", options | {"rng": seed}).details(contexts[0])
-    return Simulation(
-        rows,
-        n_studies=n_studies,
-        n_resamples=n_resamples,
-        seed=seed,
-        prevalence_given=prevalence is not None,
-        context=contexts[0],
-        rerun=rerun,
+    batches = [range(at, min(at + STUDIES_IN_A_TASK, studies)) for at in range(0, studies, STUDIES_IN_A_TASK)]
+    tasks = [(design, batch, best) for design, best in zip(designs, optima, strict=True) for batch in batches]
+    effort = studies * sum(
+        design.sizes.sum() * (design.resamples + 5) + EFFORT_OF_A_FIT for design in designs
     )
+    outcomes = iter(execution.map("Studies", run_studies, tasks, effort))
+    for design, best in zip(designs, optima, strict=True):
+        yield list(_rows(design, best, np.concatenate([next(outcomes) for _ in batches])))
 
 
 def _alternatives(given: Any) -> list[Any]:
@@ -132,13 +129,6 @@ def _names(option: str, given: str | Sequence[str]) -> list[str]:
     names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
     if not names:
         raise InputError(f"{option} is empty; give at least one.")
-    return names
-
-
-def _wanted(quantities: str | Sequence[str], context: Context) -> list[str]:
-    names = _names("quantities", quantities)
-    for name in names:
-        require_choice("The quantity", name, context.setting.names)
     return names
 
 
@@ -160,10 +150,10 @@ def _samples(distributions: Any, sizes: Any) -> Iterator[tuple[str, Sequence[Any
         yield str(scenario), sources, np.broadcast_to(counts, len(sources)).astype(np.int64)
 
 
-def _rows(design: Design, optimum: Floats, outcomes: Floats) -> Iterator[dict[str, Any]]:
-    cuts = [f"cut {cut + 1}" for cut in range(len(optimum) - len(design.quantities))]
-    for at, name in enumerate([*design.quantities, *cuts]):
-        validated = design.plan.resamples and name not in cuts
+def _rows(design: Scenario, optimum: Floats, outcomes: Floats) -> Iterator[dict[str, Any]]:
+    cuts = [f"cut {cut + 1}" for cut in range(len(optimum) - len(design.setting.asked))]
+    for at, name in enumerate([*design.setting.asked, *cuts]):
+        validated = design.resamples and name not in cuts
         for estimator in ("apparent", "validated") if validated else ("apparent",):
             described = {"quantity": name, "estimator": estimator, "optimum": float(optimum[at])}
             yield described | performance(outcomes[..., at], estimator)

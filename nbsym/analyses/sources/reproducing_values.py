@@ -8,14 +8,14 @@ from functools import cache
 
 import numpy as np
 
-from nbsym.analyses.inputs.context import context_for
 from nbsym.analyses.inputs.families import FAMILIES
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.cutting import cutpoints
 from nbsym.analyses.markers.evaluating_tables import evaluate_table
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA
 from nbsym.analyses.two_stage.roc_curves import roc
-from nbsym.estimation.arrays import Floats
+from nbsym.data.arrays import Floats
 from nbsym.report.reproduction import FOUR_DIGIT_INPUTS, Value, normal_label
 
 Triple = tuple[float, ...]
@@ -63,7 +63,7 @@ def _compared(row: Mapping[str, str], case: str, computed: float, slack: float =
 
 def quantity_at(tau: Floats, rho: Triple, name: str, r: float | Floats | str) -> Floats:
     """`r` may be the name of the quantity that it is set to, and `name` may be a reciprocal such as 1/r_upper."""
-    setting = context_for([str(stage) for stage in range(len(rho))], None, prevalence=rho).setting
+    setting = SettingOptions(rho).for_stages([str(stage) for stage in range(len(rho))])
     if isinstance(r, str):
         (r,) = setting.stacked(tau, [r or "r_lower"])  # with no name, r does not matter and any will do
     plain = name.removeprefix("1/")

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nbsym.analyses.inputs.context import Context
-from nbsym.analyses.inputs.options import Prevalence, numbers
+from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.samples import Sample, one_sample
 from nbsym.analyses.two_stage.stakes import Stakes
+from nbsym.data.arrays import Flags, Floats
+from nbsym.data.checks import numbers
 from nbsym.data.columns import Place, place_in
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError, require_choice
-from nbsym.estimation.arrays import Flags, Floats
 from nbsym.estimation.two_stage.decisions import Decisions, treated_by_risk, treated_by_stratum
 from nbsym.estimation.two_stage.markers import Subjects
 from nbsym.report.json import strict
@@ -124,7 +125,7 @@ class DecisionCurve(Result):
             formulas=("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out"),
             stages=2,
             methods=METHODS_SENTENCE,
-            rerun=self.origin.details(self.context, self.sample.marker.arrays),
+            rerun=self.origin.details(self.context.setting, self.sample.marker.arrays),
         )
 
     def choice(self) -> str:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from nbsym.analyses.two_stage.samples import Sample
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.sorting import sorted_groups
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.grouping import sorted_groups
 from nbsym.estimation.two_stage.areas import AreaDifference, paired_difference, unpaired_difference
-from nbsym.estimation.volume import volume_from
+from nbsym.inference.volume import volume_from
 
 
 def shared_rows(first: Sample, second: Sample) -> tuple[Floats, Floats, Integers] | None:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from nbsym.analyses.inputs.context import Context, context_for
-from nbsym.analyses.inputs.options import number
 from nbsym.analyses.inputs.subjects import filled_groups, read_markers, stage_sizes
 from nbsym.analyses.two_stage.pairs import shared_rows
 from nbsym.analyses.two_stage.samples import (
@@ -18,15 +17,16 @@ from nbsym.analyses.two_stage.samples import (
     table_sample,
 )
 from nbsym.analyses.two_stage.strata import rates_and_sizes, read_tables
+from nbsym.data.arrays import Floats
+from nbsym.data.checks import number
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError, require_choice
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.assessment import fit_cuts
-from nbsym.estimation.criterion import Criterion
-from nbsym.estimation.rules import DIRECTIONS, Rule
 from nbsym.estimation.two_stage.operating import best_point
 from nbsym.estimation.two_stage.planning import normal_score_correlation
-from nbsym.estimation.volume import volume_from
+from nbsym.inference.volume import volume_from
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.empirical import EmpiricalSearch
+from nbsym.rules.search import DIRECTIONS, Search
 
 STAGES = ["Controls", "Cases"]
 
@@ -133,9 +133,8 @@ class Pilot:
         name, staging = _only(names), sheet.stages(stage, order=self.order, missing=self.missing)
         groups = filled_groups(quoted(name), sheet.numbers(name, missing=self.missing), staging)
         context = context_for(staging.labels, stage_sizes(staging), **stakes)
-        fit = fit_cuts(
-            groups, Rule(Criterion(context.setting.utility), direction=self.direction), context.setting.rho
-        )
+        search = Search(Criterion(context.setting.utility), direction=self.direction)
+        fit = EmpiricalSearch(groups, search).fit(context.setting.rho)
         rule = f"{name} {'>' if fit.higher else '<'} {fit.cuts[0]:.8g}"
         return PilotTable(fit.tau, context, [f"Positive: {rule}, the pilot's best cut."])
 

@@ -10,18 +10,19 @@ import numpy as np
 
 from nbsym.algebra.quantity import PROBABILITY
 from nbsym.analyses.inputs.context import Context
-from nbsym.analyses.inputs.options import Prevalence, numbers_within
+from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.pairs import compare_areas
 from nbsym.analyses.two_stage.samples import Sample, one_sample, refuse_for_table
 from nbsym.analyses.two_stage.stakes import Stakes
+from nbsym.data.arrays import Floats
+from nbsym.data.checks import numbers_within
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.delta import Z
 from nbsym.estimation.two_stage.areas import AreaDifference, Interval, symmetric_interval
 from nbsym.estimation.two_stage.binormal import Binormal, fit_binormal
 from nbsym.estimation.two_stage.cuts import Cuts
+from nbsym.estimation.two_stage.delta import Z
 from nbsym.estimation.two_stage.likelihood import Stratum, after_test, likelihood_ratios
 from nbsym.estimation.two_stage.markers import Subjects
 from nbsym.estimation.two_stage.operating import (
@@ -32,7 +33,7 @@ from nbsym.estimation.two_stage.operating import (
     corner_point,
     youden_point,
 )
-from nbsym.estimation.volume import volume_from
+from nbsym.inference.volume import volume_from
 from nbsym.report.summary import Summary
 
 if TYPE_CHECKING:

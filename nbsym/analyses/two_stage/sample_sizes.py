@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.analyses.inputs.options import Prevalence, number, numbers, numbers_within, stage_prevalences
+from nbsym.analyses.inputs.options import Prevalence, stage_prevalences
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.pilots import STAGES, Pilot, PilotTable, table_of_rates
+from nbsym.data.checks import number, numbers, numbers_within
 from nbsym.errors import InputError, require_choice
 from nbsym.estimation.two_stage import planning
 from nbsym.estimation.two_stage.planning import AreaVariances, rounded_up

@@ -10,14 +10,14 @@ from nbsym.analyses.inputs.published import Published
 from nbsym.analyses.inputs.subjects import filled_groups, stage_sizes, staged_values
 from nbsym.analyses.two_stage.ranges import cut_sides, rising_order
 from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
+from nbsym.data.arrays import Floats, Integers
 from nbsym.data.spelling import label_key, listed, quoted
 from nbsym.data.stages import Stages
 from nbsym.data.workbooks import refuse_sheet
 from nbsym.errors import InputError, require_choice
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.rules import AT_CUT, DIRECTIONS
 from nbsym.estimation.two_stage.markers import Marker, Strata, Subjects
-from nbsym.estimation.volume import volume_from
+from nbsym.inference.volume import volume_from
+from nbsym.rules.search import AT_CUT, DIRECTIONS
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nbsym.analyses.inputs.context import Context, context_for
-from nbsym.analyses.inputs.options import Prevalence, number, numbers
+from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.two_stage.samples import Sample
+from nbsym.data.checks import number, numbers
 from nbsym.errors import InputError
 
 

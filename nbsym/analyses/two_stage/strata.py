@@ -10,9 +10,9 @@ import numpy as np
 
 from nbsym.analyses.inputs.matrices import is_labelled
 from nbsym.analyses.inputs.published import Published, rates_and_counts, read_published
+from nbsym.data.arrays import Floats
 from nbsym.data.stages import parse_order
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats
 
 MOST_SUBJECTS_IN_A_TABLE = 10**12
 

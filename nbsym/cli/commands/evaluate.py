@@ -4,22 +4,32 @@ from typing import Any
 import click
 
 from nbsym.cli.arguments import (
+    NUMBER,
     NUMBERS,
     PATH,
     at_cut_option,
     choice_option,
     direction_option,
     execution_options,
+    named_rules,
     seed_option,
     setting_options,
-    subject_options,
 )
+from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.output import Output, result_options
+
+
+def _cut(text: str, param: click.Parameter, ctx: click.Context) -> float | str:
+    """A number, or else a label of a column with levels."""
+    try:
+        return NUMBER.convert(text, param, ctx)
+    except click.BadParameter:
+        return text.strip()
 
 
 def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
     parts = [text.rpartition("=") for text in given]
-    by_marker = {name: NUMBERS.convert(cuts, param, ctx) for name, _, cuts in parts}
+    by_marker = {name: [_cut(part, param, ctx) for part in cuts.split(",")] for name, _, cuts in parts}
     if len(by_marker) < len(given) or ("" in by_marker and len(given) > 1):
         raise click.BadParameter("give it once, or once for each marker as NAME=1,2.")
     return by_marker.get("", by_marker) or None
@@ -30,7 +40,10 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @click.option("--stage", required=True, metavar="COLUMN", help="The column of true stages.")
 @click.option("--marker", "markers", multiple=True, metavar="COLUMN", help="A marker's column. Repeats.")
 @click.option("--all-markers", is_flag=True, help="Screen every other numeric column.")
-@subject_options
+@cohort_options
+@click.option(
+    "--by", metavar="COLUMN", help="Also evaluate each group of this column, and compare the groups."
+)
 @setting_options
 @choice_option("--method", "empirical kernel normal boxcox", "How each stage's distribution is estimated.")
 @click.option("--bandwidth", type=NUMBERS, help="For --method kernel: one, or one for each stage.")
@@ -43,16 +56,32 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @click.option(
     "--combine", is_flag=True, help="Also evaluate the markers' out-of-fold ordinal logistic score."
 )
-@click.option("--resamples", "n_resamples", type=int, help="[default: 1000; 0 above 100,000 rows]")
+@click.option(
+    "--resamples",
+    "n_resamples",
+    type=int,
+    help="Fits in cross-validation.  [default: 1000; 0 above 100,000 rows]",
+)
 @seed_option
 @execution_options
 @result_options
-def command(file: Path, markers: tuple[str, ...], all_markers: bool, output: Output, **options: Any) -> None:
+def command(
+    file: Path,
+    markers: tuple[str, ...],
+    all_markers: bool,
+    study: dict[str, Any],
+    output: Output,
+    **options: Any,
+) -> None:
     """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
-    if bool(markers) == all_markers:
+    rules = named_rules(markers)
+    if bool(rules) == all_markers:
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.analyses.markers.evaluating import evaluate
 
     output.deliver(
-        lambda: evaluate(file, markers=markers or None, **options), file, options["utility"], options["loss"]
+        lambda: evaluate(file, markers=rules or None, **study, **options),
+        file,
+        options["utility"],
+        options["loss"],
     )

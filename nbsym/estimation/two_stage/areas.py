@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.delta import LEVEL, Z
-from nbsym.estimation.grouping import values_of_stage
-from nbsym.estimation.volume import placements
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.sorting import values_of_stage
+from nbsym.estimation.two_stage.delta import LEVEL, Z
+from nbsym.inference.volume import placements
 
 
 class Interval(NamedTuple):

@@ -10,12 +10,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from nbsym.data.arrays import Floats
 from nbsym.errors import InputError
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.delta import Z
-from nbsym.estimation.ladders import outside_runs
 from nbsym.estimation.two_stage.areas import Interval
 from nbsym.estimation.two_stage.cuts import Cuts
+from nbsym.estimation.two_stage.delta import Z
+from nbsym.rules.ladders import outside_runs
 
 MOST_CATEGORIES = 50
 _MOST_STEPS, _MOST_HALVINGS = 500, 40

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbsym.estimation.arrays import Flags, Floats, Integers
-from nbsym.estimation.grouping import between, ties_go_low
-from nbsym.estimation.ladders import Ladder
+from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.rules.grouping import between, ties_go_low
+from nbsym.rules.ladders import Ladder
 
 _ROUNDING = 4 * np.finfo(np.float64).eps
 

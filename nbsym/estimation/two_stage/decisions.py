@@ -6,12 +6,13 @@ from functools import cache, cached_property
 import numpy as np
 
 from nbsym.algebra.two_stage import decision_curve_formulas
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.delta import Z, padded_counts, standard_errors
-from nbsym.estimation.setting import Setting
+from nbsym.data.arrays import Floats
+from nbsym.data.setting import Setting
 from nbsym.estimation.two_stage.cuts import Cuts
+from nbsym.estimation.two_stage.delta import Z, standard_errors
 from nbsym.estimation.two_stage.likelihood import after_test
 from nbsym.estimation.two_stage.markers import Marker, Subjects
+from nbsym.inference.tables import padded_counts
 from nbsym.kernels.kernel import Kernel
 
 _EVERYONE, _NO_ONE = np.array([[0.0, 0.0], [1.0, 1.0]]), np.array([[1.0, 1.0], [0.0, 0.0]])

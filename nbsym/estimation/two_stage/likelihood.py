@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.delta import standard_errors, wald_interval
-from nbsym.estimation.setting import Setting
+from nbsym.data.arrays import Floats
+from nbsym.data.setting import Setting
 from nbsym.estimation.two_stage.cuts import Cuts
+from nbsym.estimation.two_stage.delta import Z, standard_errors
 from nbsym.estimation.two_stage.markers import Marker
+from nbsym.inference.tables import wald_interval
 
 _NAMES = ("gplr", "ppv")
 
@@ -47,7 +48,7 @@ def _intervals(counts: Floats, estimates: tuple[Floats, Floats], setting: Settin
     centres, errors = setting.quantities(tau, _NAMES), standard_errors(tau, sizes, setting, _NAMES)
     intervals = []
     for name, estimate, error in zip(_NAMES, estimates, errors, strict=True):
-        low, high = wald_interval(centres[name], error, CATALOGUE[name].bounds)
+        low, high = wald_interval(centres[name], error, Z, CATALOGUE[name].bounds)
         intervals.append(np.stack([np.minimum(low, estimate), np.maximum(high, estimate)], axis=1))
     return np.stack(intervals)
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from nbsym.estimation.arrays import Floats, Groups
-from nbsym.estimation.criterion import Criterion
-from nbsym.estimation.grouping import distinct, edges, sizes_of
-from nbsym.estimation.ladders import Ladder, affordable_ladder, full_ladder, ladder_at, sufficient_ladder
+from nbsym.data.arrays import Floats, Groups
 from nbsym.estimation.two_stage.cuts import Cuts
-from nbsym.estimation.volume import Placements, placements, weighted_placements
+from nbsym.inference.volume import Placements, placements, weighted_placements
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.grouping import distinct, edges, sizes_of
+from nbsym.rules.ladders import Ladder, affordable_ladder, full_ladder, ladder_at, sufficient_ladder
 
 TREAT_EVERYONE, TREAT_NO_ONE, TEST = "treat everyone", "treat no one", "test"
 MOST_RATINGS = 12  # a marker with no more distinct values than this is its own table of strata

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbsym.estimation.arrays import Floats, Integers
-from nbsym.estimation.criterion import YOUDEN, Criterion
-from nbsym.estimation.empirical import fit_ladder
-from nbsym.estimation.optimiser import best_cuts
-from nbsym.estimation.rules import Rule
-from nbsym.estimation.setting import Setting, collapsed_utility
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.estimation.two_stage.cuts import Cuts
 from nbsym.estimation.two_stage.markers import Marker
+from nbsym.rules.criterion import YOUDEN, Criterion
+from nbsym.rules.empirical import fit_ladder
+from nbsym.rules.optimiser import best_cuts
+from nbsym.rules.search import Search
 
 RATES = (
     "sensitivity",
@@ -84,7 +84,7 @@ def _point(marker: Marker, cut: Cuts, ties: list[float], setting: Setting, unit:
 
 
 def _maximum(marker: Marker, criterion: Criterion, rho: Floats) -> tuple[Cuts, list[float]]:
-    rule = Rule(criterion, direction=marker.direction, at_cut=marker.at_cut)
+    rule = Search(criterion, direction=marker.direction, at_cut=marker.at_cut)
     fit = fit_ladder(marker.ladder_for(criterion, rho), rule, rho)[0]
     return Cuts(fit.cuts, fit.counts[:1].astype(np.float64), marker.sizes), fit.tied.get(0, [])
 

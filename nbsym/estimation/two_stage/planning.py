@@ -10,9 +10,9 @@ import numpy as np
 from sympy import Rational, lambdify, pi
 
 from nbsym.algebra.two_stage import a_1, a_2, area_covariance, area_variance, c_0, c_1, kappa
-from nbsym.estimation.arrays import Floats
-from nbsym.estimation.delta import standard_errors
-from nbsym.estimation.setting import Setting
+from nbsym.data.arrays import Floats
+from nbsym.data.setting import Setting
+from nbsym.estimation.two_stage.delta import standard_errors
 
 # The roundings of sqrt(2) and 1/(32 pi) in the published formula, kept so that published sizes come out.
 _ROOT_TWO, _SCALE = 1.414, Rational("0.0099")

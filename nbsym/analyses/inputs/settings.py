@@ -1,0 +1,127 @@
+"""From a user's options to the setting in which tests are judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from nbsym.analyses.inputs.matrices import utility_matrix
+from nbsym.analyses.inputs.options import (
+    Prevalence,
+    confidence_level,
+    cost_benefit_ratio,
+    in_stage_order,
+    stage_prevalences,
+)
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.checks import number, numbers_within, whole_number
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Setting, collapsed_utility, prior_odds
+from nbsym.data.stages import split_index
+from nbsym.errors import InputError, require_choice
+from nbsym.inference.findings import Population
+
+
+@dataclass(frozen=True)
+class SettingOptions:
+    """The options of `evaluate` that make a setting, as the user gave them."""
+
+    prevalence: Prevalence | None = None
+    r: float | None = None
+    threshold: float | None = None
+    utility: Any = None
+    loss: Any = None
+    harm: float = 0.0
+    split: Any = None
+    level: float = 0.95
+    quantities: str | Sequence[str] = ()
+    criterion: str = "utility"
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        return cls(
+            **{option.name: arguments[option.name] for option in fields(cls) if option.name in arguments}
+        )
+
+    def for_cohort(self, cohort: Cohort) -> Setting:
+        if self.prevalence is None and not cohort.sizes.all():
+            raise InputError(f"No subject is in stage {cohort.stages[cohort.sizes.argmin()]}.")
+        return self.for_stages(cohort.stages, cohort.totals, subjects=len(cohort))
+
+    def for_stages(
+        self,
+        stages: Sequence[str],
+        totals: Floats | Integers | None = None,
+        *,
+        subjects: int | None = None,
+        results: Sequence[str] | None = None,
+    ) -> Setting:
+        """The stages' `totals` stand in for a prevalence that is not given. `results` are an existing table's."""
+        if self.prevalence is not None:
+            rho, subjects = stage_prevalences(self.prevalence, stages), None
+        elif totals is None:
+            raise InputError(
+                f"There are no subjects to take the prevalence from. Give that of {', '.join(stages)}."
+            )
+        else:
+            rho, subjects = totals / totals.sum(), subjects or int(totals.sum())
+        split = 1 if self.split is None else split_index(stages, self.split)
+        if not rho[split:].any():
+            raise InputError(
+                f"The stages from {stages[split]} up have no prevalence, so the split cannot be there."
+            )
+        given_r = cost_benefit_ratio(self.r, self.threshold)
+        ratio = given_r or prior_odds(rho, split)
+        if self.utility is not None and self.loss is not None:
+            raise InputError(
+                "Give a utility matrix or a loss matrix, not both; one is the negative of the other."
+            )
+        source = self.utility if self.loss is None else self.loss
+        if source is None:
+            actions = list(results or stages)
+            matrix = collapsed_utility(ratio, len(stages), len(actions), split)
+        else:
+            matrix, actions = utility_matrix(
+                source, stages, results, "utility" if self.loss is None else "loss"
+            )
+        setting = Setting(
+            rho,
+            ratio,
+            matrix,
+            number("harm", self.harm, 0),
+            subjects,
+            stages=list(stages),
+            results=actions,
+            r_given=given_r is not None,
+            matrix_given=source is not None,
+            inputs=(Path(source),) if isinstance(source, str | PathLike) else (),
+            split=split,
+            level=confidence_level(self.level),
+        )
+        return self._with_quantities(setting)
+
+    def _with_quantities(self, setting: Setting) -> Setting:
+        asked = tuple(
+            dict.fromkeys([self.quantities] if isinstance(self.quantities, str) else self.quantities)
+        )
+        for name in asked:
+            require_choice("The quantity", name, setting.names)
+        return replace(setting, asked=asked)
+
+
+def population_for(setting: Setting, size: int, workup_risk: float | None, missed_risk: Any) -> Population:
+    missed, diseased = None, setting.stages[setting.split :]
+    if missed_risk is not None:
+        missed = np.array(
+            numbers_within("missed_risk", in_stage_order("missed_risk", missed_risk, diseased), 0, 1)
+        )
+        if len(missed) not in (1, len(diseased)):
+            raise InputError(
+                f"missed_risk needs one value, or one for each of the {len(diseased)} diseased stages; "
+                f"got {len(missed)}."
+            )
+    workup = None if workup_risk is None else number("workup_risk", workup_risk, 0, 1)
+    return Population(whole_number("population", size, 1, 10**12), workup, missed)

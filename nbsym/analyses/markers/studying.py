@@ -1,0 +1,94 @@
+"""From a panel of markers to findings: each assessed, all ranked, and the leaders compared."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations
+
+from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
+from nbsym.errors import InputError
+from nbsym.inference.assessment import Assessment
+from nbsym.inference.comparison import between_groups
+from nbsym.inference.findings import Findings, MarkerResult, Population, Sample
+from nbsym.inference.measures import measures
+from nbsym.inference.ranking import Ranking, boundary_leaders
+from nbsym.inference.volume import Volume
+
+SCREEN_FROM = 501  # markers; by default only the leaders of a screen are resampled
+SCREEN_LEADERS = 100
+COMPARED_LEADERS = 10  # when there are too many markers to compare every pair
+
+
+def study(panel: Panel, people: Population, *, may_screen: bool = False) -> Findings:
+    screening = may_screen and panel.plan.resamples > 0 and len(panel.rules) >= SCREEN_FROM
+    assessments = panel.assess(list(panel.rules), resample=not screening)
+    if screening:
+        assessments |= panel.assess(Ranking.of(assessments).order[:SCREEN_LEADERS])
+    alone = Ranking.of(assessments).order
+    pairs = list(combinations(alone if len(alone) <= ONE_BY_ONE_UP_TO else alone[:COMPARED_LEADERS], 2))
+    compared = panel.compare(pairs)
+    ranking = Ranking.of(assessments, panel.in_common.values())
+    return Findings(
+        panel.setting,
+        markers=_results(panel, assessments, set(ranking.order[:SCREEN_LEADERS]), people),
+        ranking=ranking.order,
+        comparisons=ranking.oriented(compared.values()),
+        circles=ranking.circles,
+        boundary_leaders=boundary_leaders(assessments, panel.in_common.values(), panel.setting),
+        plan=panel.plan,
+        sample=Sample.of(panel.cohort),
+        screened=SCREEN_LEADERS if screening else None,
+        unusable={name: refusal.reason for name, refusal in panel.unusable.items()},
+        uncompared=[pair for pair in pairs if pair not in compared],
+    )
+
+
+def _results(
+    panel: Panel, assessments: Mapping[str, Assessment], detailed: set[str], people: Population
+) -> dict[str, MarkerResult]:
+    cohort, results = panel.cohort, {}
+    for (name, found), measured in zip(assessments.items(), measures([*assessments.values()]), strict=True):
+        fit = found.fit
+        marker = fit.rule.marker(cohort) if fit.rule and name in detailed else None
+        results[name] = MarkerResult(
+            measured.setting,
+            measured.arrays,
+            name,
+            found,
+            people,
+            requested=panel.rules[name],
+            missing_by_stage=cohort.sizes - fit.counts.sum(axis=0),
+            vus=marker and Volume.of(marker, cohort, fit.direction or "higher", panel.setting.level),
+            groups=marker.groups if marker else None,
+            detailed=name in detailed,
+        )
+    return results
+
+
+def with_groups(
+    found: Findings, by: str, panels: Mapping[str, Panel], people: Population, **how: bool
+) -> Findings:
+    """With each group studied by itself, and the leading markers' differences between the groups."""
+    groups = {}
+    for label, panel in panels.items():
+        with naming_group(by, label):
+            groups[label] = study(panel, people, **how)
+    differences = {
+        name: [
+            between_groups(
+                {label: groups[label].markers[name].assessment for label in pair},
+                [panels[label].cohort for label in pair],
+            )
+            for pair in combinations([label for label in groups if name in groups[label].markers], 2)
+        ]
+        for name in found.ranking[:ONE_BY_ONE_UP_TO]
+    }
+    return replace(found, by=by, groups=groups, group_differences=differences)
+
+
+@contextmanager
+def naming_group(by: str, label: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Where {by} is {label}: {error}") from None

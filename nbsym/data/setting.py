@@ -1,0 +1,197 @@
+"""The clinical setting in which a test is judged, and the quantities evaluated in it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Indexed, Symbol
+
+from nbsym.algebra import symbols
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.forms import names_in, quantity_names, resolve
+from nbsym.algebra.matrices import RULE_IN
+from nbsym.data.arrays import Floats
+from nbsym.kernels.quantities import differential_kernel, value_kernel
+
+Quantities = Sequence[str | Expr]  # names, or formulas in the catalogue's names
+_TINY_STEP = 1e-100j  # the imaginary part of a function at x + step is its derivative, free of rounding
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Quantities such as sensitivity refer to one boundary: the stages from `split` up, against the rest."""
+
+    rho: Floats
+    r: float
+    utility: Floats  # a row for each result
+    harm: float = 0.0
+    subjects_behind_rho: int | None = None  # None where the prevalence is given, and so certain
+    stages: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    r_given: bool = False
+    matrix_given: bool = False
+    inputs: tuple[Path, ...] = ()  # the files that it was read from
+    split: int = 1
+    level: float = 0.95  # of every interval
+    own: Mapping[str, Expr] = field(default_factory=dict)  # quantities beyond the catalogue
+    asked: tuple[str, ...] = ()  # the quantities that the user named
+    positive_from: Mapping[str, int] | None = None  # see `for_results`
+
+    @property
+    def threshold(self) -> float:
+        """The risk at which treating and not treating are worth the same."""
+        return self.r / (1 + self.r)
+
+    @property
+    def staged(self) -> bool:
+        """Whether there is one result for each stage."""
+        return self.positive_from is None and len(self.utility) == len(self.rho)
+
+    @property
+    def first_positive(self) -> int:
+        return self.split if self.staged else 1
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The quantities that are defined for tables of this shape."""
+        return (*quantity_names(square=self.staged), *self.own)
+
+    def for_results(
+        self,
+        results: Sequence[str],
+        utility: Floats,
+        *,
+        own: Mapping[str, Expr] | None = None,
+        positive_from: Mapping[str, int] | None = None,
+    ) -> "Setting":
+        """For a rule whose results are not stages.
+
+        Every result but the first is positive, except to the quantities in `positive_from`, which gives the
+        first result that is. Of the user's quantities only those of the 2 x 2 table carry over.
+        """
+        kept = {name: formula for name, formula in self.own.items() if of_one_boundary(formula)}
+        return replace(
+            self,
+            results=list(results),
+            utility=utility,
+            own=kept | dict(own or {}),
+            positive_from=dict(positive_from or {}),
+        )
+
+    def at_boundary(self, split: int) -> "Setting":
+        """The setting of that boundary alone, valued by r: the given one, or else its own prior odds."""
+        if split == self.split and not self.matrix_given:
+            return self
+        ratio = self.r if self.r_given else prior_odds(self.rho, split)
+        return replace(
+            self,
+            r=ratio,
+            utility=collapsed_utility(ratio, len(self.rho), len(self.rho), split),
+            harm=0.0 if self.matrix_given else self.harm,  # a matrix has units of its own
+            matrix_given=False,
+            split=split,
+        )
+
+    def rho_at(self, prevalences: Floats) -> Floats:
+        """rho for each prevalence of disease, with the mix of stages on either side of the split kept."""
+        sides = zip((1 - prevalences, prevalences), np.split(self.rho, [self.split]), strict=True)
+        return np.hstack([np.outer(share, mix / mix.sum()) for share, mix in sides])
+
+    def formula(self, quantity: str | Expr) -> Expr:
+        return self.own.get(quantity, Symbol(quantity)) if isinstance(quantity, str) else quantity
+
+    def quantities(self, tau: Floats, names: Quantities | None = None, **changed: Any) -> dict[str, Any]:
+        """The quantities of one or many classification matrices, with any other inputs changed."""
+        names = names or self.names
+        return dict(zip(map(str, names), self.stacked(tau, names, **changed), strict=True))
+
+    def stacked(self, tau: Floats, names: Quantities | None = None, **changed: Any) -> Floats:
+        """`quantities` as one array, (names, ...)."""
+        return self._evaluated(tau, names or self.names, changed, None) + 0.0  # never -0.0
+
+    def slopes(self, tau: Floats, names: Quantities, d_tau: Floats, d_rho: Floats, **changed: Any) -> Floats:
+        """How fast the quantities move in the given directions, (names, ...)."""
+        return self._evaluated(tau, names, changed, {"d_tau": d_tau, "d_rho": d_rho})
+
+    def _evaluated(
+        self, tau: Floats, names: Quantities, changed: dict[str, Any], direction: dict[str, Floats] | None
+    ) -> Floats:
+        outputs = [(name, self.own[name]) if name in self.own else name for name in names]
+        kernel = (value_kernel if direction is None else differential_kernel)(*outputs)
+        given = {"tau": tau, "rho": self.rho, "r": self.r, "u": self.utility, "harm": self.harm} | changed
+        found: list[Floats] = []
+        for boundary, members in self._boundaries(names).items():
+            inputs = _seen_from(boundary, given | (direction or {}))
+            # The random test that a test is compared with gives each result as often as the test does.
+            inputs.setdefault("q", (inputs["tau"] * inputs["rho"][..., None, :]).sum(axis=-1))
+            values = list(kernel.unchecked(**inputs).values())
+            found = found or values
+            for member in members:
+                found[member] = values[member]
+        return np.array(found)
+
+    def _boundaries(self, names: Quantities) -> dict[tuple[int, int], list[int]]:
+        """The first positive result and the first diseased stage, with the quantities that they are for."""
+        if self.split == 1 and not self.positive_from:
+            return {(1, 1): []}
+        members: dict[tuple[int, int], list[int]] = {}
+        for at, name in enumerate(names):
+            positive = (self.positive_from or {}).get(name, self.first_positive)
+            boundary = (positive, self.split) if of_one_boundary(self.formula(name)) else (1, 1)
+            members.setdefault(boundary, []).append(at)
+        return members
+
+
+@cache
+def of_one_boundary(formula: Expr) -> bool:
+    """Whether it sees only negative or positive results, in subjects with or without disease."""
+    if formula.has(Indexed):
+        return False
+    return not any(
+        CATALOGUE[name].square_only or resolve(Symbol(name)).has(symbols.u) for name in names_in(formula)
+    )
+
+
+def _seen_from(boundary: tuple[int, int], inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """The inputs for which the catalogue, which is written for the first boundary, describes this one."""
+    seen = dict(inputs)
+    if boundary != (1, 1):
+        seen["tau"], seen["rho"] = _pooled(inputs["tau"], inputs["rho"], *boundary)
+        if "d_tau" in inputs:
+            moved = (inputs[name] + _TINY_STEP * inputs[f"d_{name}"] for name in ("tau", "rho"))
+            seen["d_tau"], seen["d_rho"] = (
+                part.imag / _TINY_STEP.imag for part in _pooled(*moved, *boundary)
+            )
+    return seen
+
+
+@np.errstate(invalid="ignore")
+def _pooled(tau: Any, rho: Any, /, *boundary: int) -> tuple[Any, Any]:
+    """What lies below the boundary becomes result 0 and stage 0. Empty results and stages keep the shape."""
+    rows, columns = (
+        np.arange(size)[:, None] == np.maximum(np.arange(size) - first + 1, 0)
+        for size, first in zip(tau.shape[-2:], boundary, strict=True)
+    )
+    split, stages = boundary[1], tau.shape[-1]
+    tau, pooled_rho = rows @ tau, rho @ columns.T
+    healthy = (tau * rho[..., None, :])[..., :split].sum(axis=-1) / pooled_rho[..., :1]
+    moved_up = tau[..., np.minimum(np.arange(stages) + split - 1, stages - 1)]
+    return np.where(np.arange(stages) == 0, healthy[..., None], moved_up), pooled_rho
+
+
+def prior_odds(rho: Floats, split: int = 1) -> float:
+    sides = np.array([rho[:split].sum(), *rho[split:]])
+    return float(value_kernel("prior_odds").unchecked(rho=sides)["prior_odds"])
+
+
+@lru_cache(maxsize=64)
+def collapsed_utility(r: float, stages: int, results: int, split: int = 1) -> Floats:
+    """The utility matrix that a single cost-benefit ratio stands for."""
+    cells = np.array(RULE_IN.explicit(2, 2).xreplace({symbols.r: r}).tolist(), dtype=np.float64)
+    positive, diseased = np.arange(results) >= (split if results == stages else 1), np.arange(stages) >= split
+    matrix = cells[np.ix_(positive.astype(int), diseased.astype(int))]
+    matrix.flags.writeable = False
+    return matrix

@@ -1,0 +1,1 @@
+"""From classification tables to values and intervals: covariance, validation, volumes and comparisons."""

@@ -1,0 +1,116 @@
+"""One rule on one cohort, from its fit to its validated tables."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nbsym.data.arrays import Counts, Floats
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Setting
+from nbsym.inference.resampling import Advance, Bootstrap, Plan
+from nbsym.inference.tables import Table, including
+from nbsym.inference.validation import Validation
+from nbsym.rules.rule import Fit, Rule
+
+
+@dataclass(frozen=True)
+class Assessment:
+    fit: Fit
+    setting: Setting  # with the rule's own results
+    table: (
+        Table | None
+    )  # how the fitted rule classifies new subjects, at best guess; None if sizes are unknown
+    validated_tau: Floats | None = None  # held out, and so an average over the folds' rules
+    cut_intervals: Floats | None = None
+    direction_agreement: float | None = None  # the share of folds that chose the reported direction
+    validation: Validation | None = None  # where the rule was fitted again
+
+    @property
+    def resampled(self) -> bool:
+        return self.validation is not None or self.direction_agreement is not None
+
+    @property
+    def corrected_tau(self) -> Floats | None:
+        return None if self.validated_tau is None or self.table is None else self.table.tau
+
+    @property
+    def ranked_tau(self) -> Floats:
+        """The table behind the net benefits that are reported."""
+        return self.fit.tau if self.validated_tau is None else self.validated_tau
+
+    @property
+    def expected_tau(self) -> Floats:
+        return self.fit.tau if self.corrected_tau is None else self.corrected_tau
+
+
+def assess(
+    rule: Rule, cohort: Cohort, setting: Setting, plan: Plan, advance: Advance | None = None
+) -> Assessment:
+    """Without resamples the values are apparent. A rule that learns nothing is validated as it stands."""
+    setting = rule.judged_in(setting)
+    fit = rule.fit(cohort, setting)
+    found = apparent(fit, setting, cohort)
+    table = found.table
+    if not plan.resamples or table is None:
+        return found
+    if not rule.learns:
+        fixed = None if fit.cuts is None else np.stack([fit.cuts, fit.cuts], axis=-1)
+        return replace(found, validated_tau=table.tau, cut_intervals=fixed)
+    subjects = present(rule, cohort)
+    validation = Validation.of(rule, subjects, setting, plan, advance)
+    table = replace(table, tau=validation.corrected_tau(fit, rule.maximises(setting), setting.rho))
+    return Assessment(
+        fit,
+        setting,
+        replace(table, inflation=_inflation(table, validation, setting)),
+        validated_tau=validation.tau,
+        cut_intervals=_cut_intervals(rule, fit, subjects, setting, plan),
+        direction_agreement=None
+        if validation.higher is None
+        else float(np.mean(validation.higher == fit.higher)),
+        validation=validation,
+    )
+
+
+def apparent(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assessment:
+    spans = fit.plausible_cuts
+    if spans is None and fit.cuts is not None:
+        spans = np.stack([fit.cuts, fit.cuts], axis=-1)
+    return Assessment(fit, setting, Table.of(fit, cohort) if fit.counts.any() else None, cut_intervals=spans)
+
+
+def published(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
+    """The counts are all zero where they are unknown."""
+    return apparent(Fit(counts, tau), setting)
+
+
+def present(rule: Rule, cohort: Cohort) -> Cohort:
+    subjects = rule.present(cohort)
+    return cohort if subjects.all() else cohort.subset(subjects)
+
+
+def _inflation(table: Table, validation: Validation, setting: Setting) -> float:
+    """How much more the expected utility varies with the rule fitted again than with the rule held fixed."""
+    names, known = ["expected_utility"], replace(setting, subjects_behind_rho=None)
+    refitted = validation.variance(validation.deviations(setting, names))[0]
+    fixed = replace(table, tau=validation.tau).standard_errors(known, names)[0] ** 2
+    return max(refitted / fixed, 1.0) if fixed > 1e-12 * refitted else 1.0
+
+
+def _cut_intervals(rule: Rule, fit: Fit, cohort: Cohort, setting: Setting, plan: Plan) -> Floats | None:
+    """The cuts that are not significantly worse than the best.
+
+    Where the rule has no such test, or a design breaks its assumptions, bootstrap percentiles join in.
+    """
+    if fit.cuts is None or (fit.plausible_cuts is not None and cohort.design is None):
+        return fit.plausible_cuts
+    refits = plan.refits(rule.refitter(cohort, setting), Bootstrap(cohort, setting))
+    if refits.cuts is None:
+        return fit.plausible_cuts
+    agreeing = refits.cuts if refits.higher is None else refits.cuts[refits.higher == fit.higher]
+    ascending = np.sort(np.vstack([agreeing, fit.cuts]), axis=0)
+    tail = int((len(ascending) - 1) * (1 - setting.level) / 2)
+    spans = including(ascending[[tail, -1 - tail]].T, fit.cuts)
+    for ends in () if fit.plausible_cuts is None else fit.plausible_cuts.T:
+        spans = including(spans, ends)
+    return spans

@@ -1,0 +1,303 @@
+"""What an evaluation found: the records behind its JSON, tables and figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from math import inf
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nbsym.algebra.crossings import useful_range
+from nbsym.data.arrays import Floats, Groups, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Setting
+from nbsym.inference.assessment import Assessment
+from nbsym.inference.comparison import Comparison, Difference
+from nbsym.inference.measures import Measures, measures
+from nbsym.inference.resampling import Plan
+from nbsym.inference.tables import including
+from nbsym.inference.volume import Volume
+from nbsym.kernels.kernel import Kernel
+from nbsym.rules.rule import FittedRule, Rule
+
+AT_A_BOUNDARY = (
+    *("prevalence", "sensitivity", "specificity", "ppv", "npv", "gplr", "gnlr", "tp", "fp", "fn", "tn"),
+    *("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility"),
+)
+_KINDS = ("estimates", "validated", "corrected", "intervals", "standard_errors")
+
+
+@dataclass(frozen=True)
+class Population:
+    """The people in a yield table, and the shares of those misclassified who come to harm."""
+
+    size: int = 1000
+    workup_risk: float | None = None
+    missed_risks: Floats | None = None  # for each diseased stage
+
+
+@dataclass(frozen=True, repr=False)
+class Boundary(Measures):
+    """The results from one stage up, against the stages from it up."""
+
+    @property
+    def from_stage(self) -> str:
+        return self.setting.stages[self.setting.split]
+
+    @property
+    def r(self) -> float:
+        return self.setting.r
+
+    def __repr__(self) -> str:
+        return (
+            f"Boundary(from_stage={self.from_stage!r}, relative_utility={self.value('relative_utility'):.4g})"
+        )
+
+    def record(self) -> dict[str, Any]:
+        kinds = {kind: getattr(self, kind) for kind in _KINDS}
+        picked = {kind: {name: own[name] for name in AT_A_BOUNDARY if own} for kind, own in kinds.items()}
+        return {"from_stage": self.from_stage, "r": self.r, **picked}
+
+
+@dataclass(frozen=True, repr=False)
+class MarkerResult(Measures):
+    """One marker. Yields, ranges and trade-offs use the corrected values where there are any."""
+
+    name: str
+    assessment: Assessment
+    population: Population = Population()
+    requested: Rule | None = None  # as it was asked for, before any fitting; None for a published table
+    missing_by_stage: Integers | None = None
+    vus: Volume | None = None
+    groups: Groups | None = None  # its sorted values in each stage, kept for the markers that are drawn
+    detailed: bool = True  # not so for the many also-rans of a screen, whose records are kept short
+    extras: Mapping[str, Any] = field(default_factory=dict)  # what only its kind of rule has
+
+    def __repr__(self) -> str:
+        return f"MarkerResult({self.name!r}, relative_utility={self.value('relative_utility'):.4g})"
+
+    @property
+    def from_table(self) -> bool:
+        return self.requested is None
+
+    @property
+    def rule(self) -> FittedRule | None:
+        return self.assessment.fit.rule
+
+    @property
+    def direction(self) -> str | None:
+        return self.assessment.fit.direction
+
+    @property
+    def cuts(self) -> Floats | None:
+        return self.assessment.fit.cuts
+
+    @property
+    def tied_cuts(self) -> list[list[float]]:
+        return self.assessment.fit.tied_cuts
+
+    @property
+    def cut_intervals(self) -> Floats | None:
+        return self.assessment.cut_intervals
+
+    @property
+    def counts(self) -> Integers | None:
+        return self.assessment.fit.counts if self.assessment.fit.counts.any() else None
+
+    @property
+    def n(self) -> Integers | None:
+        return None if self.counts is None else self.counts.sum(axis=0)
+
+    @property
+    def missing(self) -> int:
+        return 0 if self.missing_by_stage is None else int(self.missing_by_stage.sum())
+
+    @property
+    def tau(self) -> Floats:
+        return self.assessment.fit.tau
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        """One for each stage but the first. A test whose results are not stages has only that of the split."""
+        setting = self.setting
+        if not setting.staged:
+            return [Boundary(setting, self.arrays)]
+        settings = map(setting.at_boundary, range(1, len(setting.rho)))
+        return [
+            Boundary(own, self.arrays if own is setting else measures([self.assessment], own)[0].arrays)
+            for own in settings
+        ]
+
+    def band(self, name: str, ratios: Floats) -> tuple[Floats, Floats | None]:
+        """A quantity at other values of r, with the rule as reported, and its intervals (ratios, 2) if known."""
+        table = self.assessment.table
+        line = self.setting.stacked(self.assessment.expected_tau, [name], r=ratios)[0]
+        return line, None if table is None else including(
+            table.intervals(self.setting, [name], r=ratios)[0], line
+        )
+
+    @property
+    def useful_r(self) -> tuple[float, float] | None:
+        """The range of r in which these cuts beat both treating everyone and treating no one.
+
+        It allows for the harm of testing, unless that is in the units of a utility matrix.
+        """
+        low, high = self.value("r_lower_exact"), self.value("r_upper")
+        if self.setting.harm and not self.setting.matrix_given:
+            cells = {f"{name}_": self.value(name) for name in ("tp", "fp", "fn", "tn")}
+            low, high = map(float, _useful_range().unchecked(**cells, harm=self.setting.harm).values())
+        return (low, high) if low < high * (1 - 1e-12) else None
+
+    @property
+    def test_tradeoff(self) -> float:
+        """The most tests that one unit of utility, such as one true positive, is worth."""
+        gain = self.value("net_benefit") + self.setting.harm
+        return 1 / gain if gain > 1e-15 else inf
+
+    @property
+    def yield_table(self) -> Floats:
+        return self.population.size * self.setting.rho * self.assessment.expected_tau
+
+    @property
+    def consequences(self) -> dict[str, float]:
+        """Numbers of people in the population."""
+        names, setting = ("tp", "fp", "fn", "tn", "under_staged", "over_staged"), self.setting
+        people = {name: self.population.size * self.value(name) for name in names if name in setting.names}
+        if self.population.workup_risk is not None:
+            people["harmed_by_workup"] = people["fp"] * self.population.workup_risk
+        if self.population.missed_risks is not None:
+            missed = self.yield_table[: setting.first_positive, setting.split :]
+            people["harmed_by_missed_disease"] = float((missed * self.population.missed_risks).sum())
+        return people
+
+    def record(self) -> dict[str, Any]:
+        assessment = self.assessment
+        vus = self.vus and {
+            name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")
+        }
+        levels = getattr(self.rule, "cut_levels", None)
+        return {
+            "n": self.n,
+            "missing": self.missing,
+            **assessment.fit.record(),
+            "counts": self.counts,
+            **({"cut_levels": levels} if levels else {}),
+            "cut_intervals": self.cut_intervals,
+            **{kind: getattr(self, kind) for kind in (_KINDS if self.detailed else _KINDS[:-1])},
+            "corrected_tau": assessment.corrected_tau,
+            "direction_agreement": assessment.direction_agreement,
+            "boundaries": [boundary.record() for boundary in self.boundaries] if self.detailed else None,
+            "vus": vus,
+            "useful_r": self.useful_r,
+            "test_tradeoff": self.test_tradeoff,
+            "yield": {"population": self.population.size, "table": self.yield_table, **self.consequences},
+            **self.extras,
+        }
+
+
+@cache
+def _useful_range() -> Kernel:
+    from sympy import Symbol
+
+    cells = {Symbol(name): Symbol(f"{name}_") for name in ("tp", "fp", "fn", "tn")}
+    return Kernel({end: formula.xreplace(cells) for end, formula in useful_range().items()}, 2)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Who was studied, and how they were sampled. It holds no subject's data."""
+
+    sizes: Integers  # by stage
+    left_out: Mapping[str, int]  # rows, by the reason: "stage", "where" or "weight"
+    options: Mapping[str, Any]  # the cohort's, such as the columns of weights and clusters
+    clusters: int | None = None
+    strata: int | None = None
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> "Sample":
+        sample, design = cls(cohort.sizes, cohort.left_out, cohort.options), cohort.design
+        if design is None:
+            return sample
+        clusters = np.unique(design.clusters)
+        strata = len(np.unique(design.strata[clusters])) if design.stratified else None
+        return replace(sample, clusters=len(clusters) if design.clustered else None, strata=strata)
+
+    def record(self) -> dict[str, Any]:
+        columns = {role: self.options.get(role) for role in ("weights", "cluster", "survey_strata", "where")}
+        return {
+            "n": self.sizes,
+            "left_out": self.left_out,
+            **columns,
+            "clusters": self.clusters,
+            "strata": self.strata,
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Findings:
+    setting: Setting
+    markers: Mapping[str, MarkerResult]  # in the order given
+    ranking: Sequence[str]  # best first
+    comparisons: Sequence[Comparison]  # the higher ranked less the other
+    circles: Sequence[
+        Sequence[str]
+    ] = ()  # markers that beat each other in a circle, and go by their own values
+    boundary_leaders: Mapping[str, str] = field(default_factory=dict)  # by `from_stage`
+    plan: Plan | None = None  # None for published tables, as is the sample
+    sample: Sample | None = None
+    screened: int | None = None  # how many leaders were validated, if not all the markers
+    identifiers: Sequence[str] = ()  # columns that were passed over
+    unusable: Mapping[str, str] = field(default_factory=dict)  # markers left out of a screen, with the reason
+    uncompared: Sequence[tuple[str, str]] = ()  # in some stage no subject has both
+    by: str | None = None
+    groups: Mapping[str, "Findings"] = field(default_factory=dict)
+    group_differences: Mapping[str, Sequence[Difference]] = field(default_factory=dict)  # by marker
+    choices: Sequence[str] = ()  # the caller's own, for the output
+    notes: Sequence[str] = ()
+    rerun: Mapping[str, str] = field(default_factory=dict)
+    inputs: tuple[Path, ...] = ()
+    combination: Mapping[str, Any] | None = None
+    title: str | None = None
+
+    @property
+    def stages(self) -> list[str]:
+        return self.setting.stages
+
+    @property
+    def prevalence(self) -> Floats:
+        return self.setting.rho
+
+    @property
+    def r(self) -> float:
+        return self.setting.r
+
+    def leaders(self, count: int | None = None) -> list[MarkerResult]:
+        return [self.markers[name] for name in self.ranking[:count]]
+
+    def record(self) -> dict[str, Any]:
+        setting = self.setting
+        differences = [
+            {"marker": marker, "groups": [pair.first, pair.second], **pair.record()}
+            for marker, pairs in self.group_differences.items()
+            for pair in pairs
+        ]
+        return {
+            "stages": self.stages,
+            "results": setting.results,
+            "split": self.stages[setting.split],
+            "prevalence": setting.rho,
+            **{name: getattr(setting, name) for name in ("r", "threshold", "utility", "harm", "level")},
+            "n_resamples": self.plan.resamples if self.plan else 0,
+            "seed": self.plan.seed if self.plan else None,
+            "sample": self.sample and self.sample.record(),
+            "ranking": list(self.ranking),
+            "circles": self.circles,
+            "boundary_leaders": self.boundary_leaders,
+            "identifiers": self.identifiers,
+            "markers": {name: marker.record() for name, marker in self.markers.items()},
+            "comparisons": [comparison.record() for comparison in self.comparisons],
+            "combination": self.combination,
+            **({"by": self.by, "group_differences": differences} if self.groups else {}),
+        }

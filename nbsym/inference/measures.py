@@ -1,0 +1,104 @@
+"""The quantities of an assessment: apparent, validated and corrected values, and one interval for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.quantity import PROBABILITY, RATIO
+from nbsym.data.arrays import Floats
+from nbsym.data.setting import Setting
+from nbsym.inference.assessment import Assessment
+from nbsym.inference.tables import Table, including
+
+_TABLES_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, repr=False)
+class Measures:
+    """Each property maps the quantities' names to numbers, and is empty where there are none of its kind."""
+
+    setting: Setting
+    arrays: Mapping[str, Floats]  # by kind, in the order of the setting's names
+
+    def _named(self, kind: str) -> dict[str, Any]:
+        values = self.arrays.get(kind)
+        return {} if values is None else dict(zip(self.setting.names, values.tolist(), strict=True))
+
+    @property
+    def estimates(self) -> dict[str, float]:
+        return self._named("estimates")
+
+    @property
+    def validated(self) -> dict[str, float]:
+        return self._named("validated")
+
+    @property
+    def corrected(self) -> dict[str, float]:
+        return self._named("corrected")
+
+    @property
+    def intervals(self) -> dict[str, list[float]]:
+        return self._named("intervals")
+
+    @property
+    def standard_errors(self) -> dict[str, float]:
+        return self._named("standard_errors")
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """The one value to report for each quantity."""
+        return {name: self.value(name) for name in self.setting.names}
+
+    def value(self, name: str) -> float:
+        kind = "corrected" if describes_the_cuts(name) else "validated"
+        return float(self.arrays.get(kind, self.arrays["estimates"])[self.setting.names.index(name)])
+
+
+def describes_the_cuts(name: str) -> bool:
+    """Rates and their ratios, which trade off as a cut moves. Their mean over the folds' cuts describes none."""
+    return name in CATALOGUE and CATALOGUE[name].bounds in (PROBABILITY, RATIO)
+
+
+def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
+    """`Measures.values`, without the cost of intervals."""
+    tables = np.stack([found.expected_tau, found.ranked_tau])
+    setting = found.setting
+    corrected, validated = setting.stacked(tables)[[setting.names.index(name) for name in names]].T
+    return np.where(list(map(describes_the_cuts, names)), corrected, validated)
+
+
+def measures(assessments: Sequence[Assessment], setting: Setting | None = None) -> list[Measures]:
+    """In their own settings, unless one is given. Those that are alike are worked out together."""
+    alike: dict[Any, list[int]] = {}
+    for at, found in enumerate(assessments):
+        alone = found.table is None or found.table.design is not None
+        kind = (id(setting or found.setting), found.validated_tau is None, at // _TABLES_AT_ONCE)
+        alike.setdefault(at if alone else kind, []).append(at)
+    measured = {}
+    for members in alike.values():
+        own = setting or assessments[members[0]].setting
+        arrays = _arrays([assessments[at] for at in members], own)
+        for column, at in enumerate(members):
+            measured[at] = Measures(own, {kind: array[:, column] for kind, array in arrays.items()})
+    return [measured[at] for at in range(len(assessments))]
+
+
+def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
+    arrays = {"estimates": setting.stacked(np.array([found.fit.tau for found in alike]))}
+    tables = [found.table for found in alike if found.table is not None]
+    if not tables:
+        return arrays
+    table = Table.stacked(tables)
+    errors, intervals = table.errors_and_intervals(setting, setting.names)
+    if alike[0].validated_tau is not None:
+        arrays["validated"] = setting.stacked(np.array([found.validated_tau for found in alike]))
+        arrays["corrected"] = setting.stacked(table.tau)
+    intervals = including(intervals, arrays.get("validated", arrays["estimates"]))
+    return arrays | {
+        "standard_errors": errors,
+        "intervals": including(intervals, arrays.get("corrected", arrays["estimates"])),
+    }

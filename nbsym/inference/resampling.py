@@ -1,0 +1,170 @@
+"""Resamplers give batches of row weights, to each of which a rule is fitted again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Setting
+from nbsym.kernels.blocks import on_threads
+from nbsym.rules.rule import Refits, Refitter, Resamples
+
+FOLDS = 5
+WEIGHTS_IN_A_BATCH = 1 << 18
+MOST_RESAMPLES_IN_A_BATCH = 500
+ONE_THREAD_FROM = 500_000  # subjects; each thread holds a few arrays of that length
+
+Advance = Callable[[int], None]
+
+
+class Resampler(Protocol):
+    stream: ClassVar[int]  # so that no two resamplers share random numbers
+
+    @property
+    def cohort(self) -> Cohort: ...
+
+    @property
+    def step(self) -> int:
+        """The number of resamples that belong together."""
+        ...
+
+    def draw(self, rng: np.random.Generator, count: int) -> Resamples: ...
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Repeated cross-validation, stratified by stage. Under clustering, folds hold out whole clusters."""
+
+    cohort: Cohort
+    setting: Setting
+    stream: ClassVar[int] = 0
+
+    @cached_property
+    def _clusters(self) -> tuple[Integers, Integers] | None:
+        """Each subject's cluster, and each cluster's kind: its survey stratum and its mean stage."""
+        design = self.cohort.design
+        if design is None or not design.clustered:
+            return None
+        numbers, clusters = np.unique(design.clusters, return_inverse=True)
+        stages = (np.bincount(clusters, self.cohort.codes) / np.bincount(clusters)).round().astype(int)
+        return clusters, np.unique(design.strata[numbers] * self.cohort.k + stages, return_inverse=True)[1]
+
+    @property
+    def step(self) -> int:
+        return int(np.clip(len(self._clusters[1]) if self._clusters else len(self.cohort), 2, FOLDS))
+
+    def draw(self, rng: np.random.Generator, count: int) -> Resamples:
+        repeats = -(-count // self.step)
+        folds = (
+            self._by_cluster(rng, repeats, *self._clusters)
+            if self._clusters
+            else self._by_stage(rng, repeats)
+        )
+        kept = (folds[:, None] != np.arange(self.step, dtype=np.int8)[:, None]).reshape(-1, len(self.cohort))[
+            :count
+        ]
+        weights = kept if self.cohort.weights is None else kept * self.cohort.weights
+        if self._clusters or self.cohort.sizes.min() == 1:
+            _restore_empty_stages(weights, self.cohort)
+        return Resamples(weights, self.setting.rho)
+
+    def _by_stage(self, rng: np.random.Generator, repeats: int) -> Integers:
+        in_turn = (np.arange(len(self.cohort)) % self.step).astype(np.int8)
+        folds = np.empty((repeats, len(in_turn)), dtype=np.int8)
+        for stage, turns in enumerate(np.split(in_turn, np.cumsum(self.cohort.sizes)[:-1])):
+            folds[:, self.cohort.codes == stage] = rng.permuted(np.tile(turns, (repeats, 1)), axis=1)
+        return folds
+
+    def _by_cluster(
+        self, rng: np.random.Generator, repeats: int, clusters: Integers, kinds: Integers
+    ) -> Integers:
+        """Shuffled with each kind kept together, and then dealt out in turn."""
+        places = rng.permuted(np.tile(np.arange(kinds.max() + 1), (repeats, 1)), axis=1)[:, kinds]
+        ranks = np.argsort(np.argsort(places + rng.random(places.shape), axis=1), axis=1)
+        return (ranks % self.step).astype(np.int8).take(clusters, axis=1)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """Subjects drawn within stage or, under a design, Rao and Wu's: n - 1 of each stratum's n clusters."""
+
+    cohort: Cohort
+    setting: Setting
+    stream: ClassVar[int] = 1
+    step: ClassVar[int] = 1
+
+    @cached_property
+    def _strata(self) -> tuple[Integers, Integers, Integers, Floats]:
+        """With the units in order of stratum: each draw's first unit and choices, each subject's unit and scale."""
+        design = self.cohort.design
+        strata = self.cohort.codes if design is None else design.strata
+        sizes = np.bincount(strata)
+        draws = sizes if design is None else np.maximum(sizes - 1, 1)
+        units = np.argsort(np.argsort(strata, kind="stable"))
+        scales = (sizes / draws)[strata]
+        if design is not None:
+            units, scales = units[design.clusters], scales[design.clusters] * design.weights
+        return np.repeat(np.cumsum(sizes) - sizes, draws), np.repeat(sizes, draws), units, scales
+
+    def draw(self, rng: np.random.Generator, count: int) -> Resamples:
+        starts, choices, units, scales = self._strata
+        width = int(starts[-1] + choices[-1])
+        drawn = (rng.random((count, len(starts))) * choices).astype(np.intp) + starts
+        drawn += np.arange(count)[:, None] * width
+        weights = np.bincount(drawn.ravel(), minlength=count * width).reshape(count, width).astype(np.float64)
+        weights = weights.take(units, axis=1)
+        weights *= scales
+        if self.cohort.design is not None:
+            _restore_empty_stages(weights, self.cohort)
+        return Resamples(weights, self._rho(rng, weights))
+
+    def _rho(self, rng: np.random.Generator, weights: Floats) -> Floats:
+        """Prevalences that another sample could have given."""
+        rho, subjects = self.setting.rho, self.setting.subjects_behind_rho
+        if subjects is None:
+            return rho
+        if self.cohort.design is None:
+            return rng.dirichlet(rho * subjects, len(weights))
+        moved = rho * (weights @ np.eye(len(rho))[self.cohort.codes]) / self.cohort.totals
+        return moved / moved.sum(axis=1, keepdims=True)
+
+
+def _restore_empty_stages(weights: Floats, cohort: Cohort) -> None:
+    """Nothing can be fitted without a stage, so a resample that lacks one gets all of it back."""
+    for stage in range(cohort.k):
+        members = np.flatnonzero(cohort.codes == stage)
+        empty = np.flatnonzero(~weights.take(members, axis=1).any(axis=1))
+        weights[np.ix_(empty, members)] = 1 if cohort.weights is None else cohort.weights[members]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much to resample. The draws depend on the seed and the subjects alone, so rules share them."""
+
+    resamples: int = 0  # fits
+    seed: int = 0
+    threads: int | None = None
+
+    def refits(self, refitter: Refitter, resampler: Resampler, advance: Advance | None = None) -> Refits:
+        subjects, step = len(resampler.cohort), resampler.step
+        most = int(np.clip(WEIGHTS_IN_A_BATCH // subjects, 1, MOST_RESAMPLES_IN_A_BATCH))
+        size = max(most // step, 1) * step
+
+        def batch(start: int) -> Refits:
+            rng = np.random.default_rng([self.seed, resampler.stream, start])
+            drawn = resampler.draw(rng, min(size, self.resamples - start))
+            if most >= step:
+                return refitter(drawn)
+            return Refits.joined([refitter(Resamples(row[None], drawn.rho)) for row in drawn.weights])
+
+        finished = []
+        threads = 1 if subjects >= ONE_THREAD_FROM else self.threads
+        for refits in on_threads(batch, range(0, self.resamples, size), threads):
+            finished.append(refits)
+            if advance:
+                advance(len(refits.train))
+        return Refits.joined(finished)

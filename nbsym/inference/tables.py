@@ -1,0 +1,215 @@
+"""A classification table with its covariance, and the one interval method: the delta method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from math import inf
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, EACH_STAGE
+from nbsym.algebra.quantity import PROBABILITY, RATIO, UNBOUNDED
+from nbsym.algebra.sums import total
+from nbsym.algebra.symbols import b, d, q, rho, u
+from nbsym.data.arrays import Counts, Flags, Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Quantities, Setting
+from nbsym.inference.sampling import covariance_of_cells, critical_value, degrees_of_freedom
+from nbsym.rules.grouping import effective_size
+from nbsym.rules.rule import Fit
+
+SPARSE_BELOW = 5  # subjects in a cell; Cochran's rule
+
+
+@dataclass(frozen=True)
+class DesignCovariance:
+    """Of the weight in each cell of a table, with a first row for the subjects who have no result."""
+
+    totals: Floats  # (results + 1, k)
+    covariance: Floats
+    freedom: float
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rates of each result in each stage. Leading axes hold several tables, of independent subjects only."""
+
+    tau: Floats  # (..., results, k)
+    sizes: Counts  # (..., k): the subjects behind each column; under weights, their effective number
+    possible: Flags  # (..., results): those that the test can give at all
+    design: DesignCovariance | None = None  # without it each column is multinomial
+    inflation: Floats | float = (
+        1.0  # of the columns' variance, for having chosen the rule from the same subjects
+    )
+
+    @classmethod
+    def of(cls, fit: Fit, cohort: Cohort | None = None) -> "Table":
+        """The table of the subjects whom the fitted rule classifies."""
+        table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
+        if cohort is None or cohort.design is None or fit.rule is None:
+            return table
+        results, design, shape = fit.rule.classify(cohort), cohort.design, (len(fit.tau) + 1, cohort.k)
+        cells, count = (results.astype(np.intp) + 1) * cohort.k + cohort.codes, shape[0] * shape[1]
+        covariance = DesignCovariance(
+            np.bincount(cells, design.weights, count).reshape(shape),
+            covariance_of_cells(cells, count, design),
+            degrees_of_freedom(design.subset(results >= 0)),
+        )
+        sizes = [
+            effective_size(design.weights[(results >= 0) & (cohort.codes == at)]) for at in range(cohort.k)
+        ]
+        return replace(table, sizes=np.array(sizes), design=covariance)
+
+    @classmethod
+    def stacked(cls, tables: Sequence["Table"]) -> "Table":
+        """Only a lone table may have a design."""
+        names = ("tau", "sizes", "possible", "inflation")
+        parts = {name: np.array([getattr(table, name) for table in tables]) for name in names}
+        return cls(**parts, design=tables[0].design)
+
+    @np.errstate(all="ignore")
+    def standard_errors(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
+        """(names, ...). `changed` may give r or harm for each table."""
+        in_tau, in_rho = influences(self.tau, setting, names, **changed)
+        within = _multinomial_variance(in_tau, self.tau, self.sizes)
+        if self.design is None:
+            return np.sqrt(self.inflation * within + variance_from_rho(in_rho, setting))
+        totals = self.design.totals
+        observed = totals[1:] / totals[1:].sum(axis=0)
+        in_cells = np.zeros((*in_tau.shape[:-2], *totals.shape))
+        in_cells[..., 1:, :] = (in_tau - (in_tau * observed).sum(axis=-2, keepdims=True)) / totals[1:].sum(
+            axis=0
+        )
+        if setting.subjects_behind_rho is not None:
+            in_cells += in_rho[..., None, :] / totals.sum()
+        slopes = in_cells.reshape(*in_tau.shape[:-2], -1)
+        linearised = np.maximum(((slopes @ self.design.covariance) * slopes).sum(axis=-1), 0)
+        # Rates that were padded or corrected can vary more than the observed ones, which the design's rests on.
+        unseen = np.maximum(within - _multinomial_variance(in_tau, observed, self.sizes), 0)
+        return np.sqrt(self.inflation * (linearised + unseen))
+
+    def intervals(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
+        """(names, ..., 2): on the logit scale for probabilities, and on the log scale for ratios."""
+        return self.errors_and_intervals(setting, names, **changed)[1]
+
+    def errors_and_intervals(
+        self, setting: Setting, names: Quantities, **changed: Floats
+    ) -> tuple[Floats, Floats]:
+        errors, intervals = self._spanned(setting, names, changed)
+        kinked = [name for name in _over_one_action() if name in names]
+        if kinked and setting.subjects_behind_rho is not None:
+            # Each is a minimum over the actions without a test, with a kink where two tie, as they do at
+            # r = prior odds. So its limits are the least of those over each action (intersection-union).
+            distinct = np.unique(setting.utility, axis=0, return_index=True)[1]
+            actions = np.eye(len(setting.utility))[distinct].reshape(
+                len(distinct), *[1] * (self.tau.ndim - 2), -1
+            )
+            formulas = [_over_one_action()[name] for name in kinked]
+            limits = np.fmin.reduce(self._spanned(setting, formulas, changed | {"q": actions})[1], axis=1)
+            for name, pair in zip(kinked, limits, strict=True):
+                intervals[list(names).index(name)] = np.minimum(pair, CATALOGUE[name].bounds[1])
+        return errors, intervals
+
+    @np.errstate(all="ignore")
+    def _spanned(
+        self, setting: Setting, names: Quantities, changed: dict[str, Floats]
+    ) -> tuple[Floats, Floats]:
+        """A sparse cell understates its variance, and an empty one has none. So the interval also spans the one
+        that results when such columns get one more negative and one more positive subject (Agresti and Caffo).
+        """
+        critical = critical_value(setting.level, inf if self.design is None else self.design.freedom)
+        bounds = np.array([CATALOGUE[name].bounds if name in CATALOGUE else UNBOUNDED for name in names])
+        errors, ends = [], []
+        for table in (self, *self._padded(setting.first_positive)):
+            values = setting.stacked(table.tau, names, **changed)
+            errors.append(table.standard_errors(setting, names, **changed))
+            ends += [
+                values,
+                *wald_interval(values, errors[-1], critical, bounds.T[(..., *[None] * (values.ndim - 1))]),
+            ]
+        return errors[0], np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
+
+    def _padded(self, first_positive: int) -> list["Table"]:
+        counts = self.tau * self.sizes[..., None, :]
+        padded = padded_counts(counts, self.possible, first_positive)
+        if np.array_equal(padded, counts):
+            return []
+        sizes = np.where((padded != counts).any(axis=-2), padded.sum(axis=-2), self.sizes)
+        return [
+            replace(
+                self,
+                tau=np.where(
+                    sizes[..., None, :] == self.sizes[..., None, :], self.tau, padded / sizes[..., None, :]
+                ),
+                sizes=sizes,
+            )
+        ]
+
+
+def padded_counts(counts: Floats | Integers, possible: Flags, first_positive: int = 1) -> Floats:
+    """Columns with a sparse cell get one negative and one positive subject, shared among the possible results."""
+    sides = np.split(possible.astype(np.float64), [first_positive], axis=-1)
+    added = np.concatenate(
+        [side / np.maximum(side.sum(axis=-1, keepdims=True), 1) for side in sides], axis=-1
+    )
+    sparse = ((counts < SPARSE_BELOW - 1e-9) & possible[..., None]).any(axis=-2, keepdims=True)
+    return counts + sparse * added[..., None]
+
+
+@cache
+def _over_one_action() -> dict[str, Expr]:
+    """Net benefit and relative utility over the action that q picks, in place of the best one."""
+    known = {Symbol("eu_no_test"): total(q[b] * rho[d] * u[b, d], EACH_RESULT, EACH_STAGE)}
+    for name in ("net_benefit", "relative_utility"):
+        known[Symbol(name)] = CATALOGUE[name].definition.xreplace(known)
+    return {symbol.name: formula for symbol, formula in list(known.items())[1:]}
+
+
+def influences(tau: Floats, setting: Setting, names: Quantities, **changed: Floats) -> tuple[Floats, Floats]:
+    """How fast each quantity moves as a column of tau, or rho, shifts towards one of its cells.
+
+    The shapes are (names, ..., results, k) and (names, ..., k).
+    """
+    results, stages = tau.shape[-2:]
+    cells = results * stages
+    d_tau = np.zeros((*tau.shape[:-2], cells + stages, results, stages))
+    for cell, (result, stage) in enumerate(np.ndindex(results, stages)):
+        d_tau[..., cell, :, stage] = np.eye(results)[result] - tau[..., stage]
+    d_rho = np.vstack([np.zeros((cells, stages)), np.eye(stages) - setting.rho])
+    by_direction = {name: np.expand_dims(value, -2 if name == "q" else -1) for name, value in changed.items()}
+    slopes = setting.slopes(tau[..., None, :, :], names, d_tau, d_rho, **by_direction)
+    slopes = np.broadcast_to(slopes, (*slopes.shape[:-1], cells + stages))
+    return slopes[..., :cells].reshape(*slopes.shape[:-1], results, stages), slopes[..., cells:]
+
+
+def _multinomial_variance(slopes: Floats, tau: Floats, sizes: Counts) -> Floats:
+    centred = slopes - (slopes * tau).sum(axis=-2, keepdims=True)
+    return (centred**2 * tau / sizes[..., None, :]).sum(axis=(-2, -1))
+
+
+def variance_from_rho(slopes: Floats, setting: Setting) -> Floats:
+    if setting.subjects_behind_rho is None:
+        return np.zeros(slopes.shape[:-1])
+    return (slopes**2 * setting.rho).sum(axis=-1) / setting.subjects_behind_rho
+
+
+@np.errstate(all="ignore")
+def wald_interval(
+    value: Floats, error: Floats, critical: float, bounds: Floats | tuple[float, float]
+) -> tuple[Floats, Floats]:
+    """On the scale that the quantity's (lowest, highest) values call for."""
+    lowest, highest = bounds
+    scales = [(lowest == scale[0]) & (highest == scale[1]) for scale in (PROBABILITY, RATIO)]
+    ends = []
+    for margin in (-critical * error, critical * error):
+        on_logit = value / (value + (1 - value) * np.exp(-margin / (value * (1 - value))))
+        end = np.select(
+            scales, [on_logit, value * np.exp(margin / value)], np.clip(value + margin, lowest, highest)
+        )
+        ends.append(np.where(error == 0, value, end))
+    return ends[0], ends[1]
+
+
+def including(intervals: Floats, values: Floats) -> Floats:
+    return np.stack([np.fmin(intervals[..., 0], values), np.fmax(intervals[..., 1], values)], axis=-1)

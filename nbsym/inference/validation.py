@@ -1,0 +1,75 @@
+"""How a rule will do in new subjects, from repeated cross-validation.
+
+tests/benchmarks/coverage.py measures the bias and the coverage that this gives.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbsym.data.arrays import Flags, Floats
+from nbsym.data.cohort import Cohort
+from nbsym.data.setting import Quantities, Setting
+from nbsym.inference.resampling import Advance, Folds, Plan
+from nbsym.inference.tables import influences
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.rule import Fit, Rule, rates
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Tables of weighted counts, (fits, results, k)."""
+
+    train: Floats
+    held_out: Floats  # a column is 0 where the fold holds no one of that stage
+    higher: Flags | None
+    folds: int
+
+    @classmethod
+    def of(
+        cls, rule: Rule, cohort: Cohort, setting: Setting, plan: Plan, advance: Advance | None = None
+    ) -> "Validation":
+        """All the subjects must be `present` for the rule."""
+        folds = Folds(cohort, setting)
+        refits = plan.refits(rule.refitter(cohort, setting), folds, advance)
+        held_out = refits.whole - refits.train
+        held_out[held_out < 1e-11 * cohort.totals] = 0  # rounding of weights
+        return cls(refits.train, held_out, refits.higher, folds.step)
+
+    @property
+    def tau(self) -> Floats:
+        """Among all held-out subjects. A stage that is never held out has only its training rates to go by."""
+        held_out = self.held_out.sum(axis=0)
+        return rates(np.where(held_out.any(axis=0), held_out, self.train.sum(axis=0)))
+
+    def corrected_tau(self, fit: Fit, criterion: Criterion | None, rho: Floats) -> Floats:
+        """The observed rates of the reported rule, less their optimism: training less held-out rates.
+
+        The held-out table mixes many rules, so its sensitivity is not that of the reported one. But it does give
+        the size of the correction, in the `criterion` that was maximised.
+        """
+        observed, validated = fit.observed_tau, self.tau
+        running, optimism, excess = (
+            np.cumsum(table, axis=0)[:-1]
+            for table in (observed, rates(self.train.sum(axis=0)) - validated, observed - validated)
+        )
+        if criterion is not None:
+            steps, decided = criterion.steps(rho)
+            for cuts in (slice(decided.start), decided, slice(decided.stop, None)):
+                total = (steps * optimism)[cuts].sum()
+                optimism[cuts] *= np.clip((steps * excess)[cuts].sum() / total, 0, 2) if total > 0 else 0
+        running = np.maximum.accumulate(np.clip(running - optimism, 0, 1), axis=0)
+        tau = np.diff(running, axis=0, prepend=0, append=1) * fit.possible[:, None]
+        return np.where(tau.any(axis=0), rates(tau), observed)
+
+    @np.errstate(all="ignore")
+    def deviations(self, setting: Setting, names: Quantities) -> Floats:
+        """(names, fits): each fold's held-out value less their mean, to first order."""
+        shares = np.nan_to_num(self.held_out / self.held_out.sum(axis=1).mean(axis=0))
+        return np.einsum("qmk,fmk->qf", influences(self.tau, setting, names)[0], shares)
+
+    @np.errstate(all="ignore")
+    def variance(self, deviations: Floats) -> Floats:
+        """Nadeau and Bengio's, which allows for the overlap of the training sets."""
+        fits = deviations.shape[1]
+        return (deviations**2).sum(axis=1) / max(fits - 1, 1) * (1 / fits + 1 / (self.folds - 1))

@@ -1,0 +1,1 @@
+"""From subjects to results: rules that are fitted to a cohort, and then predict."""

@@ -1,0 +1,310 @@
+"""Ordered cuts on one marker: chosen from the subjects, or given."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.data.checks import numbers, numbers_within
+from nbsym.data.cohort import Cohort
+from nbsym.data.rows import Rows
+from nbsym.data.setting import Setting
+from nbsym.data.sorting import Sorted
+from nbsym.data.spelling import label_key, listed
+from nbsym.errors import InputError, require_choice
+from nbsym.rules.bags import Bags
+from nbsym.rules.criterion import Criterion, criterion_named
+from nbsym.rules.empirical import EmpiricalSearch, fit_ladder
+from nbsym.rules.grouping import classify, edges, running_totals, sizes_of
+from nbsym.rules.ladders import FULL_UP_TO, wide_ladder
+from nbsym.rules.rule import Fit, FittedRule, Refits, Refitter, Resamples, Rule, Unusable, require_every_stage
+from nbsym.rules.search import AT_CUT, DIRECTIONS, METHODS, SMOOTH_METHODS, Search, Searcher
+
+LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
+
+
+@dataclass(frozen=True)
+class FittedCuts(FittedRule):
+    column: str
+    cuts: tuple[float, ...]  # in the order of the results
+    direction: str
+    at_cut: str
+    labels: tuple[str, ...]
+    levels: tuple[str, ...] | None = None  # of a text column, whose values are then 0, 1, 2...
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column,)
+
+    @property
+    def cut_levels(self) -> list[str | None] | None:
+        """For a text column, the first level past each cut; None where no level is."""
+        if self.levels is None:
+            return None
+        places = np.arange(len(self.levels))[:: 1 if self.direction == "higher" else -1]
+        results = classify(places, np.array(self.cuts), self.direction == "higher", self.at_cut)
+        return [
+            next((self.levels[at] for at in places[results > cut]), None) for cut in range(len(self.cuts))
+        ]
+
+    def classify(self, rows: Rows) -> Integers:
+        values = rows.numbers(self.column, levels=self.levels)
+        results = classify(values, np.array(self.cuts), self.direction == "higher", self.at_cut)
+        results[np.isnan(values)] = -1
+        return results
+
+    def marker(self, cohort: Cohort) -> Sorted:
+        if self.levels is None:
+            return cohort.sorted(self.column)
+        return Sorted(cohort.numbers(self.column, levels=self.levels), cohort.codes, cohort.k)
+
+    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
+        return Fit.of(self, cohort, setting, cuts=np.array(self.cuts), higher=self.direction == "higher")
+
+
+@dataclass(frozen=True)
+class Cuts(Rule):
+    """Ordered cuts on one column, for `evaluate`'s `markers`. Options that are left out are `evaluate`'s.
+
+    `at` gives the cuts, in stage order, in place of choosing them. Unless two different cuts show it, they need
+    their `direction`, higher or lower. For a column with `levels`, a cut is the first level past it.
+
+    >>> import nbsym
+    >>> data = {"stage": [0, 0, 0, 1, 1, 1], "x": [1, 2, 40, 30, 50, 60]}
+    >>> published = nbsym.Cuts("x", at=[37], direction="higher")
+    >>> rule = nbsym.evaluate(data, "stage", {"at 37": published}).markers["at 37"].rule
+    >>> rule.predict({"x": [36, 38]}).tolist()
+    ['0', '1']
+    """
+
+    column: str
+    _: KW_ONLY
+    at: Any = None
+    direction: str | None = None
+    method: str | Sequence[Any] | None = None
+    criterion: str | None = None
+    at_cut: str | None = None
+    bandwidth: float | Sequence[float] | None = None
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return (self.column,)
+
+    @property
+    def learns(self) -> bool:
+        return self.at is None and not isinstance(self.method, list | tuple)
+
+    def inheriting(self, **options: Any) -> Self:
+        if self.at is not None:
+            options = {name: options.get(name) for name in ("direction", "at_cut")}
+        elif self.method is not None and self.method != "kernel":
+            options.pop("bandwidth", None)
+        return super().inheriting(**options)
+
+    def present(self, rows: Rows) -> Flags:
+        return ~np.isnan(rows.numbers(self.column))
+
+    def maximises(self, setting: Setting) -> Criterion:
+        return self.search(setting).criterion
+
+    def search(self, setting: Setting) -> Search:
+        """The options, checked."""
+        method = "empirical" if self.method is None else self.method
+        direction, at_cut, stages = self.direction or "auto", self.at_cut or "milder", len(setting.rho)
+        require_choice("direction", direction, DIRECTIONS)
+        require_choice("at_cut", at_cut, AT_CUT)
+        criterion = criterion_named(self.criterion or "utility", setting)
+        search = Search(criterion, "distributions", direction, at_cut, level=setting.level)
+        if self.bandwidth is not None and method != "kernel":
+            raise InputError(
+                "bandwidth applies to the method kernel only. Choose that method, or leave it out."
+            )
+        if isinstance(method, list | tuple):
+            return replace(search, distributions=checked_distributions(method, stages))
+        require_choice("method", method, METHODS)
+        return replace(search, method=str(method), bandwidths=_bandwidths(self.bandwidth, stages))
+
+    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
+        search, levels = self.search(setting), cohort.levels(self.column)
+        if search.distributions is not None:
+            found = self.fit_distributions(setting)
+            counted = self.fitted(found.cuts, found.higher, setting, levels).fit(cohort, setting)
+            return replace(counted, tau=found.tau)
+        if self.at is not None:
+            return self.fitted(*self.given(setting, levels), setting, levels).fit(cohort, setting)
+        found = self._searcher(cohort, search).fit(setting.rho)
+        rule = self.fitted(found.cuts, found.higher, setting, levels)
+        return replace(
+            found, rule=rule, totals=None if cohort.weights is None else rule.fit(cohort, setting).totals
+        )
+
+    @staticmethod
+    def fit_at_once(
+        rules: Sequence["Cuts"], values: Floats, codes: Integers, setting: Setting
+    ) -> dict[int, Fit]:
+        """The fits, by position, that one vectorised search of many unweighted markers can give."""
+        first = rules[0]
+        search, options = first.search(setting), [part.name for part in fields(first)][1:]
+        if (
+            search.method != "empirical"
+            or len(codes) > FULL_UP_TO
+            or first.criterion not in (None, "utility", "youden")
+        ):
+            return {}
+        filled = (~np.isnan(values) @ np.eye(len(setting.rho), dtype=bool)[codes]).all(axis=1)
+        alike = [
+            at
+            for at, rule in enumerate(rules)
+            if filled[at] and all(getattr(rule, name) is getattr(first, name) for name in options)
+        ]
+        fits = (
+            fit_ladder(wide_ladder(values[alike], codes, len(setting.rho)), search, setting.rho)
+            if alike
+            else []
+        )
+        return {
+            at: replace(fit, rule=rules[at].fitted(fit.cuts, fit.higher, setting, None))
+            for at, fit in zip(alike, fits, strict=True)
+        }
+
+    def fit_distributions(self, setting: Setting) -> Fit:
+        """For a `method` that lists distributions, which need no subjects."""
+        from nbsym.rules.smooth import fit_distributions
+
+        search = self.search(setting)
+        sources = search.distributions or ()
+        if self.at is None:
+            return fit_distributions(sources, search, setting.rho)
+        by_medians = sources[0].median() <= sources[-1].median()
+        return fit_distributions(sources, search, setting.rho, self.given(setting, None, by_medians))
+
+    def fitted(self, cuts: Any, higher: Any, setting: Setting, levels: tuple[str, ...] | None) -> FittedCuts:
+        direction, at_cut = "higher" if higher else "lower", self.at_cut or "milder"
+        return FittedCuts(
+            self.column, tuple(cuts.tolist()), direction, at_cut, tuple(setting.results), levels
+        )
+
+    def given(
+        self, setting: Setting, levels: Sequence[str] | None, higher: bool | None = None
+    ) -> tuple[Floats, bool]:
+        """The cuts `at` and their direction, on which the subjects have no say: they could turn a loss into a gain."""
+        cuts = numbers("cuts", self.at) if levels is None else self._places(levels)
+        shown, results = (
+            ", ".join(f"{cut:g}" if levels is None else levels[int(cut)] for cut in cuts),
+            setting.results,
+        )
+        if len(cuts) != len(results) - 1:
+            raise InputError(f"{len(results)} results need {len(results) - 1} cuts; got {shown}.")
+        if self.method in SMOOTH_METHODS:
+            raise InputError(
+                f"Given cuts are judged on the subjects themselves. Leave out the method {self.method}."
+            )
+        if self.criterion not in (None, "utility"):
+            raise InputError(
+                "Given cuts are never optimised, so there is nothing for a criterion to choose. Leave it out."
+            )
+        stated = None if self.direction in (None, "auto") else self.direction
+        rises, falls = bool((cuts[1:] > cuts[:-1]).any()), bool((cuts[1:] < cuts[:-1]).any())
+        if (rises and falls) or (rises and stated == "lower") or (falls and stated == "higher"):
+            raise InputError(
+                f"Cuts go in stage order: rising for the direction higher, falling for lower. Got {shown}"
+                f"{f' with the direction {stated}' if stated else ''}."
+            )
+        if rises or falls or stated:
+            higher = rises or stated == "higher"
+        if higher is None:
+            raise InputError(
+                f"The cut {shown} of {self.column!r} does not show which values mean a later stage. Give the "
+                "direction, higher or lower (--direction; direction= in Python)."
+            )
+        return (cuts if levels is None else cuts - (0.5 if higher else -0.5)), bool(higher)
+
+    def _places(self, levels: Sequence[str]) -> Floats:
+        places = {
+            label_key(label): at for at, level in enumerate(levels) for label in (level, *level.split("|"))
+        }
+        given = list(self.at) if isinstance(self.at, list | tuple | np.ndarray) else [self.at]
+        if any(label_key(cut) not in places for cut in given):
+            raise InputError(
+                f"A cut of {self.column!r} is the first level past it, one of {listed(levels)}; got {self.at!r}."
+            )
+        return np.array([places[label_key(cut)] for cut in given], dtype=np.float64)
+
+    def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
+        search, marker = self.search(setting), cohort.sorted(self.column)
+        searcher, groups, rows = self._searcher(cohort, search), marker.groups, marker.rows
+        running = running_totals(groups, sorted_weights(marker, cohort))
+
+        def refit(resamples: Resamples) -> Refits:
+            bags = [Bags.of(resamples.weights, members) for members in rows]
+            cuts, higher = searcher.refit(bags, resamples.rho)
+            bounds = np.moveaxis(edges(groups, cuts, higher, search.at_cut), -1, 0)
+            train = [bag.weight_below(below) for bag, below in zip(bags, bounds, strict=True)]
+            whole = [totals[below] for totals, below in zip(running, bounds, strict=True)]
+            tables = (
+                np.abs(np.diff(np.stack(part, axis=-1), axis=1)).astype(np.float64) for part in (train, whole)
+            )
+            return Refits(*tables, cuts=cuts, higher=higher)
+
+        return refit
+
+    def _searcher(self, cohort: Cohort, search: Search) -> Searcher:
+        marker = cohort.sorted(self.column)
+        require_every_stage(self.column, sizes_of(marker.groups), cohort.stages)
+        if search.method == "empirical":
+            return EmpiricalSearch(marker.groups, search, sorted_weights(marker, cohort))
+        from nbsym.rules.smooth import SmoothSearch  # loads SciPy
+
+        _require_smooth(self.column, marker, cohort, search.method)
+        return SmoothSearch(marker.groups, search, sorted_weights(marker, cohort))
+
+
+def sorted_weights(marker: Sorted, cohort: Cohort) -> Groups | None:
+    """The sampling weight of each value of `marker.groups`."""
+    return None if cohort.weights is None else [cohort.weights[rows] for rows in marker.rows]
+
+
+def _require_smooth(name: str, marker: Sorted, cohort: Cohort, method: str) -> None:
+    if any(max(-group[0], group[-1]) > LARGEST_SMOOTHED for group in marker.groups):
+        row = int(np.argmax(np.abs(marker.values) > LARGEST_SMOOTHED))
+        raise Unusable(
+            name,
+            f"holds {marker.values[row]:g} at {cohort.place(row)}, which the method {method} cannot fit. "
+            "Use the method empirical, which needs only ranks.",
+        )
+    for stage, group in zip(cohort.stages, marker.groups, strict=True):
+        if group[-1] <= group[0] + 1 / LARGEST_SMOOTHED:
+            raise Unusable(
+                name,
+                f"does not vary in stage {stage}, so its standard deviation there is 0 and the method {method} "
+                "cannot fit it. Use the method empirical.",
+            )
+
+
+def _bandwidths(given: Any, stages: int) -> Floats | None:
+    if given is None:
+        return None
+    widths = numbers_within("bandwidth", given, 0, strict=True)
+    if len(widths) not in (1, stages):
+        raise InputError(
+            f"bandwidth needs one value, or one for each of the {stages} stages; got {len(widths)}."
+        )
+    return np.broadcast_to(widths, stages)
+
+
+def checked_distributions(sources: Sequence[Any], stages: int) -> Sequence[Any]:
+    """Frozen, one for each stage. A distribution without parameters, as `rv_discrete` makes, need not be."""
+    if len(sources) != stages or stages < 2:
+        raise InputError(
+            f"Give one distribution for each stage ({max(stages, 2)} or more); got {len(sources)}."
+        )
+    frozen = [source.freeze() if hasattr(source, "xk") else source for source in sources]
+    for stage, source in enumerate(frozen):
+        if not hasattr(source, "dist") or np.ndim(source.median()) or np.isnan(source.median()):
+            raise InputError(
+                f"The distribution of stage {stage} must be a frozen scipy.stats distribution with valid "
+                "parameters, such as scipy.stats.norm(0, 1)."
+            )
+    return frozen

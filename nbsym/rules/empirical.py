@@ -1,0 +1,107 @@
+"""Cuts from the empirical distributions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.rules.bags import Bags
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.grouping import between, classify, ties_go_low
+from nbsym.rules.ladders import (
+    Ladder,
+    affordable_ladder,
+    corners,
+    full_ladder,
+    sufficient_ladder,
+    wide_ladder,
+)
+from nbsym.rules.optimiser import Choice, best_cuts, shortfalls
+from nbsym.rules.rule import Fit, Refits, Resamples
+from nbsym.rules.search import Search
+
+MOST_TIES_LISTED = 10
+
+
+def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
+    """The best cuts of each marker on the ladder."""
+    cdfs = ladder.cdfs
+    choice = best_cuts(cdfs, search.criterion, rho, search.direction)
+    low = ties_go_low(choice.higher, search.at_cut)[:, None]
+    (counts, tau), cuts = ladder.tables(choice), ladder.cuts_at(choice.positions, low)
+
+    lost, tied = shortfalls(cdfs, search.criterion, rho, choice)
+    sizes = ladder.sizes if ladder.effective_sizes is None else ladder.effective_sizes
+    noise = _noise(cdfs, sizes, search.criterion, rho, choice)
+    plausible = tied | (lost <= NormalDist().inv_cdf((1 + search.level) / 2) * noise)
+    last = plausible.shape[-1] - 1 - plausible[..., ::-1].argmax(axis=-1)
+    ranges = np.stack([ladder.cuts_at(end, low) for end in (plausible.argmax(axis=-1), last)], axis=-1)
+
+    others: list[dict[int, list[float]]] = [{} for _ in cuts]
+    marker, cut, rung = np.nonzero(tied)
+    values = between(ladder.left[marker, rung], ladder.right[marker, rung], low[marker, 0])
+    differs = values != cuts[marker, cut]
+    for at, which, value in zip(*(part[differs].tolist() for part in (marker, cut, values)), strict=True):
+        listed = others[at].setdefault(which, [])
+        if len(listed) < MOST_TIES_LISTED and value not in listed:
+            listed.append(value)
+    return [
+        Fit(*parts) for parts in zip(counts, tau, cuts, choice.higher.tolist(), ranges, others, strict=True)
+    ]
+
+
+def _noise(
+    cdfs: Floats, sizes: Floats | Integers, criterion: Criterion, rho: Floats, choice: Choice
+) -> Floats:
+    """The standard error of the change in the criterion when one cut moves to each rung."""
+    variances = criterion.steps(rho)[0] ** 2 / sizes[:, None]
+    spread = variances @ cdfs
+    unseen = (variances / sizes[:, None]).sum(axis=-1, keepdims=True)  # a subject per stage, for empty tails
+    return np.sqrt(np.abs(spread - np.take_along_axis(spread, choice.positions[..., None], axis=2)) + unseen)
+
+
+@dataclass(frozen=True)
+class EmpiricalSearch:
+    groups: Groups
+    search: Search
+    weights: Groups | None = None
+
+    def fit(self, rho: Floats) -> Fit:
+        if self.weights is None:
+            ladder = sufficient_ladder(self.groups, self.search.criterion, rho, self.search.direction)
+        else:
+            ladder = full_ladder(self.groups).weighted(self.groups, self.weights)
+        return fit_ladder(ladder, self.search, rho)[0]
+
+    @cached_property
+    def _rungs(self) -> Integers:
+        return corners(affordable_ladder(self.groups).below[0])
+
+    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
+        cdfs = np.empty((len(bags), len(bags[0].slots), self._rungs.shape[1]))
+        for bag, below, out in zip(bags, self._rungs, cdfs, strict=True):
+            bag.cdf(below, out)
+        choice = best_cuts(cdfs.transpose(1, 0, 2), self.search.criterion, rho, self.search.direction)
+        left, right = [], []
+        for bag, below, group in zip(bags, self._rungs, self.groups, strict=True):
+            lower, upper = bag.neighbours(group, below[choice.positions])
+            left.append(lower)
+            right.append(upper)
+        low = ties_go_low(choice.higher, self.search.at_cut)[:, None]
+        return between(np.fmax.reduce(left), np.fmin.reduce(right), low), choice.higher
+
+
+def refit_scores(scores: Floats, resamples: Resamples, cohort: Cohort, search: Search) -> Refits:
+    """The best cuts in each resample, of a marker whose values (resamples, subjects) differ between them."""
+    ladder = wide_ladder(
+        np.where(resamples.weights, scores, np.nan), cohort.codes, cohort.k, resamples.weights
+    )
+    choice = best_cuts(ladder.cdfs, search.criterion, resamples.rho, search.direction)
+    low = ties_go_low(choice.higher, search.at_cut)[:, None]
+    cuts = ladder.cuts_at(choice.positions, low)
+    results = classify(scores, cuts, choice.higher, search.at_cut)
+    return Refits.of(results, resamples, cohort, cuts.shape[1] + 1, cuts=cuts, higher=choice.higher)

@@ -1,0 +1,184 @@
+"""Ladders: the places where a cut could go, with the number of each stage's subjects below each place."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.grouping import between, distinct, effective_size, running_totals, sizes_of
+from nbsym.rules.optimiser import Choice, best_cuts, best_through, bounded, facing, free_cuts, tolerance
+
+FULL_UP_TO = 20_000  # subjects; above this a ladder starts coarse
+COARSE_RUNGS = 1024  # for each stage
+
+
+@dataclass(frozen=True)
+class Ladder:
+    below: Integers  # (markers, k, rungs); the first rung has no one below it and the last has everyone
+    left: Floats  # (markers, rungs): the values on either side of each rung, or NaN
+    right: Floats
+    weight_below: Floats | None = None  # like `below`, under sampling weights
+    effective_sizes: Floats | None = None
+
+    @property
+    def sizes(self) -> Integers:
+        return self.below[..., -1]
+
+    @property
+    def cdfs(self) -> Floats:
+        below = self.below if self.weight_below is None else self.weight_below
+        return below / below[..., -1:]
+
+    def tables(self, choice: Choice) -> tuple[Integers, Floats]:
+        """The counts and the weighted rates, (markers, results, k), at the chosen rungs."""
+        last = self.below.shape[-1] - 1
+        healthy_end = np.where(choice.higher, 0, last)[:, None]
+        bounds = np.hstack([healthy_end, choice.positions, last - healthy_end])[:, None]
+        counts, totals = (
+            np.abs(np.diff(np.take_along_axis(below, bounds, axis=2))).transpose(0, 2, 1)
+            for below in (self.below, self.below if self.weight_below is None else self.weight_below)
+        )
+        return counts, totals / totals.sum(axis=1, keepdims=True)
+
+    def cuts_at(self, rungs: Integers, low: Flags) -> Floats:
+        """The cuts at the rungs (markers, cuts). `low` says where a value equal to a cut goes."""
+        left, right = (np.take_along_axis(side, rungs, axis=1) for side in (self.left, self.right))
+        return between(left, right, low)
+
+    def weighted(self, groups: Groups, weights: Groups | None) -> "Ladder":
+        """The ladder of one marker, with a sampling weight for each value in its `groups`."""
+        if weights is None:
+            return self
+        scaled = [part / part.max() for part in weights]  # equal weights then tie exactly as counts do
+        below = [
+            totals[count] for totals, count in zip(running_totals(groups, scaled), self.below[0], strict=True)
+        ]
+        return replace(
+            self, weight_below=np.array([below]), effective_sizes=np.array([[*map(effective_size, scaled)]])
+        )
+
+
+def ladder_at(groups: Groups, thresholds: Floats) -> Ladder:
+    """The ladder with a rung just above each threshold, and at both ends."""
+    ascending = np.sort(np.append(thresholds, np.inf))
+    below = np.zeros((len(groups), len(ascending) + 1), dtype=np.int64)
+    for row, group in zip(below, groups, strict=True):
+        row[1:] = np.searchsorted(group, ascending, side="right")
+    below = below.take(distinct(below.sum(axis=0))[1] - 1, axis=1)
+    left, right = np.full((2, below.shape[1]), np.nan)
+    for count, group in zip(below, groups, strict=True):
+        np.fmax(left, np.where(count > 0, group.take(count - 1, mode="clip"), np.nan), out=left)
+        np.fmin(right, np.where(count < len(group), group.take(count, mode="clip"), np.nan), out=right)
+    return Ladder(below[None], left[None], right[None])
+
+
+def full_ladder(groups: Groups) -> Ladder:
+    """A rung between every two distinct values."""
+    return ladder_at(groups, np.concatenate([distinct(group)[0] for group in groups]))
+
+
+def _evenly_ranked(group: Floats) -> Floats:
+    return group[:: -(-len(group) // COARSE_RUNGS)]
+
+
+@np.errstate(over="ignore")
+def affordable_ladder(groups: Groups) -> Ladder:
+    """The full ladder, or for large data one with rungs on both sides of evenly ranked values of each stage."""
+    if sizes_of(groups).sum() <= FULL_UP_TO:
+        return full_ladder(groups)
+    marks = np.concatenate([_evenly_ranked(group) for group in groups])
+    return ladder_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
+
+
+def wide_ladder(
+    values: Floats, codes: Integers, stages: int, weights: Floats | Flags | None = None
+) -> Ladder:
+    """Full ladders for many markers (markers, subjects) at once. Within tied values a rung repeats."""
+    order = np.argsort(values, axis=1)
+    ascending = np.pad(np.take_along_axis(values, order, axis=1), ((0, 0), (1, 1)), constant_values=np.nan)
+    left, right = ascending[:, :-1], ascending[:, 1:]
+    ordered_codes = np.where(np.isnan(left), -1, np.pad(codes[order], ((0, 0), (1, 0))))
+    members = ordered_codes[:, None] == np.arange(stages)[:, None]
+    running = [np.cumsum(members, axis=-1, dtype=np.int32)]
+    if weights is not None and weights.dtype != bool:
+        ordered_weights = np.pad(np.take_along_axis(weights, order, axis=1), ((0, 0), (1, 0)))
+        running.append(np.cumsum(members * ordered_weights[:, None], axis=-1))
+    usable = (left != right) & ~np.isnan(left)
+    usable[:, 0] = True
+    if not usable.all():
+        rungs = np.maximum.accumulate(np.where(usable, np.arange(usable.shape[1]), 0), axis=1)
+        left, right = (np.take_along_axis(side, rungs, axis=1) for side in (left, right))
+        running = [np.take_along_axis(totals, rungs[:, None], axis=2) for totals in running]
+    return Ladder(running[0], left, right, *running[1:])
+
+
+def outside_runs(present: Flags) -> Flags:
+    """Which rungs do not lie inside a run of one stage, given the stages `present` (k, gaps) between rungs."""
+    inside_run = (present[:, 1:] | present[:, :-1]).sum(axis=0) == 1
+    return np.concatenate([[True], ~inside_run, [True]])
+
+
+def corners(below: Integers) -> Integers:
+    """The rungs (k, rungs) at which a linear criterion can peak."""
+    return below[:, outside_runs(np.diff(below, axis=1) > 0)]
+
+
+def sufficient_ladder(groups: Groups, criterion: Criterion, rho: Floats, direction: str) -> Ladder:
+    """A ladder that holds the exact optimum, found by filling in only the gaps that could hide it."""
+    if sizes_of(groups).sum() <= FULL_UP_TO:
+        return full_ladder(groups)
+    ladder = ladder_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
+    steps, decided = criterion.steps(rho)
+    for side in [True, False] if direction == "auto" else [direction == "higher"]:
+        ladder = _refined(groups, ladder, steps[decided], side)
+    free = list(free_cuts(decided, len(steps)))
+    if free:
+        choice = best_cuts(ladder.cdfs, criterion, rho, direction)
+        passed = ladder.below[0].sum(axis=0)[choice.positions[0]]
+        for cuts, limit in free:
+            ladder = _refined(
+                groups, ladder, steps[cuts], bool(choice.higher[0]), passed[limit], limit < cuts.start
+            )
+    return ladder
+
+
+def _refined(
+    groups: Groups, ladder: Ladder, steps: Floats, higher: bool, passed: int | None = None, after: bool = True
+) -> Ladder:
+    """`passed` is the number of subjects below another cut, which these come `after` or else before."""
+    marks = COARSE_RUNGS
+    while True:
+        limit = None if passed is None else int(np.searchsorted(ladder.below[0].sum(axis=0), passed))
+        gaps = _promising(ladder, steps, higher, limit, after)
+        if not gaps.any():
+            return ladder
+        inside = [
+            _within(group, below, gaps, marks) for group, below in zip(groups, ladder.below[0], strict=True)
+        ]
+        ladder = ladder_at(groups, np.concatenate([ladder.left[0, 1:], *inside]))
+        marks *= 3
+
+
+def _within(group: Floats, below: Integers, gaps: Flags, most: int) -> Floats:
+    """Evenly ranked values from the gaps: all of them, once there are no more than `most`."""
+    ends = np.cumsum(np.diff(below)[gaps])
+    ranks = np.arange(0, ends[-1], ends[-1] // most + 1)
+    gap = np.searchsorted(ends, ranks, side="right")
+    return group[below[1:][gaps][gap] - (ends[gap] - ranks)]
+
+
+def _promising(ladder: Ladder, steps: Floats, higher: bool, limit: int | None, after: bool) -> Flags:
+    """The gaps between rungs in which a cut might do as well as the best rungs do."""
+    cdfs = ladder.cdfs
+    rises = np.diff(cdfs, axis=-1)
+    turn = slice(None, None, 1 if higher else -1)
+    gains = facing(steps @ cdfs, np.array([higher]))
+    ceilings = gains[..., :-1] + (np.maximum(steps, 0) @ rises)[..., turn]
+    if limit is not None:
+        place = np.array([limit if higher else rises.shape[-1] - limit])
+        gains, ceilings = bounded(gains, place, after), bounded(ceilings, place, after)
+    reached = best_through(gains).max() - 2 * tolerance(steps)
+    promising = (best_through(ceilings)[0] >= reached).any(axis=0)[turn]
+    several_values = ladder.right[0, :-1] < ladder.left[0, 1:]
+    return promising & several_values & (np.count_nonzero(rises[0], axis=0) > 1)

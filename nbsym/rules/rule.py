@@ -1,0 +1,220 @@
+"""What every rule does: it is fitted to a cohort, and the fitted rule gives each subject a result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import reduce
+from typing import Any, Self
+
+import numpy as np
+
+from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.rows import Rows
+from nbsym.data.setting import Setting
+from nbsym.data.sorting import Sorted
+from nbsym.errors import InputError
+from nbsym.rules.criterion import Criterion
+from nbsym.rules.grouping import possible_results
+
+
+class Unusable(InputError):
+    """These subjects cannot be given this rule. A screen leaves the marker out, and goes on."""
+
+    def __init__(self, marker: str, reason: str) -> None:
+        super().__init__(marker, reason)
+        self.marker, self.reason = marker, reason
+
+    def __str__(self) -> str:
+        return f"The marker {self.marker!r} {self.reason}"
+
+
+def require_every_stage(marker: str, sizes: Sequence[int] | Integers, stages: Sequence[str]) -> None:
+    for stage, size in zip(stages, sizes, strict=True):
+        if not size:
+            fix = (
+                "Pool that stage with a neighbour in the order."
+                if len(stages) > 2
+                else "Both stages are needed."
+            )
+            raise Unusable(marker, f"has no values in stage {stage}. {fix}")
+
+
+@dataclass(frozen=True)
+class Resamples:
+    """A batch of reweightings of the subjects. Each has some weight in every stage."""
+
+    weights: Flags | Floats  # (resamples, subjects), sampling weights included; 0 holds a subject out
+    rho: Floats  # one for all, or one for each
+
+
+@dataclass(frozen=True)
+class Refits:
+    """A rule fitted again to each of a batch of resamples. Tables are weighted counts, (resamples, results, k)."""
+
+    train: Floats  # of the resample
+    whole: Floats  # of all the subjects
+    cuts: Floats | None = None
+    higher: Flags | None = None
+
+    @classmethod
+    def of(
+        cls, results: Integers, resamples: Resamples, cohort: Cohort, count: int, **chosen: Any
+    ) -> "Refits":
+        """From each subject's result in each resample, out of `count` results."""
+        shape = (len(resamples.weights), count, cohort.k)
+        cells = ((np.arange(shape[0])[:, None] * count + results) * cohort.k + cohort.codes).ravel()
+        everyone = None if cohort.weights is None else np.tile(cohort.weights, shape[0])
+        train, whole = (
+            np.bincount(cells, weights, np.prod(shape)).reshape(shape).astype(np.float64)
+            for weights in (resamples.weights.ravel(), everyone)
+        )
+        return cls(train, whole, **chosen)
+
+    @classmethod
+    def joined(cls, batches: Sequence["Refits"]) -> "Refits":
+        parts = [[getattr(batch, part.name) for batch in batches] for part in fields(cls)]
+        return cls(*(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
+
+
+Refitter = Callable[[Resamples], Refits]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted rule, and how it classifies the subjects that it was fitted to."""
+
+    counts: Integers  # (results, k)
+    tau: Floats  # from the subjects, or from distributions fitted to them
+    cuts: Floats | None = None
+    higher: bool | None = None  # whether higher values mean a later stage
+    plausible_cuts: Floats | None = None  # (cuts, 2): those not significantly worse; if None, bootstrapped
+    tied: Mapping[int, list[float]] = field(default_factory=dict)  # other optimal values, by cut
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    totals: Floats | None = None  # `counts` with the sampling weights, if there are any
+    rule: "FittedRule | None" = None  # None for a published table
+
+    @classmethod
+    def of(cls, rule: "FittedRule", cohort: Cohort, setting: Setting, **chosen: Any) -> "Fit":
+        """The table of the rule's results. `chosen` are further fields."""
+        cells = (rule.classify(cohort).astype(np.intp) + 1) * cohort.k + cohort.codes
+
+        def table(weights: Floats | None) -> Any:
+            return np.bincount(cells, weights, setting.utility.size + cohort.k).reshape(-1, cohort.k)[1:]
+
+        counts, totals = table(None), None if cohort.weights is None else table(cohort.weights)
+        require_every_stage(", ".join(rule.columns), counts.sum(axis=0), cohort.stages)
+        return cls(counts, rates(counts if totals is None else totals), totals=totals, rule=rule, **chosen)
+
+    @property
+    def direction(self) -> str | None:
+        return None if self.higher is None else "higher" if self.higher else "lower"
+
+    @property
+    def observed_tau(self) -> Floats:
+        """The rates among the subjects themselves, whatever `tau` was fitted to."""
+        return rates(self.counts if self.totals is None else self.totals)
+
+    @property
+    def tied_cuts(self) -> list[list[float]]:
+        return [] if self.cuts is None else [self.tied.get(cut, []) for cut in range(len(self.cuts))]
+
+    @property
+    def possible(self) -> Flags:
+        """Which results the test can give at all."""
+        if self.cuts is not None and len(self.cuts) + 1 == len(self.tau):
+            return possible_results(self.cuts, bool(self.higher))
+        given = self.tau.any(axis=1)  # a table lacks the results that it never gave, if two remain
+        return given | (given.sum() == 1)
+
+    def record(self) -> dict[str, Any]:
+        names = ("direction", "cuts", "tied_cuts", "counts", "tau", "parameters")
+        return {name: getattr(self, name) for name in names}
+
+
+@np.errstate(invalid="ignore")
+def rates(table: Floats | Integers) -> Floats:
+    """Each column as shares of its sum."""
+    return table / table.sum(axis=-2, keepdims=True)
+
+
+class Rule(ABC):
+    """A way to get results from columns. Subclasses are frozen dataclasses, whose fields are their options."""
+
+    @property
+    @abstractmethod
+    def columns(self) -> Sequence[str]:
+        """The columns that it reads."""
+
+    @property
+    def learns(self) -> bool:
+        """Whether anything is chosen from the subjects, so that it needs validation."""
+        return True
+
+    def inheriting(self, **options: Any) -> Self:
+        """With the options of a whole run in those of its fields that are None."""
+        unset = {name: value for name, value in options.items() if getattr(self, name, False) is None}
+        return replace(self, **unset)  # type: ignore[type-var]
+
+    def judged_in(self, setting: Setting) -> Setting:
+        """The setting, with a row of utilities for each of this rule's results."""
+        return setting
+
+    def maximises(self, setting: Setting) -> Criterion | None:
+        """The linear criterion that fitting maximises, if there is one. It gauges the rule's optimism."""
+        return Criterion(setting.utility)
+
+    def present(self, rows: Rows) -> Flags:
+        """Which rows can be given a result."""
+        return reduce(np.logical_and, (~np.isnan(rows.column(name).values) for name in self.columns))
+
+    @abstractmethod
+    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
+        """`setting` is the one from `judged_in`. Subjects who are not `present` are left out."""
+
+    @abstractmethod
+    def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
+        """What fits it again to resamples of these subjects, who are all `present`. Threads may share it."""
+
+
+class FittedRule(Rule):
+    """Holds all that was learnt, in plain fields, and nothing of any subject. Fitting it again changes nothing."""
+
+    labels: Sequence[str]  # of its results
+
+    @property
+    def learns(self) -> bool:
+        return False
+
+    @abstractmethod
+    def classify(self, rows: Rows) -> Integers:
+        """Each row's position in `labels`, or -1 where a value is missing."""
+
+    def marker(self, cohort: Cohort) -> Sorted | None:
+        """The values that it cuts, if it cuts any."""
+        return None
+
+    def inheriting(self, **options: Any) -> Self:
+        return self
+
+    def present(self, rows: Rows) -> Flags:
+        return self.classify(rows) >= 0
+
+    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
+        return Fit.of(self, cohort, setting)
+
+    def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
+        results = self.classify(cohort)
+        return lambda resamples: Refits.of(results, resamples, cohort, len(self.labels))
+
+    def predict(self, data: Any, **reading: Any) -> Any:
+        """Each row's result, as a pandas Series of ordered labels; missing stays missing.
+
+        `data` is a frame, a dict of columns or a file, and `reading` has `Cohort`'s options for reading it.
+        """
+        from pandas import Categorical
+
+        rows = Rows.of(data, self.columns, **reading)
+        return rows.series(
+            Categorical.from_codes(self.classify(rows), list(self.labels), ordered=True), "result"
+        )

@@ -1,0 +1,180 @@
+"""Cuts from smooth distributions, fitted or given."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.errors import InputError
+from nbsym.rules.bags import Bags
+from nbsym.rules.distributions import (
+    BoxCox,
+    Distribution,
+    Frozen,
+    NormalMixture,
+    box_cox,
+    discrete_cuts,
+    kernel_estimate,
+    normal,
+    silverman_bandwidth,
+)
+from nbsym.rules.empirical import fit_ladder
+from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
+from nbsym.rules.ladders import affordable_ladder
+from nbsym.rules.optimiser import best_cuts
+from nbsym.rules.rule import Fit
+from nbsym.rules.search import Search
+
+_BISECTIONS = 48
+_RESAMPLING_GRID = 256
+
+
+def _stationary_points(distributions: Sequence[Distribution], steps: Floats) -> Floats:
+    """Where the criterion levels off for one cut, or for neighbouring cuts that move together."""
+    running = np.vstack([np.zeros(steps.shape[1]), np.cumsum(steps, axis=0)])
+    runs = np.array([running[last] - running[first] for first, last in combinations(range(len(running)), 2)])
+
+    def densities(x: Floats) -> Floats:
+        return np.nan_to_num([distribution.pdf(x) for distribution in distributions], posinf=1e300)
+
+    grid = np.unique(np.concatenate([distribution.landmarks() for distribution in distributions]))
+    signs = np.sign(runs @ densities(grid))
+    run, cell = np.nonzero(signs[:, 1:] != signs[:, :-1])
+    low, high = grid[cell], grid[cell + 1]
+    for _ in range(_BISECTIONS):
+        middle = low / 2 + high / 2
+        same = np.sign((runs[run].T * densities(middle)).sum(axis=0)) == signs[run, cell]
+        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    return np.unique(high)
+
+
+def _best_among(
+    candidates: Floats, distributions: Sequence[Distribution], search: Search, rho: Floats
+) -> tuple[bool, Floats]:
+    cdfs = np.array([[0, *distribution.cdf(candidates), 1] for distribution in distributions])
+    choice = best_cuts(cdfs[None], search.criterion, rho, search.direction)
+    return bool(choice.higher[0]), np.concatenate([[-np.inf], candidates, [np.inf]])[choice.positions[0]]
+
+
+def _classification(distributions: Sequence[Distribution], cuts: Floats, higher: bool) -> Floats:
+    bounds = with_ends(cuts, higher)
+    cdfs = [np.where(bounds == np.inf, 1, distribution.cdf(bounds)) for distribution in distributions]
+    return np.abs(np.diff(cdfs)).T
+
+
+def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[bool, Floats]:
+    return _best_among(
+        _stationary_points(distributions, search.criterion.steps(rho)[0]), distributions, search, rho
+    )
+
+
+def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool, at_cut: str = "milder") -> Floats:
+    """tau for frozen scipy.stats distributions at the given cuts. A discrete one may have mass on a cut."""
+    if not ties_go_low(np.array(higher), at_cut):
+        cuts = np.where(np.isinf(cuts), cuts, np.nextafter(cuts, -np.inf))
+    return _classification([Frozen(source) for source in sources], cuts, higher)
+
+
+def fit_distributions(
+    sources: Sequence[Any], search: Search, rho: Floats, given: tuple[Floats, bool] | None = None
+) -> Fit:
+    """The best cuts for frozen scipy.stats distributions, unless cuts and their direction are `given`."""
+    distributions = [Frozen(source) for source in sources]
+    if given is not None:
+        cuts, higher = given
+    elif all(hasattr(source, "pdf") for source in sources):
+        higher, cuts = _optimum(distributions, search, rho)
+    else:
+        higher, cuts = _best_among(discrete_cuts(sources), distributions, search, rho)
+    tau = true_classification(sources, cuts, higher, search.at_cut)
+    return Fit(np.zeros(tau.shape, dtype=np.int64), tau, cuts, higher)
+
+
+class SmoothSearch:
+    """Kernel, normal and Box-Cox estimates. Resamples keep the bandwidths and the power of the full sample."""
+
+    def __init__(self, groups: Groups, search: Search, weights: Groups | None = None) -> None:
+        self.groups, self.search, self.weights = groups, search, weights
+        each = weights or [None] * len(groups)
+        self.transform: BoxCox | None = box_cox(groups, each) if search.method == "boxcox" else None
+        self.scaled = [self.transform(group) for group in groups] if self.transform else groups
+        self.starts: Sequence[Integers] = ()
+        self.distributions: Sequence[NormalMixture]
+        self.parameters: dict[str, Any]
+        if search.method == "kernel":
+            bandwidths = (
+                list(map(silverman_bandwidth, groups, each))
+                if search.bandwidths is None
+                else search.bandwidths
+            )
+            self.distributions, self.starts = zip(
+                *map(kernel_estimate, groups, bandwidths, each), strict=True
+            )
+            self.parameters = {"bandwidths": [float(bandwidth) for bandwidth in bandwidths]}
+            return
+        self.distributions = list(map(normal, self.scaled, each))
+        if self.transform:
+            if not all(0 < fitted.sds[0] < np.inf for fitted in self.distributions):
+                raise InputError(
+                    "After the Box-Cox transformation a stage has no spread left at the precision of floats. "
+                    "Rescale the marker, or use the method empirical."
+                )
+            self.parameters = {"lambda": self.transform.power, "shift": self.transform.shift}
+        else:
+            means, sds = zip(
+                *((float(fit.means[0]), float(fit.sds[0])) for fit in self.distributions), strict=True
+            )
+            self.parameters = {"means": list(means), "sds": list(sds)}
+
+    def _unscaled(self, cuts: Floats) -> Floats:
+        return self.transform.inverse(cuts) if self.transform else cuts
+
+    def fit(self, rho: Floats) -> Fit:
+        higher, scaled_cuts = _optimum(self.distributions, self.search, rho)
+        cuts = self._unscaled(scaled_cuts)
+        facing = replace(self.search, direction="higher" if higher else "lower")
+        ladder = affordable_ladder(self.groups).weighted(self.groups, self.weights)
+        low, high = np.asarray(fit_ladder(ladder, facing, rho)[0].plausible_cuts).T
+        tau = _classification(self.distributions, np.where(np.isinf(cuts), cuts, scaled_cuts), higher)
+        plausible = np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
+        counts = tabulate(self.groups, cuts, higher, self.search.at_cut)
+        return Fit(counts, tau, cuts, higher, plausible, parameters=self.parameters)
+
+    @cached_property
+    def _grid(self) -> Floats:
+        """Where resamples may put a cut: evenly through each stage's subjects, and evenly over the range."""
+        ranks = np.linspace(0, 1, _RESAMPLING_GRID // len(self.scaled))
+        by_rank = np.concatenate([np.quantile(group, ranks) for group in self.scaled])
+        marks = np.unique(
+            np.concatenate([by_rank, np.linspace(by_rank.min(), by_rank.max(), _RESAMPLING_GRID)])
+        )
+        return np.concatenate([[-np.inf], marks[1:] / 2 + marks[:-1] / 2, [np.inf]])
+
+    @cached_property
+    def _component_cdfs(self) -> list[Floats]:
+        return [ndtr(mixture.scores(self._grid)).T for mixture in self.distributions]
+
+    def _resampled_cdf(self, stage: int, bag: Bags) -> Floats:
+        if self.starts:
+            return (
+                np.add.reduceat(bag.weights, self.starts[stage], axis=1, dtype=np.float64)
+                / bag.totals
+                @ self._component_cdfs[stage]
+            )
+        fitted = self.distributions[stage]
+        scores = (self.scaled[stage] - fitted.means) / fitted.sds
+        weights = bag.weights / bag.totals
+        mean = weights @ scores
+        variance = (weights @ scores**2 - mean**2) / np.maximum(1 - (weights**2).sum(axis=1), 1e-12)
+        sd = np.sqrt(np.maximum(variance, 1e-12))  # a resample may hold one value only
+        return ndtr((fitted.scores(self._grid).T - mean[:, None]) / sd[:, None])
+
+    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
+        cdfs = np.stack([self._resampled_cdf(stage, bag) for stage, bag in enumerate(bags)], axis=1)
+        choice = best_cuts(cdfs, self.search.criterion, rho, self.search.direction)
+        return self._unscaled(self._grid)[choice.positions], choice.higher
