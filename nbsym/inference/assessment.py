@@ -27,7 +27,7 @@ class Assessment:
 
     @property
     def resampled(self) -> bool:
-        return self.validation is not None or self.direction_agreement is not None
+        return self.table is not None and self.table.refitting is not None
 
     @property
     def corrected_tau(self) -> Floats | None:
@@ -58,11 +58,14 @@ def assess(
         return replace(found, validated_tau=table.tau, cut_intervals=fixed)
     subjects = present(rule, cohort)
     validation = Validation.of(rule, subjects, setting, plan, advance)
-    table = replace(table, tau=validation.corrected_tau(fit, rule.maximises(setting), setting.rho))
+    corrected, deviations = (
+        validation.corrected_tau(fit, rule.maximises(setting), setting.rho),
+        validation.deviations,
+    )
     return Assessment(
         fit,
         setting,
-        replace(table, inflation=_inflation(table, validation, setting)),
+        replace(table, tau=corrected, refitting=deviations.T @ deviations),
         validated_tau=validation.tau,
         cut_intervals=_cut_intervals(rule, fit, subjects, setting, plan),
         direction_agreement=None
@@ -87,14 +90,6 @@ def published(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
 def present(rule: Rule, cohort: Cohort) -> Cohort:
     subjects = rule.present(cohort)
     return cohort if subjects.all() else cohort.subset(subjects)
-
-
-def _inflation(table: Table, validation: Validation, setting: Setting) -> float:
-    """How much more the expected utility varies with the rule fitted again than with the rule held fixed."""
-    names, known = ["expected_utility"], replace(setting, subjects_behind_rho=None)
-    refitted = validation.variance(validation.deviations(setting, names))[0]
-    fixed = replace(table, tau=validation.tau).standard_errors(known, names)[0] ** 2
-    return max(refitted / fixed, 1.0) if fixed > 1e-12 * refitted else 1.0
 
 
 def _cut_intervals(rule: Rule, fit: Fit, cohort: Cohort, setting: Setting, plan: Plan) -> Floats | None:

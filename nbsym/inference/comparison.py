@@ -12,7 +12,7 @@ from nbsym.algebra.crossings import swap_prevalence, swap_ratio
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.inference.assessment import Assessment
-from nbsym.inference.measures import describes_the_cuts, reported_values
+from nbsym.inference.measures import reported_values
 from nbsym.inference.sampling import (
     cluster_totals,
     critical_value,
@@ -21,7 +21,6 @@ from nbsym.inference.sampling import (
     variance_of_total,
 )
 from nbsym.inference.tables import influences
-from nbsym.inference.validation import Validation
 from nbsym.kernels.kernel import Kernel
 
 COMPARED = ("relative_utility", "net_benefit", "rnb_rule_in", "rnb_rule_out", "sensitivity", "specificity")
@@ -147,10 +146,8 @@ def contrast(pair: Mapping[str, Assessment]) -> Comparison:
 
 
 @np.errstate(all="ignore")
-def paired(
-    pair: Mapping[str, Assessment], cohort: Cohort, both: Flags, folds: Sequence[Validation] = ()
-) -> Comparison:
-    """Two rules that were assessed in the subjects who have `both`, and their `folds` if either was refitted."""
+def paired(pair: Mapping[str, Assessment], cohort: Cohort, both: Flags) -> Comparison:
+    """Two rules that were assessed, with one plan, in the subjects who have `both`."""
     found, (first, second) = contrast(pair), pair.values()
     names = list(found.differences)
     results = [np.where(both, _results(one, cohort), -1) for one in (first, second)]
@@ -159,20 +156,27 @@ def paired(
         for one, own in zip((first, second), results, strict=True)
     )
     variances = variance_of_total(tau_first - tau_second + (rho_first - rho_second), cohort)
-    fixed = variance_of_total(tau_first - tau_second, cohort)
-    if folds:
-        one, other = (
-            own.deviations(of.setting, names) for own, of in zip(folds, (first, second), strict=True)
-        )
-        excess = np.maximum(folds[0].variance(one - other) - fixed, 0)
-        variances += np.where(list(map(describes_the_cuts, names)), 0, excess)
+    variances += ((_between_repeats(first, names) - _between_repeats(second, names)) ** 2).sum(axis=1)
     if not np.array_equal(*results):
-        variances += _small_sample_variance(first, names, nothing_varies=not fixed[0] > 1e-20)
+        nothing_varies = not np.abs(tau_first - tau_second).max(
+            initial=0, where=~np.isnan(tau_first)
+        ) > 1e-12 / len(cohort)
+        variances += _small_sample_variance(first, names, nothing_varies=nothing_varies)
     critical = critical_value(
         first.setting.level, degrees_of_freedom(cohort.design and cohort.design.subset(both))
     )
     return replace(
         found, intervals=_with_intervals(found.differences, variances, critical), n=int(both.sum())
+    )
+
+
+def _between_repeats(found: Assessment, names: Sequence[str]) -> Floats:
+    """(names, repeats): the quantities' deviations between the repeats of a cross-validation."""
+    if found.validation is None:
+        return np.zeros((len(names), 1))
+    return (
+        influences(found.expected_tau, found.setting, names)[0].reshape(len(names), -1)
+        @ found.validation.deviations.T
     )
 
 

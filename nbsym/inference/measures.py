@@ -76,7 +76,12 @@ def measures(assessments: Sequence[Assessment], setting: Setting | None = None) 
     alike: dict[Any, list[int]] = {}
     for at, found in enumerate(assessments):
         alone = found.table is None or found.table.design is not None
-        kind = (id(setting or found.setting), found.validated_tau is None, at // _TABLES_AT_ONCE)
+        kind = (
+            id(setting or found.setting),
+            found.validated_tau is None,
+            found.resampled,
+            at // _TABLES_AT_ONCE,
+        )
         alike.setdefault(at if alone else kind, []).append(at)
     measured = {}
     for members in alike.values():

@@ -39,8 +39,8 @@ class Table:
     sizes: Counts  # (..., k): the subjects behind each column; under weights, their effective number
     possible: Flags  # (..., results): those that the test can give at all
     design: DesignCovariance | None = None  # without it each column is multinomial
-    inflation: Floats | float = (
-        1.0  # of the columns' variance, for having chosen the rule from the same subjects
+    refitting: Floats | None = (
+        None  # (..., cells, cells): the covariance that choosing the rule adds to tau's
     )
 
     @classmethod
@@ -63,18 +63,20 @@ class Table:
 
     @classmethod
     def stacked(cls, tables: Sequence["Table"]) -> "Table":
-        """Only a lone table may have a design."""
-        names = ("tau", "sizes", "possible", "inflation")
+        """All or none were refitted, and only a lone table may have a design."""
+        names = ("tau", "sizes", "possible")
         parts = {name: np.array([getattr(table, name) for table in tables]) for name in names}
-        return cls(**parts, design=tables[0].design)
+        refitting = None if tables[0].refitting is None else np.array([table.refitting for table in tables])
+        return cls(**parts, design=tables[0].design, refitting=refitting)
 
     @np.errstate(all="ignore")
     def standard_errors(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
         """(names, ...). `changed` may give r or harm for each table."""
         in_tau, in_rho = influences(self.tau, setting, names, **changed)
         within = _multinomial_variance(in_tau, self.tau, self.sizes)
+        added = 0.0 if self.refitting is None else _quadratic_form(in_tau, self.refitting)
         if self.design is None:
-            return np.sqrt(self.inflation * within + variance_from_rho(in_rho, setting))
+            return np.sqrt(within + variance_from_rho(in_rho, setting) + added)
         totals = self.design.totals
         observed = totals[1:] / totals[1:].sum(axis=0)
         in_cells = np.zeros((*in_tau.shape[:-2], *totals.shape))
@@ -83,11 +85,9 @@ class Table:
         )
         if setting.subjects_behind_rho is not None:
             in_cells += in_rho[..., None, :] / totals.sum()
-        slopes = in_cells.reshape(*in_tau.shape[:-2], -1)
-        linearised = np.maximum(((slopes @ self.design.covariance) * slopes).sum(axis=-1), 0)
         # Rates that were padded or corrected can vary more than the observed ones, which the design's rests on.
         unseen = np.maximum(within - _multinomial_variance(in_tau, observed, self.sizes), 0)
-        return np.sqrt(self.inflation * (linearised + unseen))
+        return np.sqrt(_quadratic_form(in_cells, self.design.covariance) + unseen + added)
 
     def intervals(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
         """(names, ..., 2): on the logit scale for probabilities, and on the log scale for ratios."""
@@ -181,6 +181,11 @@ def influences(tau: Floats, setting: Setting, names: Quantities, **changed: Floa
     slopes = setting.slopes(tau[..., None, :, :], names, d_tau, d_rho, **by_direction)
     slopes = np.broadcast_to(slopes, (*slopes.shape[:-1], cells + stages))
     return slopes[..., :cells].reshape(*slopes.shape[:-1], results, stages), slopes[..., cells:]
+
+
+def _quadratic_form(slopes: Floats, covariance: Floats) -> Floats:
+    flat = slopes.reshape(*slopes.shape[:-2], 1, -1)
+    return np.maximum((flat @ covariance * flat).sum(axis=(-2, -1)), 0)
 
 
 def _multinomial_variance(slopes: Floats, tau: Floats, sizes: Counts) -> Floats:

@@ -9,9 +9,8 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
-from nbsym.data.setting import Quantities, Setting
+from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Folds, Plan
-from nbsym.inference.tables import influences
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.rule import Fit, Rule, rates
 
@@ -62,14 +61,16 @@ class Validation:
         tau = np.diff(running, axis=0, prepend=0, append=1) * fit.possible[:, None]
         return np.where(tau.any(axis=0), rates(tau), observed)
 
-    @np.errstate(all="ignore")
-    def deviations(self, setting: Setting, names: Quantities) -> Floats:
-        """(names, fits): each fold's held-out value less their mean, to first order."""
-        shares = np.nan_to_num(self.held_out / self.held_out.sum(axis=1).mean(axis=0))
-        return np.einsum("qmk,fmk->qf", influences(self.tau, setting, names)[0], shares)
+    @property
+    def deviations(self) -> Floats:
+        """(repeats, cells): how each repeat's held-out tau deviates, scaled so that the squares sum to a variance.
 
-    @np.errstate(all="ignore")
-    def variance(self, deviations: Floats) -> Floats:
-        """Nadeau and Bengio's, which allows for the overlap of the training sets."""
-        fits = deviations.shape[1]
-        return (deviations**2).sum(axis=1) / max(fits - 1, 1) * (1 / fits + 1 / (self.folds - 1))
+        A rule that is fitted again gives other results when the subjects are split differently. As is usual in
+        repeated cross-fitting, the variance between the repeats is added to that of a fixed rule.
+        """
+        repeats = len(self.held_out) // self.folds
+        if repeats < 2:
+            return np.zeros((1, self.held_out[0].size))
+        tables = self.held_out[: repeats * self.folds].reshape(repeats, self.folds, *self.held_out.shape[1:])
+        flat = np.nan_to_num(rates(tables.sum(axis=1))).reshape(repeats, -1)
+        return (flat - flat.mean(axis=0)) / np.sqrt(repeats - 1)

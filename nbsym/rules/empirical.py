@@ -20,7 +20,7 @@ from nbsym.rules.ladders import (
     sufficient_ladder,
     wide_ladder,
 )
-from nbsym.rules.optimiser import Choice, best_cuts, shortfalls
+from nbsym.rules.optimiser import Choice, best_cuts, free_cuts, shortfalls
 from nbsym.rules.rule import Fit, Refits, Resamples
 from nbsym.rules.search import Search
 
@@ -38,6 +38,7 @@ def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
     sizes = ladder.sizes if ladder.effective_sizes is None else ladder.effective_sizes
     noise = _noise(cdfs, sizes, search.criterion, rho, choice)
     plausible = tied | (lost <= NormalDist().inv_cdf((1 + search.level) / 2) * noise)
+    _follow_decided_cuts(plausible, search.criterion.steps(rho)[1], choice)
     last = plausible.shape[-1] - 1 - plausible[..., ::-1].argmax(axis=-1)
     ranges = np.stack([ladder.cuts_at(end, low) for end in (plausible.argmax(axis=-1), last)], axis=-1)
 
@@ -52,6 +53,16 @@ def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
     return [
         Fit(*parts) for parts in zip(counts, tau, cuts, choice.higher.tolist(), ranges, others, strict=True)
     ]
+
+
+def _follow_decided_cuts(plausible: Flags, decided: slice, choice: Choice) -> None:
+    """A free cut is pushed along by the decided cut beside it, and follows it back if that cut held it up."""
+    for cuts, limit in free_cuts(decided, plausible.shape[1]):
+        place = choice.positions[:, limit, None, None]
+        above = (choice.higher == (limit < cuts.start))[:, None, None]
+        pushed = (np.arange(plausible.shape[-1]) > place) == above
+        held_up = np.take_along_axis(plausible[:, cuts], place, axis=2)
+        plausible[:, cuts] |= plausible[:, limit, None] & (pushed | held_up)
 
 
 def _noise(

@@ -13,7 +13,6 @@ from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment, apparent, assess
 from nbsym.inference.comparison import Comparison, paired
 from nbsym.inference.resampling import Advance, Plan
-from nbsym.inference.validation import Validation
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule, Unusable
 
@@ -101,14 +100,8 @@ class Panel:
             found = {name: self._assessed(name, self.plan, advance, both) for name in pair}
         except Unusable:
             return None
-        self.in_common[pair], folds = found, []
-        if any(one.validation for one in found.values()):
-            subjects = self.cohort.subset(both)
-            folds = [
-                one.validation or Validation.of(self.rules[name], subjects, one.setting, self.plan)
-                for name, one in found.items()
-            ]
-        return paired(found, self.cohort, both, folds)
+        self.in_common[pair] = found
+        return paired(found, self.cohort, both)
 
 
 def _assess_block(

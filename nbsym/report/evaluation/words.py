@@ -229,7 +229,7 @@ def methods(found: Findings) -> str:
         said.append(
             f"Performance was estimated by repeated stratified five-fold cross-validation ({plan.resamples:,} fits, "
             f"seed {plan.seed}), with the cut-points chosen again in each fit. Intervals come from the delta method "
-            "at the optimism-corrected classification matrix, with Nadeau and Bengio's variance for cross-validation."
+            "at the optimism-corrected classification matrix, with the variance between repeats added."
         )
     elif best.intervals:
         said.append("The 95% intervals come from the delta method, with the cut-points taken as fixed.")
