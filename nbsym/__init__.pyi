@@ -6,14 +6,14 @@ from .analyses.markers.volumes import vus as vus
 from .analyses.sources.demonstrating import demo as demo
 from .analyses.sources.examples import example as example
 from .analyses.sources.reproducing import reproduce as reproduce
+from .analyses.symbolic.calculus import delta_variance as delta_variance
+from .analyses.symbolic.calculus import gradient as gradient
 from .analyses.symbolic.checking import check as check
 from .analyses.symbolic.compiling import kernel as kernel
-from .analyses.symbolic.formulas import delta_variance as delta_variance
 from .analyses.symbolic.formulas import derive as derive
 from .analyses.symbolic.formulas import document as document
 from .analyses.symbolic.formulas import export as export
 from .analyses.symbolic.formulas import formula as formula
-from .analyses.symbolic.formulas import gradient as gradient
 from .analyses.symbolic.formulas import latex as latex
 from .analyses.symbolic.formulas import matrix as matrix
 from .analyses.symbolic.formulas import parse as parse

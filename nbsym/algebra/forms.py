@@ -2,14 +2,15 @@
 
 from functools import cache
 
-from sympy import Add, Basic, Expr, Indexed, Mul, Symbol
+from sympy import Add, Basic, Expr, Indexed, Mul, Sum, Symbol
 
 from nbsym.algebra import catalogue
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, POSITIVE_AT_RANDOM
+from nbsym.algebra.indices import Ranges, rebuilt
 from nbsym.algebra.matrices import CLASSIFICATION, HEALTHY, POSITIVE
 from nbsym.algebra.quantity import Quantity, Step
-from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import MaxOver, W, c, i, q, rho, tau, u
+from nbsym.algebra.sums import at_size, peel, total
+from nbsym.algebra.symbols import MaxOver, W, c, i, k, q, rho, tau, u
 from nbsym.errors import InputError, suggestion
 
 
@@ -78,6 +79,29 @@ def literature_form(name: str) -> Expr:
     expr = expr.xreplace({Symbol(cell): _resolved(cell) for cell in names_in(expr) if cell != "prior_odds"})
     complements = {CLASSIFICATION.block(POSITIVE, HEALTHY): 1 - tau[0, 0], POSITIVE_AT_RANDOM: 1 - q[0]}
     return expr.xreplace(complements)
+
+
+def with_short_names(expr: Expr, ranges: Ranges) -> Expr:
+    """`expr` with Sp, W_i, O and 1 - tau[0, d] wherever they fit."""
+    if expr == tau[0, 0]:
+        return catalogue.specificity
+    if isinstance(expr, Sum):
+        body, limit = peel(expr)
+        is_column = isinstance(body, Indexed) and body.base == tau and not body.indices[1].has(limit[0])
+        if is_column and limit == (body.indices[0], 1, k - 1):
+            return 1 - with_short_names(tau[0, body.indices[1]], ranges)
+        return total(with_short_names(body, ranges.within(limit)), limit)
+    if not (expr.is_Add or expr.is_Mul or expr.is_Pow):
+        return expr
+    expr = rebuilt(expr, lambda part: with_short_names(part, ranges))
+    powers = expr.as_powers_dict()
+    for base, power in powers.items():
+        if isinstance(base, Indexed) and base.base == rho and power == -powers.get(catalogue.prevalence, 0):
+            (stage,) = base.indices
+            if stage == 0 or ranges.never_negative(stage - 1):
+                name = W[stage] if stage != 0 else 1 / catalogue.prior_odds
+                return expr * (name * catalogue.prevalence / base) ** power
+    return expr
 
 
 def derivation(name: str, stages: int | None = None, results: int | None = None) -> list[Step]:

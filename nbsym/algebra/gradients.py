@@ -1,35 +1,16 @@
-"""Derivatives in tau and rho, and the delta-method variances that they give."""
+"""Differentials in tau and rho, from which kernels compute standard errors."""
 
 from functools import cache
 
 from sympy import Add, Basic, Dummy, Expr, Function, Indexed, IndexedBase, S, Sum, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import prerequisites, resolve, without_weights
-from nbsym.algebra.sums import at_size, peel
+from nbsym.algebra.forms import prerequisites, without_weights
+from nbsym.algebra.sums import peel
 from nbsym.algebra.symbols import MaxOver, rho, tau
 
 TANGENTS = {tau: IndexedBase("d_tau"), rho: IndexedBase("d_rho")}
-STAGE_SIZE = IndexedBase("n")
 equals = Function("equals")  # 1 where its two arguments are equal, else 0
-
-
-def gradient(expr: Expr, stages: int) -> dict[Indexed, Expr]:
-    """The partial derivative in each entry of tau and rho, taken as if the entries were unconstrained."""
-    written_out = at_size(resolve(expr), stages)
-    entries = [tau[result, stage] for result in range(stages) for stage in range(stages)]
-    return {entry: written_out.diff(entry) for entry in (*entries, *(rho[stage] for stage in range(stages)))}
-
-
-def delta_variance(expr: Expr, stages: int) -> Expr:
-    """The large-sample variance when each column of tau comes from n[d] subjects and rho is known."""
-    slopes = gradient(expr, stages)
-    variance = S.Zero
-    for stage in range(stages):
-        column = [tau[result, stage] for result in range(stages)]
-        mean, mean_square = (Add(*(at * slopes[at] ** power for at in column)) for power in (1, 2))
-        variance += (mean_square - mean**2) / STAGE_SIZE[stage]
-    return variance
 
 
 def differential(expr: Expr) -> Expr:

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any
 
 from sympy import Basic, Eq, Expr, Indexed, Symbol
 
-from nbsym.algebra.catalogue import CATALOGUE, prior_odds
+from nbsym.algebra.catalogue import prior_odds
 from nbsym.algebra.forms import literature_form, resolve
+from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, i, r
+from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.notation.escaping import escape
-from nbsym.notation.latex import LatexPrinter
+from nbsym.notation.latex import LatexPrinter, printer_for
 from nbsym.notation.layout import COLUMN
-from nbsym.notation.spelling import checked_renaming
 from nbsym.notation.text import to_text
+
+_LINE = 100
 
 
 def equation(left: Expr, right: Expr) -> Basic:
@@ -41,7 +45,10 @@ def equation_text(statement: Basic) -> str:
 
 
 def where_text(needed: Iterable[Basic]) -> list[str]:
-    return [f"where {listed}"] if (listed := ", ".join(map(equation_text, needed))) else []
+    lines = list(map(equation_text, needed))
+    if len(", ".join(lines)) > _LINE:
+        return ["where", *(f"   {line}" for line in lines)]
+    return [f"where {', '.join(lines)}"] if lines else []
 
 
 def prose(text: str, printer: LatexPrinter) -> str:
@@ -59,12 +66,18 @@ def where_latex(needed: Iterable[Basic], printer: LatexPrinter, width: float) ->
 
 
 @dataclass(frozen=True)
-class Derivation:
-    """The steps from the matrices to a formula. Each has a `reason` and an equation, `left` = `right`."""
+class Derivation(HoldsFormulas):
+    """The steps to a formula. Each has a `reason` and an equation, `left` = `right`."""
 
     name: str
     k: int | None
     steps: tuple[Step, ...]
+    meaning: str
+    model: Model = K_STAGE  # whose notation it is printed in
+    where: tuple[Basic, ...] = ()  # the equations for the abbreviations in the results
+    where_in_steps: tuple[Basic, ...] = ()
+    n_results: int = 1  # the last steps, which stand alone
+    note: tuple[str | Basic, ...] = ()  # what the result assumes, in words and formulas
 
     @property
     def formula(self) -> Expr:
@@ -72,43 +85,48 @@ class Derivation:
         return self.steps[-1].right
 
     @property
-    def meaning(self) -> str:
-        return CATALOGUE[self.name].meaning
+    def results(self) -> tuple[Step, ...]:
+        return self.steps[len(self.steps) - self.n_results :]
 
-    def _abbreviations(self, steps: Iterable[Step]) -> list[Basic]:
-        return abbreviations((step.right for step in steps), self.k)
+    def _shown(self, steps: bool) -> tuple[tuple[Step, ...], tuple[Basic, ...]]:
+        return (self.steps, self.where_in_steps) if steps else (self.results, self.where)
 
     def to_text(self, *, steps: bool = True) -> str:
         """The derivation in the spelling that `nbsym.prove` reads; with `steps=False`, its result alone."""
-        shown = self.steps if steps else self.steps[-1:]
+        shown, where = self._shown(steps)
         lines = [f"{self.name}: {self.meaning}"] if steps else []
         for number, step in enumerate(shown, 1):
             line = equation_text(equation(step.left, step.right))
             lines += [f"{number}. {step.reason}", f"   {line}"] if steps else [line]
-        return "\n".join([*lines, *where_text(self._abbreviations(shown))])
+        return "\n".join([*lines, *where_text(where), *wrap(self._plain_note, _LINE)])
 
     def to_latex(
         self, *, steps: bool = True, symbols: Mapping[str, str] | None = None, width: float = COLUMN
     ) -> str:
         """Paragraphs and displays to paste into a paper that loads amsmath. `width` is in em."""
-        printer = LatexPrinter(checked_renaming(symbols))
-        shown = self.steps if steps else self.steps[-1:]
-        return "\n".join(
-            [
-                *self.displays(printer, width, steps=steps),
-                *where_latex(self._abbreviations(shown), printer, width),
-            ]
+        printer = printer_for(self.model, symbols)
+        where = where_latex(self._shown(steps)[1], printer, width)
+        note = [self._note(printer)] if self.note else []
+        return "\n".join([*self.displays(printer, width, steps=steps), *where, *note])
+
+    def _note(self, printer: LatexPrinter) -> str:
+        return "".join(
+            part if isinstance(part, str) else f"${printer.line(part).text}$" for part in self.note
         )
+
+    @property
+    def _plain_note(self) -> str:
+        return "".join(part if isinstance(part, str) else to_text(part) for part in self.note)
 
     def displays(self, printer: LatexPrinter, width: float, *, steps: bool = True) -> list[str]:
         lines = []
-        for step in self.steps if steps else self.steps[-1:]:
+        for step in self._shown(steps)[0]:
             lines += [f"{prose(step.reason, printer)}:"] if steps else []
             lines.append(display(printer.rows(equation(step.left, step.right), width)))
         return lines
 
     def to_dict(self, *, steps: bool = True, symbols: Mapping[str, str] | None = None) -> dict[str, Any]:
-        printer = LatexPrinter(checked_renaming(symbols))
+        printer = printer_for(self.model, symbols)
 
         def described(left: Expr, right: Expr) -> dict[str, str]:
             return {
@@ -121,9 +139,12 @@ class Derivation:
             "name": self.name,
             "meaning": self.meaning,
             "formula": to_text(self.formula),
-            "latex": printer.line(equation(Symbol(self.name), self.formula)).text,
-            "where": [described(*each.args) for each in self._abbreviations(self.steps[-1:])],
+            "latex": printer.line(equation(self.steps[-1].left, self.formula)).text,
+            "where": [described(*each.args) for each in self.where],
         }
+        if self.note:
+            results = [described(step.left, step.right) for step in self.results]
+            entry |= {"results": results, "note": self._plain_note}
         listed = [{"reason": step.reason, **described(step.left, step.right)} for step in self.steps]
         return {**entry, "steps": listed} if steps else entry
 
@@ -133,13 +154,13 @@ class Derivation:
     __repr__ = __str__
 
     def _repr_latex_(self) -> str:
-        printer = LatexPrinter({})
+        printer = printer_for(self.model)
         rows = []
         for step in self.steps:
             rows += [
                 rf"&\text{{{step.reason}:}}",
                 printer.rows(equation(step.left, step.right), 1.5 * COLUMN),
             ]
-        if needed := self._abbreviations(self.steps):
-            rows += [r"&\text{where}", *(printer.rows(each, 1.5 * COLUMN) for each in needed)]
-        return "$$\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}$$"
+        if self.where_in_steps:
+            rows += [r"&\text{where}", *(printer.rows(each, 1.5 * COLUMN) for each in self.where_in_steps)]
+        return "$$\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}$$" + self._note(printer)

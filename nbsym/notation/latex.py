@@ -1,15 +1,38 @@
 """Formulas as LaTeX, in the literature's notation."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from math import inf
 
 import sympy
-from sympy import Abs, Basic, Expr, Indexed, Integer, KroneckerDelta, Max, Min, Pow, S, Sum, Symbol, exp, log
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Derivative,
+    Expr,
+    Heaviside,
+    Indexed,
+    Integer,
+    KroneckerDelta,
+    Le,
+    Max,
+    Min,
+    Piecewise,
+    Pow,
+    S,
+    Sum,
+    Symbol,
+    exp,
+    log,
+)
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, BooleanFunction, Equivalent, Implies, Not, Or
 
+from nbsym.algebra.indices import margin_of
+from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.notation.layout import (
     INDENT,
@@ -43,6 +66,7 @@ def to_latex(
     symbols: Mapping[str, str] | None = None,
     width: float | None = None,
     as_typed: bool = False,
+    model: Model = K_STAGE,
 ) -> str:
     r"""`expr` for math mode. If it is wider than `width` em, it is broken into an `aligned` block.
 
@@ -51,19 +75,29 @@ def to_latex(
     \mathrm{TP} - r \, \mathrm{FP}
     """
     expr = S(expr) if isinstance(expr, int) else expr
-    printer = LatexPrinter(checked_renaming(symbols, (s.name for s in expr.atoms(Symbol))), as_typed)
+    printer = printer_for(model, symbols, (s.name for s in expr.atoms(Symbol)), as_typed)
     body = printer.rows(expr, inf if width is None else width)
     if "\n" in body:
         return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
-    line = re.sub(r"(?<!\\)&", "", body)
+    line = re.sub(r"(?<!\\)&", "", body, count=1)
     # With no backslash or brace, `read` would take it for the plain spelling.
     return line if LATEX_MARK.search(line) or line == to_text(expr) else f"{{{line}}}"
 
 
+def printer_for(
+    model: Model, symbols: Mapping[str, str] | None = None, names: Iterable[str] = (), as_typed: bool = False
+) -> "LatexPrinter":
+    """A printer in the model's notation. `symbols` may rename its symbols, or any of `names`."""
+    own = [*names, *model.ranks, *(name_of(left) for left, _ in model.definitions)]
+    return LatexPrinter(dict(model.spellings) | checked_renaming(symbols, own), as_typed)
+
+
 class LatexPrinter:
+    """`renamed` gives names their LaTeX, in which #1, #2 and so on stand for the indices or arguments."""
+
     def __init__(self, renamed: Mapping[str, str], as_typed: bool = False) -> None:
         self.renamed = renamed
-        self.order = Order(as_typed)
+        self.as_typed, self.order = as_typed, Order(as_typed)
         self.room = inf
         self._cached_entry = cache(self._entry)
 
@@ -176,18 +210,62 @@ class LatexPrinter:
             return self._power(expr.base, expr.exp)
         if isinstance(expr, Sum | MaxOver):
             return self._reduction(expr)
+        if isinstance(expr, AppliedUndef):
+            return self._call(expr)
+        if isinstance(expr, Heaviside) or (not self.as_typed and margin_of(expr) is not None):
+            margin = expr.args[0] if isinstance(expr, Heaviside) else margin_of(expr)
+            below = -Add(*(term for term in Add.make_args(margin) if term.could_extract_minus_sign()))
+            return self._indicator(Le(below, margin + below, evaluate=False))
+        if isinstance(expr, Piecewise):
+            return self._cases(expr)
+        if isinstance(expr, Derivative) and expr.derivative_count == 1:
+            above, below = (self._product([part]) for part in (expr.expr, expr.variables[0]))
+            return [_fraction(*(fused(prefixed(r"\partial ", 0.6, part)) for part in (above, below)))]
         if isinstance(expr, Abs):
             return bracketed(self._whole(expr.args[0]), r"\lvert", r"\rvert")
         if expr.func in _FUNCTIONS:
-            *leading, last = map(self._whole, self.order.arguments(expr))
-            listed = [*(piece for part in leading for piece in suffixed(part, r",\,", 0.62)), *last]
-            marks = (r"\{", r"\}") if leading else "()"
-            return prefixed(_FUNCTIONS[expr.func], 2.1, bracketed(self._kept_together(listed), *marks))
+            marks = (r"\{", r"\}") if len(expr.args) > 1 else "()"
+            return prefixed(
+                _FUNCTIONS[expr.func], 2.1, bracketed(self._listed(self.order.arguments(expr)), *marks)
+            )
         if expr is S.Exp1:
             return [ink(r"\exp(1)")]
         # Anything else is outside nbsym's own notation: SymPy prints it, with the parts named as here.
         named = {part: Symbol(self.line(part).text) for part in expr.atoms(Symbol, Indexed)}
         return [ink(sympy.latex(expr.xreplace(named), symbol_names={s: s.name for s in named.values()}))]
+
+    def _call(self, call: AppliedUndef) -> list[Piece]:
+        head = self.renamed.get(call.name) or latex_of(call.name)
+        if "#" in head:
+            return [
+                ink(
+                    _filled_in(
+                        head,
+                        [self._index(part) if part.is_Add else self.line(part).text for part in call.args],
+                    )
+                )
+            ]
+        return prefixed(head, ink(head).width, bracketed(self._listed(call.args)))
+
+    def _listed(self, parts: Sequence[Basic]) -> list[Piece]:
+        *leading, last = map(self._whole, parts)
+        return self._kept_together(
+            [*(piece for part in leading for piece in suffixed(part, r",\,", 0.62)), *last]
+        )
+
+    def _indicator(self, condition: Basic) -> list[Piece]:
+        return prefixed(r"\mathbf{1}", 0.6, bracketed(self._whole(condition), r"\{", r"\}"))
+
+    def _cases(self, expr: Piecewise) -> list[Piece]:
+        if [value for value, _ in expr.args] == [1, 0] and expr.args[1][1] is S.true:
+            return self._indicator(expr.args[0][1])
+        cases = [
+            (self.line(value), Piece(r"\text{otherwise}", 4.5) if when is S.true else self.line(when))
+            for value, when in expr.args
+        ]
+        body = r" \\ ".join(f"{value.text} & {when.text}" for value, when in cases)
+        width = 2.5 + sum(max(piece.width for piece in column) for column in zip(*cases, strict=True))
+        return [Piece(rf"\begin{{cases}} {body} \end{{cases}}", width, tall=True)]
 
     def _index(self, position: Expr) -> str:
         # Indices and limits are always evaluated, so they have no typed order to keep.
@@ -197,6 +275,10 @@ class LatexPrinter:
         name = entry.base.name
         array = self.renamed.get(name) or latex_of(name, array=True)
         indices = [self._index(position) for position in entry.indices]
+        if "#" in array:
+            return _filled_in(
+                array, [f"({at})" if len(indices) == 1 and re.search("[+-]", at) else at for at in indices]
+            )
         short = all(len(index) == 1 for index in indices)
         if name not in RANKS and not all(index.isdigit() or index in INDEX_LETTERS for index in indices):
             indices = [f"{{{index}}}" for index in indices]  # looks the same, and cannot be taken for a label
@@ -239,6 +321,13 @@ class LatexPrinter:
             first, *rest = prefixed(operator, width + 0.34, pieces)
             pieces = [first._replace(tall=True), *rest]
         return pieces
+
+
+def _filled_in(template: str, parts: Sequence[str]) -> str:
+    if any(len(part) > 1 for part in parts):
+        template = re.sub(r"(#[1-9]) ?(?=#)", r"\1,", template)
+    spaced = re.sub(r"(\\[a-zA-Z]+)(?=#)", r"\1 ", template)
+    return re.sub(r"#([1-9])", lambda slot: parts[int(slot[1]) - 1], spaced)
 
 
 def _fraction(above: Piece, below: Piece) -> Piece:

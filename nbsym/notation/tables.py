@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sympy import Expr, Integer
+from sympy import Expr, S
 
 from nbsym.algebra.symbols import k
 from nbsym.notation.latex import LatexPrinter
@@ -21,9 +21,16 @@ class Grid:
     stages: Sequence[Expr | None]
 
 
-def grid_of(entry: Callable[[Expr, Expr], Expr], stages: int | None, results: int | None = None) -> Grid:
+def grid_of(
+    entry: Callable[[Expr, Expr], Expr],
+    stages: int | None,
+    results: int | None = None,
+    *,
+    first: Expr = S.Zero,
+    last: Expr = k - 1,
+) -> Grid:
     def axis(length: int | None) -> list[Expr | None]:
-        return [Integer(0), Integer(1), None, k - 1] if length is None else list(map(Integer, range(length)))
+        return [first, first + 1, None, last] if length is None else [first + at for at in range(length)]
 
     return Grid(entry, axis(results or stages), axis(stages))
 

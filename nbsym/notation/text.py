@@ -1,6 +1,6 @@
 """Formulas in the plain spelling that `read` reads."""
 
-from sympy import Basic, Function, Indexed, Max, Min, Pow, S, Sum, Symbol, Tuple
+from sympy import Basic, Derivative, Function, Indexed, Max, Min, Pow, S, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
@@ -46,6 +46,8 @@ class _TextPrinter:
             return expr.name
         if isinstance(expr, Indexed):
             return f"{expr.base.name}[{', '.join(map(to_text, expr.indices))}]"
+        if isinstance(expr, Derivative):
+            return f"Derivative({', '.join(map(self.whole, (expr.expr, *expr.variables)))})"
         if isinstance(expr, Tuple):  # like indices, limits are always evaluated
             return f"({', '.join(map(to_text, expr))})"
         if expr is S.Exp1:

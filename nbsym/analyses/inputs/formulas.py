@@ -5,32 +5,78 @@ from typing import Any, TypeAlias
 
 from sympy import Basic, Expr, Symbol
 
-from nbsym.algebra.forms import lookup
-from nbsym.errors import InputError
-from nbsym.notation.nodes import SCALARS
-from nbsym.notation.reading import evaluated, is_claim, read
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.matrices import MATRICES
+from nbsym.algebra.model import K_STAGE, Model, name_of
+from nbsym.algebra.roles import roles_of
+from nbsym.errors import InputError, suggestion
+from nbsym.notation.cases import computable
+from nbsym.notation.meanings import names_used
+from nbsym.notation.reading import is_claim, read
+from nbsym.notation.staging import in_stages
 
 Formula: TypeAlias = str | Basic
 
 
-def read_formula(source: Formula) -> Basic:
-    """Like `read`, but one word that is not in the catalogue is taken for a slip."""
-    tree = read(source)
-    if (
-        isinstance(source, str)
-        and isinstance(tree, Symbol)
-        and source.strip() == tree.name
-        and tree.name not in SCALARS
-    ):
-        lookup(tree.name)
+def own_names(model: Model) -> list[str]:
+    """The quantities that the user has defined."""
+    return list(dict.fromkeys(left.name for left, _ in model.definitions if isinstance(left, Symbol)))
+
+
+def read_formula(source: Formula, model: Model = K_STAGE) -> Basic:
+    """Like `read`, but one word that the model does not know is taken for a slip."""
+    tree = read(source, model)
+    if isinstance(source, str) and isinstance(tree, Symbol) and source.strip() == tree.name:
+        _require_known(tree.name, model)
     return tree
 
 
-def read_value(source: Formula) -> Expr:
-    tree = read_formula(source)
+def _require_known(name: str, model: Model) -> None:
+    own = own_names(model)
+    if name in own or name in model.ranks:
+        return
+    if entries := [left for left, _ in model.definitions if name_of(left) == name]:
+        raise InputError(f"{name} is not a single number. Give its indices, as in {entries[0]}.")
+    if name in CATALOGUE:
+        roles_of(model).require_stage_axis(f"{name} needs the true stages")
+        raise InputError(f"{name} rests on a symbol that the document uses for something else.")
+    if name in MATRICES:
+        raise InputError(f"{name} is a matrix, where a single quantity is needed.")
+    hint = suggestion(name, [*own, *CATALOGUE, *MATRICES])
+    if own:
+        raise InputError(
+            f"{name!r} is neither defined nor in the catalogue.{hint} Defined: {', '.join(own)}."
+        )
+    raise InputError(f"{name!r} is not in the catalogue.{hint} `nbsym derive` lists it.")
+
+
+def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
+    tree = read_formula(source, model)
     if is_claim(tree):
         raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
-    return evaluated(tree)
+    return computable(tree)
+
+
+def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
+    claim = read(source, model)
+    if not is_claim(claim):
+        raise InputError(
+            f"{source} is a formula, not a claim. Compare it with another by ==, !=, <, <=, > or >=."
+        )
+    return claim
+
+
+def staged_quantities(names: Iterable[str], model: Model, stages: int | None = None) -> dict[str, Expr]:
+    """Each name or formula in the k-stage model, where a table and its setting are enough to compute it."""
+    staged = {str(name): in_stages(read_value(name, model), model, stages) for name in names}
+    for name, expr in staged.items():
+        if unknown := sorted(names_used(expr) - K_STAGE.ranks.keys()):
+            raise InputError(
+                f"{name} depends on {', '.join(unknown)}, which the data do not give. Define "
+                f"{'it' if len(unknown) == 1 else 'each'} as a number, or in terms of tau[b,d] and rho[d], "
+                "whose indices start at 0."
+            )
+    return staged
 
 
 def each(sources: Any) -> list[Any]:

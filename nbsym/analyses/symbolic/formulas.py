@@ -5,29 +5,37 @@ from math import inf
 from numbers import Real
 from os import PathLike
 from pathlib import Path
+from typing import Literal, get_args
 
-from sympy import Basic, Expr, ImmutableMatrix, Indexed, MatrixBase, S, Symbol
+from sympy import Basic, Expr, ImmutableMatrix, MatrixBase, S, Symbol
 
-from nbsym.algebra import gradients
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import derivation, literature_form, names_in, resolve
+from nbsym.algebra.forms import names_in, resolve
 from nbsym.algebra.matrices import MATRICES, TESTS, under_test
+from nbsym.algebra.model import Model
+from nbsym.algebra.roles import roles_of
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size, n_results
-from nbsym.analyses.inputs.formulas import Formula, each, read_formula, read_value
+from nbsym.algebra.symbols import k as k_symbol
+from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_formula, read_value
+from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError, require_choice, suggestion
+from nbsym.notation.calculus import Prevalences
+from nbsym.notation.cases import computable
 from nbsym.notation.derivations import Derivation, equation
-from nbsym.notation.latex import LatexPrinter, to_latex
+from nbsym.notation.latex import printer_for, to_latex
 from nbsym.notation.layout import COLUMN
 from nbsym.notation.nodes import replaced
 from nbsym.notation.reading import evaluated, read
 from nbsym.notation.spelling import checked_renaming
-from nbsym.notation.tables import grid_latex, grid_of
+from nbsym.notation.staging import at_own_size, from_stages, in_own_arrays, in_stages, roles_in
+from nbsym.notation.tables import Grid, grid_latex, grid_of
+from nbsym.notation.working import Working
 
 _NARROWEST = 20
 
 
-def _stages(k: int | None) -> int | None:
+def optional_size(k: int | None) -> int | None:
     return None if k is None else checked_size(k)
 
 
@@ -55,17 +63,26 @@ def parse(source: Formula) -> Basic:
     return evaluated(read(source))
 
 
-def formula(name: Formula, k: int | None = None, m: int | None = None) -> Expr:
-    """A quantity or a formula in the model's symbols alone, for `k` stages and `m` test results.
+def formula(
+    name: Formula,
+    k: int | None = None,
+    m: int | None = None,
+    *,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
+) -> Expr:
+    """A quantity or a formula in the k-stage model's symbols alone, for `k` stages and `m` test results.
 
-    With `k=None` the number of stages stays symbolic.
+    With `k=None` the number of stages stays symbolic. Indices start at 0, whatever a manuscript does.
 
     >>> formula("fn")
     Sum(rho[i]*tau[0, i], (i, 1, k - 1))
     >>> formula("fn/tn", k=2)
     rho[1]*tau[0, 1]/(rho[0]*tau[0, 0])
     """
-    expr, stages = read_value(name), _stages(k)
+    model, stages = own_model(define, assume, using), optional_size(k)
+    expr = in_stages(read_value(name, model), model, stages)
     if m is not None:
         if stages is None:
             raise InputError("m, the number of test results, needs a given number of stages. Give k too.")
@@ -75,8 +92,20 @@ def formula(name: Formula, k: int | None = None, m: int | None = None) -> Expr:
     return _finite(at_size(resolve(expr), stages, m), "everywhere" if stages is None else f"at k = {stages}")
 
 
-def derive(name: str, k: int | None = None) -> Derivation:
-    """The steps from the matrices to a quantity's formula. It prints as text and renders in Jupyter.
+def derive(
+    name: Formula,
+    k: int | None = None,
+    *,
+    what: Literal["formula", "gradient", "variance", "cuts"] = "formula",
+    prevalence: Prevalences | None = None,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
+) -> Derivation:
+    """The steps to a quantity's formula. It prints as text and renders in Jupyter.
+
+    `what` asks instead for its "gradient", its "variance" (see `delta_variance` for `prevalence`), or the
+    first-order conditions for its best "cuts". `define` and `using` bring quantities of your own.
 
     >>> print(derive("r_upper", k=2))
     r_upper: the r above which never treating beats the test
@@ -87,9 +116,26 @@ def derive(name: str, k: int | None = None) -> Derivation:
     3. Write it out
        r_upper = rho[1]*tau[1, 1]/(rho[0]*(1 - tau[0, 0]))
     """
-    if not isinstance(name, str):
-        raise InputError(f"derive takes the name of a quantity, such as 'gplr'; got {name!r}.")
-    return Derivation(name, _stages(k), tuple(derivation(name, _stages(k))))
+    return derived(name, k, own_model(define, assume, using), what, prevalence)
+
+
+def derived(
+    name: Formula, k: int | None, model: Model, what: str = "formula", prevalence: Prevalences | None = None
+) -> Derivation:
+    require_choice("what", what, ("formula", "gradient", "variance", "cuts"))
+    read_value(name, model)
+    working = Working(read_formula(name, model), model, optional_size(k))
+    if what == "variance":
+        return working.variance(checked_prevalences(prevalence))
+    if prevalence is not None:
+        raise InputError("Whether the prevalences are known matters only to the variance.")
+    return {"formula": working.formula, "gradient": working.gradient, "cuts": working.cuts}[what]()
+
+
+def checked_prevalences(prevalence: Prevalences | None) -> Prevalences | None:
+    if prevalence is not None:
+        require_choice("prevalence", prevalence, get_args(Prevalences))
+    return prevalence
 
 
 def matrix(name: str, k: int, m: int | None = None) -> ImmutableMatrix:
@@ -109,43 +155,61 @@ def latex(
     symbols: Mapping[str, str] | None = None,
     left_side: bool = False,
     width: float | None = COLUMN,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
 ) -> str:
     r"""LaTeX for math mode: of a quantity or matrix by name, of a formula or claim, or of a SymPy matrix.
 
     `symbols` renames symbols, and `left_side` puts a quantity's own symbol first. What is wider than `width`
-    em is broken across lines; `width=None` never breaks.
+    em is broken across lines; `width=None` never breaks. With `using`, the symbols and ranges are that document's.
 
     >>> print(latex("gplr", k=3))
     \frac{W_1 (\tau_{11} + \tau_{21}) + W_2 (\tau_{12} + \tau_{22})}{1 - \tau_{00}}
     >>> print(latex("fp", left_side=True, symbols={"rho": r"\pi"}))
     \mathrm{FP} = \pi_0 (1 - \tau_{00})
     """
-    stages = _stages(k)
+    stages = optional_size(k)
     if width is not None and not (isinstance(width, Real) and width >= _NARROWEST):
         raise InputError(f"width is in em and must be at least {_NARROWEST}, or None; got {width!r}.")
-    if isinstance(source, str) and source in MATRICES:
-        table = grid_latex(
-            grid_of(MATRICES[source].entry, stages), LatexPrinter(checked_renaming(symbols)), width or inf
-        )
+    model = own_model(define, assume, using)
+    if isinstance(source, str) and source in MATRICES and source not in own_names(model):
+        table = grid_latex(matrix_grid(source, stages, model), printer_for(model, symbols), width or inf)
         return f"{MATRICES[source].latex} = {table}" if left_side else table
-    tree = source if isinstance(source, MatrixBase) else read_formula(source)
-    is_named = isinstance(source, str) and source.strip() in CATALOGUE
+    tree = source if isinstance(source, MatrixBase) else read_formula(source, model)
+    is_named = isinstance(source, str) and source.strip() in (*CATALOGUE, *own_names(model))
     if left_side and not is_named:
-        raise InputError("left_side applies to a name from the catalogue. For a formula, write 'x = ...'.")
+        raise InputError("left_side applies to the name of a quantity. For a formula, write 'x = ...'.")
     if isinstance(tree, MatrixBase):
         if stages not in (None, tree.cols):
             raise InputError(f"The matrix has {tree.cols} columns, one for each stage, but k is {stages}.")
-        printer = LatexPrinter(checked_renaming(symbols, (symbol.name for symbol in tree.atoms(Symbol))))
+        printer = printer_for(model, symbols, (symbol.name for symbol in tree.atoms(Symbol)))
         return grid_latex(grid_of(lambda *at: tree[at], tree.cols, tree.rows), printer, width or inf)
     if is_named:
-        right = at_size(literature_form(tree.name), stages)
-        return to_latex(equation(tree, right) if left_side else right, symbols=symbols, width=width)
-    if stages is not None:
+        right = Working(tree, model, stages).formula().formula
         return to_latex(
-            _finite(at_size(evaluated(tree), stages), f"at k = {stages}"), symbols=symbols, width=width
+            equation(tree, right) if left_side else right, symbols=symbols, width=width, model=model
         )
-    square = replaced(tree, {n_results: Symbol("k")}.get)
-    return to_latex(square, symbols=symbols, width=width, as_typed=isinstance(source, str))
+    shown = in_own_arrays(replaced(tree, {n_results: Symbol("k")}.get), model)
+    if stages is not None:
+        shown = _finite(
+            at_own_size(computable(shown), model, stages, roles_in(shown, model)), f"at k = {stages}"
+        )
+    as_typed = isinstance(source, str) and shown == replaced(tree, {n_results: Symbol("k")}.get)
+    return to_latex(shown, symbols=symbols, width=width, as_typed=as_typed and stages is None, model=model)
+
+
+def matrix_grid(name: str, stages: int | None, model: Model) -> Grid:
+    """One of the model's matrices, in the author's arrays and ranges."""
+    roles = roles_of(model)
+
+    def entry(*at: Expr) -> Expr:
+        return from_stages(MATRICES[name].entry(*(in_stages_index(each) for each in at)), roles)
+
+    def in_stages_index(at: Expr) -> Expr:
+        return at - roles.first if at.is_number else k_symbol - 1
+
+    return grid_of(entry, stages, first=roles.first, last=roles.last)
 
 
 def listed_names(names: str | Iterable[str] | None) -> list[str]:
@@ -177,7 +241,7 @@ def document(
     from nbsym.data.writing import write_atomically
     from nbsym.notation.appendix import appendix
 
-    chosen, stages = listed_names(names), _stages(k)
+    chosen, stages = listed_names(names), optional_size(k)
     if Path(path).suffix.lower() != ".tex":
         raise InputError(f"The appendix is LaTeX source, so its name must end in .tex; got {str(path)!r}.")
     derivations = [derive(name, stages) for name in chosen if name in CATALOGUE]
@@ -185,21 +249,36 @@ def document(
     return write_atomically(path, appendix(derivations, matrices, stages, checked_renaming(symbols)))
 
 
-def substitute_test(formula: Formula, test: str, k: int | None = None) -> Expr:
+def substitute_test(
+    formula: Formula,
+    test: str,
+    k: int | None = None,
+    *,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
+) -> Expr:
     """A formula's value for the "perfect", "never_treat", "always_treat" or "random" test.
 
     >>> substitute_test("rnb_rule_in", "perfect")
     1
     """
     require_choice("The test", test, TESTS)
-    stages = _stages(k)
-    expr = resolve(read_value(formula))
+    stages = optional_size(k)
+    model = own_model(define, assume, using)
+    expr = resolve(in_stages(read_value(formula, model), model, stages))
     value = under_test(at_size(expr, stages), test)
     return _finite(value, f"for the {test.replace('_', '-')} test")
 
 
 def export(
-    formulas: Formula | Iterable[Formula] | Mapping[str, Formula], language: str, k: int | None = None
+    formulas: Formula | Iterable[Formula] | Mapping[str, Formula],
+    language: str,
+    k: int | None = None,
+    *,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
 ) -> str:
     """Source code in "r", "python" or "javascript", with one standalone function for each formula.
 
@@ -210,31 +289,23 @@ def export(
     def odds_after(tau, rho):
     ...
     """
+    return exported(formulas, language, k, own_model(define, assume, using))
+
+
+def exported(
+    formulas: Formula | Iterable[Formula] | Mapping[str, Formula], language: str, k: int | None, model: Model
+) -> str:
     from nbsym.notation.code import standalone
 
     if isinstance(formulas, Mapping):
-        named = {str(name): read_value(source) for name, source in formulas.items()}
+        named = {str(name): read_value(source, model) for name, source in formulas.items()}
     else:
-        values = map(read_value, each(formulas))
-        named = {str(v) if str(v) in CATALOGUE else f"formula_{at}": v for at, v in enumerate(values, 1)}
+        values, known = (
+            [read_value(source, model) for source in each(formulas)],
+            (*CATALOGUE, *own_names(model)),
+        )
+        named = {str(v) if str(v) in known else f"formula_{at}": v for at, v in enumerate(values, 1)}
     if not named:
         raise InputError("There is nothing to export. Give at least one name or formula.")
-    return standalone(named, language.lower() if isinstance(language, str) else language, _stages(k))
-
-
-def gradient(formula: Formula, k: int) -> dict[Indexed, Expr]:
-    """The partial derivative of a formula in each entry of tau and rho.
-
-    >>> gradient("tn", k=2)[parse("tau[0, 0]")]
-    rho[0]
-    """
-    return gradients.gradient(read_value(formula), checked_size(k))
-
-
-def delta_variance(formula: Formula, k: int) -> Expr:
-    """The large-sample variance of a formula when stage d has n[d] subjects and the prevalences are known.
-
-    >>> delta_variance("specificity", k=2)
-    (-tau[0, 0]**2 + tau[0, 0])/n[0]
-    """
-    return gradients.delta_variance(read_value(formula), checked_size(k))
+    staged = {name: in_stages(expr, model, optional_size(k)) for name, expr in named.items()}
+    return standalone(staged, language.lower() if isinstance(language, str) else language, optional_size(k))

@@ -1,8 +1,10 @@
 from pathlib import Path
+from typing import Any, Literal
 
 import click
 
 from nbsym.cli.arguments import PATH
+from nbsym.cli.model_options import model_options
 from nbsym.errors import InputError
 
 
@@ -18,15 +20,30 @@ def _renaming(pairs: tuple[str, ...]) -> dict[str, str]:
     return symbols
 
 
+def _split(listed: str) -> list[str]:
+    """Names with commas between them, or one formula."""
+    names = [name.strip() for name in listed.split(",") if name.strip()]
+    return names if all(map(str.isidentifier, names)) else [listed]
+
+
 @click.command("derive")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--k", type=int, help="The number of stages.  [default: symbolic]")
+@model_options
+@click.option("--gradient", is_flag=True, help="Give the derivatives instead of the formula.")
+@click.option("--variance", is_flag=True, help="Give the delta-method variance instead.")
+@click.option(
+    "--prevalence",
+    type=click.Choice(["known", "estimated"], case_sensitive=False),
+    help="For --variance.  [default: known, but estimated for a manuscript's joint table]",
+)
+@click.option("--cuts", is_flag=True, help="Give the first-order conditions for the best cuts instead.")
 @click.option("--steps", is_flag=True, help="Show each step from the matrices to the formula.")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "latex", "r", "python", "javascript"], case_sensitive=False),
-    help="Plain text, LaTeX, or standalone functions.  [default: text]",
+    type=click.Choice(["text", "latex", "mathml", "r", "python", "javascript"], case_sensitive=False),
+    help="Plain text, LaTeX, MathML to paste into Word, or standalone functions.  [default: text]",
 )
 @click.option(
     "--symbol",
@@ -45,36 +62,49 @@ def _renaming(pairs: tuple[str, ...]) -> dict[str, str]:
 def command(
     names: tuple[str, ...],
     k: int | None,
+    own: dict[str, Any],
+    prevalence: Literal["known", "estimated"] | None,
     steps: bool,
     form: str | None,
     pairs: tuple[str, ...],
     document: Path | None,
     as_json: bool,
+    **instead: bool,
 ) -> None:
     """Print formulas and matrices, or how they are derived.
 
-    With no NAME it takes the whole catalogue; with no option either, it lists the names.
+    A NAME is that of a quantity or a matrix, or it is a formula. With no NAME it takes the quantities that
+    you define, or else the whole catalogue; with no option either, it lists the names.
     """
-    from nbsym.analyses.symbolic import formulas, listing
+    from nbsym.analyses.inputs.own_model import own_model
+    from nbsym.analyses.symbolic import formulas
+    from nbsym.analyses.symbolic.listing import Listing
 
-    chosen = [name.strip() for listed in names for name in listed.split(",") if name.strip()]
+    chosen = [name for listed in names for name in _split(listed)]
+    asked = [what for what, given in instead.items() if given]
+    if len(asked) > 1 or (asked and document):
+        raise InputError("Give one of --gradient, --variance, --cuts and --document.")
+    if prevalence and asked != ["variance"]:
+        raise InputError("--prevalence applies to --variance. Add that, or leave it out.")
     symbols = _renaming(pairs)
     if document and (as_json or form not in (None, "latex")):
         raise InputError("--document writes LaTeX to a file. Leave out --json and --format.")
     if as_json and form:
         raise InputError("--json holds both text and LaTeX. Leave out --format.")
-    if symbols and not (document or as_json or form == "latex"):
+    if symbols and not (document or as_json or form in ("latex", "mathml")):
         raise InputError("--symbol renames symbols in LaTeX. Add --format latex or --document.")
-    if steps and form in ("r", "python", "javascript"):
-        raise InputError("--steps applies to text and LaTeX. Leave it out for code.")
+    if steps and form not in (None, "text", "latex"):
+        raise InputError("--steps applies to text and LaTeX. Leave it out.")
 
     if document:
         click.echo(f"Wrote {formulas.document(document, k, chosen or None, symbols=symbols)}", err=True)
-    elif as_json:
+        return
+    listing = Listing(own_model(**own), chosen, k, steps, symbols, next(iter(asked), "formula"), prevalence)
+    if as_json:
         from nbsym.cli.output import echo_json
 
-        echo_json(listing.listing_dict(chosen, k, steps=steps, symbols=symbols))
-    elif chosen or steps or form or k is not None:
-        click.echo(listing.listing(chosen, k, form or "text", steps=steps, symbols=symbols))
+        echo_json(listing.to_dict())
+    elif chosen or steps or form or asked or k is not None:
+        click.echo(listing.printed(form or "text"))
     else:
-        click.echo(listing.index_text())
+        click.echo(listing.index())

@@ -1,0 +1,135 @@
+"""Indices in evaluated formulas: substituting for them, and deciding conditions on them from their ranges."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import count
+
+from sympy import Add, Basic, Expr, KroneckerDelta, Max, Min, S, Sum, Symbol, Tuple
+
+from nbsym.algebra.sums import Limit, peel, total
+from nbsym.algebra.symbols import MaxOver
+
+_LETTERS = "ijlmst"
+
+
+def rebuilt(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
+    """`expr` with `change` applied to each argument."""
+    parts = tuple(map(change, expr.args))
+    return expr if parts == expr.args else expr.func(*parts)
+
+
+def _letters() -> Iterator[Symbol]:
+    yield from map(Symbol, _LETTERS)
+    yield from (Symbol(f"i{number}") for number in count(1))
+
+
+def unused_letter(*exprs: Basic) -> Symbol:
+    taken = {symbol for expr in exprs for symbol in expr.atoms(Symbol)}
+    return next(letter for letter in _letters() if letter not in taken)
+
+
+def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
+    """`expr` with values for its free symbols. A sum whose index occurs in a value takes another letter."""
+    values = {old: S(new) for old, new in values.items() if old != new and expr.has(old)}
+    if not values:
+        return expr
+    if not expr.has(Sum, MaxOver):
+        return expr.xreplace(values)
+    if not isinstance(expr, Sum | MaxOver):
+        return rebuilt(expr, lambda part: substituted(part, values))
+    body, (index, low, high) = peel(expr)
+    inner = {old: new for old, new in values.items() if old != index and old in body.free_symbols}
+    if any(new.has(index) for new in inner.values()):
+        inner[index] = unused_letter(expr, *inner.values())
+    limit = (inner.get(index, index), low.xreplace(values), high.xreplace(values))
+    return expr.func(substituted(body, inner), limit)
+
+
+def step(margin: Expr) -> Expr:
+    """1 where the whole number `margin` is at least 0, else 0.
+
+    It is no Piecewise, because SymPy would move that one's condition out of the sum that binds its index.
+    """
+    return Max(0, Min(1, margin + 1))
+
+
+def margin_of(expr: Basic) -> Expr | None:
+    """The margin of a `step`, or None for any other formula."""
+    for kind, bound in ((Max, 0), (Min, 1)):
+        if not (isinstance(expr, kind) and len(expr.args) == 2 and bound in expr.args):
+            return None
+        (expr,) = (part for part in expr.args if part != bound)
+    return expr - 1 if is_whole(expr) else None
+
+
+def is_whole(expr: Expr, indices: Collection[Basic] | None = None) -> bool:
+    """Whether `expr` is an affine form in `indices`, or in any symbols, with whole coefficients."""
+    terms = expr.as_coefficients_dict().items()
+    return all(
+        number.is_Integer and (part == 1 or (part.is_Symbol and (indices is None or part in indices)))
+        for part, number in terms
+    )
+
+
+class Ranges:
+    """The ranges of some indices, outermost last, where `size` is any whole number from 2 up."""
+
+    def __init__(self, size: Symbol, limits: Sequence[Limit] = ()) -> None:
+        self.size, self.limits = size, tuple(limits)
+
+    def within(self, limit: Limit) -> "Ranges":
+        return Ranges(self.size, (limit, *self.limits))
+
+    def never_negative(self, affine: Expr) -> bool:
+        for index, low, high in (*self.limits, (self.size, S(2), S.Infinity)):
+            slope = affine.coeff(index)
+            if not slope.is_number or (affine - slope * index).has(index):
+                return False
+            if slope:
+                affine = affine.xreplace({index: low if slope > 0 else high})
+        return bool(affine.is_number and affine.is_nonnegative)
+
+    def never_zero(self, affine: Expr) -> bool:
+        return self.never_negative(affine - 1) or self.never_negative(-affine - 1)
+
+    def holds(self, limit: Limit, position: Expr) -> bool:
+        return self.never_negative(position - limit[1]) and self.never_negative(limit[2] - position)
+
+    def decided(self, expr: Expr, values: Mapping[Symbol, Expr] | None = None) -> Expr:
+        """`expr` at `values`, without the deltas and steps that the ranges decide.
+
+        Those go first, because a term that they switch off may not exist at `values`.
+        """
+        values, known = values or {}, {}
+        free = expr.free_symbols
+        indices = {self.size, *values, *(limit[0] for limit in self.limits)}
+        for part in expr.atoms(KroneckerDelta, Max):
+            is_open = part.free_symbols <= (free & indices) | {self.size}
+            if is_open and (truth := self._truth(part.xreplace(values))) is not None:
+                known[part] = truth
+        return substituted(expr.xreplace(known), values)
+
+    def _truth(self, part: Expr) -> Expr | None:
+        if part.is_number:
+            return part
+        if isinstance(part, KroneckerDelta):
+            return S.Zero if self.never_zero(part.args[0] - part.args[1]) else None
+        if (margin := margin_of(part)) is None:
+            return None
+        return S.One if self.never_negative(margin) else S.Zero if self.never_negative(-margin - 1) else None
+
+    def summed(self, term: Callable[[Expr, "Ranges"], Expr], limit: Limit, switches: Expr) -> Expr:
+        """The sum over `limit`, with its end terms written apart if that decides the deltas in `switches`.
+
+        `term` takes a position, or the index and so the rest of the range. At most two terms are set apart,
+        since every range of stages has two.
+        """
+        index, low, high = limit
+
+        def undecided(ends: Tuple) -> int:
+            rest = self.within((index, low + ends[0], high - ends[1])).decided(switches)
+            return sum(part.free_symbols - {self.size} == {index} for part in rest.atoms(KroneckerDelta))
+
+        before, after = min([(0, 0), (1, 0), (0, 1), (1, 1), (2, 0)], key=undecided)
+        apart = [*(low + at for at in range(before)), *(high - at for at in range(after))]
+        rest = (index, low + before, high - after)
+        return Add(*(term(at, self) for at in apart), total(term(index, self.within(rest)), rest))

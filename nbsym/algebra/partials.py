@@ -1,0 +1,213 @@
+"""The derivative of a formula in a general entry of an array, for every k, in the names that it uses."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Expr,
+    Heaviside,
+    Indexed,
+    IndexedBase,
+    KroneckerDelta,
+    Mul,
+    S,
+    Sum,
+    Symbol,
+    fraction,
+    sign,
+)
+from sympy.core.function import AppliedUndef, Derivative
+
+from nbsym.algebra.indices import Ranges, step, substituted, unused_letter
+from nbsym.algebra.sums import Limit, peel, total
+from nbsym.algebra.symbols import MaxOver
+from nbsym.errors import InputError
+
+# What a name stands for, one level down; None if it has no definition.
+Meaning: TypeAlias = Callable[[Expr], Expr | None]
+# A slope is a sum of coefficients, each of which applies where some affine forms are zero and others not negative.
+_Region: TypeAlias = tuple[frozenset[Expr], frozenset[Expr]]
+_Slope: TypeAlias = dict[_Region, Expr]
+_MOST_DELTAS = 3
+
+
+def with_common_factor(expr: Expr) -> Expr:
+    """A sum with the factors that all its terms share taken out, and 1 - x in the place of x - 1."""
+    terms = [_oriented(term) for term in Add.make_args(expr)]
+    powers = [term.as_coeff_Mul()[1].as_powers_dict() for term in terms]
+    shared = S.One
+    for base in powers[0] if len(terms) > 1 else ():
+        exponents = [S(each.get(base, 0)) for each in powers]
+        if all(exponent.is_number and exponent * exponents[0] > 0 for exponent in exponents):
+            shared *= base ** min(exponents, key=abs)
+    rest = Add(*(term / shared for term in terms))
+    if shared != 1 and all(term.could_extract_minus_sign() for term in Add.make_args(rest)):
+        return Mul(-1, shared, -rest)
+    return shared * rest
+
+
+def _oriented(term: Expr) -> Expr:
+    factors = []
+    for factor in Mul.make_args(term):
+        base, exponent = factor.as_base_exp()
+        flipped = base.is_Add and exponent.is_Integer and base.as_coeff_Add()[0] < 0
+        flipped = flipped and not any(part.could_extract_minus_sign() for part in base.args[1:])
+        factors += [(-1) ** exponent, (-base) ** exponent] if flipped and term.is_Mul else [factor]
+    return Mul(*factors)
+
+
+class Partials:
+    """Derivatives in the entries of `array`, whose indices have the ranges `limits`."""
+
+    def __init__(self, array: IndexedBase, limits: Sequence[Limit], size: Symbol, meaning: Meaning) -> None:
+        self.array, self.meaning = array, cache(meaning)
+        self.limits = [(Dummy(), low, high) for _, low, high in limits]
+        self.ranges = Ranges(size, self.limits)
+        self.varies, self._slope = cache(self._varies), cache(self._slope_of)
+
+    def at(self, expr: Expr, *indices: Symbol) -> Expr:
+        """The derivative in the entry at `indices`. Deltas and steps say where each term applies."""
+        terms = [self._switch(region) * value for region, value in self._slope(expr).items()]
+        general = dict(zip((limit[0] for limit in self.limits), indices, strict=True))
+        return substituted(with_common_factor(Add(*terms)), general)
+
+    def radial(self, expr: Expr, name: Expr | None = None) -> Expr:
+        """The sum of each entry times the derivative in it, which Euler's theorem makes short."""
+        if (degree := self._degree(expr)) is not None:
+            return degree * (expr if name is None else name)
+        if (definition := self.meaning(expr)) is not None:
+            return self.radial(definition, expr)
+        if isinstance(expr, Sum | MaxOver):
+            body, limit = peel(expr)
+            return _reduced(expr, self.radial(body), limit)
+        return with_common_factor(Add(*(by * self.radial(part) for part, by in self._links(expr, name))))
+
+    def _degree(self, expr: Expr) -> Expr | None:
+        """The degree to which `expr` is homogeneous in the array, if it is."""
+        if not self.varies(expr):
+            return S.Zero
+        if (definition := self.meaning(expr)) is not None:
+            return self._degree(definition)
+        if isinstance(expr, Indexed):
+            return S.One
+        if isinstance(expr, Sum | MaxOver):
+            return self._degree(expr.function)
+        if not (expr.is_Add or expr.is_Mul or expr.is_Pow):
+            return None
+        degrees = [self._degree(part) for part in expr.args]
+        if None in degrees:
+            return None
+        if expr.is_Pow:
+            return degrees[0] * expr.exp if expr.exp.is_number else None
+        return Add(*degrees) if expr.is_Mul else degrees[0] if len(set(degrees)) == 1 else None
+
+    def _varies(self, expr: Expr) -> bool:
+        if (definition := self.meaning(expr)) is not None:
+            return self.varies(definition)
+        return expr.base == self.array if isinstance(expr, Indexed) else any(map(self.varies, expr.args))
+
+    def _slope_of(self, expr: Expr, name: Expr | None = None) -> _Slope:
+        if not self.varies(expr):
+            return {}
+        if (definition := self.meaning(expr)) is not None:
+            return self._slope(definition, expr)
+        if isinstance(expr, Indexed):
+            gaps = (at - limit[0] for at, limit in zip(expr.indices, self.limits, strict=True))
+            return {(frozenset(gaps), frozenset()): S.One}
+        if isinstance(expr, Sum | MaxOver):
+            body, limit = peel(expr)
+            slopes = self._slope(body).items()
+            return self._collected(self._sifted(expr, region, value, limit) for region, value in slopes)
+        return self._collected(
+            (region, by * value)
+            for part, by in self._links(expr, name)
+            for region, value in self._slope(part).items()
+        )
+
+    def _links(self, expr: Expr, name: Expr | None) -> Iterator[tuple[Expr, Expr]]:
+        """The chain rule: each name, entry or sum that `expr` is built of, and the derivative in that part."""
+        parts = {part: Dummy(real=True) for part in self._parts(expr)}
+        back = {variable: part for part, variable in parts.items()}
+        constant, term = expr.xreplace(parts).as_coeff_Add()
+        above, below = fraction(term)
+        for part, variable in parts.items():
+            if name is not None and below.has(variable):  # the quotient keeps its name
+                by = (above.diff(variable) - (name - constant) * below.diff(variable)) / below
+            else:
+                by = term.diff(variable)
+            if by.has(Derivative):
+                raise InputError(f"{expr} has a function with no known derivative. Define that function.")
+            by = by.replace(sign, lambda x: x / Abs(x))
+            yield part, with_common_factor(by).xreplace(back)
+
+    def _parts(self, expr: Expr) -> list[Expr]:
+        if not self.varies(expr):
+            return []
+        is_named = isinstance(expr, AppliedUndef) and self.meaning(expr) is not None
+        if is_named or isinstance(expr, Symbol | Indexed | Sum | MaxOver):
+            return [expr]
+        return list(dict.fromkeys(part for argument in expr.args for part in self._parts(argument)))
+
+    def _sifted(self, reduction: Expr, region: _Region, value: Expr, limit: Limit) -> tuple[_Region, Expr]:
+        """One term of a slope, summed over `limit`. An equation in the index leaves a single term."""
+        (zeros, bounds), (index, low, high) = region, limit
+        if isinstance(reduction, MaxOver):
+            value *= _share_of_maximum(reduction)
+        for gap in sorted(zeros, key=lambda form: (not form.has(self.limits[-1][0]), str(form))):
+            if (slope := gap.coeff(index)) in (1, -1):
+                at = {index: index - gap / slope}
+                bounds = bounds | {index - low, high - index}
+                zeros, bounds = (frozenset(form.xreplace(at) for form in forms) for forms in (zeros, bounds))
+                return (zeros, bounds), substituted(value, at)
+        inside = tuple(frozenset(form for form in forms if form.has(index)) for forms in region)
+        value *= self._switch((inside[0], inside[1]))
+        return (zeros - inside[0], bounds - inside[1]), total(value, limit)
+
+    def _collected(self, terms: Iterator[tuple[_Region, Expr]]) -> _Slope:
+        values: dict[_Region, list[Expr]] = {}
+        for (zeros, bounds), value in terms:
+            if any(map(self.ranges.never_zero, zeros)):
+                continue
+            open_bounds = frozenset(form for form in bounds if not self.ranges.never_negative(form))
+            equations = frozenset(
+                -gap if gap.could_extract_minus_sign() else gap for gap in zeros if gap != 0
+            )
+            values.setdefault((equations, open_bounds), []).append(value)
+        return {region: with_common_factor(Add(*each)) for region, each in values.items()}
+
+    def _switch(self, region: _Region) -> Expr:
+        zeros, bounds = region
+        return Mul(*(KroneckerDelta(*_sides(gap)) for gap in zeros), *map(self._not_negative, bounds))
+
+    def _not_negative(self, form: Expr) -> Expr:
+        """As 1 less a few deltas, if it leaves out only the first or last positions of a range."""
+        for left_out in range(_MOST_DELTAS + 1):
+            if len(form.atoms(Dummy)) == 1 and self.ranges.never_negative(form + left_out):
+                return 1 - Add(*(KroneckerDelta(*_sides(form + at + 1)) for at in range(left_out)))
+        return step(form)
+
+
+def _sides(form: Expr) -> tuple[Expr, Expr]:
+    """An index, and the position at which it makes `form` zero."""
+    for index in sorted(form.atoms(Dummy), key=lambda dummy: dummy.dummy_index):
+        if (slope := form.coeff(index)) in (1, -1):
+            return index, index - form / slope
+    return form, S.Zero
+
+
+def _share_of_maximum(maximum: Expr) -> Expr:
+    """The weight of the term at the index in a change of the maximum. Ties share it."""
+    body, (index, low, high) = peel(maximum)
+    other = unused_letter(maximum)
+    # The term is taken from each rival, and not from the maximum, so that rounding cannot hide the zero.
+    rival = unused_letter(maximum, other)
+    attained = Heaviside(-MaxOver(substituted(body, {index: rival}) - body, (rival, low, high)), 1)
+    return attained / Sum(substituted(attained, {index: other}), (other, low, high))
+
+
+def _reduced(reduction: Expr, change: Expr, limit: Limit) -> Expr:
+    return total(change * _share_of_maximum(reduction) if isinstance(reduction, MaxOver) else change, limit)

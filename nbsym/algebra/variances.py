@@ -1,0 +1,177 @@
+"""Gradients and delta-method variances for every k, in the form that a person would write."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol
+
+from nbsym.algebra.catalogue import prevalence
+from nbsym.algebra.indices import Ranges, margin_of
+from nbsym.algebra.partials import Meaning, Partials, with_common_factor
+from nbsym.algebra.roles import Roles
+from nbsym.algebra.sums import Limit
+
+Naming = Callable[[Expr, Ranges], Expr]  # puts in the short names that readers know
+
+
+def unnamed(expr: Expr, ranges: Ranges) -> Expr:
+    return expr
+
+
+@dataclass(frozen=True)
+class Calculus:
+    """The derivatives of one formula in the arrays that `roles` names."""
+
+    expr: Expr
+    roles: Roles
+    meaning: Meaning
+    named: Naming
+
+    def _partials(self, entry: Indexed) -> Partials:
+        limits = [(index, self.roles.first, self.roles.last) for index in entry.indices]
+        return Partials(entry.base, limits, self.roles.size, self.meaning)
+
+    @property
+    def _cell(self) -> Indexed:
+        return self.roles.cell(self.roles.result[0], self.roles.stage[0])
+
+    def slope(self, entry: Indexed) -> Expr:
+        return self._partials(entry).at(self.expr, *entry.indices)
+
+    def gradient(self) -> dict[Indexed, Expr]:
+        """The derivative in a general entry of each array, taken as if the entries were unconstrained."""
+        entries = [self._cell] if self.roles.table is not None else []
+        entries += [self.roles.prevalences[self.roles.stage[0]]] if self.roles.prevalences is not None else []
+        return {entry: self.named(self.slope(entry), Ranges(self.roles.size)) for entry in entries}
+
+    def variance_by_stage(self, sizes: IndexedBase) -> Expr:
+        """With known prevalences, and a sample of its own at each stage."""
+        return self._within_stages(lambda stage: sizes[stage])
+
+    def variance_overall(self, size: Symbol) -> Expr:
+        """With one sample, from which the prevalences are estimated too."""
+        roles, ranges = self.roles, Ranges(self.roles.size)
+        if roles.is_joint:
+            if (slope := self.slope(self._cell)) == 0:
+                return S.Zero
+            scale, slope = slope.as_independent(*roles.letters, as_Add=False)
+
+            def column(stage: Expr, where: Ranges) -> Expr:
+                square = where.decided(slope, {roles.stage[0]: stage}) ** 2
+                return _weighted_sum(square, lambda result: roles.cell(result, stage), roles.result, where)
+
+            mean = with_common_factor(self._partials(self._cell).radial(self.expr) / scale)
+            return scale**2 * (ranges.summed(column, roles.stage, slope) - mean**2) / size
+        within = self._within_stages(lambda stage: size * roles.share(stage))
+        if roles.prevalences is None:
+            return within
+        share = roles.prevalences[roles.stage[0]]
+        if (slope := self.slope(share)) == 0:
+            return within
+        scale, slope = slope.as_independent(roles.stage[0], as_Add=False)
+        mean = with_common_factor(self._partials(share).radial(self.expr) / scale)
+        between = _weighted_sum(slope**2, roles.share, roles.stage, ranges) - mean**2
+        return within + self.named(scale**2 * between, ranges) / size
+
+    def cut_balances(
+        self, density: Callable[[Expr, Expr], Expr], stages: int | None
+    ) -> Iterator[tuple[Expr, Expr]]:
+        """Each cut that matters, with a multiple of the derivative in it. A general cut stands for the rest.
+
+        Raising cut j moves the subjects at it from result j + 1 to result j. `density` takes a stage and j.
+        """
+        roles = self.roles
+        result, first, last = roles.result
+        slope = S.Zero if roles.table is None else _without_constants(self.slope(self._cell), result)
+
+        def balance(cut: Expr, ranges: Ranges) -> Expr:
+            below, above = (ranges.decided(slope, {result: at}) for at in (cut, cut + 1))
+            change = _difference(above, below) * (roles.share(roles.stage[0]) if roles.is_joint else 1)
+            scale, change = change.as_independent(roles.stage[0], as_Add=False)
+            if scale == 0 or change == 0:
+                return S.Zero
+            factor = 1 / prevalence if 1 / prevalence in Mul.make_args(scale) else 1  # kept for W_i and O
+            value = _weighted_sum(
+                factor * change, lambda at: density(at, cut), roles.stage, ranges, self.named
+            )
+            return Add(*map(with_common_factor, Add.make_args(value)))
+
+        ranges = Ranges(roles.size)
+        if stages is not None:
+            cuts = [(first + step, ranges) for step in range(stages - 1)]
+        elif any(set(delta.args) == {result, first} for delta in slope.atoms(KroneckerDelta)):
+            cuts = [(first, ranges), (result, ranges.within((result, first + 1, last - 1)))]
+        else:
+            cuts = [(result, ranges.within((result, first, last - 1)))]
+        return ((cut, value) for cut, where in cuts if (value := balance(cut, where)) != 0)
+
+    def _within_stages(self, subjects: Callable[[Expr], Expr]) -> Expr:
+        roles = self.roles
+        if roles.table is None:
+            return S.Zero
+        slope = _without_constants(self.slope(self._cell), roles.result[0])
+
+        def at_stage(stage: Expr, ranges: Ranges) -> Expr:
+            whole = self.named(roles.share(stage), ranges) if roles.is_joint else S.One
+            varying = _without_constants(ranges.decided(slope, {roles.stage[0]: stage}), roles.result[0])
+            spread = _spread(varying, lambda result: roles.cell(result, stage), whole, roles.result, ranges)
+            return self.named(spread, ranges) / subjects(stage)
+
+        return Ranges(roles.size).summed(at_stage, roles.stage, slope)
+
+
+def _without_constants(expr: Expr, index: Symbol) -> Expr:
+    """`expr` less terms that are the same at every `index`, which have no variance."""
+    if index not in expr.free_symbols:
+        return S.Zero
+    if expr.is_Add:
+        return with_common_factor(Add(*(_without_constants(term, index) for term in expr.args)))
+    scale, varying = expr.as_independent(index, as_Add=False)
+    return scale * _without_constants(varying, index) if varying.is_Add else expr
+
+
+def _difference(one: Expr, other: Expr) -> Expr:
+    """`one - other`, with like terms side by side."""
+    gap = with_common_factor(one - other)
+    inside = [factor for factor in Mul.make_args(gap) if factor.is_Add]
+    if len(inside) != 1:
+        return gap
+    alike: dict[Expr, list[Expr]] = {}
+    for term in Add.make_args(inside[0]):
+        number, factors = term.as_coeff_Mul()
+        shared, rest = factors.as_independent(Sum, Indexed, KroneckerDelta, as_Add=False)
+        alike.setdefault(shared, []).append(number * rest)
+    return (
+        gap / inside[0] * Add(*(shared * with_common_factor(Add(*terms)) for shared, terms in alike.items()))
+    )
+
+
+def _spread(value: Expr, chance: Callable[[Expr], Expr], whole: Expr, limit: Limit, ranges: Ranges) -> Expr:
+    """The variance of `value` in one multinomial draw, times the square of the `whole` that `chance` sums to."""
+    if value == 0:
+        return S.Zero
+    scale, value = value.as_independent(limit[0], as_Add=False)
+    mean = _weighted_sum(value, chance, limit, ranges)
+    if isinstance(value, KroneckerDelta) or margin_of(value) is not None:
+        return Mul(scale**2, mean, whole - mean)
+    return scale**2 * (whole * _weighted_sum(value**2, chance, limit, ranges) - mean**2)
+
+
+def _weighted_sum(
+    value: Expr, chance: Callable[[Expr], Expr], limit: Limit, ranges: Ranges, named: Naming = unnamed
+) -> Expr:
+    index = limit[0]
+    deltas = [delta for delta in value.atoms(KroneckerDelta) if index in delta.args]
+    positions = {Add(*delta.args) - index for delta in deltas}
+
+    def term(at: Expr, where: Ranges) -> Expr:
+        return chance(at) * named(where.decided(value, {index: at}), where)
+
+    if (
+        value.xreplace(dict.fromkeys(deltas, S.Zero)) == 0
+        and all(at.free_symbols <= value.free_symbols and ranges.holds(limit, at) for at in positions)
+        and all(ranges.never_zero(one - other) for one, other in combinations(positions, 2))
+    ):
+        return Add(*(term(at, ranges) for at in positions))
+    return ranges.summed(term, limit, value)

@@ -1,0 +1,98 @@
+"""`define`, `assume` and `using`, which every call that takes a quantity shares."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from sympy import Basic, Eq, S
+
+from nbsym.algebra.model import K_STAGE, Definition, Model, name_of
+from nbsym.analyses.inputs.formulas import Formula, each, read_claim
+from nbsym.errors import InputError
+from nbsym.notation.definitions import written_out
+from nbsym.notation.meanings import in_order_of_use, is_general
+from nbsym.notation.reading import read
+from nbsym.notation.staging import with_catalogue, with_stage_axis
+
+Define: TypeAlias = Formula | Iterable[Formula] | Mapping[Formula, Formula]
+Assume: TypeAlias = Formula | Iterable[Formula]
+Using: TypeAlias = str | PathLike[str] | None
+
+_MANUSCRIPTS = (".tex", ".ltx", ".latex", ".rnw", ".md", ".markdown", ".qmd", ".rmd", ".docx")
+_MOST_BYTES = 1024**2
+_MOST_DEFINITIONS = 1_000
+
+
+def own_model(define: Define = (), assume: Assume = (), using: Using = None) -> Model:
+    """The k-stage model, or the model of the file `using`, with the user's definitions and assumptions.
+
+    Definitions come in any order, and replace the file's definitions of the same names.
+    """
+    model = K_STAGE if using is None else _model_in(using)
+    given = define.items() if isinstance(define, Mapping) else each(define)
+    definitions = [_definition(source, model) for source in given]
+    assumptions = [read_claim(source, model) for source in each(assume)]
+    return _extended(model, definitions, assumptions) if definitions or assumptions else model
+
+
+def _extended(model: Model, definitions: list[Definition], assumptions: list[Basic]) -> Model:
+    if len(definitions) > _MOST_DEFINITIONS:
+        raise InputError(f"There are over {_MOST_DEFINITIONS:,} definitions. Keep those that are needed.")
+    for definition in list(definitions):
+        if oriented := with_stage_axis(model, definition):
+            model = with_catalogue(oriented)
+            definitions.remove(definition)
+    replaced = {name_of(left) for left, _ in definitions if is_general(left, model)}
+    kept = [definition for definition in model.definitions if name_of(definition[0]) not in replaced]
+    model = replace(model, definitions=tuple(in_order_of_use([*kept, *definitions], model)))
+    model = model.extended(assumptions=assumptions)
+    written_out(S.Zero, model)  # refuses a definition that cannot stand, whether or not it is used
+    return model
+
+
+def _definition(source: Formula | tuple[Formula, Formula], model: Model) -> Definition:
+    if isinstance(source, tuple) and len(source) == 2:
+        sides = [read(side, model) for side in source]
+    elif isinstance(source, str | Eq):
+        equation = read(source.replace(":=", "=", 1) if isinstance(source, str) else source, model)
+        sides = list(equation.args) if isinstance(equation, Eq) else []
+    else:
+        sides = []
+    if not sides or not hasattr(sides[0], "name"):
+        raise InputError(
+            f"A definition is written name := formula, as in odds[i] := rho[i]/rho[0]; got {source}."
+        )
+    return sides[0], sides[1]
+
+
+def _model_in(path: str | PathLike[str]) -> Model:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"using is the path of a manuscript or of a text file; got {path!r:.60}.")
+    if Path(path).suffix.lower() not in _MANUSCRIPTS:
+        return _listed_in(path)
+    from nbsym.analyses.inputs.documents import parts_of
+    from nbsym.manuscripts.own_model import model_of
+
+    paper = model_of(parts_of(path))
+    return with_catalogue(replace(paper, definitions=tuple(in_order_of_use(paper.definitions, paper))))
+
+
+def _listed_in(path: str | PathLike[str]) -> Model:
+    """A text file has a definition on each line, or `assume` and a claim. A comment starts with #."""
+    from nbsym.data.decoding import read_text
+
+    definitions, assumptions = [], []
+    for number, line in enumerate(read_text(path, max_bytes=_MOST_BYTES).split("\n"), 1):
+        words = line.partition("#")[0].split()
+        try:
+            if words[:1] == ["assume"]:
+                assumptions.append(read_claim(" ".join(words[1:]), K_STAGE))
+            elif words:
+                definitions.append(_definition(" ".join(words), K_STAGE))
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if not definitions and not assumptions:
+        raise InputError(f"{path} defines nothing. Write one definition on each line, as name := formula.")
+    return _extended(K_STAGE, definitions, assumptions)

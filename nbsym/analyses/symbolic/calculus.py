@@ -1,0 +1,72 @@
+"""`nbsym.gradient` and `nbsym.delta_variance`."""
+
+from sympy import Expr, Indexed
+
+from nbsym.algebra.forms import resolve
+from nbsym.algebra.model import K_STAGE
+from nbsym.algebra.roles import STANDARD
+from nbsym.algebra.sums import at_size
+from nbsym.algebra.symbols import checked_size
+from nbsym.analyses.inputs.formulas import Formula, read_value
+from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
+from nbsym.analyses.symbolic.formulas import checked_prevalences
+from nbsym.notation.calculus import ModelCalculus, Prevalences
+from nbsym.notation.staging import in_stages
+from nbsym.notation.working import at_each_entry
+
+
+def gradient(
+    formula: Formula, k: int | None = None, *, define: Define = (), assume: Assume = (), using: Using = None
+) -> dict[Indexed, Expr]:
+    """The partial derivative of a formula in each entry of tau and rho, as if the entries were unconstrained.
+
+    With `k=None` the keys are the general entries, tau[b, d] and rho[d] or a manuscript's own, and the values
+    keep the names of quantities. With `k` everything is written out, as by `nbsym.formula`.
+
+    >>> import nbsym
+    >>> nbsym.gradient("tn", k=2)[nbsym.parse("tau[0, 0]")]
+    rho[0]
+    >>> nbsym.gradient("youden")
+    {tau[b, d]: KroneckerDelta(b, d), rho[d]: 0}
+    """
+    model = own_model(define, assume, using)
+    expr = read_value(formula, model)
+    if k is None:
+        return ModelCalculus(expr, model).gradient()
+    stages = checked_size(k)
+    staged = in_stages(expr, model, stages)
+    at_size(resolve(staged), stages)  # refuses an entry that does not exist
+    slopes = at_each_entry(ModelCalculus(staged, K_STAGE).gradient(), STANDARD, stages)
+    return {entry: at_size(resolve(slope), stages) for entry, slope in slopes.items()}
+
+
+def delta_variance(
+    formula: Formula,
+    k: int | None = None,
+    *,
+    prevalence: Prevalences | None = None,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
+) -> Expr:
+    r"""The large-sample variance of a formula, by the delta method.
+
+    With `prevalence="known"`, stage d has n[d] subjects. With "estimated", one sample of n subjects gives the
+    prevalences too. The default is "known", but "estimated" for a manuscript's table of joint probabilities.
+    With `k=None` the variance keeps the names of quantities; with `k` it is written out, as by `nbsym.formula`.
+
+    >>> import nbsym
+    >>> print(nbsym.latex(nbsym.delta_variance("specificity")))
+    \frac{\mathrm{Sp} \, (1 - \mathrm{Sp})}{n_0}
+    """
+    model = own_model(define, assume, using)
+    expr = read_value(formula, model)
+    calculus = ModelCalculus(expr, model)
+    variance = calculus.variance(
+        checked_prevalences(prevalence) or calculus.usual_prevalences, calculus.unused("nNmM")
+    )
+    if k is None:
+        return variance
+    stages = checked_size(k)
+    at_size(resolve(in_stages(expr, model, stages)), stages)  # refuses an entry that does not exist
+    return at_size(resolve(in_stages(variance, model, stages)), stages)

@@ -1,0 +1,68 @@
+"""The calculus of a formula in any model, in that model's own names and arrays."""
+
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
+
+from nbsym.algebra.forms import with_short_names
+from nbsym.algebra.model import K_STAGE, Model
+from nbsym.algebra.roles import STANDARD
+from nbsym.algebra.symbols import k, n_results
+from nbsym.algebra.variances import Calculus, unnamed
+from nbsym.notation.definitions import written_out
+from nbsym.notation.meanings import meanings_of, names_used
+from nbsym.notation.staging import from_stages, in_stages, names_of, roles_in
+
+Prevalences: TypeAlias = Literal["known", "estimated"]
+_SHORT_NAMES = {"W", "O", "prior_odds", "prevalence", "specificity", "tau", "rho"}
+
+
+class ModelCalculus:
+    def __init__(self, expr: Expr, model: Model) -> None:
+        self.model, self.roles = model, roles_in(expr, model)
+        self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
+        expr, roles = expr.xreplace({n_results: k}), self.roles
+        # The catalogue is shortest in the k-stage model, so its calculus is done there and then moved.
+        self.is_moved = roles != STANDARD and names_used(expr) <= model.built_in.keys() - names_of(model)
+        self.is_moved &= written_out(expr, model) == expr
+        if self.is_moved:
+            expr, model, roles = in_stages(expr, model), K_STAGE, STANDARD
+        elif roles == STANDARD and model.size not in (None, k):
+            roles = replace(roles, last=model.size - 1)
+        letters = (
+            letter if letter.name not in self.taken else self.unused("ijlmst") for letter in roles.letters
+        )
+        roles = replace(roles, letters=(next(letters), next(letters)))
+        is_standard = (
+            roles.table == STANDARD.table and roles.first == 0 and not names_of(model) & _SHORT_NAMES
+        )
+        named = with_short_names if is_standard and model.catalogue else unnamed
+        self.calculus = Calculus(expr, roles, meanings_of(model), named)
+
+    def unused(self, letters: str) -> Symbol:
+        """The first of these letters that means nothing yet. From now on it does."""
+        name = next((letter for letter in letters if letter not in self.taken), f"{letters[0]}_new")
+        self.taken |= {name}
+        return Symbol(name)
+
+    def moved(self, expr: Basic) -> Basic:
+        return from_stages(expr, self.roles, names_of(self.model)) if self.is_moved else expr
+
+    def gradient(self) -> dict[Indexed, Expr]:
+        if self.is_moved:
+            return replace(
+                self.calculus, roles=self.roles, meaning=meanings_of(self.model), named=unnamed
+            ).gradient()
+        return self.calculus.gradient()
+
+    @property
+    def usual_prevalences(self) -> Prevalences:
+        """A joint table is one sample. Rates by stage come from a sample at each stage."""
+        return "estimated" if self.roles.is_joint else "known"
+
+    def variance(self, prevalences: Prevalences, size: Symbol) -> Expr:
+        if prevalences == "estimated":
+            return self.moved(self.calculus.variance_overall(size))
+        self.roles.require_stage_axis("With known prevalences, each stage is a sample of its own")
+        return self.moved(self.calculus.variance_by_stage(IndexedBase(size.name)))

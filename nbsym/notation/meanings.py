@@ -1,0 +1,126 @@
+"""What each name of a model stands for, one level down, so that a formula can keep the names that it uses."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from graphlib import CycleError, TopologicalSorter
+
+from sympy import Basic, Expr, Indexed, Symbol
+from sympy.core.function import AppliedUndef
+
+from nbsym.algebra.indices import rebuilt, substituted
+from nbsym.algebra.model import EMPTY, Definition, Model, indices_of, name_of
+from nbsym.errors import InputError
+from nbsym.notation.cases import computable
+from nbsym.notation.definitions import written_out
+from nbsym.notation.nodes import unbound
+
+
+def names_used(expr: Basic) -> set[str]:
+    return {name_of(part) for part in unbound(expr) | expr.atoms(AppliedUndef)}
+
+
+def _needs(definition: Definition) -> set[str]:
+    left, right = definition
+    return names_used(right) - {name_of(left), *map(str, indices_of(left))}
+
+
+def is_general(left: Basic, model: Model) -> bool:
+    letters = {at for at in indices_of(left) if at.is_Symbol and at.name not in model.size_names}
+    return len(letters) == len(indices_of(left))
+
+
+def in_order_of_use(definitions: Iterable[Definition], model: Model) -> list[Definition]:
+    """Each definition after those that it uses. Of two for one name, the second holds from where it stands."""
+    kept: list[Definition] = []
+    for left, right in definitions:
+        same = [
+            old
+            for old in kept
+            if (name_of(old[0]), len(indices_of(old[0]))) == (name_of(left), len(indices_of(left)))
+            if is_general(old[0], model) and is_general(left, model)
+        ]
+        kept = [each for each in kept if each not in same] + [(left, right)]
+        if same:
+            earlier = EMPTY.extended(sizes=model.sizes, definitions=same)
+            kept = [(name, written_out(value, earlier)) for name, value in kept]
+    needs: dict[str, set[str]] = {}
+    for definition in kept:
+        needs.setdefault(name_of(definition[0]), set()).update(_needs(definition))
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        raise InputError(
+            f"The definition of {circle[0]} depends on {circle[0]} itself: {' uses '.join(circle)}. Break the circle."
+        ) from None
+    order: dict[str, None] = {}
+    waiting = list(needs)[::-1]
+    while waiting:  # not the sorter's order, which would move definitions that stand well as they are
+        first = [name for name in needs if name in needs[waiting[-1]] and name not in order]
+        waiting += first[::-1]
+        if not first:
+            order[waiting.pop()] = None
+    places = {name: at for at, name in enumerate(order)}
+    return sorted(kept, key=lambda definition: places[name_of(definition[0])])
+
+
+class Meanings:
+    """Called with a symbol, an entry or a call, it gives that part's definition, or None if there is none."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.own: dict[tuple[str, int], list[Definition]] = {}
+        for left, right in model.definitions:
+            if left != right:
+                self.own.setdefault((name_of(left), len(indices_of(left))), []).append((left, right))
+        self._meaning = cache(self._meaning_of)
+
+    def __call__(self, expr: Expr) -> Expr | None:
+        return self._meaning(expr) if isinstance(expr, Symbol | Indexed | AppliedUndef) else None
+
+    def is_own(self, expr: Basic) -> bool:
+        is_named = isinstance(expr, Symbol | Indexed | AppliedUndef)
+        return is_named and (name_of(expr), len(indices_of(expr))) in self.own
+
+    def _meaning_of(self, expr: Expr) -> Expr | None:
+        name, rank = name_of(expr), len(indices_of(expr))
+        if rules := self.own.get((name, rank)):
+            if len(rules) == 1 and is_general(rules[0][0], self.model):
+                return self._instance(rules[0], expr)
+            whole = computable(written_out(expr, self.model))
+            return None if whole.has(expr) else whole
+        if name not in self.model.built_in or self.model.ranks[name] != rank:
+            return None
+        return self._built_in(expr)
+
+    def _built_in(self, expr: Expr) -> Expr:
+        """A built-in name keeps its meaning inside the others, even if the user has given it a new one."""
+
+        def shielded(part: Basic) -> Basic:
+            if self.is_own(part) and name_of(part) in self.model.built_in:
+                return self._built_in(part)
+            return part if isinstance(part, Indexed) else rebuilt(part, shielded)
+
+        return shielded(self._instance(self.model.built_in[name_of(expr)], expr))
+
+    def _instance(self, definition: Definition, expr: Expr) -> Expr:
+        left, right = definition
+        values = dict(zip(indices_of(left), indices_of(expr), strict=True))
+        whole = indices_of(left) if isinstance(left, Indexed) else ()
+        return substituted(computable(right, whole), {**dict(self.model.size_defaults), **values})
+
+    def expanded(self, expr: Basic, which: Callable[[Expr], bool] = lambda _: True) -> Basic:
+        """`expr` with the names for which `which` holds written out, at every level."""
+        if (meaning := self(expr)) is not None and which(expr):
+            return self.expanded(meaning, which)
+        return expr if isinstance(expr, Indexed) else rebuilt(expr, lambda part: self.expanded(part, which))
+
+    def behind(self, exprs: Sequence[Basic]) -> list[Definition]:
+        """The user's definitions that `exprs` rest on, in the model's order."""
+        needed = set().union(*map(names_used, exprs))
+        for definition in reversed(self.model.definitions):
+            needed |= _needs(definition) if name_of(definition[0]) in needed else set()
+        return [definition for definition in self.model.definitions if name_of(definition[0]) in needed]
+
+
+meanings_of = lru_cache(maxsize=16)(Meanings)
