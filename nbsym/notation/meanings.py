@@ -49,7 +49,9 @@ def in_order_of_use(definitions: Iterable[Definition], model: Model) -> list[Def
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as error:
-        circle = error.args[1][::-1]
+        circle = error.args[1][:0:-1]
+        last = circle.index(max(circle, key=list(needs).index))
+        circle = [*circle[last:], *circle[: last + 1]]
         raise InputError(
             f"The definition of {circle[0]} depends on {circle[0]} itself: {' uses '.join(circle)}. Break the circle."
         ) from None

@@ -62,7 +62,8 @@ def _definition(source: Formula | tuple[Formula, Formula], model: Model) -> Defi
         sides = []
     if not sides or not hasattr(sides[0], "name"):
         raise InputError(
-            f"A definition is written name := formula, as in odds[i] := rho[i]/rho[0]; got {source}."
+            "A definition gives a formula a name, and is written name := formula, "
+            f"as in odds[i] := rho[i]/rho[0]; got {source}."
         )
     return sides[0], sides[1]
 

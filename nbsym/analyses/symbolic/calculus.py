@@ -1,12 +1,12 @@
 """`nbsym.gradient` and `nbsym.delta_variance`."""
 
-from sympy import Expr, Indexed
+from sympy import Add, Expr, Indexed
 
 from nbsym.algebra.forms import resolve
 from nbsym.algebra.model import K_STAGE
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import checked_size
+from nbsym.algebra.symbols import checked_size, tau
 from nbsym.analyses.inputs.formulas import Formula, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.analyses.symbolic.formulas import checked_prevalences
@@ -35,9 +35,12 @@ def gradient(
         return ModelCalculus(expr, model).gradient()
     stages = checked_size(k)
     staged = in_stages(expr, model, stages)
-    at_size(resolve(staged), stages)  # refuses an entry that does not exist
+    whole = at_size(resolve(staged), stages)
     slopes = at_each_entry(ModelCalculus(staged, K_STAGE).gradient(), STANDARD, stages)
-    return {entry: at_size(resolve(slope), stages) for entry, slope in slopes.items()}
+    return {
+        entry: _in_entries_of(whole, at_size(resolve(slope), stages), stages)
+        for entry, slope in slopes.items()
+    }
 
 
 def delta_variance(
@@ -68,5 +71,12 @@ def delta_variance(
     if k is None:
         return variance
     stages = checked_size(k)
-    at_size(resolve(in_stages(expr, model, stages)), stages)  # refuses an entry that does not exist
-    return at_size(resolve(in_stages(variance, model, stages)), stages)
+    whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
+    return _in_entries_of(whole, variance, stages)
+
+
+def _in_entries_of(formula: Expr, expr: Expr, stages: int) -> Expr:
+    """`expr` with no entry of row 0 that `formula` lacks, so that the same values serve both."""
+    used = formula.atoms(Indexed)
+    rests = {tau[0, d]: 1 - Add(*(tau[b, d] for b in range(1, stages))) for d in range(stages)}
+    return expr.xreplace({entry: rest for entry, rest in rests.items() if entry not in used})

@@ -1,7 +1,10 @@
 """`nbsym prove`."""
 
+from typing import Any
+
 import click
 
+from nbsym.cli.model_options import model_options
 from nbsym.cli.output import EXIT_CODES, echo_json
 from nbsym.errors import InputError
 
@@ -19,10 +22,7 @@ class _ClaimCommand(click.Command):
 @click.command(cls=_ClaimCommand)
 @click.argument("claim")
 @click.option("--k", type=int, help="Decide the claim for this number of stages only.")
-@click.option(
-    "--define", multiple=True, metavar="'NAME := FORMULA'", help="A symbol of your own. Repeatable."
-)
-@click.option("--assume", multiple=True, metavar="CLAIM", help="Take this as given. Repeatable.")
+@model_options
 @click.option("--steps", is_flag=True, help="Print the steps of the proof.")
 @click.option(
     "--format", "style", type=click.Choice(["text", "latex"], case_sensitive=False), help="[default: text]"
@@ -36,8 +36,7 @@ def command(
     ctx: click.Context,
     claim: str,
     k: int | None,
-    define: tuple[str, ...],
-    assume: tuple[str, ...],
+    own: dict[str, Any],
     steps: bool,
     style: str | None,
     as_json: bool,
@@ -59,7 +58,7 @@ def command(
     if as_json and style:
         raise InputError("--json and --format each choose the output; give one.")
     limit = TIME_LIMIT if time_limit is None else time_limit
-    verdict = prove(claim.strip(), k, define=define, assume=assume, time_limit=limit)
+    verdict = prove(claim.strip(), k, time_limit=limit, **own)
     if as_json:
         echo_json(verdict.to_dict())
     else:
