@@ -21,6 +21,7 @@ from .analyses.symbolic.formulas import quantities as quantities
 from .analyses.symbolic.formulas import substitute_test as substitute_test
 from .analyses.symbolic.proving import prove as prove
 from .analyses.symbolic.proving import theorems as theorems
+from .analyses.symbolic.solving import solve as solve
 from .analyses.symbolic.utility_models import utility_model as utility_model
 from .analyses.symbolic.verifying import verify as verify
 from .analyses.two_stage.decision_curves import decision_curve as decision_curve

@@ -9,7 +9,7 @@ from nbsym.cli.output import EXIT_CODES, echo_json
 from nbsym.errors import InputError
 
 
-class _ClaimCommand(click.Command):
+class ClaimCommand(click.Command):
     """A claim such as `-el_rule_in == nb_rule_in` starts like an option; a leading space tells them apart."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -19,7 +19,7 @@ class _ClaimCommand(click.Command):
         return super().parse_args(ctx, [f" {word}" if is_claim(word) else word for word in args])
 
 
-@click.command(cls=_ClaimCommand)
+@click.command(cls=ClaimCommand)
 @click.argument("claim")
 @click.option("--k", type=int, help="Decide the claim for this number of stages only.")
 @model_options
