@@ -31,5 +31,6 @@ from .analyses.two_stage.sample_sizes import sample_size as sample_size
 from .data.cohort import Cohort as Cohort
 from .errors import InputError as InputError
 from .rules.cuts import Cuts as Cuts
+from .rules.grey_zone import GreyZone as GreyZone
 
 __version__: str

@@ -13,6 +13,7 @@ from nbsym.algebra import symbols
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import names_in, quantity_names, resolve
 from nbsym.algebra.matrices import RULE_IN
+from nbsym.algebra.quantity import PROBABILITY, UNBOUNDED
 from nbsym.data.arrays import Floats
 from nbsym.kernels.quantities import differential_kernel, value_kernel
 
@@ -39,6 +40,7 @@ class Setting:
     own: Mapping[str, Expr] = field(default_factory=dict)  # quantities beyond the catalogue
     asked: tuple[str, ...] = ()  # the quantities that the user named
     positive_from: Mapping[str, int] | None = None  # see `for_results`
+    own_shares: tuple[str, ...] = ()  # those of `own` that are shares of the subjects
 
     @property
     def threshold(self) -> float:
@@ -100,6 +102,12 @@ class Setting:
         sides = zip((1 - prevalences, prevalences), np.split(self.rho, [self.split]), strict=True)
         return np.hstack([np.outer(share, mix / mix.sum()) for share, mix in sides])
 
+    def bounds(self, quantity: str | Expr) -> tuple[float, float]:
+        """They decide the scale of its interval."""
+        if quantity in CATALOGUE:
+            return CATALOGUE[quantity].bounds
+        return PROBABILITY if quantity in self.own_shares else UNBOUNDED
+
     def formula(self, quantity: str | Expr) -> Expr:
         return self.own.get(quantity, Symbol(quantity)) if isinstance(quantity, str) else quantity
 
@@ -125,8 +133,9 @@ class Setting:
         found: list[Floats] = []
         for boundary, members in self._boundaries(names).items():
             inputs = _seen_from(boundary, given | (direction or {}))
-            # The random test that a test is compared with gives each result as often as the test does.
-            inputs.setdefault("q", (inputs["tau"] * inputs["rho"][..., None, :]).sum(axis=-1))
+            if "q" in kernel.inputs and "q" not in inputs:
+                # The random test that a test is compared with gives each result as often as the test does.
+                inputs["q"] = (inputs["tau"] * inputs["rho"][..., None, :]).sum(axis=-1)
             values = list(kernel.unchecked(**inputs).values())
             found = found or values
             for member in members:

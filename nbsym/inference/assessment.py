@@ -10,7 +10,25 @@ from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Bootstrap, Plan
 from nbsym.inference.tables import Table, including
 from nbsym.inference.validation import Validation
-from nbsym.rules.rule import Fit, Rule
+from nbsym.rules.rule import Fit, Rule, rates
+from nbsym.rules.targets import Target
+
+
+@dataclass(frozen=True)
+class TargetMet:
+    claim: str
+    met: bool  # by the reported rule, in these subjects
+    held_out_share: float | None = None  # of the folds whose held-out subjects met it, under that fold's rule
+
+    @classmethod
+    def of(
+        cls, target: Target, fit: Fit, setting: Setting, validation: Validation | None = None
+    ) -> "TargetMet":
+        met = bool(target.met_by(fit.observed_tau[None], setting)[0])
+        whole = () if validation is None else validation.held_out[validation.held_out.any(axis=1).all(axis=1)]
+        return cls(
+            target.text, met, float(target.met_by(rates(whole), setting).mean()) if len(whole) else None
+        )
 
 
 @dataclass(frozen=True)
@@ -24,6 +42,7 @@ class Assessment:
     cut_intervals: Floats | None = None
     direction_agreement: float | None = None  # the share of folds that chose the reported direction
     validation: Validation | None = None  # where the rule was fitted again
+    targets: tuple[TargetMet, ...] = ()
 
     @property
     def resampled(self) -> bool:
@@ -49,7 +68,9 @@ def assess(
     """Without resamples the values are apparent. A rule that learns nothing is validated as it stands."""
     setting = rule.judged_in(setting)
     fit = rule.fit(cohort, setting)
+    targets = rule.targets(setting)
     found = apparent(fit, setting, cohort)
+    found = replace(found, targets=tuple(TargetMet.of(target, fit, setting) for target in targets))
     table = found.table
     if not plan.resamples or table is None:
         return found
@@ -72,12 +93,13 @@ def assess(
         if validation.higher is None
         else float(np.mean(validation.higher == fit.higher)),
         validation=validation,
+        targets=tuple(TargetMet.of(target, fit, setting, validation) for target in targets),
     )
 
 
 def apparent(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assessment:
     spans = fit.plausible_cuts
-    if spans is None and fit.cuts is not None:
+    if spans is None and fit.cuts is not None and "search" not in fit.parameters:
         spans = np.stack([fit.cuts, fit.cuts], axis=-1)
     return Assessment(fit, setting, Table.of(fit, cohort) if fit.counts.any() else None, cut_intervals=spans)
 

@@ -1,7 +1,7 @@
 """What an evaluation found: the records behind its JSON, tables and figures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from math import inf
 from pathlib import Path
@@ -13,13 +13,14 @@ from nbsym.algebra.crossings import useful_range
 from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
-from nbsym.inference.assessment import Assessment
+from nbsym.inference.assessment import Assessment, TargetMet
 from nbsym.inference.comparison import Comparison, Difference
 from nbsym.inference.measures import Measures, measures
 from nbsym.inference.resampling import Plan
 from nbsym.inference.tables import including
 from nbsym.inference.volume import Volume
 from nbsym.kernels.kernel import Kernel
+from nbsym.rules.grey_zone import FittedGreyZone
 from nbsym.rules.rule import FittedRule, Rule
 
 AT_A_BOUNDARY = (
@@ -101,6 +102,10 @@ class MarkerResult(Measures):
     @property
     def cut_intervals(self) -> Floats | None:
         return self.assessment.cut_intervals
+
+    @property
+    def targets(self) -> Sequence[TargetMet]:
+        return self.assessment.targets
 
     @property
     def counts(self) -> Integers | None:
@@ -193,6 +198,8 @@ class MarkerResult(Measures):
             "useful_r": self.useful_r,
             "test_tradeoff": self.test_tradeoff,
             "yield": {"population": self.population.size, "table": self.yield_table, **self.consequences},
+            **({"targets": list(map(asdict, self.targets))} if self.targets else {}),
+            **({"crossed": self.rule.crossed} if isinstance(self.rule, FittedGreyZone) else {}),
             **self.extras,
         }
 

@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, EACH_STAGE
-from nbsym.algebra.quantity import PROBABILITY, RATIO, UNBOUNDED
+from nbsym.algebra.quantity import PROBABILITY, RATIO
 from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import b, d, q, rho, u
 from nbsym.data.arrays import Counts, Flags, Floats, Integers
@@ -119,7 +119,7 @@ class Table:
         that results when such columns get one more negative and one more positive subject (Agresti and Caffo).
         """
         critical = critical_value(setting.level, inf if self.design is None else self.design.freedom)
-        bounds = np.array([CATALOGUE[name].bounds if name in CATALOGUE else UNBOUNDED for name in names])
+        bounds = np.array(list(map(setting.bounds, names)))
         errors, ends = [], []
         for table in (self, *self._padded(setting.first_positive)):
             values = setting.stacked(table.tau, names, **changed)

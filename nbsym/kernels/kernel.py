@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from math import prod
 from typing import Any
 
@@ -223,9 +222,3 @@ def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: B
     within = zip(block[batch_rank - len(batch) :], batch, strict=False)
     array = array[tuple(part if length > 1 else slice(None) for part, length in within)]
     return array.transpose(*range(len(batch), array.ndim), *range(len(batch)))
-
-
-@cache
-def catalogue_kernel(*names: str) -> Kernel:
-    """The kernel of the named quantities, for tables of any size."""
-    return Kernel({name: Symbol(name) for name in names})

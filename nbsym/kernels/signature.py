@@ -9,7 +9,8 @@ from sympy import Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import prerequisites, without_weights
-from nbsym.algebra.symbols import AXES, checked_size, k, n_results
+from nbsym.algebra.model import K_STAGE
+from nbsym.algebra.symbols import checked_size, k, n_results
 from nbsym.errors import InputError, suggestion
 from nbsym.kernels.checks import Constraints
 from nbsym.kernels.indices import entries_read
@@ -20,6 +21,8 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class Signature:
+    """Formulas in an author's own arrays are first put into the k-stage model, whose declarations this reads."""
+
     def __init__(
         self,
         formulas: Iterable[Expr],
@@ -31,11 +34,13 @@ class Signature:
         every = [without_weights(expr) for expr in (*self._formulas, *definitions.values())]
         defined = {symbol.name for symbol in definitions}
         self.needed = {name: rank for name, rank in inputs_of(*every).items() if name not in defined}
-        self.axes = {array.name: axes for array, axes in AXES.items()}
-        self.ranks = {name: len(axes) for name, axes in self.axes.items() if name != "W"}
-        self.ranks |= {"r": 0, "harm": 0} | self.needed
+        declared = [array for array in K_STAGE.arrays if array.name not in K_STAGE.built_in]
+        self.axes = {array.name: tuple(last + 1 for _, last in array.axes) for array in K_STAGE.arrays}
+        self._first = {array.name: [first for first, _ in array.axes] for array in K_STAGE.arrays}
+        self.ranks = {array.name: len(array.axes) for array in declared} | self.needed
         self.constraints = Constraints(
-            frozenset({"tau", "rho", "q", "r"}), dict.fromkeys(("tau", "rho", "q"), (0,))
+            frozenset(array.name for array in declared if array.values in ("positive", "probability")),
+            {array.name: array.sums_over for array in declared if array.sums_over},
         )
         self.arguments = [k.name, n_results.name, *self.needed]
         self._square_only = [name for name in map(str, prerequisites(*every)) if CATALOGUE[name].square_only]
@@ -122,7 +127,7 @@ class Signature:
             found for expr in self._formulas for found in entries_read(expr, sizes)
         ):
             name = entry.base.name
-            if min(least) < (first := int(name == "W")):  # only a diseased stage has a weight
+            if min(least) < (first := min(self._first.get(name, [0]))):
                 raise InputError(f"{entry} does not exist at k = {stages}: its indices start at {first}.")
             for at, axis in zip(greatest, self.axes.get(name, ()), strict=False):
                 if at >= sizes[axis]:

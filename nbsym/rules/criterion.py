@@ -9,8 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbsym.data.arrays import Floats
-from nbsym.data.setting import Setting
-from nbsym.errors import InputError, require_choice
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,3 @@ class Criterion:
 
 
 YOUDEN = Criterion()
-
-
-def criterion_named(name: str, setting: Setting) -> Criterion:
-    require_choice("criterion", name, ("utility", "youden"))
-    if name == "utility":
-        return Criterion(setting.utility)
-    if not setting.staged:
-        raise InputError(
-            f"Youden's index needs one result for each stage, but the matrix has {len(setting.utility)} actions "
-            f"for {len(setting.rho)} stages. Use the criterion utility."
-        )
-    return YOUDEN

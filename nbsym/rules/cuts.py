@@ -1,8 +1,9 @@
 """Ordered cuts on one marker: chosen from the subjects, or given."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -15,12 +16,14 @@ from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_key, listed
 from nbsym.errors import InputError, require_choice
 from nbsym.rules.bags import Bags
-from nbsym.rules.criterion import Criterion, criterion_named
+from nbsym.rules.criterion import YOUDEN, Criterion
 from nbsym.rules.empirical import EmpiricalSearch, fit_ladder
 from nbsym.rules.grouping import classify, edges, running_totals, sizes_of
 from nbsym.rules.ladders import FULL_UP_TO, wide_ladder
+from nbsym.rules.objective import Objective
 from nbsym.rules.rule import Fit, FittedRule, Refits, Refitter, Resamples, Rule, Unusable, require_every_stage
 from nbsym.rules.search import AT_CUT, DIRECTIONS, METHODS, SMOOTH_METHODS, Search, Searcher
+from nbsym.rules.targets import Target, unmet
 
 LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
 
@@ -33,6 +36,7 @@ class FittedCuts(FittedRule):
     at_cut: str
     labels: tuple[str, ...]
     levels: tuple[str, ...] | None = None  # of a text column, whose values are then 0, 1, 2...
+    require: str | None = None  # the claim that the cuts were chosen to meet
 
     @property
     def columns(self) -> Sequence[str]:
@@ -48,6 +52,11 @@ class FittedCuts(FittedRule):
         return [
             next((self.levels[at] for at in places[results > cut]), None) for cut in range(len(self.cuts))
         ]
+
+    def targets(self, setting: Setting) -> list[Target]:
+        with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
+            return [] if self.require is None else [Target.read(self.require, setting)]
+        return []
 
     def classify(self, rows: Rows) -> Integers:
         values = rows.numbers(self.column, levels=self.levels)
@@ -70,6 +79,8 @@ class Cuts(Rule):
 
     `at` gives the cuts, in stage order, in place of choosing them. Unless two different cuts show it, they need
     their `direction`, higher or lower. For a column with `levels`, a cut is the first level past it.
+    `criterion` is utility or any quantity. `require` is a claim, such as "sensitivity >= 0.9", that the cuts
+    must meet, or a list of them.
 
     >>> import nbsym
     >>> data = {"stage": [0, 0, 0, 1, 1, 1], "x": [1, 2, 40, 30, 50, 60]}
@@ -87,6 +98,12 @@ class Cuts(Rule):
     criterion: str | None = None
     at_cut: str | None = None
     bandwidth: float | Sequence[float] | None = None
+    require: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(claims := cast(Any, self.require), list | tuple):
+            joined = " & ".join(f"({claim})" if len(claims) > 1 else str(claim) for claim in claims)
+            object.__setattr__(self, "require", joined or None)
 
     @property
     def columns(self) -> Sequence[str]:
@@ -106,8 +123,12 @@ class Cuts(Rule):
     def present(self, rows: Rows) -> Flags:
         return ~np.isnan(rows.numbers(self.column))
 
-    def maximises(self, setting: Setting) -> Criterion:
-        return self.search(setting).criterion
+    def maximises(self, setting: Setting) -> Criterion | None:
+        search = self.search(setting)
+        return search.criterion if search.goal is None else None
+
+    def targets(self, setting: Setting) -> list[Target]:
+        return [] if self.require is None else [Target.read(self.require, setting)]
 
     def search(self, setting: Setting) -> Search:
         """The options, checked."""
@@ -115,8 +136,8 @@ class Cuts(Rule):
         direction, at_cut, stages = self.direction or "auto", self.at_cut or "milder", len(setting.rho)
         require_choice("direction", direction, DIRECTIONS)
         require_choice("at_cut", at_cut, AT_CUT)
-        criterion = criterion_named(self.criterion or "utility", setting)
-        search = Search(criterion, "distributions", direction, at_cut, level=setting.level)
+        criterion, goal = _aim(self.criterion or "utility", self.require, setting)
+        search = Search(criterion, "distributions", direction, at_cut, level=setting.level, goal=goal)
         if self.bandwidth is not None and method != "kernel":
             raise InputError(
                 "bandwidth applies to the method kernel only. Choose that method, or leave it out."
@@ -134,7 +155,7 @@ class Cuts(Rule):
             return replace(counted, tau=found.tau)
         if self.at is not None:
             return self.fitted(*self.given(setting, levels), setting, levels).fit(cohort, setting)
-        found = self._searcher(cohort, search).fit(setting.rho)
+        found = self._accepted(self._searcher(cohort, search).fit(setting.rho), search, setting)
         rule = self.fitted(found.cuts, found.higher, setting, levels)
         return replace(
             found, rule=rule, totals=None if cohort.weights is None else rule.fit(cohort, setting).totals
@@ -147,11 +168,7 @@ class Cuts(Rule):
         """The fits, by position, that one vectorised search of many unweighted markers can give."""
         first = rules[0]
         search, options = first.search(setting), [part.name for part in fields(first)][1:]
-        if (
-            search.method != "empirical"
-            or len(codes) > FULL_UP_TO
-            or first.criterion not in (None, "utility", "youden")
-        ):
+        if search.method != "empirical" or len(codes) > FULL_UP_TO or search.goal is not None:
             return {}
         filled = (~np.isnan(values) @ np.eye(len(setting.rho), dtype=bool)[codes]).all(axis=1)
         alike = [
@@ -176,14 +193,25 @@ class Cuts(Rule):
         search = self.search(setting)
         sources = search.distributions or ()
         if self.at is None:
-            return fit_distributions(sources, search, setting.rho)
+            return self._accepted(fit_distributions(sources, search, setting.rho), search, setting)
         by_medians = sources[0].median() <= sources[-1].median()
         return fit_distributions(sources, search, setting.rho, self.given(setting, None, by_medians))
 
+    def _accepted(self, fit: Fit, search: Search, setting: Setting) -> Fit:
+        """A search that cannot meet its target gives the nearest cuts, which will do for a resample only."""
+        if not isinstance(goal := search.goal, Objective):
+            return fit
+        if goal.target and not goal.target.met_by(fit.tau[None], setting)[0]:
+            raise Unusable(
+                self.column, unmet(goal.target, fit.tau, setting, fit.parameters["search"] != "local")
+            )
+        return replace(fit, parameters={**fit.parameters, "minimised": goal.minimised})
+
     def fitted(self, cuts: Any, higher: Any, setting: Setting, levels: tuple[str, ...] | None) -> FittedCuts:
         direction, at_cut = "higher" if higher else "lower", self.at_cut or "milder"
+        require = None if self.require is None else str(self.require)
         return FittedCuts(
-            self.column, tuple(cuts.tolist()), direction, at_cut, tuple(setting.results), levels
+            self.column, tuple(cuts.tolist()), direction, at_cut, tuple(setting.results), levels, require
         )
 
     def given(
@@ -201,9 +229,9 @@ class Cuts(Rule):
             raise InputError(
                 f"Given cuts are judged on the subjects themselves. Leave out the method {self.method}."
             )
-        if self.criterion not in (None, "utility"):
+        if self.criterion not in (None, "utility") or self.require is not None:
             raise InputError(
-                "Given cuts are never optimised, so there is nothing for a criterion to choose. Leave it out."
+                "Given cuts are never optimised, so a criterion or require has nothing to choose. Leave it out."
             )
         stated = None if self.direction in (None, "auto") else self.direction
         rises, falls = bool((cuts[1:] > cuts[:-1]).any()), bool((cuts[1:] < cuts[:-1]).any())
@@ -259,6 +287,18 @@ class Cuts(Rule):
 
         _require_smooth(self.column, marker, cohort, search.method)
         return SmoothSearch(marker.groups, search, sorted_weights(marker, cohort))
+
+
+def _aim(criterion: str, require: str | None, setting: Setting) -> tuple[Criterion, Objective | None]:
+    """A linear criterion, and the objective that takes its place unless the aim is just that criterion."""
+    if criterion == "youden" and not setting.staged:
+        raise InputError(
+            f"Youden's index needs one result for each stage, but the matrix has {len(setting.utility)} actions "
+            f"for {len(setting.rho)} stages. Use the criterion utility."
+        )
+    plain = require is None and criterion in ("utility", "youden") and criterion not in setting.own
+    linear = YOUDEN if criterion == "youden" else Criterion(setting.utility)
+    return linear, None if plain else Objective.read(criterion, require, setting)
 
 
 def sorted_weights(marker: Sorted, cohort: Cohort) -> Groups | None:

@@ -11,18 +11,21 @@ from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.rules.bags import Bags
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.grouping import between, classify, ties_go_low
+from nbsym.rules.grouping import between, classify, sizes_of, ties_go_low
 from nbsym.rules.ladders import (
+    FULL_UP_TO,
     Ladder,
     affordable_ladder,
+    coarse_ladder,
     corners,
     full_ladder,
     sufficient_ladder,
     wide_ladder,
 )
-from nbsym.rules.optimiser import Choice, best_cuts, free_cuts, shortfalls
+from nbsym.rules.objective import Objective
+from nbsym.rules.optimiser import Choice, free_cuts, shortfalls
 from nbsym.rules.rule import Fit, Refits, Resamples
-from nbsym.rules.search import Search
+from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
 
 MOST_TIES_LISTED = 10
 
@@ -30,9 +33,12 @@ MOST_TIES_LISTED = 10
 def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
     """The best cuts of each marker on the ladder."""
     cdfs = ladder.cdfs
-    choice = best_cuts(cdfs, search.criterion, rho, search.direction)
+    choice = search.choose(cdfs, rho)
     low = ties_go_low(choice.higher, search.at_cut)[:, None]
     (counts, tau), cuts = ladder.tables(choice), ladder.cuts_at(choice.positions, low)
+    if search.goal is not None:
+        chosen = zip(counts, tau, cuts, choice.higher.tolist(), strict=True)
+        return [Fit(*parts, parameters={"search": choice.search}) for parts in chosen]
 
     lost, tied = shortfalls(cdfs, search.criterion, rho, choice)
     sizes = ladder.sizes if ladder.effective_sizes is None else ladder.effective_sizes
@@ -43,7 +49,8 @@ def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
     ranges = np.stack([ladder.cuts_at(end, low) for end in (plausible.argmax(axis=-1), last)], axis=-1)
 
     others: list[dict[int, list[float]]] = [{} for _ in cuts]
-    marker, cut, rung = np.nonzero(tied)
+    tied[..., 1:] &= np.diff(ladder.below.sum(axis=1), axis=-1)[:, None] > 0  # a rung may repeat
+    marker, cut, rung = np.nonzero(tied & (np.cumsum(tied, axis=-1, dtype=np.int32) <= MOST_TIES_LISTED + 1))
     values = between(ladder.left[marker, rung], ladder.right[marker, rung], low[marker, 0])
     differs = values != cuts[marker, cut]
     for at, which, value in zip(*(part[differs].tolist() for part in (marker, cut, values)), strict=True):
@@ -82,21 +89,42 @@ class EmpiricalSearch:
     weights: Groups | None = None
 
     def fit(self, rho: Floats) -> Fit:
-        if self.weights is None:
-            ladder = sufficient_ladder(self.groups, self.search.criterion, rho, self.search.direction)
-        else:
-            ladder = full_ladder(self.groups).weighted(self.groups, self.weights)
-        return fit_ladder(ladder, self.search, rho)[0]
+        search = self.search
+        if self.weights is None and search.goal is None:
+            return fit_ladder(
+                sufficient_ladder(self.groups, search.criterion, rho, search.direction), search, rho
+            )[0]
+        large = self.weights is None and sizes_of(self.groups).sum() > FULL_UP_TO
+        found = self._by_tangents(search.goal, rho) if large and isinstance(search.goal, Objective) else None
+        return (
+            found or fit_ladder(full_ladder(self.groups).weighted(self.groups, self.weights), search, rho)[0]
+        )
+
+    def _by_tangents(self, objective: Objective, rho: Floats) -> Fit | None:
+        """For a ratio, fill in only the gaps that could beat the best so far, until none can."""
+        ladder = coarse_ladder(self.groups)
+        while objective.has_tangents:
+            fit = fit_ladder(ladder, self.search, rho)[0]
+            if fit.parameters["search"] != "exact":
+                break
+            finer = sufficient_ladder(
+                self.groups, objective.tangent(fit.tau, rho), rho, self.search.direction, ladder
+            )
+            if finer is ladder:
+                return fit
+            ladder = finer
+        return None
 
     @cached_property
     def _rungs(self) -> Integers:
-        return corners(affordable_ladder(self.groups).below[0])
+        below = affordable_ladder(self.groups).below[0]
+        return corners(below) if self.search.goal is None else below
 
     def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
         cdfs = np.empty((len(bags), len(bags[0].slots), self._rungs.shape[1]))
         for bag, below, out in zip(bags, self._rungs, cdfs, strict=True):
             bag.cdf(below, out)
-        choice = best_cuts(cdfs.transpose(1, 0, 2), self.search.criterion, rho, self.search.direction)
+        choice = self.search.choose(cdfs.transpose(1, 0, 2), rho, EFFORT_IN_A_RESAMPLE)
         left, right = [], []
         for bag, below, group in zip(bags, self._rungs, self.groups, strict=True):
             lower, upper = bag.neighbours(group, below[choice.positions])
@@ -111,7 +139,7 @@ def refit_scores(scores: Floats, resamples: Resamples, cohort: Cohort, search: S
     ladder = wide_ladder(
         np.where(resamples.weights, scores, np.nan), cohort.codes, cohort.k, resamples.weights
     )
-    choice = best_cuts(ladder.cdfs, search.criterion, resamples.rho, search.direction)
+    choice = search.choose(ladder.cdfs, resamples.rho, EFFORT_IN_A_RESAMPLE)
     low = ties_go_low(choice.higher, search.at_cut)[:, None]
     cuts = ladder.cuts_at(choice.positions, low)
     results = classify(scores, cuts, choice.higher, search.at_cut)

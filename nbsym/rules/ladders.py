@@ -82,6 +82,10 @@ def _evenly_ranked(group: Floats) -> Floats:
     return group[:: -(-len(group) // COARSE_RUNGS)]
 
 
+def coarse_ladder(groups: Groups) -> Ladder:
+    return ladder_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
+
+
 @np.errstate(over="ignore")
 def affordable_ladder(groups: Groups) -> Ladder:
     """The full ladder, or for large data one with rungs on both sides of evenly ranked values of each stage."""
@@ -124,11 +128,13 @@ def corners(below: Integers) -> Integers:
     return below[:, outside_runs(np.diff(below, axis=1) > 0)]
 
 
-def sufficient_ladder(groups: Groups, criterion: Criterion, rho: Floats, direction: str) -> Ladder:
+def sufficient_ladder(
+    groups: Groups, criterion: Criterion, rho: Floats, direction: str, start: Ladder | None = None
+) -> Ladder:
     """A ladder that holds the exact optimum, found by filling in only the gaps that could hide it."""
     if sizes_of(groups).sum() <= FULL_UP_TO:
         return full_ladder(groups)
-    ladder = ladder_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
+    ladder = start or coarse_ladder(groups)
     steps, decided = criterion.steps(rho)
     for side in [True, False] if direction == "auto" else [direction == "higher"]:
         ladder = _refined(groups, ladder, steps[decided], side)

@@ -18,6 +18,17 @@ _ROUNDING = 16 * np.finfo(np.float64).eps
 class Choice:
     positions: Integers  # (problems, cuts), in stage order
     higher: Flags  # whether higher values mean a later stage
+    search: str = "exact"  # or "exhaustive", or "local", which may have missed better cuts
+
+    @classmethod
+    def of(cls, placed: Integers, higher: Flags, cdfs: Floats, search: str = "exact") -> "Choice":
+        """From positions that are counted from the healthy end."""
+        return cls(np.where(higher[:, None], placed, cdfs.shape[-1] - 1 - placed), higher, search)
+
+
+def from_healthy_end(cdfs: Floats, higher: bool) -> Floats:
+    """The share of each stage on the healthy side of each candidate, starting from that end."""
+    return cdfs if higher else 1 - cdfs[..., ::-1]
 
 
 def tolerance(steps: Floats) -> Floats:
@@ -38,8 +49,8 @@ def best_cuts(cdfs: Floats, criterion: Criterion, rho: Floats, direction: str = 
     placed[:, decided] = np.where(chosen[:, None], *positions)
     for cuts, limit in free_cuts(decided, gains.shape[1]):
         free = bounded(facing(gains[:, cuts], chosen), placed[:, limit], limit < cuts.start)
-        placed[:, cuts], _ = _ordered_maximum(free, tolerance(steps[..., cuts, :]))
-    return Choice(np.where(chosen[:, None], placed, cdfs.shape[-1] - 1 - placed), chosen)
+        placed[:, cuts], _ = ordered_maximum(free, tolerance(steps[..., cuts, :]))
+    return Choice.of(placed, chosen, cdfs)
 
 
 def free_cuts(decided: slice, count: int) -> Iterator[tuple[slice, int]]:
@@ -72,10 +83,10 @@ def _best_direction(
     slack = tolerance(steps)
     if direction != "auto":
         higher = np.full(len(gains), direction == "higher")
-        positions, _ = _ordered_maximum(facing(gains, higher), slack)
+        positions, _ = ordered_maximum(facing(gains, higher), slack)
         return higher.astype(np.int8), (positions, positions)
-    rising, rising_value = _ordered_maximum(gains, slack)
-    falling, falling_value = _ordered_maximum(-gains[..., ::-1], slack)
+    rising, rising_value = ordered_maximum(gains, slack)
+    falling, falling_value = ordered_maximum(-gains[..., ::-1], slack)
     advantage = rising_value - (falling_value + steps.sum(axis=(-2, -1)))
     return np.where(np.abs(advantage) <= slack, -1, advantage > 0), (rising, falling)
 
@@ -88,7 +99,7 @@ def _with_later_cuts(gains: Floats) -> list[Floats]:
     return totals[::-1]
 
 
-def _ordered_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
+def ordered_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
     positions, maxima, start = [], [], None
     for total in _with_later_cuts(gains):
         if start is not None:

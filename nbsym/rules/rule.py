@@ -16,6 +16,7 @@ from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.grouping import possible_results
+from nbsym.rules.targets import Target
 
 
 class Unusable(InputError):
@@ -163,6 +164,10 @@ class Rule(ABC):
     def maximises(self, setting: Setting) -> Criterion | None:
         """The linear criterion that fitting maximises, if there is one. It gauges the rule's optimism."""
         return Criterion(setting.utility)
+
+    def targets(self, setting: Setting) -> list[Target]:
+        """The claims that it is meant to meet."""
+        return []
 
     def present(self, rows: Rows) -> Flags:
         """Which rows can be given a result."""

@@ -7,12 +7,20 @@ from typing import Any, Protocol
 from nbsym.data.arrays import Flags, Floats
 from nbsym.rules.bags import Bags
 from nbsym.rules.criterion import Criterion
+from nbsym.rules.optimiser import Choice, best_cuts
 from nbsym.rules.rule import Fit
 
 SMOOTH_METHODS = ("kernel", "normal", "boxcox")
 METHODS = ("empirical", *SMOOTH_METHODS)
 DIRECTIONS = ("auto", "higher", "lower")
 AT_CUT = ("milder", "severer")
+EFFORT, EFFORT_IN_A_RESAMPLE = 5_000_000, 2_000  # the most placements of cuts that are all tried
+
+
+class Goal(Protocol):
+    """A way to choose cuts other than by a fixed linear criterion."""
+
+    def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice: ...
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,13 @@ class Search:
     distributions: Sequence[Any] | None = None  # frozen scipy.stats distributions, in place of a method
     bandwidths: Floats | None = None
     level: float = 0.95  # of the range of plausible cuts
+    goal: Goal | None = None  # in place of the criterion
+
+    def choose(self, cdfs: Floats, rho: Floats, effort: int = EFFORT) -> Choice:
+        """Among the candidates; see `optimiser.best_cuts`."""
+        if self.goal is None:
+            return best_cuts(cdfs, self.criterion, rho, self.direction)
+        return self.goal.choose(cdfs, rho, self.direction, effort)
 
 
 class Searcher(Protocol):

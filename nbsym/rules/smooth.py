@@ -26,12 +26,13 @@ from nbsym.rules.distributions import (
 from nbsym.rules.empirical import fit_ladder
 from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
 from nbsym.rules.ladders import affordable_ladder
-from nbsym.rules.optimiser import best_cuts
+from nbsym.rules.optimiser import Choice
 from nbsym.rules.rule import Fit
-from nbsym.rules.search import Search
+from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
 
 _BISECTIONS = 48
 _RESAMPLING_GRID = 256
+_FIRST_GRID, _ZOOM_GRID, _ZOOM_REACH, _ZOOMS = 1000, 400, 4, 8
 
 
 def _stationary_points(distributions: Sequence[Distribution], steps: Floats) -> Floats:
@@ -42,7 +43,7 @@ def _stationary_points(distributions: Sequence[Distribution], steps: Floats) -> 
     def densities(x: Floats) -> Floats:
         return np.nan_to_num([distribution.pdf(x) for distribution in distributions], posinf=1e300)
 
-    grid = np.unique(np.concatenate([distribution.landmarks() for distribution in distributions]))
+    grid = _landmarks(distributions)
     signs = np.sign(runs @ densities(grid))
     run, cell = np.nonzero(signs[:, 1:] != signs[:, :-1])
     low, high = grid[cell], grid[cell + 1]
@@ -55,10 +56,10 @@ def _stationary_points(distributions: Sequence[Distribution], steps: Floats) -> 
 
 def _best_among(
     candidates: Floats, distributions: Sequence[Distribution], search: Search, rho: Floats
-) -> tuple[bool, Floats]:
+) -> tuple[Floats, Choice]:
     cdfs = np.array([[0, *distribution.cdf(candidates), 1] for distribution in distributions])
-    choice = best_cuts(cdfs[None], search.criterion, rho, search.direction)
-    return bool(choice.higher[0]), np.concatenate([[-np.inf], candidates, [np.inf]])[choice.positions[0]]
+    choice = search.choose(cdfs[None], rho)
+    return np.concatenate([[-np.inf], candidates, [np.inf]])[choice.positions[0]], choice
 
 
 def _classification(distributions: Sequence[Distribution], cuts: Floats, higher: bool) -> Floats:
@@ -67,10 +68,36 @@ def _classification(distributions: Sequence[Distribution], cuts: Floats, higher:
     return np.abs(np.diff(cdfs)).T
 
 
-def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[bool, Floats]:
+def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[Floats, Choice]:
+    if search.goal is not None:
+        return _by_zooming(distributions, search, rho)
     return _best_among(
         _stationary_points(distributions, search.criterion.steps(rho)[0]), distributions, search, rho
     )
+
+
+def _by_zooming(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[Floats, Choice]:
+    """The best on a grid, and then on ever finer ones around each cut."""
+    grid = _landmarks(distributions)
+    grid = grid[np.unique(np.linspace(0, len(grid) - 1, _FIRST_GRID).astype(int))]
+    cuts, choice = _best_among(grid, distributions, search, rho)
+    settled = replace(search, direction="higher" if choice.higher[0] else "lower")
+    for _ in range(_ZOOMS):
+        places = np.searchsorted(grid, finite := cuts[np.isfinite(cuts)])
+        if not len(finite):
+            break
+        low, high = (grid.take(places + side * _ZOOM_REACH, mode="clip") for side in (-1, 1))
+        grid = np.unique(np.append(np.linspace(low, high, max(_ZOOM_GRID // len(cuts) ** 2, 25)), finite))
+        cuts, _ = _best_among(grid, distributions, settled, rho)
+    return cuts, choice
+
+
+def _landmarks(distributions: Sequence[Distribution]) -> Floats:
+    return np.unique(np.concatenate([distribution.landmarks() for distribution in distributions]))
+
+
+def _how(choice: Choice, search: Search) -> dict[str, Any]:
+    return {} if search.goal is None else {"search": choice.search}
 
 
 def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool, at_cut: str = "milder") -> Floats:
@@ -86,13 +113,15 @@ def fit_distributions(
     """The best cuts for frozen scipy.stats distributions, unless cuts and their direction are `given`."""
     distributions = [Frozen(source) for source in sources]
     if given is not None:
-        cuts, higher = given
-    elif all(hasattr(source, "pdf") for source in sources):
-        higher, cuts = _optimum(distributions, search, rho)
+        (cuts, higher), how = given, {}
     else:
-        higher, cuts = _best_among(discrete_cuts(sources), distributions, search, rho)
+        if all(hasattr(source, "pdf") for source in sources):
+            cuts, choice = _optimum(distributions, search, rho)
+        else:
+            cuts, choice = _best_among(discrete_cuts(sources), distributions, search, rho)
+        higher, how = bool(choice.higher[0]), _how(choice, search)
     tau = true_classification(sources, cuts, higher, search.at_cut)
-    return Fit(np.zeros(tau.shape, dtype=np.int64), tau, cuts, higher)
+    return Fit(np.zeros(tau.shape, dtype=np.int64), tau, cuts, higher, parameters=how)
 
 
 class SmoothSearch:
@@ -135,15 +164,20 @@ class SmoothSearch:
         return self.transform.inverse(cuts) if self.transform else cuts
 
     def fit(self, rho: Floats) -> Fit:
-        higher, scaled_cuts = _optimum(self.distributions, self.search, rho)
-        cuts = self._unscaled(scaled_cuts)
+        scaled_cuts, choice = _optimum(self.distributions, self.search, rho)
+        cuts, higher = self._unscaled(scaled_cuts), bool(choice.higher[0])
+        tau = _classification(self.distributions, np.where(np.isinf(cuts), cuts, scaled_cuts), higher)
+        counts = tabulate(self.groups, cuts, higher, self.search.at_cut)
+        plausible = self._plausible(cuts, higher, rho) if self.search.goal is None else None
+        return Fit(
+            counts, tau, cuts, higher, plausible, parameters=self.parameters | _how(choice, self.search)
+        )
+
+    def _plausible(self, cuts: Floats, higher: bool, rho: Floats) -> Floats:
         facing = replace(self.search, direction="higher" if higher else "lower")
         ladder = affordable_ladder(self.groups).weighted(self.groups, self.weights)
         low, high = np.asarray(fit_ladder(ladder, facing, rho)[0].plausible_cuts).T
-        tau = _classification(self.distributions, np.where(np.isinf(cuts), cuts, scaled_cuts), higher)
-        plausible = np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
-        counts = tabulate(self.groups, cuts, higher, self.search.at_cut)
-        return Fit(counts, tau, cuts, higher, plausible, parameters=self.parameters)
+        return np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
 
     @cached_property
     def _grid(self) -> Floats:
@@ -176,5 +210,5 @@ class SmoothSearch:
 
     def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
         cdfs = np.stack([self._resampled_cdf(stage, bag) for stage, bag in enumerate(bags)], axis=1)
-        choice = best_cuts(cdfs, self.search.criterion, rho, self.search.direction)
+        choice = self.search.choose(cdfs, rho, EFFORT_IN_A_RESAMPLE)
         return self._unscaled(self._grid)[choice.positions], choice.higher

@@ -150,6 +150,19 @@ def test_a_mistranslated_formula_is_caught_on_first_use(monkeypatch):
         nbsym.kernel("Max(tp, fp)")(**TABLE_A)
 
 
+def test_own_definitions(tmp_path):
+    definitions = [
+        "kappa := (agree - chance)/(1 - chance)",
+        "agree := Sum(rho[d]*tau[d,d], (d, 0, k-1))",
+        "given[b] := Sum(rho[d]*tau[b,d], (d, 0, k-1))",
+        "chance := Sum(rho[b]*given[b], (b, 0, k-1))",
+    ]
+    (path := tmp_path / "own.txt").write_text("\n".join(definitions))
+    expected = {"agree": Fraction(78, 100), "chance": Fraction(516, 1000), "kappa": Fraction(264, 484)}
+    assert nbsym.kernel(using=path).exact(**TABLE_A) == expected
+    assert nbsym.kernel("kappa", define=definitions)(**TABLE_A) == pytest.approx({"kappa": 6 / 11})
+
+
 def test_own_symbols_may_have_any_name():
     kernel = nbsym.kernel({"value": "lambda*tp - total*fp + Sum(cost[d]*rho[d], (d, 0, k-1))"}, k=2)
     value = kernel(**TABLE_A, **{"lambda": 2, "total": [1, 0], "cost": [0, 10]})["value"]

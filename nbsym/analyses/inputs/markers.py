@@ -11,7 +11,7 @@ from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule
 
 Markers = str | Rule | Iterable[str | Rule] | Mapping[str, str | Rule] | None
-CUT_OPTIONS = ("method", "criterion", "direction", "at_cut", "bandwidth")
+CUT_OPTIONS = ("method", "criterion", "require", "direction", "at_cut", "bandwidth")
 
 
 def _entries(markers: Markers) -> list[tuple[str | None, str | Rule]]:

@@ -97,6 +97,7 @@ def cutpoints(
     weights: Any = None,
     method: str | Sequence[Any] = "empirical",
     criterion: str = "utility",
+    require: str | None = None,
     cuts: Sequence[float] | None = None,
     direction: str = "auto",
     at_cut: str = "milder",

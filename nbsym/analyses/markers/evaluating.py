@@ -36,6 +36,7 @@ def evaluate(
     n_resamples: int | None = None,
     rng: Seed = 0,
     *,
+    require: str | None = None,
     split: Any = None,
     by: str | None = None,
     level: float = 0.95,
@@ -64,7 +65,7 @@ def evaluate(
       odds. `utility` or `loss` is a full matrix instead, with a row for each action and a column for each
       stage. `harm` is the cost of testing in the same units.
     - `method`: empirical, kernel (with `bandwidth`), normal, boxcox, or a frozen scipy.stats distribution for
-      each stage. `criterion`: utility or youden.
+      each stage. `criterion`: utility, or any quantity. `require`: a claim that the cuts must meet.
     - `cuts`: fixed cuts in stage order, or a dict of them for some markers. `direction`: auto, higher or
       lower; a lone fixed cut needs it. `at_cut`: whether a value equal to a cut goes to the milder or
       the severer stage.

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from nbsym.algebra.forms import quantity_names
-from nbsym.analyses.inputs.formulas import Formula, each, read_value
+from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_value
+from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError
 from nbsym.kernels.kernel import Kernel
+from nbsym.notation.staging import in_stages
 
 
 def kernel(
@@ -15,11 +17,17 @@ def kernel(
     m: int | None = None,
     threads: int | None = None,
     compiled: bool | None = None,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
 ) -> Kernel:
     """Compile catalogue names, formula strings or SymPy expressions into one fast function.
 
-    Each output is named by its formula, or by its key if `formulas` is a mapping; the default is the whole
-    catalogue. `m` is the number of results where it differs from `k`. Without `k`, the arrays give the size.
+    Each output is named by its formula, or by its key if `formulas` is a mapping; the default is the
+    quantities of `define` and `using`, or else the whole catalogue. A manuscript's table and prevalences are
+    passed as `tau` and `rho`.
+
+    `m` is the number of results where it differs from `k`. Without `k`, the arrays give the size.
     Large batches run on `threads` threads, by default one for each core. Floats run in NumPy until the work
     repays compiling to machine code; `compiled=True` compiles at the first call, and `False` never does.
 
@@ -39,15 +47,10 @@ def kernel(
         raise InputError("m needs k as well; leave both out to take the size from the arrays.")
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1; got {threads!r}.")
-    sources = quantity_names(square=m in (None, k)) if formulas is None else formulas
+    model = own_model(define, assume, using)
+    sources = (own_names(model) or quantity_names(square=m in (None, k))) if formulas is None else formulas
     named = sources if isinstance(sources, Mapping) else {str(source): source for source in each(sources)}
     if not named:
         raise InputError("Give at least one formula.")
-    return Kernel(
-        {name: read_value(source) for name, source in named.items()},
-        k,
-        m,
-        threads=threads,
-        compiled=compiled,
-        cross_checked=True,
-    )
+    staged = {name: in_stages(read_value(source, model), model, k) for name, source in named.items()}
+    return Kernel(staged, k, m, threads=threads, compiled=compiled, cross_checked=True)

@@ -16,6 +16,7 @@ from nbsym.cli.arguments import (
     setting_options,
 )
 from nbsym.cli.cohort_options import cohort_options
+from nbsym.cli.grey_zones import grey_zone_option, with_grey_zones
 from nbsym.cli.output import Output, result_options
 
 
@@ -47,7 +48,22 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @setting_options
 @choice_option("--method", "empirical kernel normal boxcox", "How each stage's distribution is estimated.")
 @click.option("--bandwidth", type=NUMBERS, help="For --method kernel: one, or one for each stage.")
-@choice_option("--criterion", "utility youden", "What the cuts maximise.")
+@click.option(
+    "--criterion",
+    default="utility",
+    show_default=True,
+    metavar="QUANTITY",
+    callback=lambda ctx, param, text: text.lower() if text.lower() in ("utility", "youden") else text,
+    help="What the cuts do best by: utility, youden or any other quantity.",
+)
+@click.option(
+    "--require",
+    multiple=True,
+    metavar="CLAIM",
+    callback=lambda ctx, param, claims: claims or None,
+    help="A target for the cuts, such as 'sensitivity >= 0.9'. Repeats.",
+)
+@grey_zone_option
 @click.option(
     "--cuts", multiple=True, callback=_cuts, metavar="[NAME=]LIST", help="Fixed cuts, in stage order."
 )
@@ -74,7 +90,7 @@ def command(
     **options: Any,
 ) -> None:
     """Choose cuts for markers in a file of subjects, validate them and rank the markers."""
-    rules = named_rules(markers)
+    rules = with_grey_zones(named_rules(markers), options.pop("grey_zones"))
     if bool(rules) == all_markers:
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.analyses.markers.evaluating import evaluate

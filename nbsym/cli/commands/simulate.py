@@ -29,7 +29,7 @@ from nbsym.cli.output import Output, result_options
 )
 @click.option("--prevalence", type=NUMBERS, multiple=True, help="One share for each stage. Repeats.")
 @words_option("--method", "methods", "empirical", "Of empirical, kernel, normal and boxcox.")
-@words_option("--criterion", "criteria", "utility", "Of utility and youden.")
+@words_option("--criterion", "criteria", "utility", "Of utility, youden and any other quantities.")
 @words_option("--quantity", "quantities", "relative_utility,rnb_rule_in", "Catalogue names.")
 @value_options
 @direction_option

@@ -56,6 +56,8 @@ def cuts_in_words(name: str, fit: Fit) -> str:
 
 def aim_in_words(rule: Cuts, setting: Setting) -> str:
     criterion = rule.maximises(setting)
+    if criterion is None:
+        return f"do best by {rule.criterion}"
     if criterion.utility is None:
         return "maximise the generalized Youden index"
     aim = "maximise expected utility" if setting.matrix_given else "maximise net benefit at r"

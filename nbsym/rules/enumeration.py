@@ -1,0 +1,82 @@
+"""The best ordered cuts for a score with no structure: by trying them all, or else by a local search."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from math import comb, isqrt
+
+import numpy as np
+
+from nbsym.data.arrays import Floats, Integers
+from nbsym.rules.formulas import TABLES_AT_ONCE
+
+# Takes the problems to score and positions (problems or 1, placements, cuts); gives (problems, placements).
+Scorer = Callable[[slice, Integers], Floats]
+
+_MOST_SWEEPS = 20
+
+
+def placements(candidates: int, cuts: int) -> int:
+    return comb(candidates + cuts - 1, cuts)
+
+
+def _ordered(candidates: int, cuts: int) -> Integers:
+    """Every placement (placements, cuts) that does not fall, starting at the healthy end."""
+    rows = np.arange(candidates, dtype=np.int32)[:, None]
+    for _ in range(cuts - 1):
+        followers = candidates - rows[:, -1]
+        following = np.arange(followers.sum()) - np.repeat(np.cumsum(followers) - candidates, followers)
+        rows = np.column_stack([np.repeat(rows, followers, axis=0), following.astype(np.int32)])
+    return rows
+
+
+def _best_of(score: Scorer, problems: int, positions: Integers) -> tuple[Integers, Floats]:
+    """The first of each problem's best placements, and its score."""
+    best, highest = np.zeros((problems, positions.shape[-1]), np.intp), np.full(problems, -np.inf)
+    width = min(positions.shape[1], TABLES_AT_ONCE)
+    for first in range(0, problems, height := TABLES_AT_ONCE // width):
+        some = slice(first, first + height)
+        for start in range(0, positions.shape[1], width):
+            tried = positions[some if len(positions) > 1 else slice(1), start : start + width]
+            scores = score(some, tried)
+            rows, winners = np.arange(len(scores)), scores.argmax(axis=1)
+            better = scores[rows, winners] > highest[some]
+            best[some][better] = tried[rows % len(tried), winners][better]
+            highest[some][better] = scores[rows, winners][better]
+    return best, highest
+
+
+def enumerate_best(score: Scorer, problems: int, candidates: int, cuts: int, effort: int) -> Integers:
+    """The best positions (problems, cuts): exactly, if there are no more than `effort` placements.
+
+    Otherwise the best on as fine a grid as that allows, improved until no cut, or pair of neighbours, can gain.
+    """
+    if placements(candidates, cuts) <= effort or cuts == 1:
+        return _best_of(score, problems, _ordered(candidates, cuts)[None])[0]
+    marks = max(bisect_right(range(candidates), effort, key=lambda count: placements(count, cuts)) - 1, 2)
+    grid = np.linspace(0, candidates - 1, marks).round().astype(np.int32)
+    best, highest = _best_of(score, problems, grid[_ordered(marks, cuts)][None])
+    reach = max(isqrt(effort // (64 * cuts)), 2)
+    strides = [-(-candidates // (marks * reach))]
+    while strides[-1] > 1:
+        strides.append(max(strides[-1] // reach, 1))
+    near = np.arange(-reach, reach + 1)
+    box = np.stack(np.meshgrid(near, near, indexing="ij"), axis=-1).reshape(-1, 2)
+    line = np.arange(-candidates, candidates, -(-candidates * cuts // effort) * 2 - 1)[:, None]
+    moves = [(cut, line) for cut in range(cuts)]
+    moves += [(cut, box * stride) for stride in strides for cut in range(cuts - 1)]
+    for _ in range(_MOST_SWEEPS):
+        before = highest
+        for first, offsets in moves:
+            found, scores = _best_of(score, problems, _moved(best, first, offsets, candidates))
+            best, highest = np.where((scores > highest)[:, None], found, best), np.maximum(scores, highest)
+        if (highest == before).all():
+            break
+    return best
+
+
+def _moved(best: Integers, first: int, offsets: Integers, candidates: int) -> Integers:
+    """With the cuts from `first` shifted by each row of `offsets`. They push any other that is in their way."""
+    moved = np.repeat(best[:, None].astype(np.int32), len(offsets), axis=1)
+    moved[..., first : first + offsets.shape[1]] += offsets
+    np.minimum(moved[..., :first], moved[..., first, None], out=moved[..., :first])
+    return np.maximum.accumulate(moved.clip(0, candidates - 1), axis=-1)

@@ -1,0 +1,170 @@
+"""A user's formula or claim about a table, and how it depends on the cuts.
+
+Searches hold `shares` (problems, k, candidates): the share of each stage on the healthy side of each candidate.
+The first candidate has no one there, and the last has everyone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol
+
+from nbsym.algebra.catalogue import EACH_STAGE
+from nbsym.algebra.forms import resolve
+from nbsym.algebra.linearity import linear_ratio
+from nbsym.algebra.sums import at_size, substitute
+from nbsym.algebra.symbols import q, rho, tau
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.setting import Setting, of_one_boundary
+from nbsym.errors import InputError, suggestion
+from nbsym.kernels.kernel import Kernel
+from nbsym.notation.code import inputs_of
+from nbsym.notation.reading import evaluated, read
+
+TABLES_AT_ONCE = 1 << 15
+_KNOWN = ("tau", "rho", "u", "q", "r", "harm")
+
+
+@lru_cache(maxsize=256)
+def _read(source: str | Basic) -> Basic:
+    return evaluated(read(source))
+
+
+def read_about_table(source: str | Basic, setting: Setting) -> Basic:
+    """With the user's own quantities written out."""
+    if not isinstance(source, str | Basic):
+        raise InputError(f"A criterion or a target is a string or a SymPy expression; got {source!r:.60}.")
+    if source in setting.own:
+        return setting.own[source]
+    tree = _read(source)
+    return tree.xreplace({Symbol(name): formula for name, formula in setting.own.items()})
+
+
+@lru_cache(maxsize=256)
+def _unknown_in(expr: Expr) -> list[str]:
+    return [name for name in inputs_of(expr) if name not in _KNOWN]
+
+
+def require_known(expr: Expr, setting: Setting, option: str) -> None:
+    if unknown := _unknown_in(expr):
+        known = (*setting.names, "utility")
+        raise InputError(
+            f"{option} mentions {unknown[0]!r}, which is neither a quantity nor defined."
+            f"{suggestion(unknown[0], known) or ' `nbsym derive` lists the quantities, and define adds your own.'}"
+        )
+
+
+def tables_at(shares: Floats, positions: Integers, cuts: Sequence[int], count: int) -> Floats:
+    """tau (problems, placements, results, k) when `cuts`, of `count` in all, lie at the `positions`.
+
+    Those are (problems or 1, placements, cuts). Any other cut lies with the one before it.
+    """
+    problems, stages, _ = shares.shape
+    tables = np.zeros(
+        (count + 1, stages, problems, positions.shape[1])
+    )  # the batch last, which NumPy fills fastest
+    before: Floats | float = 0.0
+    for cut, places in zip(cuts, np.moveaxis(positions, -1, 0), strict=True):
+        by_stage = shares.transpose(1, 0, 2)
+        taken = (
+            by_stage[..., places[0]]
+            if len(places) == 1
+            else np.take_along_axis(by_stage, places[None], axis=2)
+        )
+        np.subtract(taken, before, out=tables[cut])
+        before = taken
+    np.subtract(1, before, out=tables[count])
+    return tables.transpose(2, 3, 0, 1)
+
+
+def values_of(formulas: Sequence[Expr], tables: Floats, setting: Setting, prevalences: Floats) -> Floats:
+    """(formulas, problems, placements). There is one set of prevalences, or one for each problem."""
+    names = [formula.name if formula.is_Symbol else formula for formula in formulas]
+    return setting.stacked(tables, names, rho=prevalences[..., None, :])
+
+
+def along_cut(
+    formulas: Sequence[Expr], shares: Floats, cut: int, setting: Setting, prevalences: Floats
+) -> Floats:
+    """(formulas, problems, candidates), for formulas that this cut alone decides."""
+    values = np.empty((len(formulas), len(shares), shares.shape[-1]))
+    for start in range(0, shares.shape[-1], width := max(TABLES_AT_ONCE // len(shares), 64)):
+        places = np.arange(start, min(start + width, shares.shape[-1]))
+        tables = tables_at(shares, places[None, :, None], [cut], len(setting.utility) - 1)
+        values[..., start : start + width] = values_of(formulas, tables, setting, prevalences)
+    return values
+
+
+def deciding_cuts(formula: Expr, setting: Setting) -> frozenset[int]:
+    """The cuts on which the formula depends; perhaps more, where SymPy does not see that one drops out."""
+    if not _without_q(formula).has(tau):
+        return frozenset()
+    if of_one_boundary(formula):
+        return frozenset({(setting.positive_from or {}).get(str(formula), setting.first_positive) - 1})
+    results, stages = setting.utility.shape
+    if forms := linear_forms(formula, stages, results):
+        moves = (forms.steps(setting, setting.rho)[1] != 0).any(axis=(0, -1))
+        return frozenset(np.flatnonzero(moves).tolist())
+    return _cuts_mentioned(formula, stages, results)
+
+
+@lru_cache(maxsize=256)
+def _without_q(formula: Expr) -> Expr:
+    """The random test that a test is compared with gives each result as often as the test does."""
+    stage = Symbol("stage_")
+    return substitute(
+        resolve(formula), q, lambda result: Sum(rho[stage] * tau[result, stage], (stage, *EACH_STAGE[1:]))
+    )
+
+
+@lru_cache(maxsize=64)
+def _cuts_mentioned(formula: Expr, stages: int, results: int) -> frozenset[int]:
+    below = IndexedBase("below_")
+
+    def share(cut: int, stage: int) -> Expr:
+        return 0 if cut < 0 else 1 if cut == results - 1 else below[cut, stage]
+
+    cells = {tau[b, d]: share(b, d) - share(b - 1, d) for b, d in product(range(results), range(stages))}
+    written = at_size(_without_q(formula), stages, results).xreplace(cells)
+    return frozenset(int(entry.indices[0]) for entry in written.atoms(Indexed) if entry.base == below)
+
+
+@dataclass(frozen=True)
+class LinearForms:
+    """The numerator and the denominator of a formula, each linear in tau."""
+
+    kernel: Kernel  # of the distinct coefficients
+    places: (
+        Integers  # (2, results + 1, k): where to find each coefficient; the last row starts with the constant
+    )
+
+    def steps(self, setting: Setting, prevalences: Floats) -> tuple[Floats, Floats]:
+        """The constants (2, ...) and the steps (2, ..., cuts, k) of both forms, as sums over the cuts' shares."""
+        given = {"rho": prevalences, "r": setting.r, "u": setting.utility, "harm": setting.harm}
+        values = np.array(list(self.kernel.unchecked(**given).values()))
+        numbers = np.moveaxis(values[self.places], (1, 2), (-2, -1))
+        cells = numbers[..., :-1, :]
+        steps = -np.diff(cells, axis=-2)
+        steps[np.abs(steps) < 1e-14 * np.abs(cells).max(axis=(-2, -1), keepdims=True)] = 0  # rounding
+        return numbers[..., -1, 0] + cells[..., -1, :].sum(axis=-1), steps
+
+
+@lru_cache(maxsize=64)
+def linear_forms(formula: Expr, stages: int, results: int) -> LinearForms | None:
+    forms = linear_ratio(_without_q(formula), stages, results)
+    if forms is None:
+        return None
+    distinct: dict[Expr, int] = {}
+    places = [
+        [
+            [distinct.setdefault(entry, len(distinct)) for entry in row]
+            for row in (*form.coefficients, [form.constant] * stages)
+        ]
+        for form in forms
+    ]
+    return LinearForms(
+        Kernel({str(at): entry for entry, at in distinct.items()}, stages, results), np.array(places)
+    )

@@ -1,0 +1,158 @@
+"""A grey zone: a cut that rules disease out, a cut that rules it in, and no verdict between them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sympy import Symbol
+
+from nbsym.algebra.catalogue import EACH_STAGE
+from nbsym.algebra.matrices import YIELD
+from nbsym.algebra.sums import total
+from nbsym.algebra.symbols import d
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.checks import number
+from nbsym.data.setting import Setting
+from nbsym.errors import InputError
+from nbsym.rules.cuts import Cuts, FittedCuts
+from nbsym.rules.formulas import along_cut
+from nbsym.rules.optimiser import Choice, from_healthy_end
+from nbsym.rules.search import Search
+from nbsym.rules.targets import ROUNDING, Target
+
+ZONES = ("negative", "indeterminate", "positive")
+# These count the indeterminate as not ruled in. Every other quantity counts them as not ruled out.
+AT_THE_RULE_IN_CUT = (
+    *("tp", "fp", "specificity", "ppv", "gplr", "r_upper"),
+    *("nb_rule_in", "rnb_rule_in", "eu_rule_in", "el_rule_in"),
+)
+_INDETERMINATE = total(YIELD.entry(1, d), EACH_STAGE)
+
+
+def with_zones(setting: Setting) -> Setting:
+    """The indeterminate get the best action without a test, unless the utility matrix has a row for them."""
+    utility = setting.utility
+    if setting.matrix_given and len(utility) > len(ZONES):
+        raise InputError(
+            f"A grey zone needs utilities for two actions (negative, positive) or three ({', '.join(ZONES)}); "
+            f"the matrix has {len(utility)} rows."
+        )
+    if not setting.matrix_given or len(utility) == 2:
+        ends = utility[[0, -1]]
+        untreated, treated = ends @ setting.rho
+        treating_pays = treated - untreated > ROUNDING * np.abs(ends).max()  # a tie means no treatment
+        utility = ends[[0, int(treating_pays), 1]]
+    positive_from = dict.fromkeys(AT_THE_RULE_IN_CUT, 2)
+    zoned = setting.for_results(
+        ZONES, utility, own={"indeterminate": _INDETERMINATE}, positive_from=positive_from
+    )
+    return replace(zoned, own_shares=("indeterminate",))
+
+
+def _targets(sensitivity: float | None, specificity: float | None, setting: Setting) -> list[Target]:
+    wanted = {"sensitivity": sensitivity, "specificity": specificity}
+    return [Target.read(f"{name} >= {least}", setting) for name, least in wanted.items() if least is not None]
+
+
+@dataclass(frozen=True)
+class _NarrowestZone:
+    sensitivity: float
+    specificity: float
+    setting: Setting
+
+    def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:
+        """The direction that parts the diseased from the rest better, by Youden's index, unless it is given."""
+        sides = [True, False] if direction == "auto" else [direction == "higher"]
+        found = [self._placed(from_healthy_end(cdfs, higher), rho) for higher in sides]
+        (first, first_index), (last, last_index) = found[0], found[-1]
+        turned = last_index > first_index + ROUNDING
+        return Choice.of(np.where(turned[:, None], last, first), np.where(turned, sides[-1], sides[0]), cdfs)
+
+    def _placed(self, shares: Floats, rho: Floats) -> tuple[Integers, Floats]:
+        names = [Symbol(name) for name in ("sensitivity", "specificity", "expected_utility")]
+        sensitivity, specificity, utility = along_cut(names, shares, 0, self.setting, rho)
+        sensitive, specific = (
+            sensitivity >= self.sensitivity - ROUNDING,
+            specificity >= self.specificity - ROUNDING,
+        )
+        apart = np.stack([sensitive.sum(axis=1) - 1, specific.argmax(axis=1)], axis=1)
+        both = np.where(sensitive & specific, utility, -np.inf)
+        best = both.max(axis=1, keepdims=True)
+        together = (both >= best - ROUNDING * np.abs(self.setting.utility).max()).argmax(axis=1)
+        return np.where(best > -np.inf, together[:, None], apart), (sensitivity + specificity).max(axis=1)
+
+
+@dataclass(frozen=True)
+class FittedGreyZone(FittedCuts):
+    """Its `cuts` are the rule-out cut and the rule-in cut."""
+
+    kind: ClassVar[str] = "grey zone"
+    sensitivity: float | None = None  # the targets, unless the cuts were given
+    specificity: float | None = None
+
+    @property
+    def crossed(self) -> bool:
+        """Whether one cut meets both targets, so that no one is indeterminate."""
+        return self.sensitivity is not None and self.cuts[0] == self.cuts[1]
+
+    def judged_in(self, setting: Setting) -> Setting:
+        return with_zones(setting)
+
+    def targets(self, setting: Setting) -> list[Target]:
+        return _targets(self.sensitivity, self.specificity, setting)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GreyZone(Cuts):
+    """Negative, indeterminate or positive by two cuts on one column, for `evaluate`'s `markers`.
+
+    `sensitivity` sets the rule-out cut and `specificity` the rule-in cut: the zone is the narrowest that meets
+    both. If one cut can, it is the most useful of those that do. Or else `at` gives the two cuts, the rule-out
+    cut first. `direction`, `method`, `bandwidth` and `at_cut` are as for `Cuts`.
+
+    >>> import nbsym
+    >>> data = {"stage": [0] * 5 + [1] * 5, "x": [1, 2, 3, 5, 7, 4, 6, 8, 9, 10]}
+    >>> zone = nbsym.GreyZone("x", sensitivity=1, specificity=1)
+    >>> result = nbsym.evaluate(data, "stage", {"zone": zone}).markers["zone"]
+    >>> result.cuts, result.estimates["indeterminate"]
+    (array([3.5, 7.5]), 0.4)
+    """
+
+    sensitivity: float | None = None
+    specificity: float | None = None
+
+    def __post_init__(self) -> None:
+        given = [name for name in ("sensitivity", "specificity") if getattr(self, name) is not None]
+        if len(given) != (2 if self.at is None else 0):
+            raise InputError(
+                "A grey zone needs both a sensitivity and a specificity, or else its two cuts (at), but not both."
+            )
+        if self.criterion is not None or self.require is not None:
+            raise InputError(
+                "A grey zone's cuts follow from its two targets, so it takes no criterion or require."
+            )
+        for name in given:
+            object.__setattr__(self, name, number(f"A grey zone's {name}", getattr(self, name), 0, 1))
+
+    def inheriting(self, **options: Any) -> Self:
+        return super().inheriting(
+            **{name: options[name] for name in options.keys() - {"criterion", "require"}}
+        )
+
+    def judged_in(self, setting: Setting) -> Setting:
+        return with_zones(setting)
+
+    def targets(self, setting: Setting) -> list[Target]:
+        return _targets(self.sensitivity, self.specificity, setting)
+
+    def search(self, setting: Setting) -> Search:
+        search = super().search(setting)
+        if self.sensitivity is None or self.specificity is None:
+            return search
+        return replace(search, goal=_NarrowestZone(self.sensitivity, self.specificity, setting))
+
+    def fitted(
+        self, cuts: Any, higher: Any, setting: Setting, levels: tuple[str, ...] | None
+    ) -> FittedGreyZone:
+        plain = super().fitted(cuts, higher, setting, levels)
+        return FittedGreyZone(**vars(plain), sensitivity=self.sensitivity, specificity=self.specificity)
