@@ -2,6 +2,7 @@ from .analyses.markers.cutting import cutpoints as cutpoints
 from .analyses.markers.evaluating import evaluate as evaluate
 from .analyses.markers.evaluating_tables import evaluate_table as evaluate_table
 from .analyses.markers.simulating import simulate as simulate
+from .analyses.markers.validating import validate as validate
 from .analyses.markers.volumes import vus as vus
 from .analyses.sources.demonstrating import demo as demo
 from .analyses.sources.examples import example as example
@@ -32,5 +33,7 @@ from .data.cohort import Cohort as Cohort
 from .errors import InputError as InputError
 from .rules.cuts import Cuts as Cuts
 from .rules.grey_zone import GreyZone as GreyZone
+from .rules.loading import load_rule as load_rule
+from .rules.score import Score as Score
 
 __version__: str

@@ -25,7 +25,8 @@ class Cohort(Rows):
 
     - `data`: a file, a pandas, polars or Arrow table, or a dict of columns. `stage` names the true stages.
     - `order`: stage labels from disease-free to most severe; an inner list pools labels.
-    - `missing`: codes that mean missing. `keep`: values such as 999 that look like such a code and are not.
+    - `missing`: codes that mean missing. `keep`: values such as 999 that look like such a code and are not, or
+      True for all.
     - `levels`: for each column of text results, its labels from the lowest to the highest.
     - `weights`, `cluster`, `survey_strata`: columns of sampling weights, of clusters, and of the strata in
       which the clusters nest.
@@ -61,7 +62,7 @@ class Cohort(Rows):
         cluster: str | None = None,
         survey_strata: str | None = None,
         where: Mapping[str, Any] | None = None,
-        keep: Iterable[object] = (),
+        keep: Iterable[object] | bool = (),
         sheet: str | int | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
@@ -85,7 +86,7 @@ class Cohort(Rows):
         self._whole, self._roles = whole, [self.name_of(column) for column in roles]
         self._sorted: dict[str, Sorted] = {}
         self.stage = self._roles[0]
-        staging = self._sheet.stages(stage, order=order, missing=self._missing)
+        staging = self.sheet.stages(stage, order=order, missing=self._missing)
         self.stages, self.codes, self.order_given = staging.labels, staging.codes, staging.given
         used = self.codes >= 0
         self.left_out = {"where": len(whole) - len(used), "stage": len(used) - int(np.count_nonzero(used))}
@@ -112,7 +113,7 @@ class Cohort(Rows):
             options["stage"] = stage
         if again := _given(options):
             raise InputError(f"The data are a Cohort already, so give {', '.join(again)} to nbsym.Cohort.")
-        data._sheet.load(needs)
+        data.sheet.load(needs)
         return data
 
     @classmethod
@@ -128,7 +129,13 @@ class Cohort(Rows):
         return cls(table, **options)
 
     @classmethod
-    def from_codes(cls, columns: Mapping[str, Any], codes: NDArray[Any], stages: Sequence[str]) -> "Cohort":
+    def from_codes(
+        cls,
+        columns: Mapping[str, Any],
+        codes: NDArray[Any],
+        stages: Sequence[str],
+        design: Design | None = None,
+    ) -> "Cohort":
         """From arrays that are known to be sound: floats, and each subject's position in `stages`."""
         cohort = cls.__new__(cls)
         cohort._whole = Sheet(mapping_source(columns))
@@ -140,6 +147,7 @@ class Cohort(Rows):
             True,
         )
         cohort.stage, cohort.options, cohort._roles, cohort._sorted = "stage", {}, [], {}
+        cohort.design = design
         cohort.left_out = dict.fromkeys(("where", "stage", "weight"), 0)
         return cohort
 
@@ -179,7 +187,7 @@ class Cohort(Rows):
         """
         identifiers: list[str] = []
         if columns is None:
-            usable = {*self._sheet.numeric_names(), *self._levels} - set(self._roles)
+            usable = {*self.sheet.numeric_names(), *self._levels} - set(self._roles)
             names = [name for name in self.names if name in usable]
             numeric = [name for name in names if name not in self._levels]
             identifiers = self._whole.identifiers(numeric, self._missing)
@@ -235,7 +243,7 @@ class Cohort(Rows):
         return twin
 
     def _narrow(self, rows: NDArray[Any]) -> None:
-        self._chosen = self._own(np.arange(len(self._sheet)))[rows]
+        self._chosen = self._own(np.arange(len(self.sheet)))[rows]
         self.codes = self.codes[rows]
         self.design = self.design and self.design.subset(rows)
 
@@ -283,7 +291,7 @@ def _design(
         used[in_domain] = staged
     weights, cluster, strata = (sampling[role] for role in _SAMPLING)
     design = design_of(
-        None if weights is None else Column(everyone.name_of(weights), everyone._sheet.numbers(weights)),
+        None if weights is None else Column(everyone.name_of(weights), everyone.sheet.numbers(weights)),
         None if cluster is None else everyone.categories(cluster),
         None if strata is None else everyone.categories(strata),
         used,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,13 +131,13 @@ class _Body:
 
     def __init__(self, header: Row, first: Block, where: str, separator: str, row_names: bool) -> None:
         self.header, self.where, self.separator = header, where, separator
-        self.names = [shown(cell) for cell in header.cells[: header.width]]
+        self.names, self.named = [shown(cell) for cell in header.cells], header.width
         rows = [row for row in first.each() if not row.blank]
         # A separator may close every line; one line with more than the rest has been shifted.
         self.longest = max(len(header.cells), min((len(row.cells) for row in rows), default=0))
         self.filled = len(header.cells)
         if row_names and self.longest == self.filled + 1 and any(row.width == self.longest for row in rows):
-            self.names, self.filled = ["", *self.names], self.longest
+            self.names, self.named, self.filled = ["", *self.names], self.named + 1, self.longest
         self.numbers = [np.arange(0)]
         self.pieces: list[list[Any]] = []
         self.last_gap = self.gap = 0  # the last empty row that has a subject below it, and the last of all
@@ -150,7 +150,8 @@ class _Body:
         if rows:
             self.last_gap = self.gap if regular else self.last_gap
             self.numbers.append(np.arange(numbers[0], numbers[-1] + 1) if regular else np.array(numbers))
-            columns = islice(zip(*rows, strict=False), len(self.names))
+            columns = islice(zip_longest(*rows, fillvalue=""), self.filled)
+            columns = chain(columns, [[""] * len(rows)] * (self.filled - max(map(len, rows))))
             self.pieces.append(list(map(Packed.GAP.join, columns) if self.separator else columns))
 
     def columns(self) -> list[Any]:
@@ -165,7 +166,7 @@ class _Body:
             self.gap = row.number
             return False
         # Two stray quotes join the lines between them into one field, which would drop those subjects.
-        many = max(len(self.names) - 1, 2)
+        many = max(self.named - 1, 2)
         if self.separator.strip(" ") and any(
             "\n" in c and c.count(self.separator) >= many for c in row.cells
         ):
@@ -174,11 +175,7 @@ class _Body:
                 "Close or remove the quote."
             )
         count = len(row.cells)
-        if (
-            count < len(self.names)
-            or (count > self.longest and self.separator != " ")
-            or row.width > self.filled
-        ):
+        if count < self.named or (count > self.longest and self.separator != " ") or row.width > self.filled:
             fix = "Give every line a field for each column, empty if the value is missing."
             if count > self.filled:
                 fix = "Put quotes around any value that holds the separator, and give every column a name."

@@ -14,6 +14,7 @@ from nbsym.data.numbers import refuse_missing_codes
 from nbsym.data.sheet import Sheet
 from nbsym.data.spelling import missing_keys, quoted
 from nbsym.data.stages import Order, parse_order
+from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError
 
 
@@ -25,11 +26,11 @@ class Rows:
         sheet: Sheet,
         *,
         missing: Iterable[object] = (),
-        keep: Iterable[object] = (),
+        keep: Iterable[object] | bool = (),
         levels: Mapping[str, Order] | None = None,
     ) -> None:
-        self._sheet = sheet
-        self._missing, self._keep = missing_keys(missing), missing_keys(keep)
+        self.sheet = sheet
+        self._missing, self._keep = missing_keys(missing), None if keep is True else missing_keys(keep)
         if not isinstance(levels, Mapping | None):
             raise InputError(f"levels must be like {{'grade': ['low', 'mid', 'high']}}; got {levels!r}.")
         self._levels = {sheet.name_of(name): _levels(name, order) for name, order in (levels or {}).items()}
@@ -39,42 +40,50 @@ class Rows:
     @staticmethod
     def of(data: Any, needs: Sequence[str], **options: Any) -> "Rows":
         """The rows of a file, a frame or a dict of columns, read with the options that `Cohort` has."""
-        from nbsym.data.subjects import read_subjects
-
         if isinstance(data, Rows):
             return data
+        for name in options.keys() - {
+            "missing",
+            "keep",
+            "levels",
+            "sheet",
+            "decimal",
+            "encoding",
+            "column_names",
+        }:
+            raise InputError(f"{name} is not an option for reading new patients; leave it out.")
         parsing = {name: options.pop(name) for name in ("missing", "keep", "levels") if name in options}
         return Rows(read_subjects(data, needs, **options), **parsing)
 
     def __len__(self) -> int:
-        return len(self._sheet if self._chosen is None else self._chosen)
+        return len(self.sheet if self._chosen is None else self._chosen)
 
     @property
     def names(self) -> list[str]:
-        return self._sheet.names
+        return self.sheet.names
 
     @property
     def path(self) -> Path | None:
-        return self._sheet.path
+        return self.sheet.path
 
     @property
     def sha256(self) -> str:
         """The hash of the file or, for data in memory, of the columns that have been asked for."""
-        return self._sheet.sha256
+        return self.sheet.sha256
 
     @property
     def index(self) -> Any:
         """The rows' labels if they came from pandas, and otherwise None."""
-        index = self._sheet.index
+        index = self.sheet.index
         return index if index is None else self._own(index)
 
     def name_of(self, column: str) -> str:
         """The column's name as the table spells it."""
-        return self._sheet.name_of(column)
+        return self.sheet.name_of(column)
 
     def place(self, row: int) -> str:
         """Where the row stands in the user's file or frame."""
-        return self._sheet.place(row if self._chosen is None else int(self._chosen[row]))
+        return self.sheet.place(row if self._chosen is None else int(self._chosen[row]))
 
     def numbers(self, column: str, *, levels: Sequence[str] | None = None) -> NDArray[np.float64]:
         """The column as floats, NaN where missing. Ordered labels count from 0, by `levels` if given."""
@@ -90,17 +99,17 @@ class Rows:
         if len(columns) == 1:
             return self.numbers(columns[0])[None]
         names = [self.name_of(column) for column in columns]
-        self._sheet.load(names)
-        matrix = np.empty((len(names), len(self._sheet)))
+        self.sheet.load(names)
+        matrix = np.empty((len(names), len(self.sheet)))
         for row, name in zip(matrix, names, strict=True):
             row[:] = self._read(name, self._levels.get(name)).values
-        refuse_missing_codes(matrix, names, self._keep, self._sheet.place)
+        self._refuse_codes(matrix, names)
         return matrix if self._chosen is None else matrix.take(self._chosen, axis=1)
 
     def column(self, column: str, *, levels: Sequence[str] | None = None) -> Column:
         """The column as numbers if that is what it holds, and otherwise as categories."""
         name = self.name_of(column)
-        if levels or self._is_ordered(name) or self._sheet.holds_numbers(name):
+        if levels or self._is_ordered(name) or self.sheet.holds_numbers(name):
             found = self._ordinal(name, levels)
             return Column(name, self._own(found.values), found.levels)
         return self.categories(name)
@@ -114,7 +123,7 @@ class Rows:
 
     def among(self, where: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
         """Which rows hold, in each of these columns, one of its values."""
-        chosen = np.ones(len(self._sheet), bool)
+        chosen = np.ones(len(self.sheet), bool)
         for column, values in where.items():
             chosen &= self._labelled(self.name_of(column)).among(values)
         return self._own(chosen)
@@ -128,18 +137,22 @@ class Rows:
     def subset(self, rows: NDArray[Any]) -> Self:
         """The rows at these positions, or where this mask is true."""
         part = copy.copy(self)
-        part._chosen = self._own(np.arange(len(self._sheet)))[rows]
+        part._chosen = self._own(np.arange(len(self.sheet)))[rows]
         return part
 
     def _own(self, values: Any) -> Any:
         return values if self._chosen is None else values[self._chosen]
 
+    def _refuse_codes(self, matrix: NDArray[np.float64], names: Sequence[str]) -> None:
+        if self._keep is not None:
+            refuse_missing_codes(matrix, names, self._keep, self.sheet.place)
+
     def _labelled(self, name: str) -> Labelled:
-        sheet = self._sheet
+        sheet = self.sheet
         return Labelled(name, sheet.load([name])[0], sheet.value_labels(name), self._missing, sheet.place)
 
     def _is_ordered(self, name: str) -> bool:
-        cells = self._sheet.load([name])[0]
+        cells = self.sheet.load([name])[0]
         return name in self._levels or (is_categorical(cells) and bool(cells.dtype.ordered))
 
     def _read(self, name: str, levels: Sequence[str] | None) -> Column:
@@ -147,14 +160,14 @@ class Rows:
             return self._labelled(name).by_levels(levels)
         if self._is_ordered(name):
             return self._labelled(name).as_found()
-        return Column(name, self._sheet.numbers(name, missing=self._missing))
+        return Column(name, self.sheet.numbers(name, missing=self._missing))
 
     def _ordinal(self, name: str, levels: Sequence[str] | None = None) -> Column:
         levels = tuple(levels) if levels else self._levels.get(name)
         if (name, levels) not in self._parsed:
             found = self._read(name, levels)
             if found.levels is None:
-                refuse_missing_codes(found.values[None], [name], self._keep, self._sheet.place)
+                self._refuse_codes(found.values[None], [name])
             self._parsed[name, levels] = found
         return self._parsed[name, levels]
 

@@ -63,7 +63,7 @@ class Sheet:
         self.names = source.names
         self.path = path
         self.place = source.place
-        self.index = source.index
+        self.index, self.separator = source.index, source.separator
         self._source = source
         self._content = content
         self._where = "the data" if path is None else str(path)
@@ -81,6 +81,9 @@ class Sheet:
     def load(self, columns: Iterable[str]) -> list[Any]:
         """The columns as they are stored; asking for several at once takes one pass over a file."""
         return self._load([self._position(column) for column in columns])
+
+    def load_all(self) -> list[Any]:
+        return self._load(range(len(self.names)))
 
     def take(self, rows: NDArray[np.intp]) -> "Sheet":
         """The table of just these rows, so that no other row's cell is parsed."""

@@ -1,5 +1,6 @@
 """What one cell says: a name, a label, a number or nothing."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -127,6 +128,12 @@ def stated_decimals(mark: object) -> Decimals:
     if mark not in (".", ","):
         raise InputError(f"--decimal must be a point or a comma ('.' or ','); got {mark!r}.")
     return Decimals("." if mark == "." else ",", stated=True)
+
+
+def comma_separated(text: str) -> list[str]:
+    """The items of an option like 'a,"b, c"'."""
+    items = next(csv.reader([" ".join(text.split())[:100_000]], skipinitialspace=True), [])
+    return [item.strip() for item in items]
 
 
 def quoted(text: str) -> str:

@@ -1,6 +1,5 @@
 """Stage labels as codes 0..k-1, in an order that is given or beyond doubt."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from nbsym.data.columns import BLOCK, Distinct, Place, distinct, place_in
 from nbsym.data.spelling import (
     MISSING,
     Key,
+    comma_separated,
     label_key,
     label_text,
     listed,
@@ -120,7 +120,7 @@ def encode_stages(
 def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str]]:
     """The labels of each stage. A label in `whole` is not split at a "|" that it contains."""
     if isinstance(order, str):
-        items: list[Any] = next(csv.reader([" ".join(order.split())[:100_000]], skipinitialspace=True), [])
+        items: list[Any] = comma_separated(order)
     elif isinstance(order, Iterable) and not isinstance(order, Set | Mapping):
         items = list(order)
     else:

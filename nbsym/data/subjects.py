@@ -1,6 +1,5 @@
 """The one reader of subject-level data."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -11,7 +10,7 @@ from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.delimited import delimited_source
 from nbsym.data.frames import memory_source
 from nbsym.data.sheet import Sheet, Source
-from nbsym.data.spelling import stated_decimals
+from nbsym.data.spelling import comma_separated, stated_decimals
 from nbsym.data.statistical import is_r_file, is_statistical, r_source, statistical_source
 from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, workbook_source
 from nbsym.errors import InputError
@@ -35,7 +34,7 @@ def read_subjects(
     if not all(column.strip() for column in columns):
         raise InputError("A column's name is empty; give the name that stands in the header.")
     if isinstance(column_names, str):
-        column_names = next(csv.reader([column_names.replace("\n", " ")], skipinitialspace=True), None)
+        column_names = comma_separated(column_names)
     names = None if column_names is None else [str(name) for name in column_names]
     path, content = None, b""
     if isinstance(data, str | PathLike):

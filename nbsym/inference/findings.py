@@ -20,12 +20,17 @@ from nbsym.inference.resampling import Plan
 from nbsym.inference.tables import including
 from nbsym.inference.volume import Volume
 from nbsym.kernels.kernel import Kernel
+from nbsym.rules.development import Development, Figure
 from nbsym.rules.grey_zone import FittedGreyZone
 from nbsym.rules.rule import FittedRule, Rule
 
 AT_A_BOUNDARY = (
     *("prevalence", "sensitivity", "specificity", "ppv", "npv", "gplr", "gnlr", "tp", "fp", "fn", "tn"),
     *("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility"),
+)
+_MAIN = (
+    *("sensitivity", "specificity", "ppv", "npv", "stage_accuracy"),
+    *("rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility"),
 )
 _KINDS = ("estimates", "validated", "corrected", "intervals", "standard_errors")
 
@@ -75,6 +80,7 @@ class MarkerResult(Measures):
     groups: Groups | None = None  # its sorted values in each stage, kept for the markers that are drawn
     detailed: bool = True  # not so for the many also-rans of a screen, whose records are kept short
     extras: Mapping[str, Any] = field(default_factory=dict)  # what only its kind of rule has
+    study: Development | None = None  # the part that all the markers share
 
     def __repr__(self) -> str:
         return f"MarkerResult({self.name!r}, relative_utility={self.value('relative_utility'):.4g})"
@@ -83,9 +89,35 @@ class MarkerResult(Measures):
     def from_table(self) -> bool:
         return self.requested is None
 
-    @property
+    @cached_property
     def rule(self) -> FittedRule | None:
-        return self.assessment.fit.rule
+        """With a record of this study, unless it was made in another."""
+        rule = self.assessment.fit.rule
+        if rule is None or rule.development or self.study is None:
+            return rule
+        assessed = "cross-validated" if self.assessment.resampled else "apparent"
+        development = replace(
+            self.study,
+            name=self.name,
+            subjects=tuple(self.assessment.fit.counts.sum(axis=0).tolist()),
+            assessed=assessed if self.requested and self.requested.learns else "as given",
+            performance=self.performance,
+        )
+        return replace(rule, development=development)
+
+    @property
+    def performance(self) -> dict[str, Figure]:
+        """The main quantities, which a saved rule carries."""
+        names = [
+            name for name in (*_MAIN, *self.setting.own, *self.setting.asked) if name in self.setting.names
+        ]
+        intervals = self.intervals
+        found = {name: [self.value(name), *intervals.get(name, [np.nan] * 2)] for name in names}
+        if self.vus:
+            found["vus"] = [self.vus.estimate, *self.vus.interval]
+        return {
+            name: Figure(*(None if np.isnan(x) else float(x) for x in part)) for name, part in found.items()
+        }
 
     @property
     def direction(self) -> str | None:
@@ -182,7 +214,7 @@ class MarkerResult(Measures):
         vus = self.vus and {
             name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")
         }
-        levels = getattr(self.rule, "cut_levels", None)
+        levels = getattr(assessment.fit.rule, "cut_levels", None)
         return {
             "n": self.n,
             "missing": self.missing,

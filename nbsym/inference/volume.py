@@ -3,6 +3,7 @@
 It is the chance that one subject from each stage comes out in order; a run of j tied values counts 1/j!.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 from math import factorial
@@ -14,12 +15,16 @@ from nbsym.algebra.quantity import PROBABILITY
 from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import THREADS_PAY_FROM, Sorted
+from nbsym.inference.resampling import Folds
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import wald_interval
 from nbsym.kernels.blocks import on_threads
 from nbsym.rules.grouping import distinct, sizes_of
+from nbsym.rules.rule import Resamples
 
 _PIECE = 1 << 14
+_MOST_REPEATS = 10
+_HELD_OUT_SUBJECTS = 20_000  # over all repeats, beyond which another changes little
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,12 +39,16 @@ class Volume:
     level: float
 
     @classmethod
-    def of(cls, marker: Sorted, cohort: Cohort, direction: str, level: float) -> Self:
+    def of(
+        cls, marker: Sorted, cohort: Cohort, direction: str, level: float, held_out: float | None = None
+    ) -> Self:
+        """The volume in `held_out` subjects stands in for that of a marker that was fitted to these."""
         if cohort.design is None:
             estimate, error = volume(marker.groups[:: 1 if direction == "higher" else -1])
         else:
             estimate, influences = subject_influences(marker, cohort, direction)
             error = float(np.sqrt(variance_of_total(influences[None], cohort)[0]))
+        estimate = estimate if held_out is None else held_out
         freedom = degrees_of_freedom(cohort.design and cohort.design.subset(~np.isnan(marker.values)))
         low, high = wald_interval(
             np.array(estimate), np.array(error), critical_value(level, freedom), PROBABILITY
@@ -47,6 +56,18 @@ class Volume:
         sizes = sizes_of(marker.groups).tolist()
         chance = 1 / factorial(cohort.k)
         return cls(estimate, error, (float(low), float(high)), chance, direction, cohort.stages, sizes, level)
+
+
+def held_out_volume(rescore: Callable[[Resamples], Floats], folds: Folds, seed: int) -> float | None:
+    """The mean volume within the folds that a score was not fitted to; None if none holds every stage."""
+    cohort, rng, volumes = folds.cohort, np.random.default_rng([seed, folds.stream]), []
+    for _ in range(int(np.clip(_HELD_OUT_SUBJECTS // len(cohort), 1, _MOST_REPEATS))):
+        resamples = folds.draw(rng, folds.step)
+        for scores, weights in zip(rescore(resamples), resamples.weights, strict=True):
+            marker = Sorted(np.where(weights, np.nan, scores), cohort.codes, cohort.k)
+            if sizes_of(marker.groups).all():
+                volumes.append(subject_influences(marker, cohort, "higher")[0])
+    return float(np.mean(volumes)) if volumes else None
 
 
 def subject_influences(marker: Sorted, cohort: Cohort, direction: str) -> tuple[float, Floats]:

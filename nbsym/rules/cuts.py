@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -28,8 +28,20 @@ from nbsym.rules.targets import Target, unmet
 LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
 
 
+def check_cuts(cuts: Sequence[float], direction: str, at_cut: str, labels: Sequence[str]) -> None:
+    """What a saved rule must satisfy."""
+    require_choice("direction", direction, ("higher", "lower"))
+    require_choice("at_cut", at_cut, AT_CUT)
+    if not cuts or len(set(labels)) != len(labels) or len(labels) != len(cuts) + 1:
+        raise InputError("A rule needs distinct labels, and a cut between each label and the next.")
+    if list(cuts) != sorted(cuts, reverse=direction == "lower"):
+        raise InputError(f"The cuts are not in the order of the direction {direction}.")
+
+
 @dataclass(frozen=True)
 class FittedCuts(FittedRule):
+    kind: ClassVar[str] = "cuts"
+
     column: str
     cuts: tuple[float, ...]  # in the order of the results
     direction: str
@@ -37,6 +49,9 @@ class FittedCuts(FittedRule):
     labels: tuple[str, ...]
     levels: tuple[str, ...] | None = None  # of a text column, whose values are then 0, 1, 2...
     require: str | None = None  # the claim that the cuts were chosen to meet
+
+    def __post_init__(self) -> None:
+        check_cuts(self.cuts, self.direction, self.at_cut, self.labels)
 
     @property
     def columns(self) -> Sequence[str]:

@@ -1,10 +1,13 @@
 """What every rule does: it is fitted to a cohort, and the fitted rule gives each subject a result."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import reduce
-from typing import Any, Self
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,10 +16,16 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
+from nbsym.data.spelling import listed
+from nbsym.data.writing import write_atomically
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
+from nbsym.rules.development import Development
 from nbsym.rules.grouping import possible_results
+from nbsym.rules.records import to_record
 from nbsym.rules.targets import Target
+
+FORMAT, VERSION = "nbsym rule", 1  # every later release must open the files of every version
 
 
 class Unusable(InputError):
@@ -148,6 +157,11 @@ class Rule(ABC):
         """The columns that it reads."""
 
     @property
+    def name(self) -> str:
+        """What it is called, unless the user names it."""
+        return " + ".join(self.columns)
+
+    @property
     def learns(self) -> bool:
         """Whether anything is chosen from the subjects, so that it needs validation."""
         return True
@@ -182,10 +196,21 @@ class Rule(ABC):
         """What fits it again to resamples of these subjects, who are all `present`. Threads may share it."""
 
 
+@dataclass(frozen=True)
 class FittedRule(Rule):
     """Holds all that was learnt, in plain fields, and nothing of any subject. Fitting it again changes nothing."""
 
-    labels: Sequence[str]  # of its results
+    kind: ClassVar[str]  # its name in a saved file, which holds its fields
+    if TYPE_CHECKING:
+
+        @property
+        def labels(self) -> Sequence[str]: ...  # of its results
+
+    development: Development | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.development.name if self.development else super().name
 
     @property
     def learns(self) -> bool:
@@ -201,6 +226,14 @@ class FittedRule(Rule):
 
     def inheriting(self, **options: Any) -> Self:
         return self
+
+    def judged_in(self, setting: Setting) -> Setting:
+        if len(self.labels) != len(setting.utility):
+            raise InputError(
+                f"The rule has the results {listed(self.labels)}, but the stages or the utilities give "
+                f"{listed(setting.results)}. Give a utility matrix with a row for each of the rule's results."
+            )
+        return setting
 
     def present(self, rows: Rows) -> Flags:
         return self.classify(rows) >= 0
@@ -219,7 +252,28 @@ class FittedRule(Rule):
         """
         from pandas import Categorical
 
-        rows = Rows.of(data, self.columns, **reading)
+        rows = self.rows_of(data, **reading)
         return rows.series(
             Categorical.from_codes(self.classify(rows), list(self.labels), ordered=True), "result"
         )
+
+    def rows_of(self, data: Any, **reading: Any) -> Rows:
+        """New patients, whose codes for a missing value are taken to include those of the rule's own study."""
+        return Rows.of(
+            data, self.columns, **(self.development.reading(reading) if self.development else reading)
+        )
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write it as JSON, which `nbsym.load_rule` reads. The file holds no subject's row and no code."""
+        record = {"format": FORMAT, "format_version": VERSION, "kind": self.kind, **to_record(self)}
+        record["development"] = record.pop("development")
+        return write_atomically(
+            check_rule_name(path), json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+        )
+
+
+def check_rule_name(path: str | PathLike[str]) -> Path:
+    """A rule does not know the files that it was made from, but none of those ends in .json."""
+    if Path(path).suffix.lower() != ".json":
+        raise InputError(f"A rule is saved as JSON, so its name must end in .json; got {str(path)!r}.")
+    return Path(path)

@@ -9,9 +9,11 @@ from nbsym.data.spelling import listed
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule
+from nbsym.rules.score import MOST_TERMS, Score
 
 Markers = str | Rule | Iterable[str | Rule] | Mapping[str, str | Rule] | None
 CUT_OPTIONS = ("method", "criterion", "require", "direction", "at_cut", "bandwidth")
+COMBINED = "combined"
 
 
 def _entries(markers: Markers) -> list[tuple[str | None, str | Rule]]:
@@ -47,13 +49,21 @@ def rules_for(
             name, rule = column if given in (None, marker) else str(given), Cuts(column, **shared)
             plain.append(name)
         else:
-            name, rule = given or " + ".join(marker.columns), marker.inheriting(**shared)  # type: ignore[assignment]
+            name, rule = given or marker.name, marker.inheriting(**shared)  # type: ignore[assignment]
         if name in rules and (isinstance(marker, Rule) or name not in plain[:-1]):
             raise InputError(f"Two markers are named {name!r}. Give each its own name, in a dict.")
         rules[name] = rule
-    return rules | _with_given_cuts(
-        {name: rules[name] for name in plain}, options.get("cuts"), shared
-    ), identifiers
+    columns = [rules[name].columns[0] for name in plain]
+    rules |= _with_given_cuts({name: rules[name] for name in plain}, options.get("cuts"), shared)
+    if options.get("combine"):
+        if not 2 <= len(set(columns)) <= MOST_TERMS:
+            raise InputError(f"combine needs from 2 to {MOST_TERMS} markers; got {len(set(columns)):,}.")
+        if COMBINED in rules:
+            raise InputError(
+                f"The combined score is named {COMBINED!r}, like one of the markers. Rename that one."
+            )
+        rules[COMBINED] = Score.of_columns(columns).inheriting(**shared)
+    return rules, identifiers
 
 
 def _with_given_cuts(plain: Mapping[str, Any], cuts: Any, shared: Mapping[str, Any]) -> dict[str, Rule]:

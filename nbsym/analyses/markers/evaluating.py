@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbsym.analyses.execution import Execution
-from nbsym.analyses.inputs.markers import Markers, columns_named, rules_for
+from nbsym.analyses.inputs.markers import COMBINED, Markers, columns_named, rules_for
 from nbsym.analyses.inputs.options import MOST_RESAMPLES, Prevalence, Seed, seed_of
 from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
@@ -69,7 +69,7 @@ def evaluate(
     - `cuts`: fixed cuts in stage order, or a dict of them for some markers. `direction`: auto, higher or
       lower; a lone fixed cut needs it. `at_cut`: whether a value equal to a cut goes to the milder or
       the severer stage.
-    - `combine`: also evaluate the markers' out-of-fold ordinal logistic score, named "combined".
+    - `combine`: also evaluate the `Score` of the markers that are plain columns, named "combined".
     - `population`, `workup_risk`, `missed_risk`: the size of the yield table, and the shares of false
       positives and of missed cases who come to harm.
     - `n_resamples`: the number of fits in repeated five-fold validation; by default 1,000, or none above
@@ -100,6 +100,9 @@ def evaluate(
                 with naming_group(by, label):
                     panels[label] = Panel(group, rules, valuing.for_cohort(group), panel.plan, execution)
             found = with_groups(found, cohort.name_of(by), panels, people, may_screen=n_resamples is None)
+    if combine and COMBINED in found.markers:
+        regression = found.markers[COMBINED].assessment.fit.parameters
+        found = replace(found, combination={name: regression[name] for name in ("intercept", "slopes")})
     origin = Origin("evaluate", options | cohort.options | {"rng": seed}, cohort.path, cohort.sha256)
     inputs = (*panel.setting.inputs, *origin.inputs)
     return Evaluation.of(

@@ -118,8 +118,7 @@ def _assess_block(
         if at in fits:
             found.append(apparent(fits[at], setting))
             continue
-        cohort = Cohort.from_codes({rule.column: values[at]}, codes, setting.stages)
-        cohort.design = design
+        cohort = Cohort.from_codes({rule.column: values[at]}, codes, setting.stages, design)
         try:
             found.append(replace(assess(rule, cohort, setting, plan), validation=None))
         except Unusable as refusal:

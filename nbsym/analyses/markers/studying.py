@@ -7,12 +7,15 @@ from itertools import combinations
 
 from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.errors import InputError
-from nbsym.inference.assessment import Assessment
+from nbsym.inference.assessment import Assessment, present
 from nbsym.inference.comparison import between_groups
 from nbsym.inference.findings import Findings, MarkerResult, Population, Sample
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
-from nbsym.inference.volume import Volume
+from nbsym.inference.resampling import Folds
+from nbsym.inference.volume import Volume, held_out_volume
+from nbsym.rules.development import Development
+from nbsym.rules.score import Score
 
 SCREEN_FROM = 501  # markers; by default only the leaders of a screen are resampled
 SCREEN_LEADERS = 100
@@ -46,7 +49,7 @@ def study(panel: Panel, people: Population, *, may_screen: bool = False) -> Find
 def _results(
     panel: Panel, assessments: Mapping[str, Assessment], detailed: set[str], people: Population
 ) -> dict[str, MarkerResult]:
-    cohort, results = panel.cohort, {}
+    cohort, results, shared = panel.cohort, {}, Development.of(panel.cohort, panel.setting)
     for (name, found), measured in zip(assessments.items(), measures([*assessments.values()]), strict=True):
         fit = found.fit
         marker = fit.rule.marker(cohort) if fit.rule and name in detailed else None
@@ -58,11 +61,25 @@ def _results(
             people,
             requested=panel.rules[name],
             missing_by_stage=cohort.sizes - fit.counts.sum(axis=0),
-            vus=marker and Volume.of(marker, cohort, fit.direction or "higher", panel.setting.level),
+            vus=marker
+            and Volume.of(
+                marker, cohort, fit.direction or "higher", panel.setting.level, _held_out(panel, name)
+            ),
             groups=marker.groups if marker else None,
             detailed=name in detailed,
+            study=shared,
         )
     return results
+
+
+def _held_out(panel: Panel, name: str) -> float | None:
+    rule = panel.rules[name]
+    if not (panel.plan.resamples and isinstance(rule, Score)):
+        return None
+    subjects = present(rule, panel.cohort)
+    return held_out_volume(
+        rule.rescorer(subjects, panel.setting), Folds(subjects, panel.setting), panel.plan.seed
+    )
 
 
 def with_groups(

@@ -77,6 +77,7 @@ def _example_files() -> dict[str, str]:
     matrices = example("adni").set_index("marker")
     return {
         "cohort.csv": example("cohort").to_csv(index=False, lineterminator="\n"),
+        "study.csv": example("study").to_csv(index=False, lineterminator="\n"),
         "hippocampus.csv": matrices.loc["Hippocampus"].to_csv(index=False, lineterminator="\n"),
         **{
             name: (DATA / name).read_text(encoding="utf-8")

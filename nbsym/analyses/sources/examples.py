@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nbsym.analyses.sources.two_cohorts import two_cohorts
 from nbsym.errors import require_choice
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def example(name: str = "cohort") -> "DataFrame":
 
     - "cohort": 415 simulated subjects. Each marker is lognormal, with the sizes, means and standard deviations of
       Table 5.1 of Ahmed (2022), and independent of the others within a stage. They are not patients.
+    - "study": 900 simulated patients in two cohorts and 30 clinics, with pancreatic cancer, benign disease or neither.
     - "adni": the published classification matrices of five markers of Alzheimer's disease (its Table 5.4).
     - "wbc": white-cell strata for bacteraemia, a reconstruction from a lecture's printed rates.
 
@@ -40,7 +42,9 @@ def example(name: str = "cohort") -> "DataFrame":
     """
     import pandas as pd
 
-    require_choice("The example", name, ("cohort", "adni", "wbc"))
+    require_choice("The example", name, ("cohort", "study", "adni", "wbc"))
+    if name == "study":
+        return two_cohorts()
     if name != "cohort":
         return pd.read_csv(DATA / ("wbc.csv" if name == "wbc" else "adni-matrices.csv"))
     rng = np.random.default_rng(0)

@@ -18,6 +18,7 @@ from nbsym.cli.arguments import (
 from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.grey_zones import grey_zone_option, with_grey_zones
 from nbsym.cli.output import Output, result_options
+from nbsym.cli.rule_options import rule_files, save_rule_option, save_rules, score_option
 
 
 def _cut(text: str, param: click.Parameter, ctx: click.Context) -> float | str:
@@ -41,6 +42,7 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @click.option("--stage", required=True, metavar="COLUMN", help="The column of true stages.")
 @click.option("--marker", "markers", multiple=True, metavar="COLUMN", help="A marker's column. Repeats.")
 @click.option("--all-markers", is_flag=True, help="Screen every other numeric column.")
+@score_option
 @cohort_options
 @click.option(
     "--by", metavar="COLUMN", help="Also evaluate each group of this column, and compare the groups."
@@ -69,9 +71,7 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 )
 @direction_option
 @at_cut_option
-@click.option(
-    "--combine", is_flag=True, help="Also evaluate the markers' out-of-fold ordinal logistic score."
-)
+@click.option("--combine", is_flag=True, help="Also evaluate the score of all the markers together.")
 @click.option(
     "--resamples",
     "n_resamples",
@@ -80,11 +80,13 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 )
 @seed_option
 @execution_options
+@save_rule_option
 @result_options
 def command(
     file: Path,
     markers: tuple[str, ...],
     all_markers: bool,
+    destinations: tuple[str, ...],
     study: dict[str, Any],
     output: Output,
     **options: Any,
@@ -95,9 +97,8 @@ def command(
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.analyses.markers.evaluating import evaluate
 
-    output.deliver(
-        lambda: evaluate(file, markers=rules or None, **study, **options),
-        file,
-        options["utility"],
-        options["loss"],
+    inputs = file, options["utility"], options["loss"]
+    files = rule_files(destinations, inputs)
+    save_rules(
+        output.deliver(lambda: evaluate(file, markers=rules or None, **study, **options), *inputs), files
     )

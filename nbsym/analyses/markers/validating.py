@@ -1,0 +1,138 @@
+"""`nbsym.validate`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from nbsym.analyses.inputs.markers import columns_named
+from nbsym.analyses.markers.evaluating import evaluate
+from nbsym.analyses.markers.evaluation import Evaluation
+from nbsym.data.cohort import OPTIONS, Cohort
+from nbsym.data.spelling import label_key, listed
+from nbsym.errors import InputError
+from nbsym.report.json import strict
+from nbsym.report.summary import Summary
+from nbsym.report.validation import validation_summary
+from nbsym.rules.development import Development
+from nbsym.rules.loading import load_rule
+from nbsym.rules.records import to_record
+from nbsym.rules.rule import Rule
+
+_FOR_FITTING = {
+    "method",
+    "criterion",
+    "cuts",
+    "direction",
+    "at_cut",
+    "bandwidth",
+    "combine",
+    "require",
+    "markers",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class ExternalValidation(Evaluation):
+    """An evaluation in new subjects. `.development` has, by name, how each rule did where it was made."""
+
+    @property
+    def development(self) -> dict[str, Development]:
+        found = {
+            name: getattr(marker.requested, "development", None) for name, marker in self.markers.items()
+        }
+        return {name: development for name, development in found.items() if development}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"development": strict(to_record(self.development))}
+
+    def summary(self) -> Summary:
+        return validation_summary(self, self.development, super().summary())
+
+
+def validate(rule: Any, frame: Any, stage: str | None = None, **options: Any) -> ExternalValidation:
+    """Try a fitted rule on other subjects, and show how it does beside how it did. Nothing is refitted.
+
+    `rule` is a marker's `.rule` or its saved file. A list or a dict of several compares them, and may hold given
+    rules too, such as `Cuts(..., at=...)`. `frame` and the options are those of `evaluate`.
+
+    Unless options say otherwise, the stages, the split, r, the utilities and the harm are those that the first rule
+    was made for. The prevalence is the new subjects' own, unless one was given when it was made.
+
+    >>> import nbsym
+    >>> made = nbsym.evaluate({"stage": [0, 0, 0, 1, 1, 1], "x": [1, 2, 3, 7, 8, 9]}, "stage", ["x"])
+    >>> new = {"stage": [0, 0, 1, 1], "x": [1, 6, 7, 8]}
+    >>> nbsym.validate(made.markers["x"].rule, new).markers["x"].estimates["specificity"]
+    0.5
+    """
+    if fitting := sorted(options.keys() & _FOR_FITTING):
+        raise InputError(f"validate refits nothing, so leave out {', '.join(fitting)}.")
+    rules, files = _named(rule)
+    made = [development for one in rules.values() if (development := getattr(one, "development", None))]
+    if not made:
+        raise InputError(
+            "validate needs a rule that evaluate has fitted. Judge given rules with evaluate itself."
+        )
+    given = {name: value for name, value in options.items() if value is not None}
+    reading = {name: given.pop(name) for name in OPTIONS if name in given}
+    if not isinstance(frame, Cohort):
+        stage, reading = stage or made[0].stage_column, {"order": made[0].stages} | made[0].reading(reading)
+    cohort = Cohort.of(frame, stage, columns_named(rules), **reading)
+    for development in made:
+        _require_same_stages(development, cohort)
+    found = evaluate(cohort, markers=rules, **_made_for(made[0], cohort.stages, given) | given)
+    rerun = {**found.rerun, "Call": "nbsym.validate"}
+    return ExternalValidation(**vars(found) | {"rerun": rerun, "inputs": (*found.inputs, *files)})
+
+
+def _named(given: Any) -> tuple[dict[str, Rule], list[Path]]:
+    """The rules by name, and the files that they were read from."""
+    if isinstance(given, Mapping):
+        entries: list[tuple[Any, Any]] = list(given.items())
+    else:
+        entries = [(None, one) for one in (given if isinstance(given, list | tuple) else [given])]
+    rules: dict[str, Rule] = {}
+    for name, source in entries:
+        rule = load_rule(source) if isinstance(source, str | PathLike) else source
+        if not isinstance(rule, Rule) or rule.learns:
+            raise InputError(
+                f"validate takes fitted rules, such as result.markers[name].rule; got a {type(rule).__name__}."
+            )
+        name = str(name or (rule.name if rule.name not in rules or rule is source else source))
+        if name in rules:
+            raise InputError(f"Two rules are named {name!r}. Give each its own name, in a dict.")
+        rules[name] = rule
+    return rules, [Path(source) for _, source in entries if isinstance(source, str | PathLike)]
+
+
+def _require_same_stages(development: Development, cohort: Cohort) -> None:
+    """Another study may call its stages by other names, but a name cannot move to another place."""
+    then, now = (list(map(label_key, stages)) for stages in (development.stages, cohort.stages))
+    renumbered = (
+        all(isinstance(key, float) for key in then + now) and sorted(then) == then and sorted(now) == now
+    )  # type: ignore[type-var]
+    moved = not renumbered and any(key in then and then.index(key) != at for at, key in enumerate(now))
+    if len(then) != len(now) or moved:
+        raise InputError(
+            f"The rule {development.name!r} was made for the stages {listed(development.stages)}, but these "
+            f"subjects have {listed(cohort.stages)}. Give an --order that matches, pooling stages if need be."
+        )
+
+
+def _made_for(development: Development, stages: list[str], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `evaluate` that give the rule's own setting, without those that the user has replaced."""
+    options: dict[str, Any] = {"split": stages[development.stages.index(development.split)]}
+    if development.prevalence_given:
+        options["prevalence"] = development.prevalence
+    if "threshold" not in given:
+        options["r"] = development.r
+    if given.keys() & {"utility", "loss"}:
+        return options  # without the harm, which was in other units
+    if development.utility is not None:
+        import pandas as pd
+
+        actions = stages if development.actions == development.stages else development.actions
+        axes = pd.Index(actions, name="action"), pd.Index(stages, name="true stage")
+        options["utility"] = pd.DataFrame(development.utility, *axes)
+    return options | {"harm": development.harm}

@@ -1,0 +1,175 @@
+"""nbsym for scikit-learn: a classifier and a scorer. It needs the extra nbsym[sklearn]."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from nbsym.analyses.inputs.settings import SettingOptions
+from nbsym.data.arrays import Floats, Integers
+from nbsym.data.cohort import Cohort
+from nbsym.data.columns import is_categorical
+from nbsym.data.setting import Setting
+from nbsym.data.spelling import label_key, listed
+from nbsym.errors import InputError
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.rule import rates
+from nbsym.rules.score import Score
+
+try:
+    from sklearn import base, metrics
+    from sklearn.utils import multiclass, validation
+except ImportError as error:
+    raise ImportError('nbsym.sklearn needs scikit-learn: pip install "nbsym[sklearn]"') from error
+
+
+class StageCuts(base.ClassifierMixin, base.BaseEstimator):
+    """The best ordered cuts on one feature, or on the ordinal logistic score of several.
+
+    The options are those of `nbsym.evaluate`; `direction` applies to a single feature. After `fit`, `rule_` is the
+    fitted rule, `cuts_` its cuts, and `stages_` the classes from disease-free to most severe.
+
+    Text labels need `order`, unless they are an ordered categorical. With no order and no r, utility, prevalence or
+    split, they are put in the order of their features and the cuts maximise Youden's index, to which it is all one
+    which end is disease-free.
+
+    >>> from nbsym.sklearn import StageCuts
+    >>> model = StageCuts(r=1 / 4).fit([[1], [2], [4], [6], [8]], [0, 0, 0, 1, 1])
+    >>> model.cuts_, model.predict([[3], [7]])
+    (array([5.]), array([0, 1]))
+    """
+
+    def __init__(
+        self,
+        *,
+        order: Any = None,
+        prevalence: Any = None,
+        r: float | None = None,
+        threshold: float | None = None,
+        utility: Any = None,
+        loss: Any = None,
+        split: Any = None,
+        method: str = "empirical",
+        criterion: str = "utility",
+        direction: str = "auto",
+        at_cut: str = "milder",
+    ) -> None:
+        self.order, self.prevalence, self.split = order, prevalence, split
+        self.r, self.threshold, self.utility, self.loss = r, threshold, utility, loss
+        self.method, self.criterion, self.direction, self.at_cut = method, criterion, direction, at_cut
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        order = _order_in(y) if self.order is None else self.order
+        X, y = validation.validate_data(self, X, y, dtype=(np.float64, np.float32))
+        multiclass.check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError("At least two stages are needed, but y holds one class.")
+        if sample_weight is not None:
+            sample_weight = validation.column_or_1d(sample_weight, dtype=np.float64)
+            validation.check_consistent_length(y, sample_weight)
+            if not np.bincount(codes, sample_weight != 0).all():
+                raise InputError(
+                    "In some class every sample weight is zero; each class needs a positive one."
+                )
+        valuing = SettingOptions.among(self.get_params())
+        if order is None and self.classes_.dtype.kind in "biuf":
+            order = self.classes_
+        elif order is None and valuing.criterion in ("utility", "youden") and not self._has_a_healthy_end():
+            order, valuing = self.classes_[_order_along(X, codes)], replace(valuing, criterion="youden")
+        columns = self._columns(X)
+        cohort = Cohort.from_arrays(columns, y, order=order, weights=sample_weight, keep=True)
+        if cohort.k != len(self.classes_) or cohort.left_out["stage"]:
+            raise InputError("Each class must be one stage. Pool or remove classes in y itself.")
+        options = {"method": self.method, "criterion": valuing.criterion, "at_cut": self.at_cut}
+        if len(columns) == 1:
+            rule: Cuts | Score = Cuts(*columns, direction=self.direction, **options)  # type: ignore[arg-type]
+        else:
+            rule = Score.of_columns(columns, **options)
+        setting = rule.judged_in(valuing.for_cohort(cohort))
+        if not setting.staged:
+            raise InputError("A classifier predicts stages, so the matrix needs one row for each of them.")
+        fit = rule.fit(cohort, setting)
+        self.rule_, self.cuts_ = fit.rule, fit.cuts
+        by_key = {label_key(label): at for at, label in enumerate(self.classes_)}
+        self.stages_ = self.classes_[[by_key[label_key(stage)] for stage in cohort.stages]]
+        return self
+
+    def predict(self, X: Any) -> Any:
+        validation.check_is_fitted(self)
+        X = validation.validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
+        rule: Any = self.rule_
+        return self.stages_[rule.classify(rule.rows_of(self._columns(X), keep=True))]
+
+    def _columns(self, X: Floats) -> dict[str, Floats]:
+        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
+        return dict(zip(names, X.T, strict=True))
+
+    def _has_a_healthy_end(self) -> bool:
+        given = (self.prevalence, self.r, self.threshold, self.utility, self.loss, self.split)
+        return self.direction != "auto" or any(option is not None for option in given)
+
+
+def make_scorer(
+    quantity: str, *, order: Any = None, greater_is_better: bool | None = None, **options: Any
+) -> Any:
+    """A scorer of any classifier's predicted stages, for `cross_val_score`, `GridSearchCV` and the like.
+
+    `quantity` is one of the catalogue's, or one that `define` or `using` gives. The other options are those of
+    `nbsym.evaluate`: `r`, `utility`, `prevalence`, `split` and so on. A quantity that falls as a test improves, such
+    as `gnlr`, is negated as scikit-learn's losses are, unless `greater_is_better` says otherwise.
+
+    >>> from nbsym.sklearn import StageCuts, make_scorer
+    >>> model = StageCuts().fit([[1], [2], [6], [8]], [0, 0, 1, 1])
+    >>> make_scorer("rnb_rule_in", r=1 / 4)(model, [[1], [5], [6], [9]], [0, 0, 1, 1])
+    0.875
+    """
+    if unknown := options.keys() - vars(SettingOptions()).keys():
+        raise InputError(f"make_scorer has no option {listed(sorted(unknown))}.")
+    valuing = SettingOptions(**options | {"quantities": [quantity]})
+    return metrics.make_scorer(_score, valuing=valuing, order=order, greater=greater_is_better)
+
+
+def _score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    valuing: SettingOptions,
+    order: Any,
+    greater: bool | None,
+    sample_weight: Any = None,
+) -> float:
+    order = _order_in(y_true) if order is None else order
+    weights = None if sample_weight is None else np.asarray(sample_weight)
+    cohort = Cohort.from_arrays(
+        {"y_pred": np.asarray(y_pred)}, np.asarray(y_true), order=order, weights=weights
+    )
+    setting = valuing.for_cohort(cohort)
+    results = cohort.numbers("y_pred", levels=setting.results)
+    if np.isnan(results).any():
+        raise InputError("Every subject needs a predicted stage.")
+    cells = results.astype(np.intp) * cohort.k + cohort.codes
+    tau = rates(np.bincount(cells, cohort.weights, setting.utility.size).reshape(-1, cohort.k))
+    value = float(setting.stacked(tau, setting.asked[:1])[0])
+    return -value if (_falls_as_tests_improve(setting) if greater is None else not greater) else value
+
+
+def _falls_as_tests_improve(setting: Setting) -> bool:
+    results, stages = setting.utility.shape
+    right = np.eye(results)[:, np.linspace(0, results - 1, stages).round().astype(int)]
+    poor, good = (share * right + (1 - share) / results for share in (0.5, 0.9))
+    before, after = setting.stacked(np.stack([poor, good]), setting.asked[:1])[0]
+    return bool(after < before - 1e-12)
+
+
+def _order_in(y: Any) -> list[Any] | None:
+    """That of an ordered categorical, which scikit-learn's checks would drop."""
+    return list(y.dtype.categories) if is_categorical(y) and y.dtype.ordered else None
+
+
+def _order_along(X: Floats, codes: Integers) -> Integers:
+    """The classes along the line that best fits their means."""
+    standard = (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
+    means = np.array([standard[codes == code].mean(axis=0) for code in range(codes.max() + 1)])
+    along = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][0]
+    return np.argsort(means @ (along * np.sign(along[np.abs(along).argmax()])), kind="stable")

@@ -1,0 +1,209 @@
+"""Saving a rule, loading it, validating it on other subjects and applying it to new patients."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nbsym
+from nbsym import Cohort, Cuts, InputError, Score
+from nbsym.rules.loading import KINDS
+
+SAVED = Path(__file__).parents[1] / "fixtures" / "rules"  # as released: never write these again
+STUDY = nbsym.example("study")
+FIRST, SECOND = (STUDY[STUDY.cohort == cohort] for cohort in "AB")
+UTILITY = pd.DataFrame([[0, -1, -9], [-1, 0, 0]], ["wait", "refer"], ["control", "benign", "cancer"])
+MARKERS = {"blood": "CA19_9", "scan": "scan", "score": Score(["age", "sex", "log(CA19_9)"])}
+
+
+def developed(markers=MARKERS, frame=FIRST, **options):
+    levels = {"scan": "low,mid,high"}
+    return nbsym.evaluate(frame, "diagnosis", markers, levels=levels, n_resamples=20, **options)
+
+
+@pytest.fixture(scope="module")
+def development():
+    return developed(threshold=0.2, split="cancer")
+
+
+@pytest.fixture
+def saved(development, tmp_path):
+    return development.markers["score"].rule.save(tmp_path / "rule.json")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"r": 1000}, {"utility": UTILITY, "harm": 0.01, "prevalence": [0.7, 0.2, 0.1]}]
+)
+def test_a_loaded_rule_gives_its_own_subjects_their_apparent_values(options, tmp_path):
+    for marker in developed(**options).markers.values():
+        rule = nbsym.load_rule(marker.rule.save(tmp_path / "rule.json"))
+        assert (rule, rule.development) == (marker.rule, marker.rule.development)
+        table = pd.crosstab(rule.predict(FIRST).reindex(FIRST.index), FIRST.diagnosis, dropna=False)
+        assert table[table.index.notna()].to_numpy().tolist() == marker.counts.tolist()
+        assert nbsym.validate(rule, FIRST).markers[marker.name].values == pytest.approx(
+            marker.estimates, nan_ok=True
+        )
+
+
+PATIENTS = {
+    "CA19_9": [5, 20, 37, 400, None],
+    "age": [70] * 5,
+    "sex": list("FMFMF"),
+    "scan": "low mid high low .".split(),
+}
+RELEASED = {
+    "cuts-1.json": ["control", "benign", "cancer", "cancer", None],
+    "levels-1.json": ["wait", "wait", "refer", "wait", None],
+    "score-1.json": ["control", "cancer", "cancer", "cancer", None],
+}
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_file_of_an_earlier_release_opens_whole(name, tmp_path):
+    rule = nbsym.load_rule(SAVED / name)
+    assert rule.predict(PATIENTS).astype(object).replace({np.nan: None}).tolist() == RELEASED[name]
+    assert json.loads(rule.save(tmp_path / name).read_text()) == json.loads((SAVED / name).read_text())
+
+
+def test_every_kind_of_rule_has_a_released_file():
+    assert {nbsym.load_rule(SAVED / name).kind for name in RELEASED} == set(KINDS)
+
+
+def test_the_file_holds_nothing_of_any_subject(saved, tmp_path):
+    larger = developed(frame=pd.concat([STUDY] * 5), threshold=0.2, split="cancer").markers["score"].rule
+    assert larger.save(tmp_path / "b.json").read_text().count("\n") == saved.read_text().count("\n")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:200], "is damaged"),
+        (lambda text: "", "is damaged"),
+        (lambda text: "[" * 100_000, "is damaged"),
+        (lambda text: "[1]", "is not a rule's file"),
+        (lambda text: text + " " * 2**20, "over the limit"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer nbsym.*Upgrade"),
+        (lambda text: text.replace('"kind": "score"', '"kind": "tree"'), "kind must be one of"),
+        (lambda text: text.replace('"intercept"', '"constant"'), "lacks the entry 'intercept'"),
+        (lambda text: text.replace('"at_cut"', '"cuts": [], "at_cut"'), "stands twice"),
+        (
+            lambda text: text.replace('"at_cut"', '"direction": "lower", "at_cut"'),
+            "unknown entry 'direction'",
+        ),
+        (lambda text: text.replace('"log"', '"exec"'), r"terms\[2\].function must be 'log' or"),
+        (lambda text: text.replace('"cuts": [', '"cuts": [NaN,'), r"cuts\[0\] must be a number"),
+        (lambda text: text.replace('"cuts": [', '"cuts": [-99,'), "a cut between each label"),
+        (lambda text: text.replace('"coefficients": [', '"coefficients": [1,', 1), "one coefficient"),
+        (lambda text: text.replace('"r": 0.25', '"r": -1'), "r must be positive"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused(saved, damage, message):
+    saved.write_text(damage(saved.read_text()))
+    with pytest.raises(InputError, match=message):
+        nbsym.load_rule(saved)
+
+
+def places_in(record, path=()):
+    parts = (
+        record.items() if isinstance(record, dict) else enumerate(record) if isinstance(record, list) else ()
+    )
+    return [place for key, part in parts for place in [(*path, key), *places_in(part, (*path, key))]]
+
+
+@given(st.sampled_from(sorted(RELEASED)), st.data())
+def test_no_change_to_an_entry_gives_a_traceback(tmp_path_factory, name, data):
+    holder = record = json.loads((SAVED / name).read_text())
+    *path, last = data.draw(st.sampled_from([place for place in places_in(record) if len(place) < 4]))
+    for key in path:
+        holder = holder[key]
+    holder[last] = data.draw(
+        st.sampled_from([None, [], {}, "", "x", -1, 0, 1e300, 10**400, True, "Infinity"])
+    )
+    (file := tmp_path_factory.getbasetemp() / "changed.json").write_text(json.dumps(record))
+    try:
+        assert len(nbsym.load_rule(file).predict(PATIENTS)) == 5
+    except InputError as error:
+        assert str(error).endswith(".")
+
+
+def test_validation_refits_nothing_and_keeps_the_setting(development, saved):
+    cuts = development.markers["blood"].cuts
+    for frame in (SECOND, SECOND.assign(CA19_9=1000 / SECOND.CA19_9)):
+        found = nbsym.validate([development.markers["blood"].rule, saved], frame)
+        marker, known = found.markers["blood"], frame.dropna()
+        positive, cancer = known.CA19_9 > cuts[1], known.diagnosis == "cancer"
+        assert (marker.direction, marker.cuts.tolist(), found.r) == ("higher", cuts.tolist(), 0.25)
+        assert found.prevalence[2] == pytest.approx((frame.diagnosis == "cancer").mean())
+        assert marker.values["sensitivity"] == pytest.approx(positive[cancer].mean())
+    assert marker.values["relative_utility"] < 0
+    before = found.to_dict()["development"]["blood"]["performance"]["sensitivity"]["value"]
+    assert before == development.markers["blood"].values["sensitivity"]
+    assert str(pickle.loads(pickle.dumps(found))) == str(found)
+
+
+def test_validation_takes_other_labels_and_given_rules_but_no_other_order(development):
+    rule = development.markers["blood"].rule
+    numbered = Cohort(SECOND.assign(dx=SECOND.diagnosis.cat.codes + 1), "dx")
+    found = nbsym.validate({"ours": rule, "at 37": Cuts("CA19_9", at=[20, 37])}, numbered, r=1)
+    assert (
+        found.markers["ours"].counts.tolist() == nbsym.validate(rule, SECOND).markers["blood"].counts.tolist()
+    )
+    assert (found.r, len(found.comparisons), list(found.development)) == (1, 1, ["ours"])
+    for rules, options, message in (
+        (rule, {"order": "cancer,benign,control"}, "made for the stages"),
+        (rule, {"order": "control|benign,cancer"}, "made for the stages"),
+        (rule, {"utility": UTILITY}, "a row for each of the rule's results"),
+        (rule, {"direction": "lower"}, "refits nothing"),
+        ([rule, Cuts("age")], {}, "takes fitted rules"),
+    ):
+        with pytest.raises(InputError, match=message):
+            nbsym.validate(rules, SECOND, **options)
+
+
+def test_a_rule_remembers_the_codes_for_a_missing_value():
+    rule = developed({"blood": "CA19_9"}, FIRST.fillna({"CA19_9": -9}), missing=[-9]).markers["blood"].rule
+    assert rule.predict({"CA19_9": [-9]}).isna().all()
+    assert rule.predict({"CA19_9": [-9]}, keep=[-9]).tolist() == ["control"]
+
+
+def test_the_commands_develop_validate_and_apply(cli, development, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    STUDY.to_csv("study.csv", index=False)
+    study = "study.csv --stage diagnosis --order control,benign,cancer --threshold 0.2 --split cancer".split()
+    markers = (
+        "--marker age --marker CA19_9 --resamples 20 --save-rule best.json --save-rule age=age.json".split()
+    )
+    assert "rule of CA19_9 to best.json" in cli("evaluate", *study, "--where=cohort=A", *markers).stderr
+    found = json.loads(
+        cli("validate", "best.json", "age.json", "study.csv", "--where=cohort=B", "--json").stdout
+    )
+    expected = nbsym.validate(development.markers["blood"].rule, SECOND).markers["blood"]
+    assert (found["ranking"], found["r"]) == (["CA19_9", "age"], 0.25)
+    assert found["markers"]["CA19_9"]["counts"] == expected.counts.tolist()
+
+    Path("new.csv").write_text('id;CA19_9;note;\n007;5,50;"a; b";x\n008;;=1;\n009;400;NA;\n')
+    run = cli("apply", "best.json", "new.csv", "--out", "copy.csv")
+    copy = 'id;CA19_9;note;;result\n007;5,50;"a; b";x;control\n008;;=1;;\n009;400;NA;;cancer\n'
+    assert (Path("copy.csv").read_text(), "empty in 1 row" in run.stdout) == (copy, True)
+    pd.DataFrame({"note": ["=1+1", None], "CA19_9": np.float32([5.1, 400])}).to_stata(
+        "new.dta", write_index=False
+    )
+    cli("apply", "best.json", "new.dta", "--out", "copy.tsv")
+    assert Path("copy.tsv").read_text() == "note\tCA19_9\tresult\n'=1+1\t5.1\tcontrol\n\t400\tcancer\n"
+
+    for arguments, message in (
+        ("apply best.json new.csv --out new.csv", "is an input"),
+        ("apply best.json new.csv --out new.xlsx", "must end in .csv"),
+        ("apply best.json copy.csv --out again.csv", "--column"),
+        ("apply age.json new.csv --out again.csv", "no column 'age'"),
+        ("validate study.csv best.json", "not a rule's file"),
+        (f"evaluate {' '.join(study)} --marker age --save-rule study.csv", "is an input"),
+        (f"evaluate {' '.join(study)} --marker age --resamples 0 --save-rule x=x.json", "must be one of age"),
+    ):
+        run = cli(*arguments.split())
+        assert (run.exit_code, message in run.stderr) == (2, True), run.stderr
