@@ -101,6 +101,13 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
         rule: Any = self.rule_
         return self.stages_[rule.classify(rule.rows_of(self._columns(X), keep=True))]
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = (
+            True  # on scikit-learn's three blobs, which are not ordered along a line
+        )
+        return tags
+
     def _columns(self, X: Floats) -> dict[str, Floats]:
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
         return dict(zip(names, X.T, strict=True))
