@@ -54,7 +54,7 @@ PATIENTS = {
     "CA19_9": [5, 20, 37, 400, None],
     "age": [70] * 5,
     "sex": list("FMFMF"),
-    "scan": "low mid high low .".split(),
+    "scan": ["low", "mid", "high", "low", "."],
 }
 RELEASED = {
     "cuts-1.json": ["control", "benign", "cancer", "cancer", None],
@@ -136,7 +136,7 @@ def test_validation_refits_nothing_and_keeps_the_setting(development, saved):
     for frame in (SECOND, SECOND.assign(CA19_9=1000 / SECOND.CA19_9)):
         found = nbsym.validate([development.markers["blood"].rule, saved], frame)
         marker, known = found.markers["blood"], frame.dropna()
-        positive, cancer = known.CA19_9 > cuts[1], known.diagnosis == "cancer"
+        positive, cancer = cuts[1] < known.CA19_9, known.diagnosis == "cancer"
         assert (marker.direction, marker.cuts.tolist(), found.r) == ("higher", cuts.tolist(), 0.25)
         assert found.prevalence[2] == pytest.approx((frame.diagnosis == "cancer").mean())
         assert marker.values["sensitivity"] == pytest.approx(positive[cancer].mean())
@@ -174,9 +174,9 @@ def test_a_rule_remembers_the_codes_for_a_missing_value():
 def test_the_commands_develop_validate_and_apply(cli, development, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     STUDY.to_csv("study.csv", index=False)
-    study = "study.csv --stage diagnosis --order control,benign,cancer --threshold 0.2 --split cancer".split()
+    study = ["study.csv", "--stage", "diagnosis", "--order", "control,benign,cancer", "--threshold", "0.2", "--split", "cancer"]
     markers = (
-        "--marker age --marker CA19_9 --resamples 20 --save-rule best.json --save-rule age=age.json".split()
+        ["--marker", "age", "--marker", "CA19_9", "--resamples", "20", "--save-rule", "best.json", "--save-rule", "age=age.json"]
     )
     assert "rule of CA19_9 to best.json" in cli("evaluate", *study, "--where=cohort=A", *markers).stderr
     found = json.loads(
