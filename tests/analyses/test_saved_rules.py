@@ -174,10 +174,29 @@ def test_a_rule_remembers_the_codes_for_a_missing_value():
 def test_the_commands_develop_validate_and_apply(cli, development, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     STUDY.to_csv("study.csv", index=False)
-    study = ["study.csv", "--stage", "diagnosis", "--order", "control,benign,cancer", "--threshold", "0.2", "--split", "cancer"]
-    markers = (
-        ["--marker", "age", "--marker", "CA19_9", "--resamples", "20", "--save-rule", "best.json", "--save-rule", "age=age.json"]
-    )
+    study = [
+        "study.csv",
+        "--stage",
+        "diagnosis",
+        "--order",
+        "control,benign,cancer",
+        "--threshold",
+        "0.2",
+        "--split",
+        "cancer",
+    ]
+    markers = [
+        "--marker",
+        "age",
+        "--marker",
+        "CA19_9",
+        "--resamples",
+        "20",
+        "--save-rule",
+        "best.json",
+        "--save-rule",
+        "age=age.json",
+    ]
     assert "rule of CA19_9 to best.json" in cli("evaluate", *study, "--where=cohort=A", *markers).stderr
     found = json.loads(
         cli("validate", "best.json", "age.json", "study.csv", "--where=cohort=B", "--json").stdout
