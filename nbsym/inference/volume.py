@@ -15,7 +15,7 @@ from nbsym.algebra.quantity import PROBABILITY
 from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import THREADS_PAY_FROM, Sorted
-from nbsym.inference.resampling import Folds
+from nbsym.inference.resampling import Folds, Plan
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import wald_interval
 from nbsym.kernels.blocks import on_threads
@@ -23,7 +23,7 @@ from nbsym.rules.grouping import distinct, sizes_of
 from nbsym.rules.rule import Resamples
 
 _PIECE = 1 << 14
-_MOST_REPEATS = 10
+_FITS_FOR_A_REPEAT = 100  # a volume involves no cuts, so it needs far fewer repeats than they do
 _HELD_OUT_SUBJECTS = 20_000  # over all repeats, beyond which another changes little
 
 
@@ -58,10 +58,10 @@ class Volume:
         return cls(estimate, error, (float(low), float(high)), chance, direction, cohort.stages, sizes, level)
 
 
-def held_out_volume(rescore: Callable[[Resamples], Floats], folds: Folds, seed: int) -> float | None:
+def held_out_volume(rescore: Callable[[Resamples], Floats], folds: Folds, plan: Plan) -> float | None:
     """The mean volume within the folds that a score was not fitted to; None if none holds every stage."""
-    cohort, rng, volumes = folds.cohort, np.random.default_rng([seed, folds.stream]), []
-    for _ in range(int(np.clip(_HELD_OUT_SUBJECTS // len(cohort), 1, _MOST_REPEATS))):
+    cohort, rng, volumes = folds.cohort, np.random.default_rng([plan.seed, folds.stream]), []
+    for _ in range(max(1, min(plan.resamples // _FITS_FOR_A_REPEAT, _HELD_OUT_SUBJECTS // len(cohort)))):
         resamples = folds.draw(rng, folds.step)
         for scores, weights in zip(rescore(resamples), resamples.weights, strict=True):
             marker = Sorted(np.where(weights, np.nan, scores), cohort.codes, cohort.k)

@@ -38,6 +38,12 @@ def check_cuts(cuts: Sequence[float], direction: str, at_cut: str, labels: Seque
         raise InputError(f"The cuts are not in the order of the direction {direction}.")
 
 
+def remembered_targets(require: str | None, setting: Setting) -> list[Target]:
+    with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
+        return [] if require is None else [Target.read(require, setting)]
+    return []
+
+
 @dataclass(frozen=True)
 class FittedCuts(FittedRule):
     kind: ClassVar[str] = "cuts"
@@ -69,9 +75,7 @@ class FittedCuts(FittedRule):
         ]
 
     def targets(self, setting: Setting) -> list[Target]:
-        with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
-            return [] if self.require is None else [Target.read(self.require, setting)]
-        return []
+        return remembered_targets(self.require, setting)
 
     def classify(self, rows: Rows) -> Integers:
         values = rows.numbers(self.column, levels=self.levels)

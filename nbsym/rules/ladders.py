@@ -1,6 +1,7 @@
 """Ladders: the places where a cut could go, with the number of each stage's subjects below each place."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -99,22 +100,36 @@ def wide_ladder(
     values: Floats, codes: Integers, stages: int, weights: Floats | Flags | None = None
 ) -> Ladder:
     """Full ladders for many markers (markers, subjects) at once. Within tied values a rung repeats."""
-    order = np.argsort(values, axis=1)
-    ascending = np.pad(np.take_along_axis(values, order, axis=1), ((0, 0), (1, 1)), constant_values=np.nan)
+    absent = np.isnan(values)
+    counts = values.shape[1] - np.count_nonzero(absent, axis=1)
+    # NumPy sorts several times faster without NaN, for which infinity can stand unless it is a value too.
+    order = np.argsort(values if np.isposinf(values).any() else np.where(absent, np.inf, values), axis=1)
+    order = order[:, : max(counts.max(), 1)]
+    ascending = np.pad(_along_rows(values, order), ((0, 0), (1, 1)), constant_values=np.nan)
     left, right = ascending[:, :-1], ascending[:, 1:]
-    ordered_codes = np.where(np.isnan(left), -1, np.pad(codes[order], ((0, 0), (1, 0))))
-    members = ordered_codes[:, None] == np.arange(stages)[:, None]
+    beyond = np.isnan(left)
+    members = (
+        np.pad(codes.take(order), ((0, 0), (1, 0)))[:, None] == np.arange(stages, dtype=np.int8)[:, None]
+    )
+    members &= ~beyond[:, None]
     running = [np.cumsum(members, axis=-1, dtype=np.int32)]
     if weights is not None and weights.dtype != bool:
-        ordered_weights = np.pad(np.take_along_axis(weights, order, axis=1), ((0, 0), (1, 0)))
-        running.append(np.cumsum(members * ordered_weights[:, None], axis=-1))
-    usable = (left != right) & ~np.isnan(left)
-    usable[:, 0] = True
-    if not usable.all():
-        rungs = np.maximum.accumulate(np.where(usable, np.arange(usable.shape[1]), 0), axis=1)
-        left, right = (np.take_along_axis(side, rungs, axis=1) for side in (left, right))
-        running = [np.take_along_axis(totals, rungs[:, None], axis=2) for totals in running]
+        running.append(
+            np.cumsum(members * np.pad(_along_rows(weights, order), ((0, 0), (1, 0)))[:, None], axis=-1)
+        )
+    tied = left == right
+    if tied.any() or counts.min() < order.shape[1]:
+        rungs = np.maximum.accumulate(np.where(tied | beyond, 0, np.arange(left.shape[1])), axis=1)
+        left, right = (_along_rows(side, rungs) for side in (left, right))
+    if tied.any():
+        running = [_along_rows(totals, rungs[:, None]) for totals in running]
     return Ladder(running[0], left, right, *running[1:])
+
+
+def _along_rows(array: Any, places: Integers) -> Any:
+    """`np.take_along_axis` on the last axis, in a third of its time."""
+    starts = np.arange(0, array.size, array.shape[-1]).reshape(*array.shape[:-1], 1)
+    return array.take(places + starts)
 
 
 def outside_runs(present: Flags) -> Flags:

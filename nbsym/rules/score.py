@@ -13,15 +13,15 @@ from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.cuts import Cuts, check_cuts
+from nbsym.rules.cuts import Cuts, check_cuts, remembered_targets
 from nbsym.rules.empirical import refit_scores
 from nbsym.rules.grouping import classify
 from nbsym.rules.regression import OrdinalModel
 from nbsym.rules.rule import Fit, FittedRule, Refits, Refitter, Resamples, Rule, Unusable, require_every_stage
+from nbsym.rules.targets import Target
 from nbsym.rules.terms import Term
 
 MOST_TERMS = 50
-_SCORE = "the score"  # the name of its column while cuts are chosen
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class FittedScore(FittedRule):
     cuts: tuple[float, ...]
     at_cut: str
     labels: tuple[str, ...]
+    require: str | None = None  # the claim that the cuts were chosen to meet
 
     def __post_init__(self) -> None:
         check_cuts(self.cuts, self.direction, self.at_cut, self.labels)
@@ -79,6 +80,9 @@ class FittedScore(FittedRule):
         values = self.values(rows)
         return np.where(np.isnan(values), -1, classify(values, np.array(self.cuts), True, self.at_cut))
 
+    def targets(self, setting: Setting) -> list[Target]:
+        return remembered_targets(self.require, setting)
+
     def marker(self, cohort: Cohort) -> Sorted:
         return Sorted(self.values(cohort), cohort.codes, cohort.k)
 
@@ -107,6 +111,7 @@ class Score(Rule):
     criterion: str | None = None
     at_cut: str | None = None
     bandwidth: float | Sequence[float] | None = None
+    require: str | None = None
 
     def __post_init__(self) -> None:
         terms = (self.terms,) if isinstance(self.terms, str) else tuple(dict.fromkeys(map(str, self.terms)))
@@ -145,19 +150,24 @@ class Score(Rule):
                     "is constant among the subjects who have every term. Leave it out of the score.",
                 )
         intercepts, slopes = _coefficients(model, model.parameters[None], terms, setting)
-        scored = _scored(subjects, _scores(intercepts, slopes, covariates)[0])
+        scored = self._scored(subjects, _scores(intercepts, slopes, covariates)[0])
         found = self._cuts().fit(scored, setting)
         cuts: Any = found.rule
         fitted = [
             replace(term, coefficients=tuple(part.tolist()))
             for term, part in zip(terms, _by_term(terms, slopes[0]), strict=True)
         ]
-        rule = FittedScore(tuple(fitted), float(intercepts[0]), cuts.cuts, cuts.at_cut, cuts.labels)
+        rule = FittedScore(
+            tuple(fitted), float(intercepts[0]), cuts.cuts, cuts.at_cut, cuts.labels, cuts.require
+        )
         regression = {"intercept": rule.intercept, "slopes": rule.slopes, "separated": model.separated}
         return replace(found, rule=rule, parameters={**found.parameters, **regression})
 
     def maximises(self, setting: Setting) -> Criterion | None:
         return self._cuts().maximises(setting)
+
+    def targets(self, setting: Setting) -> list[Target]:
+        return self._cuts().targets(setting)
 
     def rescorer(self, cohort: Cohort, setting: Setting) -> Callable[[Resamples], Floats]:
         """What gives every subject's score under each resample's own regression."""
@@ -181,7 +191,7 @@ class Score(Rule):
             rhos = np.broadcast_to(resamples.rho, (len(scores), cohort.k))
             return Refits.joined(
                 [
-                    cuts.refitter(_scored(cohort, values), setting)(Resamples(weights[None], rho))
+                    cuts.refitter(self._scored(cohort, values), setting)(Resamples(weights[None], rho))
                     for values, weights, rho in zip(scores, resamples.weights, rhos, strict=True)
                 ]
             )
@@ -193,7 +203,10 @@ class Score(Rule):
         options = {option.name: getattr(self, option.name) for option in fields(self)[1:]}
         if not isinstance(self.method, str | None):
             raise InputError("A score's distributions are not known in advance. Leave them out of method.")
-        return Cuts(_SCORE, direction="higher", **options)
+        return Cuts(self.name, direction="higher", **options)
+
+    def _scored(self, cohort: Cohort, scores: Floats) -> Cohort:
+        return Cohort.from_codes({self.name: scores}, cohort.codes, cohort.stages, cohort.design)
 
     def _model(self, subjects: Cohort) -> tuple[list[Term], Floats, OrdinalModel]:
         require_every_stage(self.name, subjects.sizes, subjects.stages)
@@ -201,10 +214,6 @@ class Score(Rule):
         covariates = _covariates(terms, subjects)
         model = OrdinalModel(covariates[:, _free(terms)], subjects.codes, subjects.k, subjects.weights)
         return terms, covariates, model
-
-
-def _scored(cohort: Cohort, scores: Floats) -> Cohort:
-    return Cohort.from_codes({_SCORE: scores}, cohort.codes, cohort.stages, cohort.design)
 
 
 def _complete(terms: Sequence[Term], rows: Rows) -> Flags:

@@ -11,14 +11,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbsym
-from nbsym import Cohort, Cuts, InputError, Score
+from nbsym import Cohort, Cuts, GreyZone, InputError, Score
 from nbsym.rules.loading import KINDS
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "rules"  # as released: never write these again
 STUDY = nbsym.example("study")
 FIRST, SECOND = (STUDY[STUDY.cohort == cohort] for cohort in "AB")
 UTILITY = pd.DataFrame([[0, -1, -9], [-1, 0, 0]], ["wait", "refer"], ["control", "benign", "cancer"])
-MARKERS = {"blood": "CA19_9", "scan": "scan", "score": Score(["age", "sex", "log(CA19_9)"])}
+MARKERS = {
+    "blood": "CA19_9",
+    "scan": "scan",
+    "score": Score(["age", "sex", "log(CA19_9)"]),
+    "sensitive": Score(["age", "urine"], require="sensitivity >= 0.9"),
+    "zone": GreyZone("CA19_9", sensitivity=0.97, specificity=0.97),
+}
 
 
 def developed(markers=MARKERS, frame=FIRST, **options):
@@ -58,6 +64,7 @@ PATIENTS = {
 }
 RELEASED = {
     "cuts-1.json": ["control", "benign", "cancer", "cancer", None],
+    "grey-zone-1.json": ["negative", "indeterminate", "indeterminate", "positive", None],
     "levels-1.json": ["wait", "wait", "refer", "wait", None],
     "score-1.json": ["control", "cancer", "cancer", "cancer", None],
 }

@@ -77,9 +77,7 @@ def _held_out(panel: Panel, name: str) -> float | None:
     if not (panel.plan.resamples and isinstance(rule, Score)):
         return None
     subjects = present(rule, panel.cohort)
-    return held_out_volume(
-        rule.rescorer(subjects, panel.setting), Folds(subjects, panel.setting), panel.plan.seed
-    )
+    return held_out_volume(rule.rescorer(subjects, panel.setting), Folds(subjects, panel.setting), panel.plan)
 
 
 def with_groups(
