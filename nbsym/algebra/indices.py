@@ -1,6 +1,6 @@
 """Indices in evaluated formulas: substituting for them, and deciding conditions on them from their ranges."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
 from sympy import Add, Basic, Expr, KroneckerDelta, Max, Min, S, Sum, Symbol, Tuple
@@ -8,7 +8,7 @@ from sympy import Add, Basic, Expr, KroneckerDelta, Max, Min, S, Sum, Symbol, Tu
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver
 
-_LETTERS = "ijlmst"
+_LETTERS = "ijlmstgh"
 
 
 def rebuilt(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
@@ -17,14 +17,26 @@ def rebuilt(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
     return expr if parts == expr.args else expr.func(*parts)
 
 
-def _letters() -> Iterator[Symbol]:
-    yield from map(Symbol, _LETTERS)
-    yield from (Symbol(f"i{number}") for number in count(1))
-
-
-def unused_letter(*exprs: Basic) -> Symbol:
+def unused_index(*exprs: Basic) -> Symbol:
+    """A numbered index, which is no name of the user's. `with_plain_indices` gives it a letter."""
     taken = {symbol for expr in exprs for symbol in expr.atoms(Symbol)}
-    return next(letter for letter in _letters() if letter not in taken)
+    return next(index for number in count(1) if (index := Symbol(f"i{number}")) not in taken)
+
+
+def with_plain_indices(expr: Basic, taken: Collection[str]) -> Basic:
+    """`expr` with a letter for each sum that is not `taken`, free in `expr` or that of a sum around it."""
+
+    def renamed(part: Basic, outer: frozenset[str]) -> Basic:
+        if not isinstance(part, Sum | MaxOver):
+            return rebuilt(part, lambda inner: renamed(inner, outer)) if part.has(Sum, MaxOver) else part
+        body, (index, low, high) = peel(part)
+        if index.name in outer or index.name[-1].isdigit():
+            used = outer | {symbol.name for symbol in body.atoms(Symbol)}
+            letter = next((Symbol(name) for name in _LETTERS if name not in used), unused_index(expr, part))
+            body, index = substituted(body, {index: letter}), letter
+        return part.func(renamed(body, outer | {index.name}), (index, low, high))
+
+    return renamed(expr, frozenset({*taken, *(free.name for free in expr.free_symbols)}))
 
 
 def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
@@ -39,7 +51,7 @@ def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
     body, (index, low, high) = peel(expr)
     inner = {old: new for old, new in values.items() if old != index and old in body.free_symbols}
     if any(new.has(index) for new in inner.values()):
-        inner[index] = unused_letter(expr, *inner.values())
+        inner[index] = unused_index(expr, *inner.values())
     limit = (inner.get(index, index), low.xreplace(values), high.xreplace(values))
     return expr.func(substituted(body, inner), limit)
 

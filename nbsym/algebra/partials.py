@@ -22,7 +22,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef, Derivative
 
-from nbsym.algebra.indices import Ranges, step, substituted, unused_letter
+from nbsym.algebra.indices import Ranges, step, substituted, unused_index
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
@@ -77,8 +77,9 @@ class Partials:
 
     def radial(self, expr: Expr, name: Expr | None = None) -> Expr:
         """The sum of each entry times the derivative in it, which Euler's theorem makes short."""
-        if (degree := self._degree(expr)) is not None:
-            return degree * (expr if name is None else name)
+        constant, term = expr.as_coeff_Add()
+        if (degree := self._degree(term)) is not None:
+            return degree * (term if name is None else name - constant)
         if (definition := self.meaning(expr)) is not None:
             return self.radial(definition, expr)
         if isinstance(expr, Sum | MaxOver):
@@ -202,9 +203,9 @@ def _sides(form: Expr) -> tuple[Expr, Expr]:
 def _share_of_maximum(maximum: Expr) -> Expr:
     """The weight of the term at the index in a change of the maximum. Ties share it."""
     body, (index, low, high) = peel(maximum)
-    other = unused_letter(maximum)
+    other = unused_index(maximum)
     # The term is taken from each rival, and not from the maximum, so that rounding cannot hide the zero.
-    rival = unused_letter(maximum, other)
+    rival = unused_index(maximum, other)
     attained = Heaviside(-MaxOver(substituted(body, {index: rival}) - body, (rival, low, high)), 1)
     return attained / Sum(substituted(attained, {index: other}), (other, low, high))
 

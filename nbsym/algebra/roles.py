@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sympy import Expr, Indexed, IndexedBase, S, Sum, Symbol
 
+from nbsym.algebra.indices import unused_index
 from nbsym.algebra.model import K_STAGE, Array, Model, name_of
 from nbsym.algebra.sums import Limit
 from nbsym.algebra.symbols import b, d, k, rho, tau
@@ -53,7 +54,7 @@ class Roles:
             return Indexed(rho if self.prevalences is None else self.prevalences, stage)
         if self.margin is not None:
             return self.margin[stage]
-        result = next(letter for letter in (self.result[0], *self.letters, b, d) if not stage.has(letter))
+        result = unused_index(stage) if stage.has(self.result[0]) else self.result[0]
         return Sum(self.cell(result, stage), (result, self.first, self.last))
 
     def require_stage_axis(self, why: str) -> None:

@@ -57,12 +57,14 @@ class Calculus:
                 return S.Zero
             scale, slope = slope.as_independent(*roles.letters, as_Add=False)
 
-            def column(stage: Expr, where: Ranges) -> Expr:
-                square = where.decided(slope, {roles.stage[0]: stage}) ** 2
-                return _weighted_sum(square, lambda result: roles.cell(result, stage), roles.result, where)
+            first, second = ((letter, roles.first, roles.last) for letter in roles.letters)
+
+            def row(at: Expr, where: Ranges) -> Expr:
+                square = where.decided(slope, {first[0]: at}) ** 2
+                return _weighted_sum(square, lambda other: Indexed(roles.table, at, other), second, where)
 
             mean = with_common_factor(self._partials(self._cell).radial(self.expr) / scale)
-            return scale**2 * (ranges.summed(column, roles.stage, slope) - mean**2) / size
+            return scale**2 * (ranges.summed(row, first, slope) - mean**2) / size
         within = self._within_stages(lambda stage: size * roles.share(stage))
         if roles.prevalences is None:
             return within
@@ -151,6 +153,10 @@ def _spread(value: Expr, chance: Callable[[Expr], Expr], whole: Expr, limit: Lim
     """The variance of `value` in one multinomial draw, times the square of the `whole` that `chance` sums to."""
     if value == 0:
         return S.Zero
+    for delta in (part for part in Mul.make_args(value) if isinstance(part, KroneckerDelta)):
+        if limit[0] in delta.args and ranges.holds(limit, at := Add(*delta.args) - limit[0]):
+            value = delta * ranges.decided(value / delta, {limit[0]: at})
+            break
     scale, value = value.as_independent(limit[0], as_Add=False)
     mean = _weighted_sum(value, chance, limit, ranges)
     if isinstance(value, KroneckerDelta) or margin_of(value) is not None:

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
 from nbsym.algebra.forms import with_short_names
+from nbsym.algebra.indices import with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
@@ -47,14 +48,20 @@ class ModelCalculus:
         return Symbol(name)
 
     def moved(self, expr: Basic) -> Basic:
-        return from_stages(expr, self.roles, names_of(self.model)) if self.is_moved else expr
+        """A result in the author's arrays, with indices that a reader can tell apart."""
+        names = names_of(self.model)
+        expr = from_stages(expr, self.roles, names) if self.is_moved else expr
+        return with_plain_indices(expr, names)
 
     def gradient(self) -> dict[Indexed, Expr]:
+        calculus = self.calculus
         if self.is_moved:
-            return replace(
-                self.calculus, roles=self.roles, meaning=meanings_of(self.model), named=unnamed
-            ).gradient()
-        return self.calculus.gradient()
+            calculus = replace(calculus, roles=self.roles, meaning=meanings_of(self.model), named=unnamed)
+        taken = names_of(self.model)
+        return {
+            entry: with_plain_indices(slope, {*taken, *map(str, entry.indices)})
+            for entry, slope in calculus.gradient().items()
+        }
 
     @property
     def usual_prevalences(self) -> Prevalences:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
-from nbsym.algebra.indices import rebuilt, substituted, unused_letter
+from nbsym.algebra.indices import rebuilt, substituted, unused_index
 from nbsym.algebra.model import K_STAGE, Array, Definition, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.sums import at_size, peel, total
@@ -34,7 +34,7 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     roles = roles_in(expr, model)
     if stages is not None and roles.fixed_size not in (None, stages):
         raise InputError(f"The document defines {expr} for {roles.fixed_size} stages, not for {stages}.")
-    if roles == STANDARD:
+    if roles == STANDARD or _is_staged(whole, model):
         others = [size for size in model.sizes if size in whole.free_symbols - {k}]
         return substituted(whole, {others[0]: k}) if len(others) == 1 else whole
     if roles.stage_axis is not None or not whole.has(roles.table):
@@ -43,6 +43,25 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     if not _agree(one, other, roles.fixed_size or _TRIAL_SIZE):
         roles.require_stage_axis(f"{expr} changes when {roles.table} is transposed")
     return one
+
+
+def foreign_arrays(expr: Basic, model: Model) -> list[str]:
+    """Those of tau and rho that `expr` uses although the model has arrays of its own in their place."""
+    return [array.name for array in (tau, rho) if model.array(array.name) is None and expr.has(array)]
+
+
+def _is_staged(expr: Basic, model: Model) -> bool:
+    own = {array.name for array in model.arrays if array.sums_over}
+    return bool(foreign_arrays(expr, model)) and not own & {entry.base.name for entry in expr.atoms(Indexed)}
+
+
+def oriented(expr: Expr, model: Model) -> Model:
+    """The model, with the second index of its joint table as the true stage if `expr` cannot tell which is."""
+    roles = roles_in(expr, model)
+    if roles.stage_axis is not None:
+        return model
+    in_stages(expr, model)  # refuses it otherwise
+    return model.extended(arrays=[replace(model.array(roles.table.name), stage_axis=1)])  # type: ignore[type-var, list-item, union-attr]
 
 
 def _agree(one: Expr, other: Expr, stages: int) -> bool:
@@ -61,7 +80,7 @@ def _agree(one: Expr, other: Expr, stages: int) -> bool:
 def _shifted(reduction: Expr, by: Expr, taken: set[str]) -> tuple[Expr, tuple[Symbol, Expr, Expr]]:
     """The body and the limit of the same sum, with an index that is `by` greater and has no taken name."""
     body, (index, low, high) = peel(reduction)
-    new = unused_letter(reduction, *map(Symbol, taken)) if index.name in taken else index
+    new = unused_index(reduction, *map(Symbol, taken)) if index.name in taken else index
     return substituted(body, {index: new - by}), (new, low + by, high + by)
 
 
@@ -111,15 +130,14 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
 
 def in_own_arrays(expr: Basic, model: Model) -> Basic:
     """`expr` in the author's arrays, if it is in the k-stage model's, as the results of calls are."""
-    foreign = [array for array in (tau, rho) if model.array(array.name) is None and expr.has(array)]
-    if not foreign or (roles := roles_of(model)) == STANDARD:
+    if not foreign_arrays(expr, model) or (roles := roles_of(model)) == STANDARD:
         return expr
     return from_stages(in_stages(computable(expr), model), roles, names_of(model))
 
 
 def names_of(model: Model) -> frozenset[str]:
     """The names to which the author has given a meaning."""
-    arrays = (array.name for array in model.arrays if array not in K_STAGE.arrays)
+    arrays = {array.name for array in model.arrays if array not in K_STAGE.arrays} - model.built_in.keys()
     defined = (name_of(left) for left, _ in model.definitions)
     return frozenset({*arrays, *defined, *model.functions, *(size.name for size in model.sizes)} - {k.name})
 

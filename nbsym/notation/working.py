@@ -7,7 +7,7 @@ from sympy import Add, Basic, Derivative, Expr, Function, Indexed, IndexedBase, 
 
 from nbsym.algebra.catalogue import CATALOGUE, oos, prior_odds
 from nbsym.algebra.forms import derivation, literature_form, resolve
-from nbsym.algebra.indices import Ranges, rebuilt
+from nbsym.algebra.indices import Ranges, rebuilt, with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.partials import with_common_factor
 from nbsym.algebra.quantity import Step
@@ -44,6 +44,7 @@ class Working:
         """At the size, where weights that the user has defined are numbers."""
         if self.stages is not None:
             expr = self.meanings.expanded(expr, self._is_fixed_entry)
+        expr = with_plain_indices(expr, names_of(self.model))
         return at_own_size(expr, self.model, self.stages, self.roles)
 
     def _is_fixed_entry(self, part: Expr) -> bool:

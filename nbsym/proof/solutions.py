@@ -112,7 +112,14 @@ class Solver:
     def _sign(self, value: Expr) -> int | None:
         if value.is_number:
             return 1 if value > 0 else -1 if value < 0 else None
-        return next((sign for sign in (1, -1) if self._holds(_relation(sign * value, ">"))), None)
+        positive = decide(_relation(value, ">"), self.model, k=self.stages, time_limit=_SECONDS_FOR_A_SIGN)
+        return (
+            1
+            if positive
+            else -1
+            if positive.status == "refuted" and self._holds(_relation(value, "<"))
+            else None
+        )
 
     def _inverted(self, gap: Expr, operator: str) -> Basic | None:
         """The same relation for the argument of the one logarithm or exponential that holds the unknown."""

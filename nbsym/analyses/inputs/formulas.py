@@ -8,12 +8,13 @@ from sympy import Basic, Expr, Symbol
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
-from nbsym.algebra.roles import roles_of
+from nbsym.algebra.roles import STANDARD, roles_of
 from nbsym.errors import InputError, suggestion
 from nbsym.notation.cases import computable
 from nbsym.notation.meanings import names_used
 from nbsym.notation.reading import is_claim, read
-from nbsym.notation.staging import in_stages
+from nbsym.notation.staging import foreign_arrays, in_stages, names_of
+from nbsym.notation.text import to_text
 
 Formula: TypeAlias = str | Basic
 
@@ -26,9 +27,28 @@ def own_names(model: Model) -> list[str]:
 def read_formula(source: Formula, model: Model = K_STAGE) -> Basic:
     """Like `read`, but one word that the model does not know is taken for a slip."""
     tree = read(source, model)
+    require_catalogue(tree, model)
     if isinstance(source, str) and isinstance(tree, Symbol) and source.strip() == tree.name:
         _require_known(tree.name, model)
     return tree
+
+
+def require_catalogue(tree: Basic, model: Model) -> None:
+    """Refuses a catalogue name that a document's model lacks, which would pass for any number at all."""
+    if model.catalogue is K_STAGE.catalogue:
+        return
+    theirs = names_of(model).union(*(names_used(right) for _, right in model.definitions))
+    for name in sorted((names_used(tree) & CATALOGUE.keys()) - model.built_in.keys() - theirs):
+        roles_of(model).require_stage_axis(f"{name} needs the true stages")
+        raise InputError(f"{name} cannot be written in the document's arrays. Define it in them.")
+
+
+def require_own_arrays(tree: Basic, model: Model) -> None:
+    if (foreign := foreign_arrays(tree, model)) and (roles := roles_of(model)) != STANDARD:
+        raise InputError(
+            f"The document has {roles.table or roles.prevalences} where nbsym has {foreign[0]}. "
+            f"Write {to_text(tree, as_typed=True)} in the document's symbols."
+        )
 
 
 def _require_known(name: str, model: Model) -> None:
@@ -37,9 +57,6 @@ def _require_known(name: str, model: Model) -> None:
         return
     if entries := [left for left, _ in model.definitions if name_of(left) == name]:
         raise InputError(f"{name} is not a single number. Give its indices, as in {entries[0]}.")
-    if name in CATALOGUE:
-        roles_of(model).require_stage_axis(f"{name} needs the true stages")
-        raise InputError(f"{name} rests on a symbol that the document uses for something else.")
     if name in MATRICES:
         raise InputError(f"{name} is a matrix, where a single quantity is needed.")
     hint = suggestion(name, [*own, *CATALOGUE, *MATRICES])
@@ -59,6 +76,8 @@ def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
 
 def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
     claim = read(source, model)
+    require_catalogue(claim, model)
+    require_own_arrays(claim, model)
     if not is_claim(claim):
         raise InputError(
             f"{source} is a formula, not a claim. Compare it with another by ==, !=, <, <=, > or >=."

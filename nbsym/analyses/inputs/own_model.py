@@ -9,7 +9,7 @@ from typing import TypeAlias
 from sympy import Basic, Eq, S
 
 from nbsym.algebra.model import K_STAGE, Definition, Model, name_of
-from nbsym.analyses.inputs.formulas import Formula, each, read_claim
+from nbsym.analyses.inputs.formulas import Formula, each, read_claim, require_catalogue, require_own_arrays
 from nbsym.errors import InputError
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import in_order_of_use, is_general
@@ -46,8 +46,11 @@ def _extended(model: Model, definitions: list[Definition], assumptions: list[Bas
             definitions.remove(definition)
     replaced = {name_of(left) for left, _ in definitions if is_general(left, model)}
     kept = [definition for definition in model.definitions if name_of(definition[0]) not in replaced]
-    model = replace(model, definitions=tuple(in_order_of_use([*kept, *definitions], model)))
+    before, model = model, replace(model, definitions=tuple(in_order_of_use([*kept, *definitions], model)))
     model = model.extended(assumptions=assumptions)
+    for _, right in definitions:
+        require_own_arrays(right, model)
+        require_catalogue(right, before.extended(functions=replaced))
     written_out(S.Zero, model)  # refuses a definition that cannot stand, whether or not it is used
     return model
 

@@ -11,7 +11,7 @@ from nbsym.analyses.inputs.formulas import Formula, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.analyses.symbolic.formulas import checked_prevalences
 from nbsym.notation.calculus import ModelCalculus, Prevalences
-from nbsym.notation.staging import in_stages
+from nbsym.notation.staging import in_own_arrays, in_stages, oriented
 from nbsym.notation.working import at_each_entry
 
 
@@ -32,7 +32,7 @@ def gradient(
     model = own_model(define, assume, using)
     expr = read_value(formula, model)
     if k is None:
-        return ModelCalculus(expr, model).gradient()
+        return ModelCalculus(in_own_arrays(expr, model), model).gradient()
     stages = checked_size(k)
     staged = in_stages(expr, model, stages)
     whole = at_size(resolve(staged), stages)
@@ -64,7 +64,8 @@ def delta_variance(
     """
     model = own_model(define, assume, using)
     expr = read_value(formula, model)
-    calculus = ModelCalculus(expr, model)
+    model = oriented(expr, model) if prevalence == "known" else model
+    calculus = ModelCalculus(in_own_arrays(expr, model), model)
     variance = calculus.variance(
         checked_prevalences(prevalence) or calculus.usual_prevalences, calculus.unused("nNmM")
     )

@@ -28,7 +28,7 @@ from nbsym.notation.layout import COLUMN
 from nbsym.notation.nodes import replaced
 from nbsym.notation.reading import evaluated, read
 from nbsym.notation.spelling import checked_renaming
-from nbsym.notation.staging import at_own_size, from_stages, in_own_arrays, in_stages, roles_in
+from nbsym.notation.staging import at_own_size, from_stages, in_own_arrays, in_stages, oriented, roles_in
 from nbsym.notation.tables import Grid, grid_latex, grid_of
 from nbsym.notation.working import Working
 
@@ -123,8 +123,10 @@ def derived(
     name: Formula, k: int | None, model: Model, what: str = "formula", prevalence: Prevalences | None = None
 ) -> Derivation:
     require_choice("what", what, ("formula", "gradient", "variance", "cuts"))
-    read_value(name, model)
-    working = Working(read_formula(name, model), model, optional_size(k))
+    expr = read_value(name, model)
+    if what == "cuts" or prevalence == "known":
+        model = oriented(expr, model)
+    working = Working(in_own_arrays(read_formula(name, model), model), model, optional_size(k))
     if what == "variance":
         return working.variance(checked_prevalences(prevalence))
     if prevalence is not None:
