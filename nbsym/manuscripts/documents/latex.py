@@ -10,7 +10,7 @@ from nbsym.manuscripts.documents import commands as known
 from nbsym.manuscripts.documents.collecting import DIRECTIVE, Collector
 from nbsym.manuscripts.documents.files import Files, Source
 from nbsym.manuscripts.documents.formulas import CLOSERS, END, INLINE, OPENERS, Formula, Gatherer
-from nbsym.notation.tex.macros.expander import Expander
+from nbsym.notation.tex.macros.expander import Expander, Runaway
 from nbsym.notation.tex.macros.input import Input, Unbalanced, is_command, joined, lexed
 from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable
 
@@ -56,7 +56,7 @@ class LatexReader:
             r"\mintinline": lambda use: (self._verb(use), self._verb(use)),
             r"\includecomment": lambda _: self._verbatim.discard(self._arguments(1)[0]),
             r"\newtheorem": lambda _: self._blocks.add(self._arguments(1)[0]),
-            r"\AtBeginDocument": lambda _: self._at_beginning.extend(self._input.argument()),
+            r"\AtBeginDocument": self._defer,
             r"\ExplSyntaxOn": lambda _: self._input.raw(re.compile(r".*?\\ExplSyntaxOff", re.S)),
             r"\endinput": self._end_input,
             r"\ensuremath": self._ensure_math,
@@ -135,6 +135,8 @@ class LatexReader:
     def _failed(self, error: Unreadable, at: int) -> None:
         self._expander.spend(len(self._input.waiting))
         if self._expander.in_package:  # what it fails to define is unreadable wherever it is used
+            if isinstance(error, Runaway):
+                self._input.place = self._input.stop
             return
         if isinstance(error, Unbalanced):
             raise InputError(f"{self._place(at)}: {error}")
@@ -252,6 +254,9 @@ class LatexReader:
             self._parts.divide("paragraph", use.at)
         elif name in self._blocks or name in known.SLIDES:
             self._parts.divide("paragraph", use.at)
+
+    def _defer(self, _: Token) -> None:
+        (self._input.push if self._expander.in_package else self._at_beginning.extend)(self._input.argument())
 
     def _skip_verbatim(self, name: str, use: Token) -> None:
         self._expander.table.close()

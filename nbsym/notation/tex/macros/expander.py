@@ -46,6 +46,10 @@ _LIBRARY = {
 }
 
 
+class Runaway(Unreadable):
+    """An expansion that would not end."""
+
+
 class Expander:
     """The caller sees `landmarks` even inside TeX programming, and `fixed` commands even if it redefines them."""
 
@@ -147,6 +151,8 @@ class Expander:
         macro = self.table.meanings.get(token.text)
         if macro and macro.doubt and macro.original in (r"\iftrue", r"\iffalse"):
             macro = Macro(original=UNDECIDED)
+        if macro and macro.from_package and _is_layout(token.text, macro):
+            return token
         if macro and macro.doubt and self.in_math:
             raise Unreadable(rf"This macro {macro.doubt}. Define it once, with \newcommand.", [token])
         if macro and not macro.original:
@@ -178,7 +184,7 @@ class Expander:
             return False
         if name in self._fixed:
             return True
-        if reached & self._landmarks:
+        if reached & self._landmarks and not self.in_package:
             return False
         for definer, target in pairwise(text for text in macro.body if text not in "{* "):
             known = self.table.meanings.get(target)
@@ -192,7 +198,7 @@ class Expander:
         if self._spent > MAX_EXPANDED:
             self._spent = 0
             self.input.waiting.clear()
-            raise Unreadable(
+            raise Runaway(
                 f"A macro may grow to {MAX_EXPANDED:,} tokens. Does this one use itself?",
                 [use] if use else (),
             )
@@ -304,6 +310,12 @@ class Expander:
         if closing:
             self.table.close()
         return Token(f"{use.text}{{{name.rstrip('*')}}}", use.at)
+
+
+def _is_layout(name: str, macro: Macro) -> bool:
+    """Classes and packages often restyle LaTeX's own commands, which mean the same afterwards."""
+    is_spacing = name[1:] in ("\\", " ", ",", ";", ":", "!")
+    return is_spacing or name in FONTS or bool(macro.doubt)
 
 
 def expanded_formula(text: str) -> list[Token]:
