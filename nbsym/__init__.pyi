@@ -11,8 +11,8 @@ from .analyses.symbolic.calculus import delta_variance as delta_variance
 from .analyses.symbolic.calculus import gradient as gradient
 from .analyses.symbolic.checking import check as check
 from .analyses.symbolic.compiling import kernel as kernel
+from .analyses.symbolic.documenting import document as document
 from .analyses.symbolic.formulas import derive as derive
-from .analyses.symbolic.formulas import document as document
 from .analyses.symbolic.formulas import export as export
 from .analyses.symbolic.formulas import formula as formula
 from .analyses.symbolic.formulas import latex as latex

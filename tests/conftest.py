@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,20 @@ def program():
 def cli():
     """Runs `nbsym ARGUMENTS`; any exception that would reach the user as a traceback fails the test."""
     return lambda *arguments: CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def faults(program):
+    """The errors and overflows in compiling a LaTeX file."""
+
+    def in_compiling(path):
+        command = [program("pdflatex"), "-interaction=nonstopmode", "-draftmode", path.name]
+        run = subprocess.run(command, cwd=path.parent, capture_output=True, check=False)
+        log = path.with_suffix(".log").read_text(errors="replace").splitlines()
+        return [run.returncode] * bool(run.returncode) + [
+            line
+            for line in log
+            if line.startswith(("!", "Overfull", "Missing character", "LaTeX Warning: Float"))
+        ]
+
+    return in_compiling

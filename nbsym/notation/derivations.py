@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from textwrap import wrap
 from typing import Any
 
-from sympy import Basic, Eq, Expr, Indexed, Symbol
+from sympy import Basic, Eq, Expr
 
-from nbsym.algebra.catalogue import prior_odds
-from nbsym.algebra.forms import literature_form, resolve
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import Step
-from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import W, i, r
+from nbsym.algebra.symbols import r
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.notation.escaping import escape
 from nbsym.notation.latex import LatexPrinter, printer_for
@@ -25,19 +22,6 @@ _LINE = 100
 
 def equation(left: Expr, right: Expr) -> Basic:
     return Eq(left, right, evaluate=False)
-
-
-def abbreviations(exprs: Iterable[Basic], stages: int | None) -> list[Basic]:
-    """The equations for W_i and O, as far as `exprs` use them."""
-    exprs = list(exprs)
-    needed = []
-    if any(entry.base == W for expr in exprs for entry in expr.atoms(Indexed)):
-        # The sum takes another letter, because i is free on the left.
-        above, below = resolve(W[i]).as_numer_denom()
-        needed.append(equation(W[i], above / at_size(below.xreplace({i: Symbol("d")}), stages)))
-    if any(expr.has(prior_odds) for expr in exprs):
-        needed.append(equation(prior_odds, at_size(literature_form(prior_odds.name), stages)))
-    return needed
 
 
 def equation_text(statement: Basic) -> str:

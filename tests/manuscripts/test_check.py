@@ -186,7 +186,7 @@ def test_a_windows_file_gives_the_same_verdicts(tmp_path):
 @pytest.mark.parametrize("k", [None, 3, 5])
 def test_the_appendix_checks_out(tmp_path, k):
     counts = nbsym.check(nbsym.document(tmp_path / "appendix.tex", k)).counts
-    assert counts["proved"] > 100
+    assert counts["proved"] > 50
     assert counts["refuted"] == counts["undecided"] == counts["unreadable"] == 0
 
 

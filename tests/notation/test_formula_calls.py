@@ -95,7 +95,7 @@ def test_derive_prints_json(cli):
 def test_derive_writes_a_document_in_the_users_symbols(cli, tmp_path):
     assert cli("derive", "tn", "--symbol", "tau=p", "--document", tmp_path / "a.tex").exit_code == 0
     written = (tmp_path / "a.tex").read_text()
-    assert r"\mathrm{TN} &= \rho_0 p_{00}" in written
+    assert r"\mathrm{TN} = \rho_0 p_{00}" in written
     assert r"\tau" not in written
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from math import inf
 from numbers import Real
-from os import PathLike
-from pathlib import Path
 from typing import Literal, get_args
 
 from sympy import Basic, Expr, ImmutableMatrix, MatrixBase, S, Symbol
@@ -19,7 +17,7 @@ from nbsym.algebra.symbols import checked_size, n_results
 from nbsym.algebra.symbols import k as k_symbol
 from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_formula, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.errors import InputError, require_choice, suggestion
+from nbsym.errors import InputError, require_choice
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
 from nbsym.notation.derivations import Derivation, equation
@@ -27,7 +25,6 @@ from nbsym.notation.latex import printer_for, to_latex
 from nbsym.notation.layout import COLUMN
 from nbsym.notation.nodes import replaced
 from nbsym.notation.reading import evaluated, read
-from nbsym.notation.spelling import checked_renaming
 from nbsym.notation.staging import at_own_size, from_stages, in_own_arrays, in_stages, oriented, roles_in
 from nbsym.notation.tables import Grid, grid_latex, grid_of
 from nbsym.notation.working import Working
@@ -212,43 +209,6 @@ def matrix_grid(name: str, stages: int | None, model: Model) -> Grid:
         return at - roles.first if at.is_number else k_symbol - 1
 
     return grid_of(entry, stages, first=roles.first, last=roles.last)
-
-
-def listed_names(names: str | Iterable[str] | None) -> list[str]:
-    """Names of quantities and matrices, checked; all of them for `None`."""
-    known = [*MATRICES, *CATALOGUE]
-    chosen = known if names is None else each(names)
-    for name in chosen:
-        if name not in known:
-            raise InputError(
-                f"{name!r} is not in the catalogue.{suggestion(str(name), known)} `nbsym derive` lists it."
-            )
-    return list(dict.fromkeys(chosen))
-
-
-def document(
-    path: str | PathLike[str],
-    k: int | None = None,
-    names: str | Iterable[str] | None = None,
-    *,
-    symbols: Mapping[str, str] | None = None,
-) -> Path:
-    """Write a LaTeX appendix that derives the named quantities and shows the named matrices, or all of them.
-
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     document(f"{folder}/appendix.tex", k=3, names=["yield", "gplr"]).name
-    'appendix.tex'
-    """
-    from nbsym.data.writing import write_atomically
-    from nbsym.notation.appendix import appendix
-
-    chosen, stages = listed_names(names), optional_size(k)
-    if Path(path).suffix.lower() != ".tex":
-        raise InputError(f"The appendix is LaTeX source, so its name must end in .tex; got {str(path)!r}.")
-    derivations = [derive(name, stages) for name in chosen if name in CATALOGUE]
-    matrices = [name for name in chosen if name in MATRICES]
-    return write_atomically(path, appendix(derivations, matrices, stages, checked_renaming(symbols)))
 
 
 def substitute_test(

@@ -55,8 +55,11 @@ def _split(listed: str) -> list[str]:
 @click.option(
     "--document",
     type=PATH,
-    metavar="FILE.tex",
-    help="Write a LaTeX appendix, with every step.",
+    metavar="FILE",
+    help="Write an appendix as .tex, .qmd, .md or .docx; with --variance it has the variances too.",
+)
+@click.option(
+    "--claim", "claims", multiple=True, metavar="CLAIM", help="Prove this in the appendix. Repeatable."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON that holds both text and LaTeX.")
 def command(
@@ -68,6 +71,7 @@ def command(
     form: str | None,
     pairs: tuple[str, ...],
     document: Path | None,
+    claims: tuple[str, ...],
     as_json: bool,
     **instead: bool,
 ) -> None:
@@ -77,18 +81,21 @@ def command(
     you define, or else the whole catalogue; with no option either, it lists the names.
     """
     from nbsym.analyses.inputs.own_model import own_model
-    from nbsym.analyses.symbolic import formulas
     from nbsym.analyses.symbolic.listing import Listing
 
     chosen = [name for listed in names for name in _split(listed)]
     asked = [what for what, given in instead.items() if given]
-    if len(asked) > 1 or (asked and document):
+    if len(asked) > 1 or (document and asked not in ([], ["variance"])):
         raise InputError("Give one of --gradient, --variance, --cuts and --document.")
     if prevalence and asked != ["variance"]:
         raise InputError("--prevalence applies to --variance. Add that, or leave it out.")
     symbols = _renaming(pairs)
     if document and (as_json or form not in (None, "latex")):
-        raise InputError("--document writes LaTeX to a file. Leave out --json and --format.")
+        raise InputError("--document takes its format from the file's name. Leave out --json and --format.")
+    if claims and not document:
+        raise InputError(
+            "--claim adds a proposition to an appendix. Add --document FILE, or use nbsym prove."
+        )
     if as_json and form:
         raise InputError("--json holds both text and LaTeX. Leave out --format.")
     if symbols and not (document or as_json or form in ("latex", "mathml")):
@@ -97,7 +104,16 @@ def command(
         raise InputError("--steps applies to text and LaTeX. Leave it out.")
 
     if document:
-        click.echo(f"Wrote {formulas.document(document, k, chosen or None, symbols=symbols)}", err=True)
+        from nbsym.analyses.symbolic import documenting
+
+        options = {
+            "claims": claims,
+            "variance": bool(asked),
+            "prevalence": prevalence,
+            "symbols": symbols,
+            **own,
+        }
+        click.echo(f"Wrote {documenting.document(document, k, chosen, **options)}", err=True)
         return
     listing = Listing(own_model(**own), chosen, k, steps, symbols, next(iter(asked), "formula"), prevalence)
     if as_json:

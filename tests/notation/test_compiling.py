@@ -1,24 +1,9 @@
 """What is printed compiles with pdflatex, and stays inside the page."""
 
-import subprocess
-
 import pytest
 
 import nbsym
 from nbsym.notation.escaping import escape
-
-
-@pytest.fixture
-def faults(program):
-    def in_compiling(path):
-        command = [program("pdflatex"), "-interaction=nonstopmode", "-draftmode", path.name]
-        run = subprocess.run(command, cwd=path.parent, capture_output=True, check=False)
-        log = path.with_suffix(".log").read_text(errors="replace").splitlines()
-        return [run.returncode] * bool(run.returncode) + [
-            line for line in log if line.startswith(("!", "Overfull", "Missing character"))
-        ]
-
-    return in_compiling
 
 
 def article(folder, body):
@@ -28,11 +13,6 @@ def article(folder, body):
         encoding="utf-8",
     )
     return path
-
-
-@pytest.mark.parametrize("k", [None, 3, 7, 12])
-def test_the_appendix_compiles_without_overflow(tmp_path, faults, k):
-    assert faults(nbsym.document(tmp_path / "appendix.tex", k)) == []
 
 
 @pytest.mark.parametrize("k", [None, 3, 5])

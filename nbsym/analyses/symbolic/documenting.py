@@ -1,0 +1,119 @@
+"""Writing an appendix."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+from sympy import Basic, Symbol
+
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.matrices import MATRICES
+from nbsym.algebra.model import Model
+from nbsym.algebra.quantity import Step
+from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_claim, read_formula
+from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
+from nbsym.analyses.symbolic.formulas import derived, matrix_grid, optional_size
+from nbsym.data.writing import check_writable, write_atomically
+from nbsym.errors import InputError
+from nbsym.notation.calculus import Prevalences
+from nbsym.notation.latex import printer_for
+from nbsym.notation.meanings import meanings_of, names_used
+from nbsym.notation.reading import is_claim
+from nbsym.proof.prover import decide
+from nbsym.proof.verdict import Verdict
+from nbsym.report.appendix.blocks import Appendix
+from nbsym.report.appendix.contents import Material, composed
+from nbsym.report.appendix.latex import to_latex
+from nbsym.report.appendix.markdown import to_markdown, to_word
+
+_WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
+    ".tex": to_latex,
+    ".qmd": partial(to_markdown, reader="quarto"),
+    ".md": partial(to_markdown, reader="any"),
+    ".docx": to_word,
+}
+
+
+def document(
+    path: str | PathLike[str],
+    k: int | None = None,
+    names: Formula | Iterable[Formula] | None = None,
+    *,
+    claims: Formula | Iterable[Formula] = (),
+    variance: bool = False,
+    prevalence: Prevalences | None = None,
+    symbols: Mapping[str, str] | None = None,
+    define: Define = (),
+    assume: Assume = (),
+    using: Using = None,
+) -> Path:
+    r"""Write an appendix on the named quantities and matrices, with a proposition and a proof for each claim.
+
+    With no names, it takes the quantities that you define or, if there are none and no claims, the whole
+    catalogue. `variance=True` adds each quantity's delta-method variance. A claim that is not proved is refused.
+    The suffix chooses the format: .tex, which compiles alone and can be `\input`, .qmd, .md or .docx.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     document(f"{folder}/appendix.tex", names=["yield", "gplr"], claims="stage_accuracy < 1").name
+    'appendix.tex'
+    """
+    if not isinstance(path, str | PathLike) or Path(path).suffix.lower() not in _WRITERS:
+        raise InputError(f"The appendix's name must end in {', '.join(_WRITERS)}; got {str(path)!r}.")
+    inputs = [Path(using)] if isinstance(using, str | PathLike) else []
+    check_writable(path, inputs)
+    model, stages = own_model(define, assume, using), optional_size(k)
+    matrices, formulas, claimed = _sorted(each(names), model)
+    claimed += [read_claim(claim, model) for claim in each(claims)]
+    if not matrices and not formulas:
+        everything = [] if claimed else [*MATRICES, *(name for name in CATALOGUE if name in model.built_in)]
+        matrices, formulas, _ = _sorted(_measures(model) or everything, model)
+    verdicts = [_proved(decide(claim, model, k=stages)) for claim in claimed]
+    variances = (
+        [derived(each, stages, model, "variance", prevalence) for each in formulas] if variance else []
+    )
+    measures = [derived(each, stages, model) for each in formulas if _catalogued(each, model) != [str(each)]]
+    shown = [*formulas, *claimed, *(assumed for verdict in verdicts for assumed in verdict.assumptions)]
+    shown += [step.right for each in (*measures, *variances) for step in each.steps]
+    definitions = meanings_of(model).behind(shown) if names or claimed else list(model.definitions)
+    quantities = _steps([*shown, *(right for _, right in definitions)], model, stages)
+    grids = {name: matrix_grid(name, stages, model) for name in matrices}
+    material = Material(model, stages, grids, quantities, definitions, measures, variances, verdicts)
+    appendix = composed(material, partial(printer_for, model, symbols))
+    return write_atomically(path, _WRITERS[Path(path).suffix.lower()](appendix), inputs=inputs)
+
+
+def _sorted(names: Sequence[Formula], model: Model) -> tuple[list[str], list[Basic], list[Basic]]:
+    """The matrices, the formulas and the claims."""
+    matrices = [name for name in dict.fromkeys(names) if name in MATRICES and name not in own_names(model)]
+    trees = [read_formula(name, model) for name in dict.fromkeys(names) if name not in matrices]
+    return matrices, [tree for tree in trees if not is_claim(tree)], list(filter(is_claim, trees))
+
+
+def _measures(model: Model) -> list[str]:
+    """The user's quantities that are no mere part of another."""
+    parts = set().union(*(names_used(right) for _, right in model.definitions))
+    return [name for name in own_names(model) if name not in parts]
+
+
+def _proved(verdict: Verdict) -> Verdict:
+    if not verdict:
+        raise InputError(f"Only a proved claim can go in the appendix.\n{verdict}")
+    return verdict
+
+
+def _catalogued(formula: Basic, model: Model) -> list[str]:
+    """The catalogue's quantities that the formula mentions."""
+    return sorted((names_used(formula) & CATALOGUE.keys() & model.built_in.keys()) - set(own_names(model)))
+
+
+def _steps(formulas: Sequence[Basic], model: Model, stages: int | None) -> dict[str, Sequence[Step]]:
+    """The steps to each of the catalogue's quantities that the formulas, or those steps, mention."""
+    found: dict[str, Sequence[Step]] = {}
+    waiting = list(formulas)
+    while waiting:
+        for name in set(_catalogued(waiting.pop(), model)) - found.keys():
+            found[name] = derived(Symbol(name), stages, model).steps
+            waiting += (side for step in found[name] for side in (step.left, step.right))
+    return {name: found[name] for name in CATALOGUE if name in found}

@@ -1,0 +1,1 @@
+"""An appendix for a paper: its contents, and their forms in LaTeX, Markdown and Word."""

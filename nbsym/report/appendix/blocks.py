@@ -1,0 +1,110 @@
+"""What an appendix is made of, whatever it is written in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+ROW = " \\\\\n"
+Kind = Literal["equation", "table", "proposition"]
+
+
+@dataclass(frozen=True)
+class Math:
+    latex: str
+
+
+@dataclass(frozen=True)
+class Label:
+    """The name of something numbered. In text, it refers to that."""
+
+    kind: Kind
+    name: str
+
+
+Text = Sequence[str | Math | Label]
+
+
+@dataclass(frozen=True)
+class Heading:
+    words: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    rows: str  # the body of an align environment
+    ending: str = "."
+    label: Label | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        """The rows, with the ending. A single row has no point of alignment."""
+        lines = (self.rows + self.ending).split(ROW)
+        return lines if len(lines) > 1 else [re.sub(r"(?<!\\)&", "", lines[0], count=1)]
+
+    @property
+    def block(self) -> str:
+        """The whole of it, for math mode."""
+        body = ROW.join(self.lines)
+        return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}" if len(self.lines) > 1 else body
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Sentences, which run on through their displays."""
+
+    parts: Sequence[str | Math | Label | Equation]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    introduction: Text
+    arrays: Sequence[str]  # its blocks, if it is too large for one
+
+
+@dataclass(frozen=True)
+class Table:
+    label: Label
+    caption: str
+    head: tuple[str, str]
+    rows: Sequence[tuple[Text, Text]]
+    wrapped: int  # the column whose text may take several lines
+    share: float  # of the width, for that column
+
+
+@dataclass(frozen=True)
+class Proposition:
+    label: Label
+    title: str
+    statement: Paragraph
+    proof: Paragraph
+
+
+Block = Heading | Paragraph | Matrix | Table | Proposition
+
+
+@dataclass(frozen=True)
+class Appendix:
+    title: Text
+    blocks: Sequence[Block]
+    stages: int | None
+
+    def numbers(self) -> dict[Label, str]:
+        """For a format that does not count by itself."""
+        counts: Counter[Kind] = Counter()
+        numbers = {}
+        for label in _labels(self.blocks):
+            counts[label.kind] += 1
+            numbers[label] = f"A.{counts[label.kind]}"
+        return numbers
+
+
+def _labels(blocks: Iterable[Block]) -> Iterator[Label]:
+    for block in blocks:
+        if isinstance(block, Table | Proposition):
+            yield block.label
+        if isinstance(block, Proposition):
+            yield from _labels([block.statement, block.proof])
+        elif isinstance(block, Paragraph):
+            yield from (part.label for part in block.parts if isinstance(part, Equation) and part.label)

@@ -1,0 +1,75 @@
+"""A proved claim as a proposition, with its proof in sentences."""
+
+import re
+from collections.abc import Sequence
+
+from sympy import And, Basic, Equivalent, Implies
+from sympy.core.relational import Relational
+
+from nbsym.proof.verdict import Verdict
+from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition
+from nbsym.report.appendix.typesetting import Run, Typesetter, series
+
+_WRITING_OUT = "Write out the catalogue's names."
+
+
+def propositions(verdicts: Sequence[Verdict], setter: Typesetter, size: Basic | None) -> list[Proposition]:
+    return [_proposition(verdict, number, setter, size) for number, verdict in enumerate(verdicts, 1)]
+
+
+def _proposition(verdict: Verdict, number: int, setter: Typesetter, size: Basic | None) -> Proposition:
+    stated = Label("equation", f"claim-{number}")
+    claim, premises = verdict.claim, []
+    if isinstance(claim, Implies):
+        premise, claim = claim.args
+        premises = list(premise.args) if isinstance(premise, And) else [premise]
+    parts: Run = []
+    if verdict.assumptions or premises:
+        supposed = [_in_words(each, setter) for each in (*verdict.assumptions, *premises)]
+        parts += ["Suppose that ", *series(supposed), ". Then, for " if size else ". Then"]
+    elif size:
+        parts += ["For "]
+    if size:
+        parts += [*_sizes(verdict, setter.inline(size).latex), ", "]
+    if isinstance(claim, Equivalent) and len(claim.args) == 2:
+        parts += [*_in_words(claim.args[0], setter), " if and only if"]
+        claim = claim.args[1]
+    parts.append(setter.display(claim, "," if verdict.conditions else ".", stated, as_typed=True))
+    if verdict.conditions:
+        parts += ["provided that ", *series([setter.inline(each)] for each in verdict.conditions), "."]
+    return Proposition(
+        Label("proposition", stated.name), verdict.title, Paragraph(parts), _proof(verdict, setter)
+    )
+
+
+def _in_words(claim: Basic, setter: Typesetter) -> list[str | Math | Label]:
+    if isinstance(claim, Implies) and isinstance(claim.args[1], Relational):
+        return [setter.inline(claim.args[1], as_typed=True), " whenever ", *_in_words(claim.args[0], setter)]
+    if isinstance(claim, And):
+        return series(_in_words(each, setter) for each in claim.args)
+    return [setter.inline(claim, as_typed=True)]
+
+
+def _sizes(verdict: Verdict, size: str) -> list[str | Math | Label]:
+    single = [[Math(f"{size} = {', '.join(map(str, verdict.holds_for))}")]] if verdict.holds_for else []
+    onward = [["every ", Math(rf"{size} \ge {verdict.holds_from}")]] if verdict.holds_from else []
+    return series([*single, *onward])
+
+
+def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
+    parts: Run = []
+    for step in verdict.steps:
+        if step.reason == _WRITING_OUT:  # the appendix has given them already
+            parts.append("Substitute the definitions. ")
+            continue
+        parts += _with_symbols(step.reason.removesuffix(".") + (": " if step.equations else ". "))
+        parts += setter.displays(step.equations)
+    return Paragraph(parts)
+
+
+def _with_symbols(words: str) -> list[str | Math | Label]:
+    """The prover's words, with a relation such as k >= 2 set as mathematics."""
+    return [
+        Math(part.replace(">=", r"\ge")) if place % 2 else part
+        for place, part in enumerate(re.split(r"\b([a-zA-Z] >?= \d+)\b", words))
+    ]
