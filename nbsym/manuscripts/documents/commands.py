@@ -57,6 +57,8 @@ SETTINGS = {
     ),
     **dict.fromkeys(commands(r"\definecolor \addcontentsline"), 3),
 }
+# The same for commands that only number a display.
+NUMBERING = {r"\tag": 1, r"\stepcounter": 1, r"\refstepcounter": 1, r"\addtocounter": 2, r"\setcounter": 2}
 CHARACTERS = {
     **{rf"\{character}": character for character in "%&#_${}"},
     **dict.fromkeys(["~", "\\ ", "\\\n", *commands(r"\, \; \: \quad \qquad \\ \newline \xspace")], " "),

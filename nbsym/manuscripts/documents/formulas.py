@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from nbsym.manuscripts.documents.commands import DISPLAYS, INPUTS, OVERLAYS, REPLACING_OVERLAYS
+from nbsym.manuscripts.documents.commands import DISPLAYS, INPUTS, NUMBERING, OVERLAYS, REPLACING_OVERLAYS
 from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.macros.expander import Expander
 from nbsym.notation.tex.macros.input import Input, joined, lexed
@@ -128,6 +128,10 @@ class Gatherer:
                         tokens = lexed(self._text_of(), token.at)
                         expander.spend(len(tokens))
                         expander.input.push(tokens)
+                    elif token and token.text in NUMBERING:
+                        expander.input.skip("*")
+                        for _ in range(NUMBERING[token.text]):
+                            expander.input.argument()
                     elif token and token.text in _WITH_SLIDES:
                         _overlay(token, expander.input)
                     else:

@@ -30,7 +30,7 @@ class LatexReader:
         self._files, self._parts = files, parts
         self._commands = self._command_table()
         fixed = {*OPENERS, *CLOSERS, *INLINE, *INLINE.values(), *self._commands, r"\begin", r"\end"}
-        fixed |= {rf"\{name}" for name in ("document", *known.VERBATIM, *known.TABLES, *known.SLIDES)}
+        fixed |= {rf"\{name}" for name in ("document", *known.TABLES, *known.SLIDES)}
         self._expander = Expander({*OPENERS, *CLOSERS, *_INCLUDING}, fixed)
         self._gatherer = Gatherer(self._expander, self._inserted_text)
         self._verbatim, self._blocks = set(known.VERBATIM), set(known.BLOCKS)
@@ -228,7 +228,7 @@ class LatexReader:
     # Environments
 
     def _begin(self, name: str, use: Token) -> None:
-        if name in self._verbatim:
+        if name in self._verbatim or self._expander.is_verbatim(name):
             self._skip_verbatim(name, use)
         elif name == "document":
             self._documents += 1

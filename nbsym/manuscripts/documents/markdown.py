@@ -37,6 +37,7 @@ _SPECIAL = re.compile(
     rf"|(?P<environment>\\begin\s*\{{(?P<name>(?:{'|'.join((*DISPLAYS, *INNER_DISPLAYS))})\*?)\}})"
     r"|\$`(?P<quoted>[^`]+)`\$"
     r"|\$(?P<inline>(?!\s)(?:\\text\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n)){1,2000}+)(?<!\s)\$(?!\d)"
+    r"|\$(?P<spaced>(?![0-9.,]+\s)(?=[^$\n]*[=\\_^])[^$\n]{1,500})\$(?!\d)"  # MathJax allows spaces inside
     rf"|\\\\?\((?P<bracketed>{_IN_PARAGRAPH}{{0,2000}}?)\\\\?\)"
     rf"|(?P<definition>\\(?:{_DEFINERS})(?![a-zA-Z]))"
     r"|\\(?P<escaped>[^a-zA-Z])"
@@ -168,7 +169,7 @@ class MarkdownReader:
             stop = _end_of_definition(found.string, at, limit)
             self._latex.read(self._parts.source, at, stop)
             return stop
-        if kind in ("inline", "quoted", "bracketed"):
+        if kind in ("inline", "quoted", "spaced", "bracketed"):
             self._parts.inline(self._formula(*found.span(kind)), at)
         elif kind == "comment":
             self._latex.directive(found[0][4:-3].strip("-"), at)

@@ -22,6 +22,9 @@ PROSE = {
     "\\def\\p{\\pi} % nbsym: \\p_j := x\n\\[ a % NBSYM: k=3\n\\] \\if01 %nbsym:\n\\fi": r"<\pi_j := x> <k=3> [a]",
     r"\url{a%b} \lstinline{$} \mintinline{r}{x$y} \[ a \]": "[a]",
     r"\lstnewenvironment{rcode}{}{} \begin{rcode} x$y $$ \end{rcode} \[ a \]": "[a]",
+    r"\newenvironment{r}{\verbatim}{\endverbatim} \begin{r} $$ \end{r} \[ a \]": "[a]",
+    r"\newenvironment{comment}{\small}{} \begin{comment} \[ a \] \end{comment}": "[a]",
+    r"\def\theequation{\arabic{equation}} \[ a \stepcounter{equation}\tag{\theequation} \]": "[a]",
 }
 SLIDES = {
     r"\begin{frame}<1->[t]{Title} \only<2>{\[ a \]} \end{frame}": "§ Title ¶ [a]",
@@ -29,6 +32,8 @@ SLIDES = {
     r"\[ a = \only<1>{b}\only<2>{c} \]": "[!]",
 }
 DOUBTS = {
+    r"\ifCLASSOPTIONdraft\def\x{a}\else\def\x{b}\fi \[\x\] \[a \iff b\]": r"[!] [a \iff b]",
+    r"\iffalse \ifXeTeX \else \[a\] \fi \ifcsdef{a}{}{} \fi \[b\]": "[b]",
     r"\ifnum\value{v}>1 \def\x{a}\else\def\x{b}\fi \[\x\] \def\x{c} \[\x\]": "v>1 [!] [c]",
     r"\ifdefined\x\else\def\x{a}\fi \[\x\]": "[a]",
     r"\ifpdf \[a\] \else \[b\] \fi \[ \ifpdf a\else b\fi \]": "[a] [b] [!]",

@@ -9,6 +9,7 @@ from nbsym.analyses.inputs.documents import parts_of
 from nbsym.manuscripts.documents.stream import Display
 
 TEXTS = {
+    "If $ r = 1 $, pay $5 for a_b or $6": "If $r = 1$ , pay $5 for a_b or $6",
     "# A $k$\nIf **so**, 5% of $a$\n\n- b\n- c\n": "§ A $k$ ¶ If so, 5% of $a$ • b • c",
     "It costs $5 or $6, \\$x\\$ and \\[1\\].": "It costs $5 or $6, $x$ and [1].",
     "```{r}\n$$ a $$\n```\n~~~\n$$ b $$\n~~~\n`$$ c $$`\n\n    $$ d $$\n\n<!-- $$ e $$ -->": "",

@@ -11,7 +11,6 @@ from nbsym.notation.tex.tokens import Token, Tokens, Unreadable
 
 UNDECIDED = r"\if undecided"  # the space keeps it from any name of the author's
 _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-_OTHERS = "cat dim odd vmode hmode inner void hbox vbox eof fontchar incsname pdf xetex luatex tutex"
 
 
 class State(Protocol):
@@ -83,7 +82,7 @@ _TESTS: dict[str, Callable[[State], int | None]] = {
     r"\ifdefined": lambda state: _defined(state, state.input.take().text),
     r"\ifcsname": lambda state: _defined(state, state.command_name()),
     UNDECIDED: lambda _: None,
-} | {rf"\if{name}": lambda _: None for name in _OTHERS.split()}
+}
 
 
 def _switch(state: State, name: Tokens) -> bool | None:
@@ -152,7 +151,10 @@ class Conditionals:
         return not all(self.open)
 
     def starts(self, name: str) -> bool:
-        return name in _TESTS or name.startswith(r"\if@")
+        """A package's switch is known by its name, and by taking no arguments."""
+        if name in _TESTS or not name.startswith(r"\if"):
+            return name in _TESTS
+        return name != r"\iff" and name not in CHOICES and self._state.input.peek() != "{"
 
     def start(self, use: Token, *, negated: bool = False) -> None:
         value = _TESTS.get(use.text, _TESTS[UNDECIDED])(self._state)

@@ -24,6 +24,7 @@ _PROGRAMMING = frozenset(
         r"\whiledo \value \arabic"
     )
 )
+_VERBATIM = commands(r"\verbatim \Verbatim \comment \lstlisting \minted \alltt")
 _PREFIXES = commands(r"\long \outer \protected")
 _ALIASES = {r"\bgroup": "{", r"\egroup": "}"}
 # Commands of LaTeX and its common packages that are themselves macros: their number of arguments, and body.
@@ -295,12 +296,16 @@ class Expander:
         self._define(name, self.table.meanings.get(original) or Macro(original=original))
         self._everywhere = False
 
+    def is_verbatim(self, environment: str) -> bool:
+        """Whether the author's environment is built on one that reads its contents as they stand."""
+        return not self.table.reached(rf"\{environment}").isdisjoint(_VERBATIM)
+
     def _environment(self, prefix: str, use: Token) -> Token | None:
         r"""As in LaTeX, \begin{name} opens a group and calls \name; \end{name} calls \endname and closes it."""
         name = joined(self.expanded(self.input.argument()))
         opener = self.table.meanings.get(rf"\{name}")
         is_own = opener and not (opener.from_package and self._is_passed_over(rf"\{name}", opener))
-        is_own = is_own and rf"\{name.rstrip('*')}" not in self._fixed
+        is_own = is_own and rf"\{name.rstrip('*')}" not in self._fixed and not self.is_verbatim(name)
         if use.text == r"\begin" and name != "document":
             self.table.open()
         closing = lexed(r"\endgroup", use.at) if use.text == r"\end" and name != "document" else []
