@@ -131,6 +131,11 @@ def prevalence() -> Working:
     yield "Count the true positives of the always-treat test", under_test(_defined(tp), "always_treat")
 
 
+def stage_weight(stage: Expr) -> Expr:
+    """What W stands for: a diseased stage's share of the diseased."""
+    return rho[stage] / prevalence
+
+
 @quantity("O", "odds of disease before the test", bounds=RATIO)
 def prior_odds() -> Working:
     yield "Divide the diseased by the disease-free", prevalence / rho[0]

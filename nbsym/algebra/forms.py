@@ -36,7 +36,7 @@ def names_in(expr: Basic) -> list[str]:
 
 def without_weights(expr: Basic) -> Basic:
     weights = (entry for entry in expr.atoms(Indexed) if entry.base == W)
-    return expr.xreplace({entry: rho[entry.indices] / catalogue.prevalence for entry in weights})
+    return expr.xreplace({entry: catalogue.stage_weight(*entry.indices) for entry in weights})
 
 
 def resolve(expr: Basic) -> Basic:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from sympy import Basic, Expr, Indexed, S, Symbol
 
-from nbsym.algebra.catalogue import CATALOGUE, prevalence, prior_odds
+from nbsym.algebra.catalogue import CATALOGUE, prior_odds, stage_weight
 from nbsym.algebra.symbols import W, harm, i, k, n_results, q, r, rho, tau, u
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.errors import InputError, require_choice
@@ -160,7 +160,7 @@ K_STAGE = Model(
     ),
     catalogue=(
         *((entry.symbol, entry.definition) for entry in CATALOGUE.values()),
-        (W[i], rho[i] / prevalence),
+        (W[i], stage_weight(i)),
         (Symbol("O"), prior_odds),
     ),
     size_defaults=((n_results, k),),

@@ -16,7 +16,7 @@ MAX_STAGES = 200
 k, r, harm = symbols("k r harm")
 n_results = Symbol("n_results")  # rows of tau; equal to k unless a concrete size says otherwise
 tau, rho, u, q = (IndexedBase(name) for name in ("tau", "rho", "u", "q"))
-W = IndexedBase("W")  # the weight of a diseased stage, rho[i]/prevalence
+W = IndexedBase("W")  # the weight of a diseased stage
 
 i, j = symbols("i j")  # a diseased stage and a positive result
 b, c, d = symbols("b c d")  # any two results and any stage

@@ -15,7 +15,7 @@ from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_text, listed, quoted
-from nbsym.data.stages import MAX_STAGES, Order, split_index
+from nbsym.data.stages import MAX_LABELS, Order, split_index
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError
 
@@ -216,10 +216,10 @@ class Cohort(Rows):
         """The domain of each value of a column. A subject who lacks a value is in none."""
         column = self.categories(by)
         present = np.unique(column.values[~np.isnan(column.values)]).astype(int)
-        if column.name == self.stage or not 2 <= len(present) <= MAX_STAGES:
+        if column.name == self.stage or not 2 <= len(present) <= MAX_LABELS:
             found = "is the stage" if column.name == self.stage else f"has {len(present):,}"
             raise InputError(
-                f"--by needs a column with 2 to {MAX_STAGES} groups of subjects; {quoted(column.name)} {found}."
+                f"--by needs a column with 2 to {MAX_LABELS} groups of subjects; {quoted(column.name)} {found}."
             )
         return {(column.levels or ())[at]: self.subset(column.values == at) for at in present}
 

@@ -10,7 +10,7 @@ import numpy as np
 from nbsym.data.columns import last_cells
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.spelling import MISSING, Decimals, folded, is_numeric, label_key
-from nbsym.data.stages import MAX_STAGES
+from nbsym.data.stages import MAX_LABELS
 
 SUMMARY_ROWS = 8  # the most that a summary has
 _RECENT = 1000  # rows that show what a subject looks like
@@ -25,7 +25,7 @@ def summary_among(columns: Sequence[Any], stage: int, apart: int, decimals: Deci
     """
     count = len(columns[stage])
     stages = last_cells(columns[stage], _RECENT)
-    few = len(set(stages[:-SUMMARY_ROWS] or stages[:-1])) <= min(MAX_STAGES, len(stages) / 2 + 1)
+    few = len(set(stages[:-SUMMARY_ROWS] or stages[:-1])) <= min(MAX_LABELS, len(stages) / 2 + 1)
     labels = last_cells(columns[0], _RECENT)
     for back in range(min(SUMMARY_ROWS, count - 2), 0, -1):
         if not is_numeric(stages[-back]):

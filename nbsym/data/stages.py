@@ -23,7 +23,7 @@ from nbsym.data.spelling import (
 )
 from nbsym.errors import InputError, suggestion
 
-MAX_STAGES = 50
+MAX_LABELS = 50  # of stages, of groups, or of a column's levels
 
 Order = str | Iterable[Any]
 
@@ -136,9 +136,9 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
     counts = Counter(label_key(cell) for pool in pools for cell in pool)
     if twice := [cell for pool in pools for cell in pool if counts[label_key(cell)] > 1]:
         raise InputError(f"The order names {quoted(twice[0])} twice; each label belongs to one stage.")
-    if not 2 <= len(pools) <= MAX_STAGES:
+    if not 2 <= len(pools) <= MAX_LABELS:
         raise InputError(
-            f"The order must name at least two stages and at most {MAX_STAGES}, with commas between them; "
+            f"The order must name at least two stages and at most {MAX_LABELS}, with commas between them; "
             f"got {listed('|'.join(pool) for pool in pools) or 'none'}."
         )
     return pools
@@ -160,9 +160,9 @@ def _natural_order(found: list[Label], name: str, ordered: bool) -> list[list[st
     holds = f"{quoted(name)} holds {listed(label.described for label in unique) or 'no stage'}"
     if len(unique) < 2:
         raise InputError(f"At least two stages are needed, but {holds}{' only' if unique else ''}.")
-    if len(unique) > MAX_STAGES:
+    if len(unique) > MAX_LABELS:
         raise InputError(
-            f"{quoted(name)} has {len(unique):,} different values, and the limit is {MAX_STAGES} stages. "
+            f"{quoted(name)} has {len(unique):,} different values, and the limit is {MAX_LABELS} stages. "
             "Check that it is the stage and not a marker."
         )
     if not ordered:

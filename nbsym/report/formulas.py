@@ -6,17 +6,25 @@ from dataclasses import dataclass
 from latex2mathml.converter import convert
 from sympy import Basic, Indexed, Symbol
 
+from nbsym.algebra.catalogue import prevalence, prior_odds, stage_weight
 from nbsym.algebra.forms import literature_form, lookup
 from nbsym.algebra.sums import at_size
+from nbsym.algebra.symbols import W, i, rho
 from nbsym.notation.latex import to_latex
 
 _MOST_CELLS = 36  # of a table whose sums are written out
 _MOST_SYMBOLS = 18  # in a formula that fits on one line
+
+
+def _in_shares(name: Basic, value: Basic) -> str:
+    return f"{to_latex(name)} = {to_latex(value.xreplace({prevalence: 1 - rho[0]}))}"
+
+
 _LEGEND = {
     "tau": (r"\tau_{bd}", "the probability of result b at true stage d; result 0 is negative"),
     "rho": (r"\rho_d", "the prevalence of stage d; stage 0 is disease-free"),
-    "W": (r"W_i = \rho_i / (1 - \rho_0)", "the share of the diseased who are at stage i"),
-    "prior_odds": (r"O = (1 - \rho_0) / \rho_0", "the prior odds of disease"),
+    "W": (_in_shares(W[i], stage_weight(i)), "the share of the diseased who are at stage i"),
+    "prior_odds": (_in_shares(prior_odds, lookup(prior_odds.name).definition), "the prior odds of disease"),
     "r": ("r", "the harm of a false positive over the benefit of a true positive"),
     "u": ("u_{bd}", "the utility of acting on result b at true stage d"),
     "q": ("q_b", "the probability of result b from a test that ignores the subject"),

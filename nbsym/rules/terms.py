@@ -9,7 +9,7 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.rows import Rows
 from nbsym.data.spelling import label_key, listed, quoted, shown
-from nbsym.data.stages import MAX_STAGES, pool_keys
+from nbsym.data.stages import MAX_LABELS, pool_keys
 from nbsym.errors import InputError
 
 _FUNCTIONS = {"log": np.log, "log2": np.log2, "log10": np.log10, "sqrt": np.sqrt}
@@ -57,10 +57,10 @@ class Term:
             return self
         column = rows.categories(self.column)
         levels = tuple((column.levels or ())[at] for at in np.unique(column.values).astype(int))
-        if len(levels) > MAX_STAGES:
+        if len(levels) > MAX_LABELS:
             raise InputError(
                 f"{quoted(self.column)} has {len(levels):,} different labels, and a score takes at most "
-                f"{MAX_STAGES}. Pool them with --levels, or leave the column out."
+                f"{MAX_LABELS}. Pool them with --levels, or leave the column out."
             )
         return replace(self, levels=levels)
 

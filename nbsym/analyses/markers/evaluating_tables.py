@@ -13,7 +13,7 @@ from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order
-from nbsym.data.stages import MAX_STAGES, parse_order
+from nbsym.data.stages import MAX_LABELS, parse_order
 from nbsym.errors import InputError
 from nbsym.inference.assessment import published
 from nbsym.inference.comparison import contrast
@@ -111,9 +111,9 @@ def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dic
         raise InputError("Give at least one table.")
     first = next(iter(tables.values()))
     for name, table in tables.items():
-        if max(table.cells.shape) > MAX_STAGES:
+        if max(table.cells.shape) > MAX_LABELS:
             raise InputError(
-                f"The table {name!r} has shape {table.cells.shape}; the limit is {MAX_STAGES} on each side."
+                f"The table {name!r} has shape {table.cells.shape}; the limit is {MAX_LABELS} on each side."
             )
         if (table.stages, len(table.results)) != (first.stages, len(first.results)):
             raise InputError(

@@ -82,7 +82,7 @@ def _example_files() -> dict[str, str]:
         "hippocampus.csv": matrices.loc["Hippocampus"].to_csv(index=False, lineterminator="\n"),
         **{
             name: (DATA / name).read_text(encoding="utf-8")
-            for name in ("utility.csv", "wbc.csv", "paper.tex")
+            for name in ("utility.csv", "wbc.csv", "paper.tex", "kappa.tex")
         },
     }
 
