@@ -180,13 +180,17 @@ def _seen_from(boundary: tuple[int, int], inputs: Mapping[str, Any]) -> dict[str
 @np.errstate(invalid="ignore")
 def _pooled(tau: Any, rho: Any, /, *boundary: int) -> tuple[Any, Any]:
     """What lies below the boundary becomes result 0 and stage 0. Empty results and stages keep the shape."""
-    rows, columns = (
-        np.arange(size)[:, None] == np.maximum(np.arange(size) - first + 1, 0)
-        for size, first in zip(tau.shape[-2:], boundary, strict=True)
+    (positive, split), (results, stages) = boundary, tau.shape[-2:]
+    merged = np.zeros_like(tau)
+    merged[..., 0, :] = tau[..., :positive, :].sum(axis=-2)
+    merged[..., 1 : results - positive + 1, :] = tau[..., positive:, :]
+    if split == 1:
+        return merged, rho
+    tau, pooled_rho = (
+        merged,
+        rho @ (np.arange(stages) == np.maximum(np.arange(stages) - split + 1, 0)[:, None]),
     )
-    split, stages = boundary[1], tau.shape[-1]
-    tau, pooled_rho = rows @ tau, rho @ columns.T
-    healthy = (tau * rho[..., None, :])[..., :split].sum(axis=-1) / pooled_rho[..., :1]
+    healthy = sum(tau[..., stage] * rho[..., None, stage] for stage in range(split)) / pooled_rho[..., :1]
     moved_up = tau[..., np.minimum(np.arange(stages) + split - 1, stages - 1)]
     return np.where(np.arange(stages) == 0, healthy[..., None], moved_up), pooled_rho
 

@@ -13,6 +13,7 @@ from nbsym.rules.formulas import TABLES_AT_ONCE
 Scorer = Callable[[slice, Integers], Floats]
 
 _MOST_SWEEPS = 20
+_MOST_ON_A_GRID = 500_000  # placements, before a local search
 
 
 def placements(candidates: int, cuts: int) -> int:
@@ -48,10 +49,11 @@ def _best_of(score: Scorer, problems: int, positions: Integers) -> tuple[Integer
 def enumerate_best(score: Scorer, problems: int, candidates: int, cuts: int, effort: int) -> Integers:
     """The best positions (problems, cuts): exactly, if there are no more than `effort` placements.
 
-    Otherwise the best on as fine a grid as that allows, improved until no cut, or pair of neighbours, can gain.
+    Otherwise the best on a grid, improved until no cut, or pair of neighbours, can gain.
     """
     if placements(candidates, cuts) <= effort or cuts == 1:
         return _best_of(score, problems, _ordered(candidates, cuts)[None])[0]
+    effort = min(effort, _MOST_ON_A_GRID)
     marks = max(bisect_right(range(candidates), effort, key=lambda count: placements(count, cuts)) - 1, 2)
     grid = np.linspace(0, candidates - 1, marks).round().astype(np.int32)
     best, highest = _best_of(score, problems, grid[_ordered(marks, cuts)][None])
@@ -61,22 +63,26 @@ def enumerate_best(score: Scorer, problems: int, candidates: int, cuts: int, eff
         strides.append(max(strides[-1] // reach, 1))
     near = np.arange(-reach, reach + 1)
     box = np.stack(np.meshgrid(near, near, indexing="ij"), axis=-1).reshape(-1, 2)
-    line = np.arange(-candidates, candidates, -(-candidates * cuts // effort) * 2 - 1)[:, None]
+    line = np.arange(0, candidates, -(-candidates * cuts // effort))[:, None]
     moves = [(cut, line) for cut in range(cuts)]
     moves += [(cut, box * stride) for stride in strides for cut in range(cuts - 1)]
     for _ in range(_MOST_SWEEPS):
         before = highest
         for first, offsets in moves:
-            found, scores = _best_of(score, problems, _moved(best, first, offsets, candidates))
+            places = offsets if offsets is line else best[:, None, first : first + 2] + offsets
+            found, scores = _best_of(score, problems, _moved(best, first, places.clip(0, candidates - 1)))
             best, highest = np.where((scores > highest)[:, None], found, best), np.maximum(scores, highest)
         if (highest == before).all():
             break
     return best
 
 
-def _moved(best: Integers, first: int, offsets: Integers, candidates: int) -> Integers:
-    """With the cuts from `first` shifted by each row of `offsets`. They push any other that is in their way."""
-    moved = np.repeat(best[:, None].astype(np.int32), len(offsets), axis=1)
-    moved[..., first : first + offsets.shape[1]] += offsets
-    np.minimum(moved[..., :first], moved[..., first, None], out=moved[..., :first])
-    return np.maximum.accumulate(moved.clip(0, candidates - 1), axis=-1)
+def _moved(best: Integers, first: int, places: Integers) -> Integers:
+    """With the cuts from `first` at each row of `places`. They push any other that is in their way."""
+    moved = np.empty((best.shape[1], len(best), places.shape[-2]), dtype=np.int32)
+    for cut in range(len(moved)):
+        moved[cut] = places[..., cut - first] if 0 <= cut - first < places.shape[-1] else best[:, cut, None]
+    np.minimum(moved[:first], moved[first], out=moved[:first])
+    for cut in range(first + 1, len(moved)):
+        np.maximum(moved[cut], moved[cut - 1], out=moved[cut])
+    return moved.transpose(1, 2, 0)

@@ -62,21 +62,18 @@ def tables_at(shares: Floats, positions: Integers, cuts: Sequence[int], count: i
 
     Those are (problems or 1, placements, cuts). Any other cut lies with the one before it.
     """
-    problems, stages, _ = shares.shape
-    tables = np.zeros(
-        (count + 1, stages, problems, positions.shape[1])
-    )  # the batch last, which NumPy fills fastest
-    before: Floats | float = 0.0
-    for cut, places in zip(cuts, np.moveaxis(positions, -1, 0), strict=True):
-        by_stage = shares.transpose(1, 0, 2)
-        taken = (
-            by_stage[..., places[0]]
-            if len(places) == 1
-            else np.take_along_axis(by_stage, places[None], axis=2)
-        )
-        np.subtract(taken, before, out=tables[cut])
-        before = taken
-    np.subtract(1, before, out=tables[count])
+    problems, stages, candidates = shares.shape
+    tables = np.empty((count + 1, stages, problems, positions.shape[1]))  # NumPy fills the last axis fastest
+    tables[[cut for cut in range(count) if cut not in cuts]] = 0
+    starts = candidates * np.arange(problems)[:, None]
+    places = [starts + positions[..., at] for at in range(len(cuts))]
+    for stage in range(stages):
+        flat, before = shares[:, stage].ravel(), 0.0
+        for cut, place in zip(cuts, places, strict=True):
+            taken = flat.take(place)
+            np.subtract(taken, before, out=tables[cut, stage])
+            before = taken
+        np.subtract(1, before, out=tables[count, stage])
     return tables.transpose(2, 3, 0, 1)
 
 
@@ -90,11 +87,18 @@ def along_cut(
     formulas: Sequence[Expr], shares: Floats, cut: int, setting: Setting, prevalences: Floats
 ) -> Floats:
     """(formulas, problems, candidates), for formulas that this cut alone decides."""
-    values = np.empty((len(formulas), len(shares), shares.shape[-1]))
-    for start in range(0, shares.shape[-1], width := max(TABLES_AT_ONCE // len(shares), 64)):
-        places = np.arange(start, min(start + width, shares.shape[-1]))
-        tables = tables_at(shares, places[None, :, None], [cut], len(setting.utility) - 1)
-        values[..., start : start + width] = values_of(formulas, tables, setting, prevalences)
+    problems, _, candidates = shares.shape
+    values = np.empty((len(formulas), problems, candidates))
+    width = min(candidates, TABLES_AT_ONCE)
+    height = TABLES_AT_ONCE // width
+    for first, start in product(range(0, problems, height), range(0, candidates, width)):
+        some, part = slice(first, first + height), slice(start, start + width)
+        tables = tables_at(
+            shares[some], np.arange(candidates)[None, part, None], [cut], len(setting.utility) - 1
+        )
+        values[:, some, part] = values_of(
+            formulas, tables, setting, prevalences[some] if prevalences.ndim > 1 else prevalences
+        )
     return values
 
 

@@ -16,7 +16,7 @@ from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts, FittedCuts
 from nbsym.rules.formulas import along_cut
-from nbsym.rules.optimiser import Choice, from_healthy_end
+from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end
 from nbsym.rules.search import Search
 from nbsym.rules.targets import ROUNDING, Target
 
@@ -62,7 +62,7 @@ class _NarrowestZone:
 
     def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:
         """The direction that parts the diseased from the rest better, by Youden's index, unless it is given."""
-        sides = [True, False] if direction == "auto" else [direction == "higher"]
+        sides = directions_in(direction)
         found = [self._placed(from_healthy_end(cdfs, higher), rho) for higher in sides]
         (first, first_index), (last, last_index) = found[0], found[-1]
         turned = last_index > first_index + ROUNDING

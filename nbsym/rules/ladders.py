@@ -8,7 +8,13 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.grouping import between, distinct, effective_size, running_totals, sizes_of
-from nbsym.rules.optimiser import Choice, best_cuts, best_through, bounded, facing, free_cuts, tolerance
+from nbsym.rules.optimiser import (
+    Choice,
+    best_cuts,
+    directions_in,
+    free_cuts,
+    promising_gaps,
+)
 
 FULL_UP_TO = 20_000  # subjects; above this a ladder starts coarse
 COARSE_RUNGS = 1024  # for each stage
@@ -76,7 +82,15 @@ def ladder_at(groups: Groups, thresholds: Floats) -> Ladder:
 
 def full_ladder(groups: Groups) -> Ladder:
     """A rung between every two distinct values."""
-    return ladder_at(groups, np.concatenate([distinct(group)[0] for group in groups]))
+    pooled = np.concatenate(groups)
+    order = np.argsort(pooled, kind="stable")  # this merges the sorted stages
+    values, ends = distinct(pooled[order])
+    stages = np.repeat(np.arange(len(groups), dtype=np.uint8), sizes_of(groups))[order]
+    below = np.zeros((len(groups), len(ends) + 1), dtype=np.int64)
+    for stage, row in enumerate(below):
+        row[1:] = np.cumsum(stages == stage, dtype=np.int32)[ends - 1]
+    sides = np.pad(values, 1, constant_values=np.nan)[None]
+    return Ladder(below[None], sides[:, :-1], sides[:, 1:])
 
 
 def _evenly_ranked(group: Floats) -> Floats:
@@ -151,29 +165,35 @@ def sufficient_ladder(
         return full_ladder(groups)
     ladder = start or coarse_ladder(groups)
     steps, decided = criterion.steps(rho)
-    for side in [True, False] if direction == "auto" else [direction == "higher"]:
-        ladder = _refined(groups, ladder, steps[decided], side)
+    ladder = _refined(groups, ladder, steps[decided], directions_in(direction))
     free = list(free_cuts(decided, len(steps)))
     if free:
         choice = best_cuts(ladder.cdfs, criterion, rho, direction)
         passed = ladder.below[0].sum(axis=0)[choice.positions[0]]
         for cuts, limit in free:
             ladder = _refined(
-                groups, ladder, steps[cuts], bool(choice.higher[0]), passed[limit], limit < cuts.start
+                groups, ladder, steps[cuts], choice.higher.tolist(), passed[limit], limit < cuts.start
             )
     return ladder
 
 
 def _refined(
-    groups: Groups, ladder: Ladder, steps: Floats, higher: bool, passed: int | None = None, after: bool = True
+    groups: Groups,
+    ladder: Ladder,
+    steps: Floats,
+    sides: list[bool],
+    passed: int | None = None,
+    after: bool = True,
 ) -> Ladder:
     """`passed` is the number of subjects below another cut, which these come `after` or else before."""
     marks = COARSE_RUNGS
     while True:
         limit = None if passed is None else int(np.searchsorted(ladder.below[0].sum(axis=0), passed))
-        gaps = _promising(ladder, steps, higher, limit, after)
+        gaps = _promising(ladder, steps, sides, limit, after)
         if not gaps.any():
             return ladder
+        if marks > COARSE_RUNGS and 2 * np.diff(ladder.below[0].sum(axis=0))[gaps].sum() > ladder.sizes.sum():
+            return full_ladder(groups)  # the criterion is flat, so finer rungs would rule out no more
         inside = [
             _within(group, below, gaps, marks) for group, below in zip(groups, ladder.below[0], strict=True)
         ]
@@ -189,17 +209,10 @@ def _within(group: Floats, below: Integers, gaps: Flags, most: int) -> Floats:
     return group[below[1:][gaps][gap] - (ends[gap] - ranks)]
 
 
-def _promising(ladder: Ladder, steps: Floats, higher: bool, limit: int | None, after: bool) -> Flags:
-    """The gaps between rungs in which a cut might do as well as the best rungs do."""
-    cdfs = ladder.cdfs
-    rises = np.diff(cdfs, axis=-1)
-    turn = slice(None, None, 1 if higher else -1)
-    gains = facing(steps @ cdfs, np.array([higher]))
-    ceilings = gains[..., :-1] + (np.maximum(steps, 0) @ rises)[..., turn]
-    if limit is not None:
-        place = np.array([limit if higher else rises.shape[-1] - limit])
-        gains, ceilings = bounded(gains, place, after), bounded(ceilings, place, after)
-    reached = best_through(gains).max() - 2 * tolerance(steps)
-    promising = (best_through(ceilings)[0] >= reached).any(axis=0)[turn]
+def _promising(ladder: Ladder, steps: Floats, sides: list[bool], limit: int | None, after: bool) -> Flags:
+    """Of the promising gaps, those in which a linear criterion can peak."""
     several_values = ladder.right[0, :-1] < ladder.left[0, 1:]
-    return promising & several_values & (np.count_nonzero(rises[0], axis=0) > 1)
+    several_stages = np.count_nonzero(np.diff(ladder.below[0], axis=-1), axis=0) > 1
+    if not (several_values & several_stages).any():
+        return several_values & several_stages
+    return promising_gaps(ladder.cdfs, steps, sides, limit, after) & several_values & several_stages

@@ -27,7 +27,7 @@ from nbsym.rules.formulas import (
     tables_at,
     values_of,
 )
-from nbsym.rules.optimiser import Choice, from_healthy_end, ordered_maximum, tolerance
+from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end, ordered_maximum, tolerance
 from nbsym.rules.targets import Condition, Target, sides_of
 
 _TIE = 1e-10  # the weight of Youden's index, which settles ties, against the criterion's range
@@ -103,8 +103,10 @@ class Objective:
 
     def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:
         """Where no cuts meet the target, those that come nearest. See `optimiser.best_cuts`."""
-        sides = [True, False] if direction == "auto" else [direction == "higher"]
-        found = [self._best(from_healthy_end(cdfs, higher), rho, effort) for higher in sides]
+        sides = directions_in(direction)
+        found = [
+            self._best(np.ascontiguousarray(from_healthy_end(cdfs, higher)), rho, effort) for higher in sides
+        ]
         (first, first_scores, _), (last, last_scores, _) = found[0], found[-1]
         turned = last_scores > first_scores + 1e-3 * _TIE * abs(self._range)
         search = max((how for *_, how in found), key=("exact", "exhaustive", "local").index)

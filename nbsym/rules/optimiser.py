@@ -3,7 +3,7 @@
 `cdfs` has shape (problems, k, candidates). Its candidates ascend, and the first and last lie outside the data.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,6 +119,32 @@ def best_through(gains: Floats) -> Floats:
         if cut + 1 < gains.shape[1]:
             earlier = np.maximum.accumulate(earlier + gains[:, cut], axis=1)
     return through
+
+
+def directions_in(direction: str) -> list[bool]:
+    """The values of `higher` that the direction allows."""
+    return [True, False] if direction == "auto" else [direction == "higher"]
+
+
+def promising_gaps(
+    cdfs: Floats, steps: Floats, sides: Sequence[bool], limit: int | None = None, after: bool = True
+) -> Flags:
+    """For one problem, the gaps between candidates in which a cut might do as well as the best candidates do.
+
+    The cuts must lie `after`, or else before, the candidate `limit`.
+    """
+    rising, most_within = steps @ cdfs, np.maximum(steps, 0) @ np.diff(cdfs, axis=-1)
+    reached, possible = [], []
+    for higher in sides:
+        turn = slice(None, None, 1 if higher else -1)
+        gains = rising if higher else steps.sum(axis=-1, keepdims=True) - rising[..., ::-1]
+        ceilings = gains[..., :-1] + most_within[..., turn]
+        if limit is not None:
+            place = np.array([limit if higher else most_within.shape[-1] - limit])
+            gains, ceilings = bounded(gains, place, after), bounded(ceilings, place, after)
+        reached.append(_with_later_cuts(gains)[0].max())
+        possible.append(best_through(ceilings)[0].max(axis=0)[turn])
+    return np.max(possible, axis=0) >= max(reached) - 2 * tolerance(steps)
 
 
 def shortfalls(cdfs: Floats, criterion: Criterion, rho: Floats, choice: Choice) -> tuple[Floats, Flags]:

@@ -26,39 +26,45 @@ from nbsym.rules.distributions import (
 from nbsym.rules.empirical import fit_ladder
 from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
 from nbsym.rules.ladders import affordable_ladder
-from nbsym.rules.optimiser import Choice
+from nbsym.rules.optimiser import Choice, directions_in, free_cuts, promising_gaps
 from nbsym.rules.rule import Fit
 from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
 
 _BISECTIONS = 48
+_COARSE_MARKS = 512
 _RESAMPLING_GRID = 256
 _FIRST_GRID, _ZOOM_GRID, _ZOOM_REACH, _ZOOMS = 1000, 400, 4, 8
 
 
-def _stationary_points(distributions: Sequence[Distribution], steps: Floats) -> Floats:
-    """Where the criterion levels off for one cut, or for neighbouring cuts that move together."""
+def _stationary_points(
+    distributions: Sequence[Distribution], steps: Floats, low: Floats, high: Floats
+) -> Floats:
+    """Where, within the given cells, the criterion levels off for one cut or for neighbours that move together."""
     running = np.vstack([np.zeros(steps.shape[1]), np.cumsum(steps, axis=0)])
     runs = np.array([running[last] - running[first] for first, last in combinations(range(len(running)), 2)])
 
     def densities(x: Floats) -> Floats:
         return np.nan_to_num([distribution.pdf(x) for distribution in distributions], posinf=1e300)
 
-    grid = _landmarks(distributions)
-    signs = np.sign(runs @ densities(grid))
-    run, cell = np.nonzero(signs[:, 1:] != signs[:, :-1])
-    low, high = grid[cell], grid[cell + 1]
+    ends, places = np.unique([low, high], return_inverse=True)
+    at_low, at_high = np.sign(runs @ densities(ends))[:, places.reshape(2, -1)].transpose(1, 0, 2)
+    run, cell = np.nonzero(at_low != at_high)
+    low, high = low[cell], high[cell]
     for _ in range(_BISECTIONS):
         middle = low / 2 + high / 2
-        same = np.sign((runs[run].T * densities(middle)).sum(axis=0)) == signs[run, cell]
+        same = np.sign((runs[run].T * densities(middle)).sum(axis=0)) == at_low[run, cell]
         low, high = np.where(same, middle, low), np.where(same, high, middle)
     return np.unique(high)
+
+
+def _cdfs(distributions: Sequence[Distribution], candidates: Floats) -> Floats:
+    return np.array([[np.concatenate([[0], each.cdf(candidates), [1]]) for each in distributions]])
 
 
 def _best_among(
     candidates: Floats, distributions: Sequence[Distribution], search: Search, rho: Floats
 ) -> tuple[Floats, Choice]:
-    cdfs = np.array([[0, *distribution.cdf(candidates), 1] for distribution in distributions])
-    choice = search.choose(cdfs[None], rho)
+    choice = search.choose(_cdfs(distributions, candidates), rho)
     return np.concatenate([[-np.inf], candidates, [np.inf]])[choice.positions[0]], choice
 
 
@@ -71,9 +77,24 @@ def _classification(distributions: Sequence[Distribution], cuts: Floats, higher:
 def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[Floats, Choice]:
     if search.goal is not None:
         return _by_zooming(distributions, search, rho)
-    return _best_among(
-        _stationary_points(distributions, search.criterion.steps(rho)[0]), distributions, search, rho
-    )
+    grid, (steps, decided) = _landmarks(distributions), search.criterion.steps(rho)
+    coarse = grid[:: -(-len(grid) // _COARSE_MARKS)]
+
+    def peaks(cuts: slice, sides: list[bool], marks: Floats, *limit: Any) -> Floats:
+        """Heavy tails have thousands of stationary points, so those that cannot be best are not looked for."""
+        gaps = promising_gaps(_cdfs(distributions, marks), steps[cuts], sides, *limit)
+        cells = gaps[np.searchsorted(marks, grid[:-1], side="right")] | gaps[np.searchsorted(marks, grid[1:])]
+        return _stationary_points(distributions, steps[cuts], grid[:-1][cells], grid[1:][cells])
+
+    points = peaks(decided, directions_in(search.direction), coarse)
+    higher = bool(_best_among(np.union1d(points, coarse), distributions, search, rho)[1].higher[0])
+    settled = replace(search, direction="higher" if higher else "lower")
+    placed = _best_among(points, distributions, settled, rho)[0]
+    for cuts, limit in free_cuts(decided, len(steps)):
+        marks = np.union1d(coarse, placed[np.isfinite(placed)])
+        place = int(np.searchsorted(np.concatenate([[-np.inf], marks, [np.inf]]), placed[limit]))
+        points = np.union1d(points, peaks(cuts, [higher], marks, place, limit < cuts.start))
+    return _best_among(points, distributions, settled, rho)
 
 
 def _by_zooming(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[Floats, Choice]:

@@ -141,7 +141,7 @@ def test_zones_and_targets_on_the_command_line(tmp_path):
         )
 
     def cuts(*options):
-        markers = json.loads(run("--json", "-", "--resamples", "0", *options).stdout)["markers"]
+        markers = json.loads(run("--json", "--resamples", "0", *options).stdout)["markers"]
         return {name: marker["cuts"] for name, marker in markers.items()}
 
     assert (

@@ -153,3 +153,16 @@ def test_smooth_methods_refuse_infinite_values_and_constant_stages(method):
         nbsym.cutpoints([1, 2, 3, np.inf], [0, 0, 1, 1], method=method)
     with pytest.raises(nbsym.InputError, match="standard deviation there is 0"):
         nbsym.cutpoints([1, 1, 3, 4], [0, 0, 1, 1], method=method)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ruling_out_gaps_loses_nothing_under_heavy_tails(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    stages = np.repeat(np.arange(4), 40)
+    values = rng.standard_cauchy(len(stages)) + rng.normal() * stages
+    options = {"method": "kernel", "split": 1 + seed % 3, "criterion": ["utility", "youden"][seed % 2]}
+    pruned = nbsym.cutpoints(values, stages, **options)
+    monkeypatch.setattr(
+        "nbsym.rules.smooth.promising_gaps", lambda cdfs, *_: np.ones(cdfs.shape[-1] - 1, bool)
+    )
+    assert pruned.tau == pytest.approx(nbsym.cutpoints(values, stages, **options).tau, abs=1e-9)
