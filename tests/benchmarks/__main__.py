@@ -5,7 +5,7 @@ Needs the `benchmark` extra, and R with pROC and cutpointr.
 
 import sys
 
-from tests.benchmarks import commands, kernels, models, peers
+from tests.benchmarks import commands, kernels, models, peers, searches
 
 MOST_MEMORY = 6
 
@@ -20,7 +20,10 @@ def target_in_words(target, ratio):
     return (f"{target:g}x" if target >= 1 else f"within {1 / target:g}x") + " MISSED" * (ratio < target)
 
 
-cases = {case.__name__: case for case in (*kernels.CASES, *peers.CASES, *models.CASES, *commands.CASES)}
+cases = {
+    case.__name__: case
+    for case in (*kernels.CASES, *peers.CASES, *searches.CASES, *models.CASES, *commands.CASES)
+}
 if unknown := set(sys.argv[1:]) - cases.keys():
     sys.exit(f"No case is named {', '.join(unknown)}. The cases are {', '.join(cases)}.")
 print(
