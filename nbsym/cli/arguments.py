@@ -121,6 +121,13 @@ setting_options = together(
         help="The share of missed cases harmed: one, or one per diseased stage.",
     ),
 )
+quantity_option = click.option(
+    "--quantity",
+    "quantities",
+    multiple=True,
+    metavar="NAME",
+    help="Also report this quantity or formula. Repeats.",
+)
 execution_options = together(
     click.option("--workers", type=int, help="Cores to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster; needs nbsym[dask]."),

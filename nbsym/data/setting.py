@@ -13,6 +13,7 @@ from nbsym.algebra import symbols
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import names_in, quantity_names, resolve
 from nbsym.algebra.matrices import RULE_IN
+from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import PROBABILITY, UNBOUNDED
 from nbsym.data.arrays import Floats
 from nbsym.kernels.quantities import differential_kernel, value_kernel
@@ -37,7 +38,8 @@ class Setting:
     inputs: tuple[Path, ...] = ()  # the files that it was read from
     split: int = 1
     level: float = 0.95  # of every interval
-    own: Mapping[str, Expr] = field(default_factory=dict)  # quantities beyond the catalogue
+    model: Model = K_STAGE  # with the user's definitions
+    own: Mapping[str, Expr] = field(default_factory=dict)  # quantities beyond the catalogue, in tau and rho
     asked: tuple[str, ...] = ()  # the quantities that the user named
     positive_from: Mapping[str, int] | None = None  # see `for_results`
     own_shares: tuple[str, ...] = ()  # those of `own` that are shares of the subjects

@@ -73,4 +73,4 @@ class Validation:
             return np.zeros((1, self.held_out[0].size))
         tables = self.held_out[: repeats * self.folds].reshape(repeats, self.folds, *self.held_out.shape[1:])
         flat = np.nan_to_num(rates(tables.sum(axis=1))).reshape(repeats, -1)
-        return (flat - flat.mean(axis=0)) / np.sqrt(repeats - 1)
+        return (flat - flat.mean(axis=0)) / np.sqrt(repeats)

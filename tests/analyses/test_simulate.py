@@ -65,7 +65,7 @@ def test_every_combination_is_run_and_exported(cli, tmp_path):
         ({"distributions": ["normal(0, 1)", "normal(1, -1)"]}, "valid parameters"),
         ({"distributions": ["normal(0, 1)", "__import__('os')"]}, "must be one of"),
         ({"sizes": [10, 10, 10]}, "each of the 2 stages"),
-        ({"quantities": ["rnb"]}, "must be one of"),
+        ({"quantities": ["rnb"]}, "not in the catalogue"),
         ({"workers": 2, "scheduler": "tcp://127.0.0.1:1"}, "Leave out workers"),
     ],
 )

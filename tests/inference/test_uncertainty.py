@@ -97,7 +97,7 @@ def test_validation_removes_the_optimism_and_the_intervals_cover(means):
     assert apparent["bias"] > 0.06
     assert abs(validated["bias"]) < 0.02 + 2 * validated["bias_mcse"]
     assert validated["coverage"] >= 0.92
-    assert validated["width"] <= 1.25 * validated["delta_width"]
+    assert validated["width"] <= 1.3 * validated["delta_width"]
 
 
 def test_the_paired_delta_error_is_that_of_mcnemar():

@@ -1,7 +1,7 @@
 """From a user's options to the setting in which tests are judged."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -21,8 +21,11 @@ from nbsym.data.checks import number, numbers_within, whole_number
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds
 from nbsym.data.stages import split_index
-from nbsym.errors import InputError, require_choice
+from nbsym.errors import InputError
 from nbsym.inference.findings import Population
+from nbsym.rules.rule import Rule
+
+BUILT_IN_CRITERIA = (None, "utility", "youden")
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,18 @@ class SettingOptions:
     split: Any = None
     level: float = 0.95
     quantities: str | Sequence[str] = ()
-    criterion: str = "utility"
+    criteria: Sequence[str | None] = ()
+    define: Any = ()
+    assume: Any = ()
+    using: Any = None
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> Self:
+    def among(cls, arguments: Mapping[str, Any], rules: Iterable[Rule] = ()) -> Self:
+        """From a call's arguments, and the rules whose criteria it must know."""
+        arguments = {
+            **arguments,
+            "criteria": list(dict.fromkeys(getattr(rule, "criterion", None) for rule in rules)),
+        }
         return cls(
             **{option.name: arguments[option.name] for option in fields(cls) if option.name in arguments}
         )
@@ -97,19 +108,25 @@ class SettingOptions:
             results=actions,
             r_given=given_r is not None,
             matrix_given=source is not None,
-            inputs=(Path(source),) if isinstance(source, str | PathLike) else (),
+            inputs=tuple(Path(file) for file in (source, self.using) if isinstance(file, str | PathLike)),
             split=split,
             level=confidence_level(self.level),
         )
         return self._with_quantities(setting)
 
     def _with_quantities(self, setting: Setting) -> Setting:
-        asked = tuple(
-            dict.fromkeys([self.quantities] if isinstance(self.quantities, str) else self.quantities)
-        )
-        for name in asked:
-            require_choice("The quantity", name, setting.names)
-        return replace(setting, asked=asked)
+        """A criterion is reported too. Definitions on their own are taken as a request to evaluate them."""
+        names = [self.quantities] if isinstance(self.quantities, str) else list(self.quantities or ())
+        names += [name for name in self.criteria if name not in BUILT_IN_CRITERIA]
+        if not (names or self.define or self.assume or self.using):
+            return setting
+        from nbsym.analyses.inputs.own_model import own_model  # loads the parser
+        from nbsym.analyses.inputs.quantities import final_names, with_quantities
+
+        model = own_model(self.define, self.assume, self.using)
+        if not names and self.using is None:
+            names = final_names(model)
+        return with_quantities(setting, map(str, names), model)
 
 
 def population_for(setting: Setting, size: int, workup_risk: float | None, missed_risk: Any) -> Population:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Fit, FittedRule
+
+if TYPE_CHECKING:
+    from nbsym.analyses.inputs.own_model import Assume, Define, Using
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,6 +98,10 @@ def cutpoints(
     harm: float = 0.0,
     split: Any = None,
     weights: Any = None,
+    quantities: str | Sequence[str] = (),
+    define: "Define" = (),
+    assume: "Assume" = (),
+    using: "Using" = None,
     method: str | Sequence[Any] = "empirical",
     criterion: str = "utility",
     require: str | None = None,
@@ -118,8 +125,8 @@ def cutpoints(
     array([0.5, 1.5])
     """
     options = dict(locals())
-    valuing = SettingOptions.among(options)
     rule = Cuts("values", at=cuts, **{name: options[name] for name in CUT_OPTIONS})
+    valuing = SettingOptions.among(options, [rule])
     if values is not None and stages is not None:
         cohort = Cohort.from_arrays({"values": values}, stages, order=order, missing=missing, weights=weights)
         setting = valuing.for_cohort(cohort)

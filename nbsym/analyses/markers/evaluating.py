@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.execution import Execution
 from nbsym.analyses.inputs.markers import COMBINED, Markers, columns_named, rules_for
@@ -15,6 +15,9 @@ from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.checks import whole_number
 from nbsym.data.cohort import Cohort
 from nbsym.inference.resampling import Plan
+
+if TYPE_CHECKING:
+    from nbsym.analyses.inputs.own_model import Assume, Define, Using
 
 DEFAULT_RESAMPLES = 1000
 RESAMPLED_UP_TO = 100_000  # subjects, by default
@@ -40,6 +43,10 @@ def evaluate(
     split: Any = None,
     by: str | None = None,
     level: float = 0.95,
+    quantities: str | Sequence[str] = (),
+    define: "Define" = (),
+    assume: "Assume" = (),
+    using: "Using" = None,
     threshold: float | None = None,
     harm: float = 0.0,
     at_cut: str = "milder",
@@ -59,6 +66,8 @@ def evaluate(
     - `markers`: columns, or a dict that names columns and rules such as `Cuts`. By default, every other numeric
       column but identifiers.
     - `split`: the mildest stage that counts as diseased, for r and the ranking; by default the second.
+    - `quantities`: names or formulas to report and compare beside the usual ones. `define`, `assume` and
+      `using` give your own, as for `derive`.
     - `by`: a column of groups, each of which is also evaluated by itself. `level`: that of the intervals.
     - `prevalence`: one share for each stage; by default the sample's.
     - `r` or `threshold`: the harm of a false positive over the benefit of a true one; by default the prior
@@ -85,9 +94,10 @@ def evaluate(
     True
     """
     options = options_among(locals(), "frame", "reading")
-    seed, execution, valuing = seed_of(rng), Execution(workers, scheduler), SettingOptions.among(options)
+    seed, execution = seed_of(rng), Execution(workers, scheduler)
     cohort = Cohort.of(frame, stage, [*columns_named(markers), *([by] if by else [])], order=order, **reading)
     rules, identifiers = rules_for(markers, cohort, options)
+    valuing = SettingOptions.among(options, rules.values())
     default = DEFAULT_RESAMPLES if len(cohort) <= RESAMPLED_UP_TO else 0
     fits = default if n_resamples is None else whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
     panel = Panel(cohort, rules, valuing.for_cohort(cohort), Plan(fits, seed, workers), execution)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.inputs.published import Published, rates_and_counts, read_published
@@ -22,6 +22,9 @@ from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
 from nbsym.report.evaluation.words import worse_than_chance
 
+if TYPE_CHECKING:
+    from nbsym.analyses.inputs.own_model import Assume, Define, Using
+
 COMPARED_UP_TO = 20
 
 
@@ -36,6 +39,10 @@ def evaluate_table(
     harm: float = 0.0,
     split: Any = None,
     level: float = 0.95,
+    quantities: str | Sequence[str] = (),
+    define: "Define" = (),
+    assume: "Assume" = (),
+    using: "Using" = None,
     order: str | Sequence[str] | None = None,
     sizes: Sequence[int] | None = None,
     sheet: str | int | None = None,

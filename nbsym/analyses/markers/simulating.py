@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from nbsym.report.simulation import simulation_summary
 from nbsym.report.summary import Summary
 from nbsym.rules.cuts import Cuts, checked_distributions
 from nbsym.rules.search import METHODS
+
+if TYPE_CHECKING:
+    from nbsym.analyses.inputs.own_model import Assume, Define, Using
 
 STUDIES_IN_A_TASK = 25
 MOST_STUDIES = 1_000_000
@@ -54,6 +57,9 @@ def simulate(
     harm: float = 0.0,
     split: Any = None,
     level: float = 0.95,
+    define: "Define" = (),
+    assume: "Assume" = (),
+    using: "Using" = None,
     direction: str = "auto",
     consecutive: bool = False,
     n_studies: int = 500,
@@ -89,7 +95,7 @@ def simulate(
             shares, _names("methods", methods), _names("criteria", criteria)
         ):
             require_choice("The method", method, METHODS)
-            setting = replace(valuing, prevalence=rho, criterion=criterion).for_stages(stages)
+            setting = replace(valuing, prevalence=rho, criteria=[criterion]).for_stages(stages)
             rule = Cuts("marker", method=method, criterion=criterion, direction=direction)
             designs.append(
                 Scenario(sources, stage_sizes, rule, setting, n_resamples, (seed, stream), consecutive)

@@ -12,11 +12,13 @@ from nbsym.cli.arguments import (
     direction_option,
     execution_options,
     named_rules,
+    quantity_option,
     seed_option,
     setting_options,
 )
 from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.grey_zones import grey_zone_option, with_grey_zones
+from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
 from nbsym.cli.rule_options import rule_files, save_rule_option, save_rules, score_option
 
@@ -81,6 +83,8 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @seed_option
 @execution_options
 @save_rule_option
+@quantity_option
+@model_options
 @result_options
 def command(
     file: Path,
@@ -88,6 +92,7 @@ def command(
     all_markers: bool,
     destinations: tuple[str, ...],
     study: dict[str, Any],
+    own: dict[str, Any],
     output: Output,
     **options: Any,
 ) -> None:
@@ -97,8 +102,9 @@ def command(
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.analyses.markers.evaluating import evaluate
 
-    inputs = file, options["utility"], options["loss"]
+    inputs = file, options["utility"], options["loss"], own.get("using")
     files = rule_files(destinations, inputs)
     save_rules(
-        output.deliver(lambda: evaluate(file, markers=rules or None, **study, **options), *inputs), files
+        output.deliver(lambda: evaluate(file, markers=rules or None, **study, **own, **options), *inputs),
+        files,
     )

@@ -10,6 +10,7 @@ from nbsym.cli.arguments import (
     value_options,
     words_option,
 )
+from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
 
 
@@ -30,7 +31,9 @@ from nbsym.cli.output import Output, result_options
 @click.option("--prevalence", type=NUMBERS, multiple=True, help="One share for each stage. Repeats.")
 @words_option("--method", "methods", "empirical", "Of empirical, kernel, normal and boxcox.")
 @words_option("--criterion", "criteria", "utility", "Of utility, youden and any other quantities.")
-@words_option("--quantity", "quantities", "relative_utility,rnb_rule_in", "Catalogue names.")
+@words_option(
+    "--quantity", "quantities", "relative_utility,rnb_rule_in", "Names in the catalogue, or your own."
+)
 @value_options
 @direction_option
 @click.option("--consecutive", is_flag=True, help="Fix only the total size, and estimate the prevalence.")
@@ -38,11 +41,15 @@ from nbsym.cli.output import Output, result_options
 @click.option("--resamples", "n_resamples", type=int, default=200, show_default=True, help="In each study.")
 @seed_option
 @execution_options
+@model_options
 @result_options
-def command(prevalence: tuple[list[float], ...], output: Output, **options: Any) -> None:
+def command(prevalence: tuple[list[float], ...], own: dict[str, Any], output: Output, **options: Any) -> None:
     """Measure bias, RMSE and interval coverage against the exact truth."""
     from nbsym.analyses.markers.simulating import simulate
 
     output.deliver(
-        lambda: simulate(prevalence=prevalence or None, **options), options["utility"], options["loss"]
+        lambda: simulate(prevalence=prevalence or None, **own, **options),
+        options["utility"],
+        options["loss"],
+        own.get("using"),
     )

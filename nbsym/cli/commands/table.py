@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBERS, PATH, setting_options, sheet_option
+from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_options, sheet_option
+from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
 
 
@@ -19,9 +20,17 @@ from nbsym.cli.output import Output, result_options
 )
 @sheet_option
 @setting_options
+@quantity_option
+@model_options
 @result_options
-def command(file: Path, output: Output, **options: Any) -> None:
+def command(file: Path, own: dict[str, Any], output: Output, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
     from nbsym.analyses.markers.evaluating_tables import evaluate_table
 
-    output.deliver(lambda: evaluate_table(file, **options), file, options["utility"], options["loss"])
+    output.deliver(
+        lambda: evaluate_table(file, **own, **options),
+        file,
+        options["utility"],
+        options["loss"],
+        own.get("using"),
+    )
