@@ -80,7 +80,7 @@ class Output:
         if self.as_json and (summary.choices or summary.details):
             click.echo(choices_text(summary), err=True)
         if summary.notes:
-            click.echo(notes_text(summary), err=True)
+            click.echo(notes_text(summary, full=self.full or self.as_json), err=True)
 
     def _write(self, result: "Result", protected: Sequence[Path]) -> None:
         if self.report:

@@ -32,6 +32,7 @@ class Setting:
     harm: float = 0.0
     subjects_behind_rho: int | None = None  # None where the prevalence is given, and so certain
     stages: list[str] = field(default_factory=list)
+    stage_name: str = "stage"  # of the column that holds them
     results: list[str] = field(default_factory=list)
     r_given: bool = False
     matrix_given: bool = False

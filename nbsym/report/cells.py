@@ -33,7 +33,7 @@ def shown_tables(summary: Summary, *, full: bool = False) -> list[Table]:
     return [
         shortened(name, table, ROWS_IN_FULL if full else 0)
         for name, table in summary.tables.items()
-        if full or table.printed != 0
+        if (not table.exported_only if full else table.printed != 0)
     ]
 
 

@@ -19,7 +19,7 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "undefined"
     if isinstance(value, Exact):
-        return exact(value)
+        return exact(value.printed)
     if 1000 <= abs(value) < _LARGEST_IN_FULL:
         return f"{value:.1f}".removesuffix(".0")
     return f"{value + 0.0:.4g}"  # adding zero turns -0 into 0
@@ -93,7 +93,10 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
         decimals = 0
     else:
         return number(value), number(low), number(high)
-    shown = [_rounded(part, decimals, landmarks) for part in (value, low, high)]
+    whole = landmarks if estimate.percent else ()
+    shown = [
+        _rounded(part, 0 if round(part, 9) in whole else decimals, landmarks) for part in (value, low, high)
+    ]
     return shown[0], shown[1], shown[2]
 
 
@@ -107,7 +110,9 @@ def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%
     return f"{value} ({'' if level is None else f'{level_name(level)} interval '}{low} to {high})"
 
 
-def shortest_cut(cut: float, values: Iterable[float], *, equal_is_above: bool) -> float:
+def shortest_cut(
+    cut: float, values: Iterable[float], *, equal_is_above: bool, least_digits: int = 0
+) -> float:
     """The number with the fewest digits that parts `values` as `cut` does; of several, the nearest to it.
 
     A value equal to a cut counts as above it if `equal_is_above`, and otherwise as below it.
@@ -124,10 +129,10 @@ def shortest_cut(cut: float, values: Iterable[float], *, equal_is_above: bool) -
     def parts_alike(other: float) -> bool:
         return bool(below < other <= above if equal_is_above else below <= other < above)
 
-    if parts_alike(0.0):
+    if not least_digits and parts_alike(0.0):
         return 0.0
     digits = Decimal(repr(float(cut)))
-    for kept in range(_MOST_DIGITS):
+    for kept in range(max(least_digits - 1, 0), _MOST_DIGITS):
         step = Decimal(1).scaleb(digits.adjusted() - kept)
         either_side = (float(digits.quantize(step, way)) for way in (ROUND_FLOOR, ROUND_CEILING))
         if alike := list(filter(parts_alike, either_side)):

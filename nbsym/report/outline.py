@@ -30,7 +30,11 @@ class Outline:
 
 
 def outline(summary: Summary) -> Outline:
-    tables = {name: shortened(name, table, ROWS_IN_FULL) for name, table in summary.tables.items()}
+    tables = {
+        name: shortened(name, table, ROWS_IN_FULL)
+        for name, table in summary.tables.items()
+        if not table.exported_only
+    }
     charts = dict(summary.charts)
     table_numbers, figure_numbers = count(1), count(1)
 
@@ -42,7 +46,7 @@ def outline(summary: Summary) -> Outline:
     def taken(names: Sequence[str]) -> list[Exhibit]:
         return [numbered(left.pop(name)) for name in names for left in (tables, charts) if name in left]
 
-    lead = numbered(charts.pop(next(iter(charts)))) if charts else None
+    lead = numbered(charts.pop(summary.lead_chart or next(iter(charts)))) if charts else None
     headings = summary.sections or {"Results": [name for name in tables if tables[name].printed != 0]}
     sections = [(heading, exhibits) for heading, names in headings.items() if (exhibits := taken(names))]
     libraries = ", ".join(f"{name} {version(package)}" for package, name in _LIBRARIES.items())

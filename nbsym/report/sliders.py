@@ -12,6 +12,7 @@ from sympy import Symbol
 
 from nbsym.algebra.matrices import RULE_IN
 from nbsym.notation.code import inputs_of, standalone
+from nbsym.report.json import strict
 from nbsym.report.names import plain_name
 from nbsym.report.numbers import people, percent, trade_off
 from nbsym.report.summary import Cell, Share, Table
@@ -39,7 +40,8 @@ class RuleRates:
     values: dict[str, float]  # as reported
     pooled: _Matrix
     pooled_if_treating: _Matrix  # the indeterminate are treated where everyone would be without a test
-    tau: _Matrix | None = None  # under a utility matrix
+    tau: _Matrix | None = None  # this and the utilities, only where a matrix of them was given
+    utility: _Matrix | None = None
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ class Sliders:
     rho: NDArray[np.float64]
     split: int
     diseased: str  # the stages from `split` up, in words
-    r: float
-    utility: _Matrix | None  # if given, it leaves no threshold to move
+    r: float | None  # None under a utility matrix, which leaves no threshold to move
     harm: float
     population: int
     note: str
@@ -79,15 +80,13 @@ class Sliders:
         def prevalence(share: float) -> Stop:
             return Stop(share, percent(share, 1))
 
-        thresholds = [threshold(stop / (100 - stop)) for stop in _STOPS]
+        made = {}
+        if self.r is not None:
+            thresholds = [threshold(stop / (100 - stop)) for stop in _STOPS]
+            made["threshold"] = _slider("Act at a risk of", thresholds, threshold(self.r))
         prevalences = [prevalence(stop / 100) for stop in _STOPS]
-        made = {
-            "threshold": _slider("Act at a risk of", thresholds, threshold(self.r)),
-            "prevalence": _slider(
-                f"Prevalence of {self.diseased}", prevalences, prevalence(float(self.rho[self.split :].sum()))
-            ),
-        }
-        return made if self.utility is None else {"prevalence": made["prevalence"]}
+        reported = prevalence(float(self.rho[self.split :].sum()))
+        return made | {"prevalence": _slider(f"Prevalence of {self.diseased}", prevalences, reported)}
 
     def table(self) -> Table:
         """The table at the reported values, which is all that shows without JavaScript."""
@@ -105,23 +104,13 @@ class Sliders:
     def data(self) -> dict[str, Any]:
         diseased = np.arange(len(self.rho)) >= self.split
         mixes = [np.where(part, self.rho, 0) / self.rho[part].sum() for part in (~diseased, diseased)]
-        if self.utility is None:
+        if self.r is not None:
             mixes = list(np.eye(2))
         return {
             "title": self._title,
-            "rules": [
-                {
-                    "name": rule.name,
-                    "pooled": rule.pooled.tolist(),
-                    "pooled_if_treating": rule.pooled_if_treating.tolist(),
-                    "tau": None if rule.tau is None else rule.tau.tolist(),
-                }
-                for rule in self.rules
-            ],
+            "rules": [strict(vars(rule) | {"values": None}) for rule in self.rules],
             "healthy": mixes[0].tolist(),
             "diseased": mixes[1].tolist(),
-            "r": self.r,
-            "utility": None if self.utility is None else self.utility.tolist(),
             "harm": self.harm,
             "population": self.population,
             "valued": VALUED,

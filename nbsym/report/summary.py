@@ -34,7 +34,17 @@ class Share(Estimate):
 
 
 class Exact(float):
-    """A number that is printed unrounded, such as a cut that readers will apply to their own patients."""
+    """A number that is printed with every digit, such as a cut that readers will apply to their own patients.
+
+    Exports keep the value, even where a shorter number that does the same job is `printed` for it.
+    """
+
+    printed: float
+
+    def __new__(cls, value: float, printed: float | None = None) -> "Exact":
+        made = super().__new__(cls, value)
+        made.printed = float(value if printed is None else printed)
+        return made
 
 
 Cell = str | int | float | Estimate | None
@@ -47,6 +57,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     printed: int | None = None  # the rows in the brief text; 0 leaves the table to --full
+    exported_only: bool = False  # it repeats other tables, so the full text and the report leave it out
 
 
 @dataclass(frozen=True)
@@ -76,4 +87,6 @@ class Summary:
     # The report's open part: under each heading, the names of tables and charts. All others are folded.
     # By default it holds the tables of the brief text.
     sections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    lead_chart: str | None = None  # the figure beside the finding, if not the main one
+    printed_notes: int | None = None  # how many of the notes the brief text has room for
     sliders: "Callable[[], Sliders] | None" = None  # made only for the web page

@@ -11,7 +11,8 @@ from nbsym.report.cells import (
     printable,
     shown_tables,
 )
-from nbsym.report.summary import Summary, Table
+from nbsym.report.names import counted
+from nbsym.report.summary import Cell, Estimate, Summary, Table
 
 WIDTH = 100
 _GAP = "  "
@@ -20,12 +21,16 @@ _GAP = "  "
 def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) -> str:
     """The question, the finding and the main tables; with `full`, every table and choice."""
     parts = [paragraph(summary.title), *map(_lines, (summary.question, summary.rules, summary.finding))]
-    parts += map(table_text, shown_tables(summary, full=full))
+    tables = shown_tables(summary, full=full)
+    tight = any(len(_blocks(table, tight=False)) > 1 for table in tables)
+    parts += [table_text(table, tight=tight) for table in tables]
     closing = [choices_text(summary, full=full)]
     if not full and (summary.details or any(table.printed == 0 for table in summary.tables.values())):
-        closing.append("For the rest, add --full; in Python, print(result.to_text(full=True)).")
+        unprinted = len(summary.notes) - len(summary.notes[: summary.printed_notes])
+        rest = f"{counted(unprinted, 'more note')} and the rest" if unprinted else "the rest"
+        closing.append(f"For {rest}, add --full; in Python, print(result.to_text(full=True)).")
     if notes:
-        closing.append(notes_text(summary))
+        closing.append(notes_text(summary, full=full))
     return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, closing))]))
 
 
@@ -38,8 +43,10 @@ def choices_text(summary: Summary, *, full: bool = True) -> str:
     return "\n".join(["Choices", *items]) if items else ""
 
 
-def notes_text(summary: Summary) -> str:
-    return "\n".join(paragraph(note, "Note: ") for note in summary.notes)
+def notes_text(summary: Summary, *, full: bool = True) -> str:
+    return "\n".join(
+        paragraph(note, "Note: ") for note in summary.notes[: None if full else summary.printed_notes]
+    )
 
 
 def paragraph(text: str, lead: str = "") -> str:
@@ -53,10 +60,23 @@ def paragraph(text: str, lead: str = "") -> str:
     )
 
 
-def table_text(table: Table) -> str:
-    """The table with aligned columns; one too wide for the page continues below."""
+def table_text(table: Table, *, tight: bool = False) -> str:
+    """The table with aligned columns; one too wide for the page continues below.
+
+    If `tight`, an interval of positive numbers has a hyphen for its "to".
+    """
+    return "\n".join(
+        filter(None, [paragraph(table.title), "\n\n".join(_blocks(table, tight)), paragraph(table.note)])
+    )
+
+
+def _blocks(table: Table, tight: bool) -> list[str]:
+    def text(cell: Cell) -> str:
+        is_positive = isinstance(cell, Estimate) and cell.low >= 0
+        return cell_text(cell).replace(" to ", "-") if tight and is_positive else cell_text(cell)
+
     header = [printable(name) for name in table.columns]
-    body = [[cell_text(cell) for cell in row] for row in table.rows]
+    body = [list(map(text, row)) for row in table.rows]
     widths = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
     flush_right = numeric_columns(table)
 
@@ -64,11 +84,10 @@ def table_text(table: Table) -> str:
         return _GAP.join(_padded(cells[at], widths[at], flush_right[at]) for at in block).rstrip()
 
     rule = ["-" * width for width in widths]
-    blocks = [
+    return [
         "\n".join(line(cells, block) for cells in (header, rule, *body))
         for block in column_blocks(widths, flush_right, WIDTH, len(_GAP))
     ]
-    return "\n".join(filter(None, [paragraph(table.title), "\n\n".join(blocks), paragraph(table.note)]))
 
 
 def _padded(text: str, width: int, flush_right: bool) -> str:

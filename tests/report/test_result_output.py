@@ -43,7 +43,10 @@ def test_text_fits_the_page_and_cannot_drive_the_terminal():
     text = str(Example())
     assert max(map(len, text.splitlines())) <= WIDTH
     assert "\x1b" not in text
-    assert all(part in text for part in ("0.51 (0.40 to 0.60)", "2.34565", "benefit 7", "Note: Only 3"))
+    assert all(
+        part in text
+        for part in ("0.51 (0.40-0.60)", "(-0.10 to 0.05)", "2.34565", "benefit 7", "Note: Only 3")
+    )
 
 
 def test_the_screen_shows_the_printed_rows_and_exports_hold_all():

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.setting import Setting
-from nbsym.report.evaluation.cuts import setting_choices
+from nbsym.report.evaluation.methods import setting_choices
 
 
 @dataclass(frozen=True)

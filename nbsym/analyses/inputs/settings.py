@@ -60,7 +60,9 @@ class SettingOptions:
     def for_cohort(self, cohort: Cohort) -> Setting:
         if self.prevalence is None and not cohort.sizes.all():
             raise InputError(f"No subject is in stage {cohort.stages[cohort.sizes.argmin()]}.")
-        return self.for_stages(cohort.stages, cohort.totals, subjects=len(cohort))
+        return replace(
+            self.for_stages(cohort.stages, cohort.totals, subjects=len(cohort)), stage_name=cohort.stage
+        )
 
     def for_stages(
         self,

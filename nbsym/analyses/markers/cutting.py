@@ -16,7 +16,8 @@ from nbsym.data.arrays import Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.report.evaluation.summary import cutpoints_summary
+from nbsym.report.cutpoints import cutpoints_summary
+from nbsym.report.evaluation.cuts import short_cuts
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.rules.cuts import Cuts
@@ -34,6 +35,7 @@ class Cutpoints(Result):
     requested: Cuts
     setting: Setting
     missing: int
+    short_cuts: Sequence[float]  # the shortest numbers that classify the subjects as the cuts do
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -81,7 +83,7 @@ class Cutpoints(Result):
         return strict(shared | self.fit.record() | {"estimates": self.estimates})
 
     def summary(self) -> Summary:
-        return cutpoints_summary(self.fit, self.requested, self.setting, self.missing)
+        return cutpoints_summary(self.fit, self.requested, self.setting, self.missing, self.short_cuts)
 
 
 def cutpoints(
@@ -131,7 +133,8 @@ def cutpoints(
         cohort = Cohort.from_arrays({"values": values}, stages, order=order, missing=missing, weights=weights)
         setting = valuing.for_cohort(cohort)
         fit = rule.fit(cohort, rule.judged_in(setting))
-        return Cutpoints(fit, rule, setting, len(cohort) - int(fit.counts.sum()))
+        short = short_cuts(fit, rule, cohort.sorted("values").groups)
+        return Cutpoints(fit, rule, setting, len(cohort) - int(fit.counts.sum()), short)
     if (
         not isinstance(method, list | tuple)
         or missing
@@ -139,4 +142,5 @@ def cutpoints(
     ):
         raise InputError("Give values and stages, or only a list of scipy.stats distributions as the method.")
     setting = valuing.for_stages([str(stage) for stage in range(max(len(method), 2))])
-    return Cutpoints(rule.fit_distributions(setting), rule, setting, 0)
+    fit = rule.fit_distributions(setting)
+    return Cutpoints(fit, rule, setting, 0, short_cuts(fit, rule, None))

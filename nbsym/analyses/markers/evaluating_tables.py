@@ -20,7 +20,7 @@ from nbsym.inference.comparison import contrast
 from nbsym.inference.findings import MarkerResult
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
-from nbsym.report.evaluation.words import worse_than_chance
+from nbsym.report.evaluation.notes import worse_than_chance
 
 if TYPE_CHECKING:
     from nbsym.analyses.inputs.own_model import Assume, Define, Using

@@ -5,8 +5,9 @@ from typing import Any
 
 from nbsym.analyses.result import Result
 from nbsym.inference.findings import Findings
-from nbsym.report.evaluation.summary import evaluation_summary
-from nbsym.report.evaluation.words import cautions, choices
+from nbsym.report.evaluation.methods import choices
+from nbsym.report.evaluation.notes import cautions
+from nbsym.report.evaluation.summary import evaluation_summary, remarks
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 
@@ -32,4 +33,4 @@ def _record(found: Findings) -> dict[str, Any]:
     groups = (
         {"groups": {label: _record(group) for label, group in found.groups.items()}} if found.groups else {}
     )
-    return found.record() | groups | {"choices": choices(found), "notes": cautions(found)}
+    return found.record() | groups | {"choices": choices(found), "notes": [*cautions(found), *remarks(found)]}

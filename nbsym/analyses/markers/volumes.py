@@ -9,7 +9,7 @@ from nbsym.analyses.result import Result
 from nbsym.data.cohort import Cohort
 from nbsym.errors import require_choice
 from nbsym.inference.volume import Volume
-from nbsym.report.evaluation.summary import volume_summary
+from nbsym.report.cutpoints import volume_summary
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.rules.grouping import sizes_of

@@ -1,4 +1,4 @@
-"""An evaluation's figures. Cuts stay as reported while r or the prevalence varies."""
+"""An evaluation's figures. The rules stay as reported while the threshold or the prevalence varies."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -7,104 +7,173 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.inference.findings import Findings, MarkerResult
-from nbsym.report.evaluation.cuts import estimate
-from nbsym.report.figures.curves import Curve, plot_curves
+from nbsym.report.evaluation.cuts import equal_is_above
+from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.terms import (
+    GAIN,
+    any_of,
+    boundary_name,
+    diseased,
+    estimate,
+    prevalence,
+    threshold,
+    with_intervals,
+)
+from nbsym.report.figures.canvas import percent_scale
+from nbsym.report.figures.curves import Curve, plot_curves, plot_decision_curves
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.figures.roc_space import plot_likelihood_ratios
-from nbsym.report.summary import Chart
+from nbsym.report.names import plain_name
+from nbsym.report.numbers import level_name, percent
+from nbsym.report.summary import Chart, Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CURVES = 5
-WITH_BANDS = 3
-DISTRIBUTIONS = 3
-FOREST_ROWS = 25
+_CURVES = 5
+_WITH_BANDS = 2
+_DISTRIBUTIONS = 3
+_FOREST_ROWS = 20
 _POINTS = 121
-_R_LABEL = "Cost-benefit ratio r"
 _PREVALENCES = np.linspace(0.01, 0.99, 99)
 
 
 def charts(found: Findings) -> dict[str, Chart]:
-    best = found.ranking[0]
-    valid = f"Shading marks where {best} beats both never and always treating."
+    best, setting = found.ranking[0], found.setting
+    bands = f" Bands are {level_name(setting.level)} intervals." if found.leaders(1)[0].intervals else ""
+    valid = f"{bands} Shading marks where {best} beats treating everyone and no one."
+    rows = [(marker.name, estimate(marker, GAIN)) for marker in found.leaders(_FOREST_ROWS)]
     made = {
+        "decision-curve": Chart(
+            f"Decision curve for {boundary_name(setting)}, with the rules kept as reported. A test helps where "
+            f"it is above both treating everyone and treating no one.{bands}",
+            partial(_decision_curve, found),
+        ),
+        "forest": Chart(
+            f"The gain of {'each marker' if len(rows) == len(found.ranking) else f'the first {len(rows)} markers'}"
+            f"{with_intervals(found)}. At 0% it is no better than deciding without a test.",
+            partial(_forest, rows),
+        ),
+    }
+    for marker in found.leaders(_DISTRIBUTIONS):
+        if marker.groups is not None:
+            unweighted = (
+                " Subjects are not weighted here." if marker.assessment.fit.totals is not None else ""
+            )
+            caption = f"{marker.name} in each true stage; dashed lines are its cuts.{unweighted}"
+            made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
+    if found.groups:
+        rows = [
+            (f"{name}: {label}" if len(found.ranking) > 1 else label, estimate(group.markers[name], GAIN))
+            for name in found.ranking[:_CURVES]
+            for label, group in found.groups.items()
+            if name in group.markers
+        ]
+        made["groups"] = Chart(
+            f"The gain by {found.by}{with_intervals(found)}.", partial(_forest, rows[:_FOREST_ROWS])
+        )
+    return made | {
         "rnb-rule-in": Chart(
-            f"Relative net benefit over never treating, with 95% bands where known. {valid}",
-            partial(_against_r, found, "rnb_rule_in", "Relative net benefit, rule-in"),
+            f"{plain_name('rnb_rule_in')}.{valid}", partial(_against_r, found, "rnb_rule_in")
         ),
         "rnb-rule-out": Chart(
-            f"Relative net benefit over always treating, with 95% bands where known. {valid}",
-            partial(_against_r, found, "rnb_rule_out", "Relative net benefit, rule-out"),
+            f"{plain_name('rnb_rule_out')}.{valid}", partial(_against_r, found, "rnb_rule_out")
         ),
-        "forest": Chart("Relative utility of each marker, with its 95% interval.", partial(_forest, found)),
-    }
-    for marker in found.leaders(DISTRIBUTIONS):
-        if marker.groups is not None:
-            caption = f"{marker.name} in each stage, with its median, quartiles and cuts."
-            made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
-    return made | {
         "likelihood-ratios": Chart(
-            f"The likelihood-ratio graph: where another test would beat {best} at every prevalence.",
+            f"Where another test's likelihood ratios would beat those of {best}. Points are estimates, and "
+            "their places do not show that the tests differ.",
             partial(_likelihood_ratios, found),
         ),
         "yield": Chart(f"The yield of {best} as the prevalence varies.", partial(_yield, found)),
         "accuracy-by-prevalence": Chart(
-            "Weighted accuracy as the prevalence varies, with the mix of diseased stages kept.",
+            "Weighted accuracy as the prevalence varies, with the mix of stages on either side kept.",
             partial(_accuracy_by_prevalence, found),
         ),
         "accuracy-by-r": Chart(
-            "Weighted accuracy as r varies.",
-            partial(_against_r, found, "weighted_accuracy", "Weighted accuracy"),
+            f"Weighted accuracy as r varies.{bands}", partial(_against_r, found, "weighted_accuracy")
         ),
     }
 
 
-def _against_r(found: Findings, name: str, label: str, ax: "Axes") -> "Axes":
-    markers = found.leaders(CURVES)
-    useful = markers[0].useful_r
-    landmarks = [found.r, *(end for end in useful or () if 0 < end < np.inf)]
-    ratios = np.geomspace(min(landmarks) / 3, max(landmarks) * 3, _POINTS)
+def _curves(found: Findings, name: str, ratios: Floats, less: float = 0.0) -> list[Curve]:
     curves = []
-    for place, marker in enumerate(markers):
+    for place, marker in enumerate(found.leaders(_CURVES)):
         line, band = marker.band(name, ratios)
-        curves.append(Curve(marker.name, line, *(() if band is None or place >= WITH_BANDS else band.T)))
+        ends = () if band is None or place >= _WITH_BANDS else band.T - less
+        curves.append(Curve(marker.name, line - less, *ends))
+    return curves
+
+
+def thresholds_that_matter(found: Findings) -> Floats:
+    """From 0 to a little past where the tests stop helping, but not far from the threshold in question."""
+    ends = [marker.useful_r[1] for marker in found.leaders(_CURVES) if marker.useful_r]
+    odds = float(np.clip(1.5 * max(ends, default=0), 2 * found.r, 6 * found.r))
+    return np.linspace(0, odds / (1 + odds), _POINTS)[1:]
+
+
+def _decision_curve(found: Findings, ax: "Axes") -> "Axes":
+    setting, thresholds = found.setting, thresholds_that_matter(found)
+    ratios = thresholds / (1 - thresholds)
+    everyone = np.zeros(setting.utility.shape)
+    everyone[-1] = 1
+    ax = plot_decision_curves(
+        thresholds,
+        _curves(found, "nb_rule_in", ratios, 0.0 if setting.matrix_given else setting.harm),
+        treat_all=setting.stacked(everyone, ["nb_rule_in"], r=ratios)[0],
+        marks={} if setting.matrix_given else {threshold(setting): setting.threshold},
+        ax=ax,
+    )
+    ax.set_xlim(left=0)
+    return ax
+
+
+def _against_r(found: Findings, name: str, ax: "Axes") -> "Axes":
+    best = found.leaders(1)[0]
+    landmarks = [found.r, *(end for end in best.useful_r or () if 0 < end < np.inf)]
+    ratios = np.geomspace(min(landmarks) / 3, max(landmarks) * 3, _POINTS)
     is_benefit = name.startswith("rnb")
-    return plot_curves(
+    ax = plot_curves(
         ratios,
-        curves,
-        xlabel=_R_LABEL,
-        ylabel=label,
+        _curves(found, name, ratios),
+        xlabel="Cost-benefit ratio r",
+        ylabel="Relative net benefit" if is_benefit else plain_name(name),
         log_x=True,
-        valid=useful if is_benefit else None,
-        valid_label=f"Valid r for {markers[0].name}",
+        valid=best.useful_r if is_benefit else None,
+        valid_label=f"{best.name} helps",
         marks={f"r = {found.r:.3g}": found.r},
         benefit=is_benefit,
         ax=ax,
     )
+    percent_scale(ax, "y")
+    return ax
 
 
-def _forest(found: Findings, ax: "Axes") -> "Axes":
-    markers = found.leaders(FOREST_ROWS)
-    shares = [estimate(marker, "relative_utility") for marker in markers]
-    values, low, high = zip(*((share.value, share.low, share.high) for share in shares), strict=True)
+def _forest(rows: list[tuple[str, Estimate]], ax: "Axes") -> "Axes":
+    values, low, high = zip(*((gain.value, gain.low, gain.high) for _, gain in rows), strict=True)
+    labels = [label for label, _ in rows]
     return plot_forest(
-        [marker.name for marker in markers], values, low, high, xlabel="Relative utility", ax=ax
+        labels, values, low, high, xlabel="Share of a perfect test's gain", percent=True, ax=ax
     )
 
 
 def _distribution(marker: MarkerResult, ax: "Axes") -> "Axes":
-    cuts = np.asarray(marker.cuts)
+    levels = getattr(marker.rule, "levels", None)
     return plot_distributions(
-        marker.groups or (), marker.setting.stages, cuts=cuts, marker=marker.name, ax=ax
+        marker.groups or (),
+        [any_of([stage], marker.setting) for stage in marker.setting.stages],
+        cuts=describe(marker).cuts,
+        equal_is_above=equal_is_above(marker.assessment.fit),
+        marker=getattr(marker.rule, "column", marker.name),
+        levels=levels,
+        ax=ax,
     )
 
 
 def _likelihood_ratios(found: Findings, ax: "Axes") -> "Axes":
     points = {
-        marker.name: (1 - marker.values["specificity"], marker.values["sensitivity"])
-        for marker in found.leaders(CURVES + 1)
+        marker.name: (1 - marker.value("specificity"), marker.value("sensitivity"))
+        for marker in found.leaders(_CURVES + 1)
     }
     return plot_likelihood_ratios(points.pop(found.ranking[0]), found.ranking[0], others=points, ax=ax)
 
@@ -115,25 +184,21 @@ def _by_prevalence(marker: MarkerResult, *names: str) -> dict[str, Floats]:
 
 
 def _plot_by_prevalence(found: Findings, curves: list[Curve], label: str, ax: "Axes") -> "Axes":
-    prevalence = found.leaders(1)[0].values["prevalence"]
-    marks = {f"{prevalence:.3g}": prevalence}
-    return plot_curves(_PREVALENCES, curves, xlabel="Prevalence of disease", ylabel=label, marks=marks, ax=ax)
+    share, xlabel = prevalence(found.setting), f"Prevalence of {diseased(found.setting)}"
+    ax = plot_curves(_PREVALENCES, curves, xlabel=xlabel, ylabel=label, marks={percent(share): share}, ax=ax)
+    percent_scale(ax, "x")
+    return ax
 
 
 def _yield(found: Findings, ax: "Axes") -> "Axes":
     best = found.leaders(1)[0]
-    labels = {
-        "tp": "Disease found",
-        "fp": "Needless work-up",
-        "fn": "Disease missed",
-        "tn": "Rightly reassured",
-    }
-    cells = _by_prevalence(best, *labels)
-    curves = [Curve(label, best.population.size * cells[name]) for name, label in labels.items()]
+    cells = _by_prevalence(best, "tp", "fp", "fn", "tn")
+    curves = [Curve(plain_name(name), best.population.size * shares) for name, shares in cells.items()]
     return _plot_by_prevalence(found, curves, f"People per {best.population.size:,} tested", ax)
 
 
 def _accuracy_by_prevalence(found: Findings, ax: "Axes") -> "Axes":
     name = "weighted_accuracy"
-    curves = [Curve(marker.name, _by_prevalence(marker, name)[name]) for marker in found.leaders(CURVES)]
-    return _plot_by_prevalence(found, curves, "Weighted accuracy", ax)
+    curves = [Curve(marker.name, _by_prevalence(marker, name)[name]) for marker in found.leaders(_CURVES)]
+    percent_scale(_plot_by_prevalence(found, curves, plain_name(name), ax), "y")
+    return ax

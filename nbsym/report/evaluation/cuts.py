@@ -1,109 +1,169 @@
 """Cuts, and how they were chosen, in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Integers
+from nbsym.data.arrays import Floats, Groups
 from nbsym.data.setting import Setting
-from nbsym.inference.comparison import Difference
-from nbsym.inference.measures import Measures
-from nbsym.report.summary import Estimate, Table
-from nbsym.rules.cuts import Cuts
-from nbsym.rules.rule import Fit
+from nbsym.inference.findings import MarkerResult
+from nbsym.report.evaluation.description import Description
+from nbsym.report.evaluation.terms import result_names
+from nbsym.report.names import in_sentence, listed
+from nbsym.report.numbers import exact, number, shortest_cut
+from nbsym.rules.cuts import Cuts, FittedCuts
+from nbsym.rules.grouping import classify, possible_results
+from nbsym.rules.rule import Fit, FittedRule, Rule
 
-ESTIMATORS = {
-    "empirical": "the empirical distributions",
-    "kernel": "Gaussian kernel estimates",
-    "normal": "normal distributions",
-    "boxcox": "normal distributions after a Box-Cox transformation",
+_SMOOTHING = {
+    "kernel": "Gaussian kernel estimates of each stage's distribution",
+    "normal": "a normal distribution fitted to each stage",
+    "boxcox": "a normal distribution fitted to each stage after a Box-Cox transformation",
     "distributions": "the given distributions",
 }
+_DIGITS_OF_A_SAVED_CUT = 4
+_DIGITS_WITHOUT_SUBJECTS = 6
+_UNSTEADY_DIRECTION = 0.9
 
 
-def estimate(found: Measures | Difference, name: str, scale: float = 1) -> Estimate:
-    value = found.differences[name] if isinstance(found, Difference) else found.values[name]
-    low, high = found.intervals.get(name, (np.nan, np.nan))
-    return Estimate(scale * value, scale * low, scale * high)
+def describe_cuts(marker: MarkerResult) -> Description:
+    rule, requested, fit = marker.rule, marker.requested, marker.assessment.fit
+    assert isinstance(rule, FittedCuts)
+    cuts = printed_cuts(marker)
+    words = conditions(
+        result_names(rule.labels, marker.setting), cuts, rule.direction, rule.at_cut, rule.levels
+    )
+    return Description(
+        rule=words if marker.name == rule.column else words.replace(" if ", f" if {rule.column} is ", 1),
+        methods=how_chosen(requested, fit, marker.setting) if isinstance(requested, Cuts) else "",
+        cuts=cuts,
+        notes=[*fit_cautions(marker.name, fit, marker.setting), *_direction_notes(marker)],
+        details=[*fit_details(marker.name, fit), *_median_remarks(marker, against=False)],
+    )
 
 
-def setting_choices(setting: Setting) -> list[str]:
-    shares = ", ".join(f"{share:.4g}" for share in setting.rho)
-    origin = "as given" if setting.subjects_behind_rho is None else "taken from all subjects with a stage"
-    said = [
-        f"Stages: {' < '.join(setting.stages)}; {', '.join(setting.stages[: setting.split])} counts as disease-free.",
-        f"Prevalence: {shares}, {origin}.",
-        f"r = {setting.r:.4g} (threshold probability {setting.threshold:.4g}), "
-        f"{'as given' if setting.r_given else 'the prior odds'}.",
+def printed_cuts(marker: MarkerResult) -> list[float]:
+    return short_cuts(marker.assessment.fit, marker.requested, marker.groups)
+
+
+def short_cuts(fit: Fit, requested: Rule | None, groups: Groups | None) -> list[float]:
+    """Given cuts as they were given, and others as short as they can be without moving any subject."""
+    cuts = [] if fit.cuts is None else fit.cuts.tolist()
+    if getattr(requested, "at", None) is not None:
+        return cuts
+    if groups is None:
+        return [float(f"{cut:.{_DIGITS_WITHOUT_SUBJECTS}g}") for cut in cuts] if fit.rule is None else cuts
+    # A saved cut was shortened for other subjects, and should still be recognised.
+    digits = _DIGITS_OF_A_SAVED_CUT if isinstance(requested, FittedRule) else 0
+    above = equal_is_above(fit)
+    return [
+        shortest_cut(cut, _neighbours(cut, groups), equal_is_above=above, least_digits=digits) for cut in cuts
     ]
-    if setting.matrix_given:
-        said.append(
-            "Net benefit and relative utility use the given matrix; the rule-in and rule-out rows use r."
-        )
-    return said
 
 
-def listed_cuts(cuts: Iterable[float]) -> str:
-    """With enough digits that a reader who applies them gets the same table, as a rule."""
-    return ", ".join(f"{cut:.8g}" for cut in cuts)
+def equal_is_above(fit: Fit) -> bool:
+    """Whether a value equal to a cut gets the result of the larger values."""
+    return bool(fit.higher) == (getattr(fit.rule, "at_cut", "milder") == "severer")
 
 
-def cuts_in_words(name: str, fit: Fit) -> str:
-    cuts = np.asarray(fit.cuts)
-    noun = "cut" if len(cuts) == 1 else "cuts"
-    return f"{name} has its {noun} at {listed_cuts(cuts)}; {fit.direction} values mean a later stage."
-
-
-def aim_in_words(rule: Cuts, setting: Setting) -> str:
-    criterion = rule.maximises(setting)
-    if criterion is None:
-        return f"do best by {rule.criterion}"
-    if criterion.utility is None:
-        return "maximise the generalized Youden index"
-    aim = "maximise expected utility" if setting.matrix_given else "maximise net benefit at r"
-    steps, decided = criterion.steps(setting.rho)
-    return (
-        aim
-        if decided == slice(0, len(steps))
-        else f"{aim}, with Youden's index placing those that this leaves free"
+def _neighbours(cut: float, groups: Groups) -> Floats:
+    """The values on either side of the cut, and at it, in each sorted group."""
+    places = [(np.searchsorted(group, cut), np.searchsorted(group, cut, "right")) for group in groups]
+    return np.concatenate(
+        [group[max(end - 1, 0) : end + 1] for group, ends in zip(groups, places, strict=True) for end in ends]
     )
 
 
-def rule_choices(rule: Cuts, setting: Setting) -> list[str]:
-    how = (
-        "are as given"
-        if rule.at is not None
-        else f"{aim_in_words(rule, setting)}, on {ESTIMATORS[rule.search(setting).method]}"
-    )
-    said = [f"Cuts {how}. A value equal to a cut goes to the {rule.at_cut} stage."]
-    if rule.direction == "auto" and rule.at is None:
-        said.append("Direction: whichever does better.")
-    return said
+def conditions(
+    labels: Sequence[str],
+    cuts: Sequence[float],
+    direction: str,
+    at_cut: str,
+    levels: Sequence[str] | None = None,
+) -> str:
+    """As "Dementia if below 5,520; else MCI if below 6,815; else CN"."""
+    higher = direction == "higher"
+    if levels:
+        results = classify(np.arange(len(levels), dtype=np.float64), np.array(cuts), higher, at_cut)
+        members = {result: np.array(levels)[results == result] for result in np.unique(results)[::-1]}
+        return "; ".join(f"{labels[result]} if {listed(own, 'or')}" for result, own in members.items())
+    mildest, *others = np.flatnonzero(possible_results(np.array(cuts), higher)).tolist()
+    past = {"milder": ("below", "above"), "severer": ("at most", "at least")}[at_cut][higher]
+    clauses = [f"{labels[result]} if {past} {exact(cuts[result - 1], ',')}" for result in reversed(others)]
+    return "; else ".join([*clauses, labels[mildest]]) if others else f"always {labels[mildest]}"
 
 
-def cut_notes(name: str, fit: Fit, setting: Setting) -> list[str]:
+def how_chosen(rule: Cuts, fit: Fit, setting: Setting) -> str:
+    if rule.at is not None:
+        return "The cut-points and their direction were fixed in advance."
+    chosen = "cut-points and their direction" if rule.direction in (None, "auto") else "cut-points"
+    method = rule.method if isinstance(rule.method, str | None) else "distributions"
+    basis = f", on {_SMOOTHING[method]}" if method in _SMOOTHING else ""
+    return f"The {chosen} were chosen {aim(rule.criterion, rule.require, fit, setting)}{basis}."
+
+
+def aim(criterion: str | None, require: str | None, fit: Fit, setting: Setting) -> str:
+    """As "to maximise net benefit"."""
+    others = ""
+    if criterion == "youden":
+        quantity = "Youden's index" if len(setting.stages) == 2 else "the generalized Youden index"
+    elif criterion not in (None, "utility"):
+        quantity = in_sentence(str(criterion))
+    elif setting.matrix_given:
+        quantity = "expected utility"
+    else:
+        quantity = "net benefit"
+        others = ", and Youden's index at the other boundaries" * (len(setting.results) > 2)
+    verb = "minimise" if fit.parameters.get("minimised") else "maximise"
+    search = ", by a local search" * (fit.parameters.get("search") == "local")
+    return f"to {verb} {quantity}{f' subject to {require}' if require else ''}{others}{search}"
+
+
+def fit_cautions(name: str, fit: Fit, setting: Setting) -> list[str]:
+    given, never = (np.array(setting.results)[mask].tolist() for mask in (fit.possible, ~fit.possible))
     notes = []
-    possible = fit.possible
-    if possible.sum() == 1:
-        only = setting.results[int(np.argmax(possible))]
-        notes.append(f"{name} gives everyone the result {only}, so these cuts amount to not testing.")
-    elif not possible.all():
-        never = ", ".join(
-            result for result, given in zip(setting.results, possible, strict=True) if not given
-        )
-        notes.append(f"{name} never gives the result {never}: its cuts coincide or lie beyond the data.")
-    for cut, others in sorted(fit.tied.items()):
+    if fit.parameters.get("search") == "local":
         notes.append(
-            f"{name}: cut {cut + 1} is tied with {listed_cuts(others)}; the one nearest the healthy end is taken."
+            f"{name}: there are too many cuts to try all, so the search was local; better ones may exist."
         )
-    if "lambda" in fit.parameters:
-        power, shift = fit.parameters["lambda"], fit.parameters["shift"]
-        notes.append(
-            f"{name}: Box-Cox lambda {power:.4g}" + (f", after adding {shift:.8g}." if shift else ".")
-        )
+    if len(given) == 1:
+        notes.append(f"{name} gives everyone the result {given[0]}, so these cuts amount to not testing.")
+    elif never:
+        notes.append(f"{name} never gives the result {listed(never, 'or')}.")
     return notes
 
 
-def matrix_table(title: str, matrix: Floats | Integers, setting: Setting, note: str = "") -> Table:
-    rows = [(result, *row) for result, row in zip(setting.results, matrix.tolist(), strict=True)]
-    return Table(title, ["Result \\ stage", *setting.stages], rows, note)
+def fit_details(name: str, fit: Fit) -> list[str]:
+    said = [
+        f"{name}: cut {cut + 1} is tied with {listed(f'{other:.6g}' for other in others)}; "
+        "the one nearest the healthy end is taken."
+        for cut, others in sorted(fit.tied.items())
+    ]
+    if "lambda" in fit.parameters:
+        power, shift = fit.parameters["lambda"], fit.parameters["shift"]
+        said.append(
+            f"{name}: Box-Cox lambda {power:.4g}" + (f", after adding {shift:.8g}." if shift else ".")
+        )
+    return said
+
+
+def _direction_notes(marker: MarkerResult) -> list[str]:
+    agreement = marker.assessment.direction_agreement
+    if agreement is not None and agreement < _UNSTEADY_DIRECTION:
+        return [
+            f"{marker.name}: only {agreement:.0%} of the fits found {marker.direction} values to be worse."
+        ]
+    return _median_remarks(marker, against=True)
+
+
+def _median_remarks(marker: MarkerResult, *, against: bool) -> list[str]:
+    """On medians that run steadily `against` the direction, or else on those that go up and down."""
+    # Halved before they are added, so that huge values do not overflow.
+    medians = [
+        float(one[(len(one) - 1) // 2]) / 2 + float(one[len(one) // 2]) / 2 for one in marker.groups or ()
+    ]
+    in_order = sorted(medians, reverse=marker.direction == "lower")
+    if medians == in_order or (medians == in_order[::-1]) != against:
+        return []
+    trouble = f"run against the direction {marker.direction}" if against else "are not monotone"
+    return [f"{marker.name}: the stage medians ({', '.join(map(number, medians))}) {trouble}."]

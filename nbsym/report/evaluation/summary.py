@@ -1,70 +1,95 @@
-"""The summaries of an evaluation, of cut-points and of a volume."""
+"""The summary of an evaluation: what is said first, and what is kept for those who ask."""
 
-from nbsym.data.setting import Setting
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+
 from nbsym.inference.findings import Findings
-from nbsym.inference.volume import Volume
+from nbsym.report.evaluation import tables
+from nbsym.report.evaluation.answer import answer
+from nbsym.report.evaluation.assumptions import sliders
+from nbsym.report.evaluation.brevity import fitted
 from nbsym.report.evaluation.charts import charts
-from nbsym.report.evaluation.cuts import cut_notes, cuts_in_words, matrix_table, rule_choices, setting_choices
-from nbsym.report.evaluation.tables import tables
-from nbsym.report.evaluation.words import cautions, choices, finding, methods
-from nbsym.report.summary import Estimate, Summary, Table
-from nbsym.rules.cuts import Cuts
-from nbsym.rules.rule import Fit
+from nbsym.report.evaluation.groups import group_cautions, group_finding, group_tables
+from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.methods import choices, methods
+from nbsym.report.evaluation.notes import cautions, noted
+from nbsym.report.evaluation.question import question, title
+from nbsym.report.evaluation.supplement import supplement
+from nbsym.report.summary import Summary, Table
 
+_RULES_PRINTED = 3
 _FORMULAS = (
-    "sensitivity",
-    "specificity",
-    "rnb_rule_in",
-    "rnb_rule_out",
-    "gplr",
-    "gnlr",
-    "r_lower_exact",
-    "r_upper",
+    *(
+        "sensitivity",
+        "specificity",
+        "rnb_rule_in",
+        "rnb_rule_out",
+        "gplr",
+        "gnlr",
+        "r_lower_exact",
+        "r_upper",
+    ),
+    *("expected_utility", "eu_no_test", "eu_perfect", "relative_utility"),
 )
-_UTILITY_FORMULAS = ("expected_utility", "eu_no_test", "eu_perfect", "relative_utility")
 
 
 def evaluation_summary(found: Findings) -> Summary:
-    subject = found.ranking[0] if len(found.ranking) == 1 else f"{len(found.ranking):,} markers"
-    return Summary(
-        found.title or f"Net benefit of {subject}",
-        finding=finding(found),
-        tables=tables(found),
-        choices=choices(found),
+    described = {marker.name: describe(marker) for marker in noted(found)}
+    own_tables = _joined(one.tables for one in described.values())
+    own_charts = {name: chart for one in described.values() for name, chart in one.charts.items()}
+    boundaries, groups, figures = tables.other_boundaries(found), group_tables(found), charts(found)
+    made = {
+        "ranking": tables.ranking(found),
+        "at-cuts": tables.accuracy(found),
+        **own_tables,
+        **tables.asked(found),
+        **tables.targets(found),
+        **groups,
+        **boundaries,
+        **tables.comparisons(found),
+        **tables.subjects(found),
+        **tables.rules(found),
+        **supplement(found),
+    }
+    many = len(found.ranking) > 2
+    lead = "forest" if many else f"distribution-{found.ranking[0]}"
+    summary = Summary(
+        title(found),
+        question=[*found.choices, *question(found)],
+        rules=[f"{name}: {one.rule}." for name, one in described.items() if one.rule][:_RULES_PRINTED],
+        finding=[*answer(found), *group_finding(found)],
+        tables=made,
         notes=cautions(found),
-        charts=charts(found),
-        formulas=_FORMULAS + _UTILITY_FORMULAS,
+        details=[*choices(found)[len(found.choices) :], *remarks(found), *group_cautions(found)],
+        charts=figures | own_charts,
+        lead_chart=lead if lead in figures else "forest",
+        sections={
+            "Subjects": ["subjects"],
+            "Rules": ["rules"],
+            "Accuracy": ["at-cuts", *own_tables, "asked", "targets", *boundaries, "consequences"],
+            "Decision curve": ["decision-curve", *own_charts],
+            "Comparisons": ["comparisons"],
+            "Groups": list(groups),
+        },
+        sliders=partial(sliders, found),
+        formulas=_FORMULAS,
         stages=len(found.stages),
+        results=len(found.setting.results),
         methods=methods(found),
         rerun=found.rerun,
-        results=len(found.setting.results),
     )
+    return fitted(summary, len(found.ranking))
 
 
-def cutpoints_summary(fit: Fit, rule: Cuts, setting: Setting, missing: int) -> Summary:
-    estimates = setting.quantities(fit.tau)
-    shown = ["relative_utility", "rnb_rule_in", "rnb_rule_out", "sensitivity", "specificity", "youden"]
-    rows = [(name, float(estimates[name])) for name in shown if name in estimates]
-    left_out = [f"Subjects left out for lack of a value: {missing:,}."] if missing else []
-    return Summary(
-        "Cut-points",
-        finding=[cuts_in_words("The marker", fit)],
-        tables={
-            "classification": matrix_table("Classification matrix", fit.tau, setting),
-            "estimates": Table("Apparent values", ["Quantity", "Value"], rows),
-        },
-        choices=[*setting_choices(setting), *rule_choices(rule, setting)],
-        notes=[*left_out, *cut_notes("The marker", fit, setting)],
-    )
+def remarks(found: Findings) -> list[str]:
+    """On each marker, where they need no caution."""
+    return [detail for marker in noted(found) for detail in describe(marker).details]
 
 
-def volume_summary(volume: Volume) -> Summary:
-    row = (Estimate(volume.estimate, *volume.interval), volume.standard_error, volume.chance)
-    reversed_hint = "The volume is below chance; the marker may run in the other direction."
-    return Summary(
-        "Volume under the ROC surface",
-        finding=[f"One subject from each stage comes out in order with probability {volume.estimate:.4g}."],
-        tables={"volume": Table("Volume", ["Estimate (95% interval)", "Standard error", "Chance"], [row])},
-        choices=[f"Stages: {' < '.join(volume.stages)}; {volume.direction} values mean a later stage."],
-        notes=[reversed_hint] if volume.estimate < volume.chance * (1 - 1e-9) else [],
-    )
+def _joined(parts: Iterable[Mapping[str, Table]]) -> dict[str, Table]:
+    """Tables of the same name become one."""
+    joined: dict[str, Table] = {}
+    for name, table in (pair for part in parts for pair in part.items()):
+        joined[name] = replace(table, rows=[*joined[name].rows, *table.rows]) if name in joined else table
+    return joined

@@ -1,191 +1,223 @@
-"""An evaluation's tables."""
+"""The tables that answer an evaluation's question."""
 
 from collections.abc import Sequence
 from math import isnan
 
-from nbsym.inference.findings import Findings, MarkerResult
-from nbsym.report.evaluation.cuts import estimate, matrix_table
-from nbsym.report.summary import Cell, Estimate, Exact, Table
+from nbsym.inference.findings import Boundary, Findings, MarkerResult
+from nbsym.report.evaluation.answer import MANY_MARKERS, reading, shows_a_gain
+from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.methods import design_in_words
+from nbsym.report.evaluation.terms import (
+    ACCURACY,
+    GAIN,
+    apparent,
+    boundary_name,
+    estimate,
+    is_corrected,
+    is_flattered,
+    opening,
+    threshold,
+    with_intervals,
+)
+from nbsym.report.names import counted, listed, plain_name
+from nbsym.report.summary import Cell, Share, Table
 
-DETAILED = 3  # leading markers whose matrices and quantities are printed; exports hold more
-LISTED = 20
-EXPORTED_IN_DETAIL = 100
-_CONSEQUENCES = {
-    "tp": "Disease found",
-    "fn": "Disease missed",
-    "fp": "Needless work-up",
-    "tn": "Rightly reassured",
-    "under_staged": "Under-staged",
-    "over_staged": "Over-staged",
-    "harmed_by_workup": "Harmed by needless work-up",
-    "harmed_by_missed_disease": "Harmed by missed disease",
-}
+IN_DETAIL = 100  # markers
+_LISTED = 15
+_HEADINGS = [plain_name(name, short=True) for name in ACCURACY]
+
+_Rows = list[Sequence[Cell]]
 
 
-def tables(found: Findings) -> dict[str, Table]:
-    detailed = found.leaders(DETAILED)
-    made = {"ranking": _ranking(found)}
-    if found.plan:
-        made |= {"cuts": _cuts(found), "at-cuts": _at_cuts(found)}
-    made["usefulness"] = _usefulness(found)
-    if found.comparisons:
-        made["comparisons"] = _comparisons(found)
-    for marker in detailed:
-        made |= _matrices(marker)
-    made["consequences"] = _consequences(detailed)
-    made["side-by-side"] = _side_by_side(detailed, len(found.markers))
-    made["quantities"] = _quantities(found)
+def ranking(found: Findings) -> Table:
+    markers = found.leaders()
+    first = markers[0]
+    kind = "Estimated" if first.from_table else "Validated" if first.validated else "Apparent"
+    rows: _Rows = []
+    for marker in markers:
+        gain: list[Cell] = [estimate(marker, GAIN)]
+        if kind == "Validated":  # in a screen, only the leaders are
+            gain = [None if is_flattered(marker) else gain[0], apparent(marker, GAIN)]
+        rows.append((marker.name, *gain, None if marker.n is None else int(marker.n.sum()), marker.missing))
+    columns = ["Marker", kind, *(["Apparent"] if kind == "Validated" else []), "Subjects", "Missing"]
+    title = f"Gain as a share of a perfect test's (relative utility){with_intervals(found)}"
+    return Table(title, columns, rows, printed=_LISTED if len(markers) > MANY_MARKERS else 0)
+
+
+def accuracy(found: Findings) -> Table:
+    """At the boundary that the question is about."""
+    markers = found.leaders(IN_DETAIL)
+    corrected = any(map(is_corrected, markers))
+    rows: _Rows = [
+        (
+            marker.name,
+            estimate(marker, GAIN),
+            *([apparent(marker, GAIN) if is_corrected(marker) else None] if corrected else []),
+            *(estimate(marker, name) for name in ACCURACY),
+        )
+        for marker in markers
+    ]
+    note = ""
+    if corrected:
+        note = "Cross-validated. Apparent is the gain in the subjects who chose the rule, which flatters it."
+    elif any(map(is_flattered, markers)):
+        note = "Not validated: these subjects also chose the cuts, which flatters all but huge studies."
+    title = opening(boundary_name(found.setting)) + with_intervals(found)
+    columns = ["Marker", "Gain", *(["Apparent"] if corrected else []), *_HEADINGS]
+    return Table(title, columns, rows, note, printed=MANY_MARKERS)
+
+
+def at_each_boundary(found: Findings) -> dict[int, dict[str, Boundary]]:
+    """By the first diseased stage, the markers that have such a boundary, with its leader first."""
+    seen: dict[int, dict[str, Boundary]] = {}
+    for marker in found.leaders(IN_DETAIL):
+        for boundary in marker.boundaries:
+            seen.setdefault(boundary.setting.split, {})[marker.name] = boundary
+    for split, boundaries in seen.items():
+        leader = found.boundary_leaders.get(found.stages[split])
+        order = sorted(boundaries, key=lambda name: (name != leader, -boundaries[name].value("net_benefit")))
+        seen[split] = {name: boundaries[name] for name in order}
+    return dict(sorted(seen.items()))
+
+
+def other_boundaries(found: Findings) -> dict[str, Table]:
+    """A table for each, and one of their leaders for when that would be too long."""
+    made, leaders = {}, []
+    for split, boundaries in at_each_boundary(found).items():
+        if split == found.setting.split:
+            continue
+        rows = [
+            (name, *(estimate(one, quantity) for quantity in (GAIN, *ACCURACY)))
+            for name, one in boundaries.items()
+        ]
+        leader, first = next(iter(boundaries.items()))
+        name = opening(boundary_name(first.setting))
+        title = f"{name}, at a risk of {threshold(first.setting)}{_lead(leader, first, len(rows))}"
+        made[f"boundary-{first.from_stage}"] = Table(title, ["Marker", "Gain", *_HEADINGS], rows, printed=3)
+        leaders.append((f"{first.from_stage} and up", *rows[0][:4]))
+    if made:
+        columns = ["Stages", "Leader" if len(found.markers) > 1 else "Marker", "Gain", *_HEADINGS[:2]]
+        made["boundary-leaders"] = Table(
+            "The other boundaries", columns, leaders, printed=0, exported_only=True
+        )
     return made
 
 
-def _kind(marker: MarkerResult, checked: str = "validated") -> str:
-    if marker.from_table:
-        return "estimated"
-    return "apparent" if marker.assessment.validated_tau is None else checked
+def _lead(name: str, boundary: Boundary, rivals: int) -> str:
+    gain = estimate(boundary, GAIN)
+    if shows_a_gain(gain):
+        return f": {name} leads" if rivals > 1 else ""
+    verdict = "makes a loss" if gain.high < 0 else "is not shown to help"
+    return f": {name} {'leads but ' * (rivals > 1)}{verdict}"
 
 
-def _at_cuts(found: Findings) -> Table:
-    markers = found.leaders(EXPORTED_IN_DETAIL)
-    names = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV"}
-    rows: list[Sequence[Cell]] = [
-        (marker.name, *(estimate(marker, name) for name in names)) for marker in markers
-    ]
-    title = f"Any disease against none, at these cuts ({_kind(markers[0], 'corrected')})"
-    return Table(title, ["Marker", *names.values()], rows, printed=5)
-
-
-def _ranking(found: Findings) -> Table:
-    markers = found.leaders()
-    at = found.setting.names.index("relative_utility")
-    validated = _kind(markers[0]) == "validated"
-    rows: list[Sequence[Cell]] = []
-    for marker in markers:
-        value, apparent = marker.value("relative_utility"), float(marker.arrays["estimates"][at])
-        leading = (
-            Estimate(value, *marker.arrays["intervals"][at].tolist())
-            if "intervals" in marker.arrays
-            else value
-        )
-        subjects = None if marker.n is None else int(marker.n.sum())
-        shown: list[Cell] = [leading]
-        if validated:  # in a screen, only the leaders are
-            shown = [None if marker.assessment.validated_tau is None else leading, apparent]
-        rows.append((marker.name, *shown, subjects, marker.missing))
-    values = ["Validated", "Apparent"] if validated else [_kind(markers[0]).capitalize()]
-    title = "Relative utility" + (", with 95% intervals" if markers[0].intervals else "")
-    return Table(title, ["Marker", *values, "Subjects", "Missing"], rows, printed=LISTED)
-
-
-def _cuts(found: Findings) -> Table:
-    results = found.setting.results
-    rows = [
+def targets(found: Findings) -> dict[str, Table]:
+    rows: _Rows = [
         (
             marker.name,
-            marker.direction,
-            f"{marker.setting.results[at]} / {marker.setting.results[at + 1]}",
-            Exact(cut),
-            *span.tolist(),
+            target.claim,
+            target.met,
+            None if target.held_out_share is None else Share(target.held_out_share),
         )
-        for marker in found.leaders(EXPORTED_IN_DETAIL)
-        if marker.cuts is not None and marker.cut_intervals is not None
-        for at, (cut, span) in enumerate(zip(marker.cuts, marker.cut_intervals, strict=True))
+        for marker in found.leaders(IN_DETAIL)
+        for target in marker.targets
     ]
-    columns = ["Marker", "Direction", "Between", "Cut", "95% from", "95% to"]
-    return Table("Cuts", columns, rows, printed=5 * (len(results) - 1))
+    columns = ["Marker", "Target", "Met in these subjects", "Met in held-out folds"]
+    in_the_finding = len(rows) == len(found.leaders(1)[0].targets)
+    return (
+        {"targets": Table("Targets", columns, rows, printed=0 if in_the_finding else _LISTED)} if rows else {}
+    )
 
 
-def _usefulness(found: Findings) -> Table:
-    columns = ["Marker", "From r", "To r", "Test trade-off"]
-    if found.plan:  # published tables have no volume
-        columns.append("VUS" if len(found.stages) > 2 else "AUC")
-    rows = []
-    for marker in found.leaders(EXPORTED_IN_DETAIL):
-        row: tuple[Cell, ...] = (marker.name, *(marker.useful_r or (None, None)), marker.test_tradeoff)
-        if found.plan:
-            row += (Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None,)
-        rows.append(row)
-    unit = "unit of utility" if found.setting.matrix_given else "true positive"
-    note = f"The test trade-off is the number of tests for each {unit} gained."
-    if found.setting.matrix_given and found.setting.harm:
-        note += " The range of r leaves out the harm of testing."
-    return Table("Where each beats not testing", columns, rows, note, printed=LISTED)
+def asked(found: Findings) -> dict[str, Table]:
+    """The quantities that the user named or defined."""
+    markers, names = found.leaders(IN_DETAIL), found.setting.asked
+    rows: _Rows = [
+        (marker.name, plain_name(name), estimate(marker, name), apparent(marker, name))
+        for marker in markers
+        for name in names
+        if name in marker.setting.names
+    ]
+    width = 3 + any(map(is_corrected, markers))
+    columns = ["Marker", "Quantity", "Value", "Apparent"][:width]
+    title, rows = f"The quantities asked for{with_intervals(found)}", [row[:width] for row in rows]
+    return {"asked": Table(title, columns, rows, printed=MANY_MARKERS * len(names))} if rows else {}
 
 
-def _comparisons(found: Findings) -> Table:
-    def crossing(value: float) -> Cell:
-        return None if isnan(value) else value
+def subjects(found: Findings) -> dict[str, Table]:
+    sample = found.sample
+    counts = [] if sample is None else [("With a stage", sample.sizes)]
+    for marker in found.leaders(_LISTED):
+        if marker.n is not None and (sample is None or marker.missing):
+            counts.append((f"Used for {marker.name}", marker.n))
+        if marker.missing and marker.missing_by_stage is not None:
+            counts.append((f"Left out for {marker.name}", marker.missing_by_stage))
+    rows: _Rows = [(label, *sizes.tolist(), int(sizes.sum())) for label, sizes in counts]
+    rows.append(("Prevalence assumed", *map(Share, found.prevalence.tolist()), None))
+    notes = []
+    if sample is not None:
+        reasons = {"where": "outside the selection", "stage": "without a stage", "weight": "of weight 0"}
+        dropped = [
+            f"{counted(sample.left_out[key], 'row')} {why}"
+            for key, why in reasons.items()
+            if sample.left_out.get(key)
+        ]
+        notes += [f"Not counted: {listed(dropped)}."] if dropped else []
+        notes += [] if len(counts) > 1 else ["None lacks a value."]
+        notes += [f"Estimates allow for {design}." for design in [design_in_words(sample)] if design]
+    return {
+        "subjects": Table(
+            "Subjects by true stage", ["Subjects", *found.stages, "All"], rows, " ".join(notes), 0
+        )
+    }
 
-    rows = [
+
+def rules(found: Findings) -> dict[str, Table]:
+    described = [(marker, describe(marker).rule) for marker in found.leaders(IN_DETAIL)]
+    rows = [(marker.name, words, _origin(marker)) for marker, words in described if words]
+    return (
+        {"rules": Table("The result that each gives", ["Marker", "Rule", "Origin"], rows, printed=0)}
+        if rows
+        else {}
+    )
+
+
+def _origin(marker: MarkerResult) -> str:
+    return "fitted here" if marker.requested and marker.requested.learns else "given"
+
+
+def comparisons(found: Findings) -> dict[str, Table]:
+    names = (GAIN, *ACCURACY[:2])
+    paired = any(pair.intervals for pair in found.comparisons)
+    rows: _Rows = [
         (
-            f"{pair.first} - {pair.second}",
-            estimate(pair, "relative_utility"),
-            crossing(pair.swap_r),
-            crossing(pair.swap_prevalence),
-            pair.region,
+            pair.first,
+            pair.second,
+            *(estimate(pair, name) for name in names),
+            *((pair.n, reading(pair)) if paired else ()),
         )
         for pair in found.comparisons
     ]
-    columns = ["Markers", "Relative utility", "Swap r", "Swap prevalence", "Likelihood ratios"]
-    note = "With their cuts kept, the two swap places at that r or that prevalence; a blank means never."
-    return Table("Differences between markers", columns, rows, note, printed=10)
-
-
-def _matrices(marker: MarkerResult) -> dict[str, Table]:
-    name, setting = marker.name, marker.setting
-    made = {f"classification-{name}": matrix_table(f"{name}: classification matrix", marker.tau, setting)}
-    if marker.counts is not None:
-        made[f"counts-{name}"] = matrix_table(f"{name}: subjects", marker.counts, setting)
-    title = f"{name}: yield per {marker.population.size:,} people ({_kind(marker, 'corrected')})"
-    return made | {f"yield-{name}": matrix_table(title, marker.yield_table, setting)}
-
-
-def _consequences(markers: Sequence[MarkerResult]) -> Table:
-    size = markers[0].population.size
-
-    def cell(marker: MarkerResult, name: str) -> Cell:
-        return estimate(marker, name, size) if name in marker.values else marker.consequences[name]
-
-    rows: list[Sequence[Cell]] = [
-        (label, *(cell(marker, name) for marker in markers))
-        for name, label in _CONSEQUENCES.items()
-        if name in markers[0].consequences
+    columns = ["Marker", "Less", "Gain", *_HEADINGS[:2], *(("Subjects", "Reading") if paired else ())]
+    note = "In percentage points" + (", among the subjects who have both." if paired else ".")
+    swaps: _Rows = [
+        (pair.first, pair.second, _swap(pair.swap_r / (1 + pair.swap_r)), _swap(pair.swap_prevalence))
+        for pair in found.comparisons
     ]
-    return Table(f"Per {size:,} people tested", ["People", *(marker.name for marker in markers)], rows)
+    made = {
+        "comparisons": Table(
+            f"Differences between markers{with_intervals(found) * paired}", columns, rows, note, 0
+        ),
+        "swaps": Table(
+            "Where two markers would change places",
+            ["Marker", "Other", "At a threshold of", "At a prevalence of"],
+            swaps,
+            "With the rules kept as reported, and by the estimates alone.",
+            printed=0,
+        ),
+    }
+    return made if rows else {}
 
 
-def _side_by_side(markers: Sequence[MarkerResult], total: int) -> Table:
-    columns = ["Quantity", *(marker.name for marker in markers)]
-    rows: list[list[Cell]] = [
-        [name, *(estimate(marker, name) for marker in markers)] for name in markers[0].values
-    ]
-    if len(markers) == 1 and markers[0].validated:
-        columns.append("Apparent")
-        rows = [[*row, apparent] for row, apparent in zip(rows, markers[0].estimates.values(), strict=True)]
-    notes = []
-    if markers[0].assessment.resampled:
-        notes.append(
-            "Validated rates average over the resamples' cuts; the corrected ones are for the reported cuts."
-        )
-    if total > len(markers):
-        notes.append(
-            f"These are the leading {len(markers)} of {total:,} markers; JSON and exported tables hold more."
-        )
-    title = f"All quantities ({_kind(markers[0])})"
-    return Table(title, columns, rows, " ".join(notes))
-
-
-def _quantities(found: Findings) -> Table:
-    rows: list[Sequence[Cell]] = []
-    for marker in found.leaders(EXPORTED_IN_DETAIL):
-        kinds = (marker.validated, marker.corrected, marker.estimates)
-        for name in marker.estimates:
-            rows.append(
-                [
-                    marker.name,
-                    name,
-                    *(kind.get(name) for kind in kinds),
-                    *marker.intervals.get(name, (None, None)),
-                ]
-            )
-    columns = ["Marker", "Quantity", "Validated", "Corrected", "Apparent", "Low", "High"]
-    return Table("Quantities", columns, rows, printed=0)
+def _swap(share: float) -> Cell:
+    return "never" if isnan(share) else Share(share)

@@ -35,6 +35,7 @@ def plot_distributions(
     stages: Sequence[str],
     *,
     cuts: ArrayLike = (),
+    equal_is_above: bool = False,
     marker: str = "Marker",
     levels: Sequence[str] | None = None,
     ax: "Axes | None" = None,
@@ -52,7 +53,9 @@ def plot_distributions(
     places = places[abs(places) < _LARGEST]
     values = np.unique(np.concatenate(samples))
     if levels or 0 < len(values) <= min(_MOST_BARS, sum(sizes) // 3):
-        _draw_bars(ax, samples, values, places, levels)
+        _draw_bars(ax, samples, values, levels)
+        for bars_below in np.searchsorted(values, places, "left" if equal_is_above else "right"):
+            ax.axvline(bars_below - 0.5, color=GREY, linestyle="--", linewidth=0.9)
     elif _draw_densities(ax, samples, places):
         marker += " (log scale)"
     names = [f"{literal(stage, 22)}\nn = {size:,}" for stage, size in zip(stages, sizes, strict=True)]
@@ -65,9 +68,7 @@ def plot_distributions(
     return ax
 
 
-def _draw_bars(
-    ax: "Axes", samples: Sequence[_Values], values: _Values, cuts: _Values, levels: Sequence[str] | None
-) -> None:
+def _draw_bars(ax: "Axes", samples: Sequence[_Values], values: _Values, levels: Sequence[str] | None) -> None:
     shares = [
         np.bincount(np.searchsorted(values, one), minlength=len(values)) / max(len(one), 1) for one in samples
     ]
@@ -80,8 +81,6 @@ def _draw_bars(
     names = [literal(levels[int(value)], 24) if levels else number(value) for value in values]
     crowded = len(names) * max(map(len, names), default=0) > 44
     ax.set_xticks(range(len(values)), names, rotation=90 if crowded else 0)
-    for cut in cuts:
-        ax.axvline(np.searchsorted(values, cut) - 0.5, color=GREY, linestyle="--", linewidth=0.9)
 
 
 def _draw_densities(ax: "Axes", samples: Sequence[_Values], cuts: _Values) -> bool:
@@ -121,7 +120,7 @@ def _draw_densities(ax: "Axes", samples: Sequence[_Values], cuts: _Values) -> bo
 
 
 def _cut_label(cut: float) -> str:
-    return min(exact(cut, ","), f"{cut:,.6g}", key=len).replace("-", "−")
+    return exact(cut, ",").replace("-", "−")
 
 
 def _skewed(values: _Values) -> bool:

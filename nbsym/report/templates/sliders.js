@@ -3,13 +3,12 @@ const data = JSON.parse(document.getElementById("slider-data").textContent);
 const sliders = [...document.querySelectorAll("#controls input")];
 
 function outcomes(r, share) {
-  const u = data.utility ?? utility(r);
   const rho = data.healthy.map((part, stage) => (1 - share) * part + share * data.diseased[stage]);
   const pooled = [1 - share, share];
-  const treating = formulas.nb_rule_in({ tau: [[0, 0], [1, 1]], rho: pooled, r }) > 1e-12;
+  const treating = r !== undefined && formulas.nb_rule_in({ tau: [[0, 0], [1, 1]], rho: pooled, r }) > 1e-12;
   return data.rules.map(rule => {
     const table = treating ? rule.pooled_if_treating : rule.pooled;
-    const valued = { tau: rule.tau ?? table, rho, u, harm: data.harm };
+    const valued = { tau: rule.tau ?? table, rho, u: rule.utility ?? utility(r), harm: data.harm };
     const row = { name: rule.name, treating };
     for (const name of data.valued) row[name] = formulas[name](valued);
     for (const name of data.counted) row[name] = formulas[name]({ tau: table, rho: pooled });
@@ -31,7 +30,7 @@ function shown(name, value) {
 function standing([first, second]) {
   const tiny = 1e-12;
   if (first.net_benefit <= tiny) {
-    const best = data.utility ? "deciding without a test" : first.treating ? "treating everyone" : "treating no one";
+    const best = !data.stops.threshold ? "deciding without a test" : first.treating ? "treating everyone" : "treating no one";
     return `${second ? "No rule beats" : `${first.name} does not beat`} ${best}.`;
   }
   if (!second) return `${first.name} is ahead of deciding without a test.`;
@@ -40,14 +39,14 @@ function standing([first, second]) {
 }
 
 function update() {
-  const at = { threshold: { value: data.r } };
+  const at = {};
   for (const slider of sliders) {
     const stop = (at[slider.id] = data.stops[slider.id][slider.value]);
     slider.setAttribute("aria-valuetext", stop.text);
     document.getElementById(`${slider.id}-value`).textContent = stop.text;
     document.getElementById(`${slider.id}-meaning`).textContent = stop.meaning;
   }
-  const rows = outcomes(at.threshold.value, at.prevalence.value).sort((a, b) => b.net_benefit - a.net_benefit);
+  const rows = outcomes(at.threshold?.value, at.prevalence.value).sort((a, b) => b.net_benefit - a.net_benefit);
   document.querySelectorAll("#sliders tbody tr").forEach(({ cells }, place) => {
     cells[0].textContent = rows[place].name;
     [...data.valued, ...data.counted].forEach((name, index) => {

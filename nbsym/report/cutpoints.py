@@ -1,0 +1,74 @@
+"""The summaries of one marker's cut-points, and of its volume under the ROC surface."""
+
+from collections.abc import Sequence
+
+from nbsym.data.setting import Setting
+from nbsym.inference.volume import Volume
+from nbsym.report.evaluation.cuts import conditions, fit_cautions, fit_details, how_chosen
+from nbsym.report.evaluation.methods import setting_choices
+from nbsym.report.evaluation.supplement import matrix_table
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, result_names
+from nbsym.report.names import counted, estimate_of, plain_name
+from nbsym.report.numbers import level_name, percent, with_interval
+from nbsym.report.summary import Estimate, Share, Summary, Table
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.rule import Fit
+
+_SHOWN = (GAIN, "rnb_rule_in", "rnb_rule_out", *ACCURACY, "youden")
+
+
+def cutpoints_summary(
+    fit: Fit, rule: Cuts, setting: Setting, missing: int, printed: Sequence[float]
+) -> Summary:
+    values = {name: float(value) for name, value in setting.quantities(fit.tau).items()}
+    rows = [
+        (plain_name(name), Share(values[name]) if estimate_of(name, 0).percent else values[name])
+        for name in dict.fromkeys([*_SHOWN, *setting.asked])
+        if name in values
+    ]
+    levels = getattr(fit.rule, "levels", None)
+    words = conditions(
+        result_names(setting.results, setting),
+        printed,
+        fit.direction or "higher",
+        rule.at_cut or "milder",
+        levels,
+    )
+    flattered = rule.learns and fit.counts.any()
+    note = (
+        "These subjects also chose the cuts, which flatters them; `evaluate` corrects that."
+        if flattered
+        else ""
+    )
+    left_out = [f"Left out: {counted(missing, 'subject')} without a value."] if missing else []
+    return Summary(
+        "Cut-points",
+        finding=[f"The rule: {words}."],
+        tables={
+            "classification": matrix_table("Share of each stage given each result", fit.tau, setting, None),
+            "estimates": Table(f"For {boundary_name(setting)}", ["Quantity", "Value"], rows, note),
+        },
+        choices=[*setting_choices(setting), how_chosen(rule, fit, setting)],
+        notes=[*left_out, *fit_cautions("The marker", fit, setting), *fit_details("The marker", fit)],
+    )
+
+
+def volume_summary(volume: Volume) -> Summary:
+    share, chance = Estimate(volume.estimate, *volume.interval, percent=True), percent(volume.chance)
+    verdict = "That is no different from chance, as far as the data show."
+    if share.low > volume.chance:
+        verdict = "That is better than chance."
+    elif share.high < volume.chance:
+        verdict = "That is below chance; the marker may run in the other direction."
+    row = (Estimate(volume.estimate, *volume.interval), volume.standard_error, volume.chance)
+    columns = [f"Estimate ({level_name(volume.level)} interval)", "Standard error", "Chance"]
+    sizes = " < ".join(f"{stage} ({size:,})" for stage, size in zip(volume.stages, volume.n, strict=True))
+    return Summary(
+        "Area under the ROC curve" if len(volume.stages) == 2 else "Volume under the ROC surface",
+        finding=[
+            f"One subject from each stage comes out in order {with_interval(share, volume.level)} of the time; a "
+            f"useless marker manages {chance}. {verdict}"
+        ],
+        tables={"volume": Table("Volume", columns, [row])},
+        choices=[f"Stages, with their subjects: {sizes}; {volume.direction} values mean a later stage."],
+    )

@@ -1,0 +1,122 @@
+"""An evaluation's answer. Each claim follows the interval that is printed with it."""
+
+from collections.abc import Sequence
+from math import isfinite, isnan
+
+from nbsym.inference.comparison import Difference
+from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.terms import (
+    ACCURACY,
+    GAIN,
+    ROUNDING,
+    boundary_name,
+    estimate,
+    is_flattered,
+    value_in_words,
+    without_a_test,
+)
+from nbsym.report.names import listed
+from nbsym.report.numbers import has_interval, percent, with_interval
+from nbsym.report.summary import Estimate
+
+MANY_MARKERS = 5
+
+
+def answer(found: Findings) -> list[str]:
+    best = found.leaders(1)[0]
+    if best.value("eu_perfect") <= best.value("eu_no_test"):
+        return ["Under the given matrix, one action is best at every stage, so no test can help."]
+    said = [headline(found), *(describe(best).finding or [accuracy(best)]), *_targets(best), *_rivals(found)]
+    if found.plan and len(found.ranking) >= MANY_MARKERS:
+        said.append(
+            f"The best of {len(found.ranking):,} markers is flattered by having been picked: its value and "
+            "interval do not allow for that, so confirm it in new subjects."
+        )
+    return said
+
+
+def headline(found: Findings) -> str:
+    setting, best = found.setting, found.leaders(1)[0]
+    gain, baseline = estimate(best, GAIN), without_a_test(setting)
+    shown, several = with_interval(gain, setting.level), len(found.ranking) > 1
+    scope = "Under the given utilities" if setting.matrix_given else f"For {boundary_name(setting)}"
+    if not best.assessment.fit.possible.sum() > 1 and not several:
+        return f"{scope}, {best.name} gives everyone the same result, so it cannot beat {baseline}."
+    if shows_a_gain(gain):
+        verb = "appears, without validation, to gain" if is_flattered(best) else "gains"
+        subject = f"{best.name} ranks first: it" if several else best.name
+        return f"{scope}, {subject} {verb} {shown} of what a perfect test would gain over {baseline}."
+    if several and not any(shows_a_gain(estimate(marker, GAIN)) for marker in found.leaders(MANY_MARKERS)):
+        claim, whose = f"no marker is shown to beat {baseline}", f"the gain of the first, {best.name},"
+    elif gain.high < 0 or (gain.value < 0 and not has_interval(gain)):
+        claim, whose = f"{best.name} does worse than {baseline}", "its gain"
+    else:
+        claim = f"{best.name} {'ranks first but ' if several else ''}is not shown to beat {baseline}"
+        whose = "its gain"
+    loss = ", which is a loss" if gain.value < -ROUNDING else ""
+    return f"{scope}, {claim}: {whose} is {shown} of a perfect test's{loss}."
+
+
+def shows_a_gain(gain: Estimate) -> bool:
+    return (gain.low if has_interval(gain) else gain.value) > ROUNDING
+
+
+def accuracy(marker: MarkerResult) -> str:
+    sensitivity, specificity, ppv, npv = (value_in_words(marker, name) for name in ACCURACY)
+    right = [
+        f"{share} of {kind} results ({name.upper()})"
+        for share, kind, name in ((ppv, "positive", "ppv"), (npv, "negative", "npv"))
+        if not isnan(marker.value(name))
+    ]
+    return f"Its sensitivity is {sensitivity} and its specificity {specificity}; {listed(right)} are right."
+
+
+def _targets(marker: MarkerResult) -> list[str]:
+    """How a target does in new subjects matters more than that the cuts were made to meet it."""
+    said = []
+    for target in marker.targets:
+        held_out = ""
+        if target.held_out_share is not None:
+            held_out = f", and in {percent(target.held_out_share)} of held-out folds"
+        said.append(f"{target.claim} {'holds' if target.met else 'fails'} in these subjects{held_out}")
+    return [f"The target {'; the target '.join(said)}."] if said else []
+
+
+def _rivals(found: Findings) -> list[str]:
+    pairs = [pair for pair in found.comparisons if pair.first == found.ranking[0]]
+    if not pairs or not isfinite(pairs[0].differences[GAIN]):
+        return []
+    nearest = pairs[0]
+    first, second = nearest.first, nearest.second
+    gap = with_interval(estimate(nearest, GAIN), unit=" points")
+    if nearest.distinguishable is None:
+        return [f"It leads {second} by {gap}. Separate tables cannot show whether that is chance."]
+    everyone = found.sample is not None and nearest.n == found.sample.sizes.sum()
+    among = "" if everyone else f" in the {nearest.n:,} subjects with both"
+    alike = [pair.second for pair in pairs if not pair.distinguishable]
+    if not nearest.distinguishable:
+        if len(alike) == 1:
+            return [f"The data cannot tell {first} apart from {second}: it leads by {gap}{among}."]
+        return [f"The data cannot tell {first} apart from {listed(alike, 'or', 5)}."]
+    said = f"It is ahead of {second} by {gap}{among}."
+    if nearest.differences[GAIN] < 0:  # only inside a circle
+        said = f"{first} less {second} is {gap}{among}."
+    return [said + (f" The data cannot tell it apart from {listed(alike, 'or', 5)}." if alike else "")]
+
+
+def reading(pair: Difference) -> str:
+    """How the first differs from the second in sensitivity and specificity, as far as the intervals show."""
+    if not pair.intervals:
+        return ""
+    sensitive, specific = (_side(pair.intervals.get(name, ())) for name in ACCURACY[:2])
+    if sensitive == specific:
+        return {"more": "better at both", "less": "worse at both", "": "no clear difference"}[sensitive]
+    return ", ".join(
+        f"{side} {word}" for side, word in ((sensitive, "sensitive"), (specific, "specific")) if side
+    )
+
+
+def _side(interval: Sequence[float]) -> str:
+    low, high = interval or (0, 0)
+    return "more" if low > 0 else "less" if high < 0 else ""

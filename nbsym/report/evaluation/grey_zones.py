@@ -1,0 +1,56 @@
+"""A grey zone in words. Its sensitivity and its specificity belong to different cuts."""
+
+from dataclasses import replace
+
+from nbsym.inference.findings import MarkerResult
+from nbsym.report.evaluation.cuts import describe_cuts
+from nbsym.report.evaluation.description import Description
+from nbsym.report.evaluation.terms import estimate, value_in_words
+from nbsym.report.numbers import percent, with_interval
+from nbsym.report.summary import Table
+from nbsym.rules.grey_zone import FittedGreyZone
+
+_COLUMNS = {
+    "indeterminate": "Indeterminate",
+    "rnb_rule_out": "Ruling out",
+    "rnb_rule_in": "Ruling in",
+}
+
+
+def describe_grey_zone(marker: MarkerResult) -> Description:
+    rule, plain = marker.rule, describe_cuts(marker)
+    assert isinstance(rule, FittedGreyZone)
+    sensitivity, npv, specificity, ppv = (
+        value_in_words(marker, name) for name in ("sensitivity", "npv", "specificity", "ppv")
+    )
+    share = f"It leaves {with_interval(estimate(marker, 'indeterminate'))} of people indeterminate"
+    finding = (
+        f"{'One cut meets both targets, so no one is indeterminate' if rule.crossed else share}. Its rule-out cut has "
+        f"sensitivity {sensitivity} and NPV {npv}; its rule-in cut, specificity {specificity} and PPV {ppv}."
+    )
+    notes = [note for note in plain.notes if not (rule.crossed and "never gives" in note)]
+    if rule.crossed:
+        notes.append(f"{marker.name}: one cut meets both targets, so it has no grey zone.")
+    table = Table(
+        "Grey zones: relative net benefit of ruling out (over treating everyone) and in (over no one)",
+        ["Marker", *_COLUMNS.values()],
+        [(marker.name, *(estimate(marker, name) for name in _COLUMNS))],
+        "Sensitivity and NPV are those of the rule-out cut; specificity and PPV, of the rule-in cut.",
+    )
+    return replace(
+        plain, methods=_methods(marker, rule), finding=[finding], notes=notes, tables={"grey-zones": table}
+    )
+
+
+def _methods(marker: MarkerResult, rule: FittedGreyZone) -> str:
+    origin = "The rule-out and rule-in cuts were fixed in advance"
+    if marker.requested and marker.requested.learns and None not in (rule.sensitivity, rule.specificity):
+        origin = (
+            f"The rule-out cut was chosen for a sensitivity of at least {percent(rule.sensitivity or 0, 1)} and the "
+            f"rule-in cut for a specificity of at least {percent(rule.specificity or 0, 1)}"
+        )
+    negative, indeterminate, positive = marker.setting.utility.tolist()
+    action = "the action of their own row of utilities"
+    if indeterminate in (negative, positive):
+        action = f"the best decision without a test ({'no ' * (indeterminate == negative)}treatment)"
+    return f"{origin}; subjects between them were given {action}."

@@ -1,0 +1,92 @@
+"""An evaluation in each group of subjects, and the differences between the groups."""
+
+from collections.abc import Sequence
+
+from nbsym.inference.findings import Findings
+from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.notes import cautions
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, prevalence, with_intervals
+from nbsym.report.names import listed, plain_name
+from nbsym.report.numbers import with_interval
+from nbsym.report.summary import Cell, Share, Table
+
+_SHOWN = (GAIN, *ACCURACY[:2])
+_HEADINGS = [plain_name(name, short=True) for name in _SHOWN]
+_PRINTED = 8
+
+
+def group_finding(found: Findings) -> list[str]:
+    name = found.ranking[0]
+    pairs = found.group_differences.get(name, ())
+    if not pairs:
+        return []
+    if len(pairs) == 1:
+        (pair,) = pairs
+        verdict = "differs" if pair.distinguishable else "is not shown to differ"
+        gap = with_interval(estimate(pair, GAIN), unit=" points")
+        return [f"The gain of {name} {verdict} by {found.by}: {pair.first} less {pair.second} is {gap}."]
+    apart = [f"{pair.first} and {pair.second}" for pair in pairs if pair.distinguishable]
+    if not apart:
+        return [f"The gain of {name} is not shown to differ by {found.by}."]
+    return [
+        f"The gain of {name} differs by {found.by} in {len(apart)} of {len(pairs)} comparisons, which are not "
+        f"adjusted for their number: {listed(apart, 'and between', 3)}."
+    ]
+
+
+def group_cautions(found: Findings) -> list[str]:
+    general = set(cautions(found))
+    return [
+        f"Where {found.by} is {label}: {note}"
+        for label, group in found.groups.items()
+        for note in cautions(group)
+        if note not in general
+    ]
+
+
+def group_tables(found: Findings) -> dict[str, Table]:
+    if not found.groups:
+        return {}
+    by = str(found.by)
+    members = [
+        (name, label, group.markers[name])
+        for name in found.group_differences
+        for label, group in found.groups.items()
+        if name in group.markers
+    ]
+    rows: list[Sequence[Cell]] = [
+        (
+            name,
+            label,
+            None if marker.n is None else int(marker.n.sum()),
+            Share(prevalence(marker.setting)),
+            *(estimate(marker, quantity) for quantity in _SHOWN),
+        )
+        for name, label, marker in members
+    ]
+    setting = found.setting
+    own = ["rule"] * any(marker.requested and marker.requested.learns for *_, marker in members)
+    if setting.subjects_behind_rho is not None:
+        own += ["prevalence", *["threshold"] * (not setting.r_given and not setting.matrix_given)]
+    title = f"By {by}" + (f", each group with its own {listed(own)}" if own else "")
+    differences = [
+        (name, pair.first, pair.second, *(estimate(pair, quantity) for quantity in _SHOWN))
+        for name, pairs in found.group_differences.items()
+        for pair in pairs
+    ]
+    return {
+        "groups": Table(title, ["Marker", by, "Subjects", "Prevalence", *_HEADINGS], rows, printed=_PRINTED),
+        "group-rules": Table(
+            f"The rule in each group of {by}",
+            ["Marker", by, "Rule"],
+            [(name, label, describe(marker).rule) for name, label, marker in members],
+            printed=0,
+        ),
+        "group-differences": Table(
+            f"Differences between the groups{with_intervals(found)}",
+            ["Marker", by, "Less", *_HEADINGS],
+            differences,
+            "In percentage points.",
+            printed=0,
+        ),
+    }

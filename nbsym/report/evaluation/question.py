@@ -1,0 +1,63 @@
+"""What an evaluation asks, and which of its assumptions are only the sample's."""
+
+from collections.abc import Sequence
+
+from nbsym.data.setting import Setting
+from nbsym.inference.findings import Findings
+from nbsym.report.evaluation.terms import any_of, boundary_name, diseased, prevalence, threshold
+from nbsym.report.names import listed
+from nbsym.report.numbers import percent, trade_off
+
+_MOST_NAMED = 2
+_MOST_SIZES = 4
+
+
+def title(found: Findings) -> str:
+    names = listed(found.ranking) if len(found.ranking) <= _MOST_NAMED else f"{len(found.ranking):,} markers"
+    return found.title or f"Net benefit of {names} for {boundary_name(found.setting)}"
+
+
+def question(found: Findings) -> list[str]:
+    setting, sample = found.setting, found.sample
+    sizes = sample.sizes if sample else found.leaders(1)[0].n
+    asked, other = diseased(setting), any_of(setting.stages[: setting.split])
+    if sizes is not None:
+        asked += f" ({_sum_of(sizes[setting.split :].tolist())} subjects)"
+        other += f" ({_sum_of(sizes[: setting.split].tolist())})"
+    where = (sample and sample.options.get("where")) or {}
+    among = f"where {listed(_condition(*pair) for pair in where.items())}, " if where else ""
+    terms = "by the given utilities" if setting.matrix_given else f"acting at a risk of {threshold(setting)}"
+    return [
+        f"Question: {among}who has {asked} rather than {other}, {terms}?",
+        assumptions(setting, weighted=bool(sample and sample.options.get("weights"))),
+    ]
+
+
+def assumptions(setting: Setting, *, weighted: bool = False) -> str:
+    share, sample = percent(prevalence(setting)), "this weighted sample's" if weighted else "this sample's"
+    threshold_given = setting.r_given or setting.matrix_given
+    if setting.subjects_behind_rho is None:
+        said = f"The prevalence, {share}, is as given"
+        if not threshold_given:
+            said += ", and the threshold only copies it: set --threshold"
+    elif threshold_given:
+        said = f"The prevalence, {share}, is only {sample}: set --prevalence"
+    else:
+        said = (
+            f"That threshold and the prevalence, {share}, are only {sample}: set --threshold and --prevalence"
+        )
+    if setting.r_given and not setting.matrix_given:
+        said = f"That is, {trade_off(setting.r)}. {said}"
+    return said + (f". Testing itself costs {setting.harm:g}{_unit(setting)}." if setting.harm else ".")
+
+
+def _unit(setting: Setting) -> str:
+    return "" if setting.matrix_given else " of a case found"
+
+
+def _sum_of(sizes: Sequence[int]) -> str:
+    return " + ".join(f"{size:,}" for size in (sizes if len(sizes) <= _MOST_SIZES else [sum(sizes)]))
+
+
+def _condition(column: str, wanted: object) -> str:
+    return f"{column} is {listed(wanted, 'or') if isinstance(wanted, list | tuple | set) else wanted}"
