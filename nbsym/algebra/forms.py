@@ -104,7 +104,7 @@ def with_short_names(expr: Expr, ranges: Ranges) -> Expr:
     return expr
 
 
-def derivation(name: str, stages: int | None = None, results: int | None = None) -> list[Step]:
+def catalogue_steps(name: str, stages: int | None = None, results: int | None = None) -> list[Step]:
     """The steps from the matrices to the literature's form of a quantity, at one size or for every k."""
     entry = lookup(name)
     closing = Step("Write it out", entry.symbol, literature_form(name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol
 
@@ -79,7 +79,7 @@ class Calculus:
     def cut_balances(
         self, density: Callable[[Expr, Expr], Expr], stages: int | None
     ) -> Iterator[tuple[Expr, Expr]]:
-        """Each cut that matters, with a multiple of the derivative in it. A general cut stands for the rest.
+        """Each cut, with a multiple of the derivative in it. A general cut stands for the rest.
 
         Raising cut j moves the subjects at it from result j + 1 to result j. `density` takes a stage and j.
         """
@@ -106,7 +106,7 @@ class Calculus:
             cuts = [(first, ranges), (result, ranges.within((result, first + 1, last - 1)))]
         else:
             cuts = [(result, ranges.within((result, first, last - 1)))]
-        return ((cut, value) for cut, where in cuts if (value := balance(cut, where)) != 0)
+        return ((cut, balance(cut, where)) for cut, where in cuts)
 
     def _within_stages(self, subjects: Callable[[Expr], Expr]) -> Expr:
         roles = self.roles
@@ -121,6 +121,16 @@ class Calculus:
             return self.named(spread, ranges) / subjects(stage)
 
         return Ranges(roles.size).summed(at_stage, roles.stage, slope)
+
+
+def at_each_entry(slopes: dict[Indexed, Expr], roles: Roles, stages: int) -> dict[Indexed, Expr]:
+    """A gradient in general entries, as one in each entry of a table of the given size."""
+    ranges, each = Ranges(roles.size), {}
+    for entry, slope in slopes.items():
+        for at in product(range(roles.first, roles.first + stages), repeat=entry.rank):
+            values = dict(zip(entry.indices, map(S, at), strict=True))
+            each[entry.base[at]] = ranges.decided(slope, values | roles.size_at(stages))
+    return each
 
 
 def _without_constants(expr: Expr, index: Symbol) -> Expr:

@@ -20,6 +20,8 @@ _SHORT_NAMES = {"W", "O", "prior_odds", "prevalence", "specificity", "tau", "rho
 
 
 class ModelCalculus:
+    """Chooses the model in which the `inner` calculus is done, and letters that the author has left free."""
+
     def __init__(self, expr: Expr, model: Model) -> None:
         self.model, self.roles = model, roles_in(expr, model)
         self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
@@ -39,7 +41,8 @@ class ModelCalculus:
             roles.table == STANDARD.table and roles.first == 0 and not names_of(model) & _SHORT_NAMES
         )
         named = with_short_names if is_standard and model.catalogue else unnamed
-        self.calculus = Calculus(expr, roles, meanings_of(model), named)
+        self.sample_size = self.unused("nNmM")
+        self.inner = Calculus(expr, roles, meanings_of(model), named)
 
     def unused(self, letters: str) -> Symbol:
         """The first of these letters that means nothing yet. From now on it does."""
@@ -54,7 +57,7 @@ class ModelCalculus:
         return with_plain_indices(expr, names)
 
     def gradient(self) -> dict[Indexed, Expr]:
-        calculus = self.calculus
+        calculus = self.inner
         if self.is_moved:
             calculus = replace(calculus, roles=self.roles, meaning=meanings_of(self.model), named=unnamed)
         taken = names_of(self.model)
@@ -68,8 +71,8 @@ class ModelCalculus:
         """A joint table is one sample. Rates by stage come from a sample at each stage."""
         return "estimated" if self.roles.is_joint else "known"
 
-    def variance(self, prevalences: Prevalences, size: Symbol) -> Expr:
+    def variance(self, prevalences: Prevalences) -> Expr:
         if prevalences == "estimated":
-            return self.moved(self.calculus.variance_overall(size))
+            return self.moved(self.inner.variance_overall(self.sample_size))
         self.roles.require_stage_axis("With known prevalences, each stage is a sample of its own")
-        return self.moved(self.calculus.variance_by_stage(IndexedBase(size.name)))
+        return self.moved(self.inner.variance_by_stage(IndexedBase(self.sample_size.name)))

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from sympy import Expr, S
 
+from nbsym.algebra.matrices import MATRICES
+from nbsym.algebra.model import Model
+from nbsym.algebra.roles import roles_of
 from nbsym.algebra.symbols import k
 from nbsym.notation.latex import LatexPrinter
 from nbsym.notation.layout import ink
+from nbsym.notation.staging import from_stages
 from nbsym.notation.text import to_text
 
 _ROWS_ON_A_PAGE = 25
@@ -33,6 +37,17 @@ def grid_of(
         return [first, first + 1, None, last] if length is None else [first + at for at in range(length)]
 
     return Grid(entry, axis(results or stages), axis(stages))
+
+
+def matrix_grid(name: str, stages: int | None, model: Model) -> Grid:
+    """One of the model's matrices, in the author's arrays and ranges."""
+    roles = roles_of(model)
+
+    def entry(*at: Expr) -> Expr:
+        from_zero = (each - roles.first if each.is_number else k - 1 for each in at)
+        return from_stages(MATRICES[name].entry(*from_zero), roles)
+
+    return grid_of(entry, stages or roles.fixed_size, first=roles.first, last=roles.last)
 
 
 def grid_text(grid: Grid) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import derivation
+from nbsym.algebra.forms import catalogue_steps
 from nbsym.algebra.model import K_STAGE
 from nbsym.notation import nodes
 from nbsym.notation.reading import read
@@ -139,6 +139,6 @@ def prove_theorems() -> Iterator[Verdict]:
 
 def prove_derivations() -> Iterator[Verdict]:
     for name in CATALOGUE:
-        for number, step in enumerate(derivation(name), 1):
+        for number, step in enumerate(catalogue_steps(name), 1):
             verdict = decide(nodes.compare([step.left, step.right], ["=="]))
             yield replace(verdict, title=f"{name}, step {number}: {step.reason}")

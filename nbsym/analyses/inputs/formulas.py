@@ -1,15 +1,17 @@
 """Formulas as users pass them to the public calls."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, roles_of
-from nbsym.errors import InputError, suggestion
+from nbsym.algebra.symbols import checked_size
+from nbsym.errors import InputError, require_choice, suggestion
+from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
 from nbsym.notation.meanings import names_used
 from nbsym.notation.reading import is_claim, read
@@ -96,6 +98,26 @@ def staged_quantities(names: Iterable[str], model: Model, stages: int | None = N
                 "whose indices start at 0."
             )
     return staged
+
+
+def optional_size(k: int | None) -> int | None:
+    return None if k is None else checked_size(k)
+
+
+def checked_prevalences(prevalence: Prevalences | None) -> Prevalences | None:
+    if prevalence is not None:
+        require_choice("prevalence", prevalence, get_args(Prevalences))
+    return prevalence
+
+
+def finite(expr: Expr, where: str) -> Expr:
+    if not expr.atoms().isdisjoint({S.ComplexInfinity, S.NaN}):
+        raise InputError(f"The formula divides by zero {where}.")
+    return expr
+
+
+def is_matrix(name: object, model: Model) -> bool:
+    return isinstance(name, str) and name in MATRICES and name not in own_names(model)
 
 
 def each(sources: Any) -> list[Any]:

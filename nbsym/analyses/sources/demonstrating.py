@@ -11,8 +11,9 @@ from nbsym.analyses.markers.evaluating_tables import evaluate_table
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA, example
 from nbsym.analyses.symbolic.cross_checks import STAGES, Agreement, kernel_agreement
+from nbsym.analyses.symbolic.deriving import derive
 from nbsym.analyses.symbolic.documenting import document
-from nbsym.analyses.symbolic.formulas import derive, latex
+from nbsym.analyses.symbolic.printing import latex
 from nbsym.analyses.symbolic.proving import prove
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError

@@ -7,12 +7,11 @@ from nbsym.algebra.model import K_STAGE
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size, tau
-from nbsym.analyses.inputs.formulas import Formula, read_value
+from nbsym.algebra.variances import at_each_entry
+from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.analyses.symbolic.formulas import checked_prevalences
 from nbsym.notation.calculus import ModelCalculus, Prevalences
 from nbsym.notation.staging import in_own_arrays, in_stages, oriented
-from nbsym.notation.working import at_each_entry
 
 
 def gradient(
@@ -66,9 +65,7 @@ def delta_variance(
     expr = read_value(formula, model)
     model = oriented(expr, model) if prevalence == "known" else model
     calculus = ModelCalculus(in_own_arrays(expr, model), model)
-    variance = calculus.variance(
-        checked_prevalences(prevalence) or calculus.usual_prevalences, calculus.unused("nNmM")
-    )
+    variance = calculus.variance(checked_prevalences(prevalence) or calculus.usual_prevalences)
     if k is None:
         return variance
     stages = checked_size(k)

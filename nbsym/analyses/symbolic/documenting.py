@@ -11,15 +11,24 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.algebra.quantity import Step
-from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_claim, read_formula
+from nbsym.analyses.inputs.formulas import (
+    Formula,
+    each,
+    is_matrix,
+    optional_size,
+    own_names,
+    read_claim,
+    read_formula,
+)
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.analyses.symbolic.formulas import derived, matrix_grid, optional_size
+from nbsym.analyses.symbolic.deriving import derived
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.latex import printer_for
 from nbsym.notation.meanings import meanings_of, names_used
 from nbsym.notation.reading import is_claim
+from nbsym.notation.tables import matrix_grid
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix.blocks import Appendix
@@ -86,7 +95,7 @@ def document(
 
 def _sorted(names: Sequence[Formula], model: Model) -> tuple[list[str], list[Basic], list[Basic]]:
     """The matrices, the formulas and the claims."""
-    matrices = [name for name in dict.fromkeys(names) if name in MATRICES and name not in own_names(model)]
+    matrices = [name for name in dict.fromkeys(names) if is_matrix(name, model)]
     trees = [read_formula(name, model) for name in dict.fromkeys(names) if name not in matrices]
     return matrices, [tree for tree in trees if not is_claim(tree)], list(filter(is_claim, trees))
 

@@ -4,9 +4,8 @@ from sympy import Basic, Indexed, Symbol
 from sympy.core.relational import Relational
 
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import Formula, read_claim
+from nbsym.analyses.inputs.formulas import Formula, optional_size, read_claim
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.analyses.symbolic.formulas import optional_size
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
 from nbsym.proof.solutions import Solution, Solver

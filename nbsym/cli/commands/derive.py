@@ -81,7 +81,8 @@ def command(
     you define, or else the whole catalogue; with no option either, it lists the names.
     """
     from nbsym.analyses.inputs.own_model import own_model
-    from nbsym.analyses.symbolic.listing import Listing
+    from nbsym.analyses.symbolic.listing import Request
+    from nbsym.report.listing import index_text
 
     chosen = [name for listed in names for name in _split(listed)]
     asked = [what for what, given in instead.items() if given]
@@ -115,12 +116,17 @@ def command(
         }
         click.echo(f"Wrote {documenting.document(document, k, chosen, **options)}", err=True)
         return
-    listing = Listing(own_model(**own), chosen, k, steps, symbols, next(iter(asked), "formula"), prevalence)
+    request = Request(own_model(**own), chosen, k, next(iter(asked), "formula"), prevalence)
     if as_json:
         from nbsym.cli.output import echo_json
 
-        echo_json(listing.to_dict())
-    elif chosen or steps or form or asked or k is not None:
-        click.echo(listing.printed(form or "text"))
+        echo_json(request.listing(steps, symbols, with_matrices=True).to_dict())
+    elif not (chosen or steps or form or asked or k is not None):
+        click.echo(index_text(request.model))
+    elif form in (None, "text", "latex", "mathml"):
+        listing = request.listing(steps, symbols)
+        click.echo(
+            {"latex": listing.to_latex, "mathml": listing.to_mathml}.get(form or "", listing.to_text)()
+        )
     else:
-        click.echo(listing.index())
+        click.echo(request.code(form).rstrip())
