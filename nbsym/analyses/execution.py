@@ -1,48 +1,21 @@
-"""Running long work on local cores or a Dask cluster, with a progress bar."""
+"""Running long work on local cores or a Dask cluster."""
 
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from nbsym.analyses.progress import progress
 from nbsym.data.checks import whole_number
 from nbsym.errors import InputError
-from nbsym.inference.resampling import Advance
 
 Outcome = TypeVar("Outcome")
 
-QUIET_SECONDS = 1.0
 CONNECT_SECONDS = 10
 EFFORT_OF_A_FIT = 200_000  # what one marker or study costs besides its resamples, in resampled subjects
 PROCESSES_PAY_FROM = 2e8  # resampled subjects: about three seconds, twice what starting a process costs
-
-
-@contextmanager
-def progress(description: str, total: int) -> Iterator[Advance]:
-    """A bar on stderr that appears only on a terminal, and only once the work has proved slow."""
-    started, done = time.monotonic(), 0
-    bar: Any = None
-
-    def advance(steps: int) -> None:
-        nonlocal bar, done
-        done += steps
-        if bar is None and time.monotonic() - started > QUIET_SECONDS:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            console = Console(stderr=True)
-            bar = stack.enter_context(
-                Progress(console=console, transient=True, disable=not console.is_terminal)
-            )
-            bar.add_task(description, total=total)
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done)
-
-    with ExitStack() as stack:
-        yield advance
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution, progress
+from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution
+from nbsym.analyses.progress import progress
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.design import Design

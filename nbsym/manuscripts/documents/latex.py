@@ -21,6 +21,7 @@ _CHUNK = re.compile(
 )
 _VERB = re.compile(r"\*?(?:\[[^]\n]*\])?(?:\{(?:[^{}\n]|\{[^{}\n]*\})*\}|([^a-zA-Z\s])[^\n]*?\1)")
 _CLOSER = re.compile(r"(?:\\end\s*\{[^{}]*\}|\\[a-zA-Z@]+|\\?.)\}*", re.S)
+_EXPL3 = re.compile(r".*?(?=\\ExplSyntaxO|\\begin\{document\}|\Z)", re.S)
 _SLIDES = re.compile(r"<[^<>\n$\\]{1,40}>")
 _INCLUDING = (*known.INPUTS, *known.IMPORTS, r"\InputIfFileExists")
 
@@ -53,11 +54,11 @@ class LatexReader:
             **dict.fromkeys(known.DECLARES_VERBATIM, lambda _: self._verbatim.add(self._arguments(1)[0])),
             **dict.fromkeys((r"\verb", r"\Verb", r"\lstinline", r"\url", r"\href", r"\path"), self._verb),
             **dict.fromkeys((r"\IfFileExists", r"\InputIfFileExists"), self._if_file_exists),
-            r"\mintinline": lambda use: (self._verb(use), self._verb(use)),
+            r"\mintinline": self._verb,
             r"\includecomment": lambda _: self._verbatim.discard(self._arguments(1)[0]),
             r"\newtheorem": lambda _: self._blocks.add(self._arguments(1)[0]),
             r"\AtBeginDocument": self._defer,
-            r"\ExplSyntaxOn": lambda _: self._input.raw(re.compile(r".*?\\ExplSyntaxOff", re.S)),
+            r"\ExplSyntaxOn": lambda _: self._input.raw(_EXPL3),
             r"\endinput": self._end_input,
             r"\ensuremath": self._ensure_math,
             r"\item": lambda use: self._parts.divide("item", use.at),
@@ -208,7 +209,8 @@ class LatexReader:
         self._words(Token("(…)", use.at))
 
     def _verb(self, use: Token) -> None:
-        self._input.raw(_VERB)
+        for _ in range(1 + (use.text == r"\mintinline")):  # its language comes first
+            self._input.raw(_VERB)
         self._words(Token(" ", use.at))
 
     def _after_argument(self, action: Callable[[Token], None]) -> None:

@@ -14,6 +14,7 @@ from nbsym.manuscripts.documents.commands import DISPLAYS, INNER_DISPLAYS
 from nbsym.manuscripts.documents.files import Files
 from nbsym.manuscripts.documents.formulas import Formula
 from nbsym.manuscripts.documents.latex import LatexReader, children
+from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.macros.definitions import READERS
 
 MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".rmarkdown", ".mdx")
@@ -29,16 +30,17 @@ _DEFINERS = "|".join(
 )
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
 _SPECIAL = re.compile(
-    r"(?P<comment><!--.*?-->)"
-    r"|(?P<code><(?P<tag>pre|code|script|style)\b.*?</(?P=tag)>|(?P<fence>`{3,}+).*?(?P=fence)"
+    r"(?P<comment><!--(?:(?!<!--).)*?-->)"
+    r"|(?P<code><(?P<tag>pre|code|script|style)\b(?:(?!<(?P=tag)).)*?</(?P=tag)>"
+    r"|(?P<fence>`{3,}+).*?(?P=fence)"
     rf"|(?P<ticks>`++){_IN_PARAGRAPH}{{0,2000}}?(?<!`)(?P=ticks)(?!`)|\]\([^()\s]*\)|https?://[^\s$]+)"
-    r"|\{\{<\s*include\s+(?P<include>[^>]*?)\s*>\}\}"
+    r"|\{\{<\s*include\s+(?P<include>[^>{\n]*?)\s*>\}\}"
     r"|(?P<display>\$\$|\\\\?\[)"
     rf"|(?P<environment>\\begin\s*\{{(?P<name>(?:{'|'.join((*DISPLAYS, *INNER_DISPLAYS))})\*?)\}})"
     r"|\$`(?P<quoted>[^`]+)`\$"
     r"|\$(?P<inline>(?!\s)(?:\\text\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n)){1,2000}+)(?<!\s)\$(?!\d)"
     r"|\$(?P<spaced>(?![0-9.,]+\s)(?=[^$\n]*[=\\_^])[^$\n]{1,500})\$(?!\d)"  # MathJax allows spaces inside
-    rf"|\\\\?\((?P<bracketed>{_IN_PARAGRAPH}{{0,2000}}?)\\\\?\)"
+    rf"|\\\\?\((?P<bracketed>(?:(?!\\\(){_IN_PARAGRAPH}){{0,2000}}?)\\\\?\)"
     rf"|(?P<definition>\\(?:{_DEFINERS})(?![a-zA-Z]))"
     r"|\\(?P<escaped>[^a-zA-Z])"
     r"|(?P<markup></?[a-zA-Z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>|\{[#.][^{}\n]*\}"
@@ -184,9 +186,9 @@ class MarkdownReader:
     def _delimited(self, opener: re.Match[str], limit: int) -> int:
         text, at, name = opener.string, opener.start(), opener["name"]
         closer = rf"\end{{{name}}}" if name else opener[0].replace("[", "]")
-        end = text.find(closer, opener.end(), limit)
-        inside = text[opener.end() : end]
-        opens_line = not text[text.rfind("\n", 0, at) + 1 : at].strip(" \t>")
+        end = text.find(closer, opener.end(), min(limit, at + MAX_LENGTH))
+        inside = text[opener.end() : max(end, 0)]
+        opens_line = not _line_before(text, at).strip(" \t>")
         is_closed = end >= 0 and (opens_line or bool(name) or not re.search(r"\n\s*\n", inside))
         stop = end + len(closer)
         if closer.endswith("]") and not (is_closed and _LOOKS_LIKE_MATH.search(inside)):
@@ -215,7 +217,7 @@ class MarkdownReader:
         source = self._parts.source
         text = _LABEL_INSIDE.sub(lambda label: " " * len(label[0]), source.text[start:stop])
         text = _COMPUTED.sub(lambda code: "?".ljust(len(code[0])), text)
-        line = source.text[source.text.rfind("\n", 0, start - 1) + 1 : start]
+        line = _line_before(source.text, start - 1)
         if quotes := line[: len(line) - len(line.lstrip(" \t>"))].count(">"):
             text = re.sub(rf"(?m)^(?:[ \t]*>){{1,{quotes}}}", lambda marks: " " * len(marks[0]), text)
         formula = self._latex.formula(re.sub(r"\n(?=[ \t]*\n)", " ", text), start)
@@ -241,8 +243,12 @@ def _blocks(text: str, start: int, stop: int) -> Iterator[_Block]:
                 yield _Block(places[first], places[last], token.type, token.info.strip())
 
 
+def _line_before(text: str, at: int) -> str:
+    return text[max(at - 200, 0) : at].rpartition("\n")[2]
+
+
 def _stands_alone(text: str, start: int, stop: int) -> bool:
-    before, after = text[text.rfind("\n", 0, start) + 1 : start], text[stop : stop + 200].partition("\n")[0]
+    before, after = _line_before(text, start), text[stop : stop + 200].partition("\n")[0]
     return "\n" in text[start:stop] or not re.search(r"[^\W\d]", before + after)
 
 

@@ -7,7 +7,7 @@ from sympy import And, Basic, Equivalent, Implies
 from sympy.core.relational import Relational
 
 from nbsym.proof.verdict import Verdict
-from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition
+from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
@@ -52,7 +52,7 @@ def _in_words(claim: Basic, setter: Typesetter) -> list[str | Math | Label]:
 
 def _sizes(verdict: Verdict, size: str) -> list[str | Math | Label]:
     single = [[Math(f"{size} = {', '.join(map(str, verdict.holds_for))}")]] if verdict.holds_for else []
-    onward = [["every ", Math(rf"{size} \ge {verdict.holds_from}")]] if verdict.holds_from else []
+    onward: list[Text] = [["every ", Math(rf"{size} \ge {verdict.holds_from}")]] if verdict.holds_from else []
     return series([*single, *onward])
 
 

@@ -92,6 +92,8 @@ class Input:
             found.append(token)
             if depth == within and token.text == closing[-1] and texts(found[-size:]) == closing:
                 return found[:-size]
+            if token.text == PARAGRAPH and not depth and closing[-1] != "}":
+                break
             depth += (token.text == "{") - (token.text == "}")
         self.push(found)
         error = Unbalanced if closing == ("}",) else Unreadable

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from nbsym.errors import InputError
 from nbsym.notation.tex.macros.input import Input, texts
 from nbsym.notation.tex.tokens import Token, Unreadable
 
+MAX_GROUPS = 1000
 ABSENT, TRUE, FALSE = "-NoValue-", r"\BooleanTrue", r"\BooleanFalse"
 
 
@@ -88,6 +90,10 @@ class Table:
 
     def open(self, *, sure: bool = True) -> None:
         """Start a group. Braces after an unknown command may be no group, but only its argument."""
+        if self.depth >= MAX_GROUPS:
+            raise InputError(
+                f"Braces and environments may nest {MAX_GROUPS:,} deep. Close those that are open."
+            )
         self._groups.append(({}, sure))
 
     def close(self) -> None:
