@@ -1,6 +1,5 @@
 """nbsym for scikit-learn: a classifier and a scorer. It needs the extra nbsym[sklearn]."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -51,12 +50,15 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
         split: Any = None,
         method: str = "empirical",
         criterion: str = "utility",
+        require: str | None = None,
+        define: Any = (),
         direction: str = "auto",
         at_cut: str = "milder",
     ) -> None:
         self.order, self.prevalence, self.split = order, prevalence, split
         self.r, self.threshold, self.utility, self.loss = r, threshold, utility, loss
-        self.method, self.criterion, self.direction, self.at_cut = method, criterion, direction, at_cut
+        self.criterion, self.require, self.define = criterion, require, define
+        self.method, self.direction, self.at_cut = method, direction, at_cut
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         order = _order_in(y) if self.order is None else self.order
@@ -72,21 +74,26 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
                 raise InputError(
                     "In some class every sample weight is zero; each class needs a positive one."
                 )
-        valuing = SettingOptions.among(self.get_params())
+        criterion = self.criterion
         if order is None and self.classes_.dtype.kind in "biuf":
             order = self.classes_
-        elif order is None and valuing.criterion in ("utility", "youden") and not self._has_a_healthy_end():
-            order, valuing = self.classes_[_order_along(X, codes)], replace(valuing, criterion="youden")
+        elif order is None and criterion in ("utility", "youden") and not self._has_a_healthy_end():
+            order, criterion = self.classes_[_order_along(X, codes)], "youden"
         columns = self._columns(X)
         cohort = Cohort.from_arrays(columns, y, order=order, weights=sample_weight, keep=True)
         if cohort.k != len(self.classes_) or cohort.left_out["stage"]:
             raise InputError("Each class must be one stage. Pool or remove classes in y itself.")
-        options = {"method": self.method, "criterion": valuing.criterion, "at_cut": self.at_cut}
+        options = {
+            "method": self.method,
+            "criterion": criterion,
+            "require": self.require,
+            "at_cut": self.at_cut,
+        }
         if len(columns) == 1:
             rule: Cuts | Score = Cuts(*columns, direction=self.direction, **options)  # type: ignore[arg-type]
         else:
             rule = Score.of_columns(columns, **options)
-        setting = rule.judged_in(valuing.for_cohort(cohort))
+        setting = SettingOptions.among(self.get_params(), [rule]).for_cohort(cohort)
         if not setting.staged:
             raise InputError("A classifier predicts stages, so the matrix needs one row for each of them.")
         fit = rule.fit(cohort, setting)
@@ -113,7 +120,7 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
         return dict(zip(names, X.T, strict=True))
 
     def _has_a_healthy_end(self) -> bool:
-        given = (self.prevalence, self.r, self.threshold, self.utility, self.loss, self.split)
+        given = (self.prevalence, self.r, self.threshold, self.utility, self.loss, self.split, self.require)
         return self.direction != "auto" or any(option is not None for option in given)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import recall_score, roc_curve
+from sklearn.metrics import cohen_kappa_score, recall_score, roc_curve
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -66,3 +66,19 @@ def test_a_search_over_a_pipeline_finds_the_r_that_is_scored():
         pipeline, {"stagecuts__r": [0.002, 0.25, 30]}, scoring=scorer, cv=3, error_score="raise"
     )
     assert search.fit(X, STAGE).best_params_ == {"stagecuts__r": 0.25}
+
+
+def test_a_quantity_of_ones_own_is_scored_and_maximised():
+    define = [
+        "observed := Sum(Sum((b - d)**2*rho[d]*tau[b,d], (b, 0, k-1)), (d, 0, k-1))",
+        "share[b] := Sum(rho[d]*tau[b,d], (d, 0, k-1))",
+        "chance := Sum(Sum((b - d)**2*rho[d]*share[b], (b, 0, k-1)), (d, 0, k-1))",
+        "kappa := 1 - observed/chance",
+    ]
+    x, codes = X[["urine"]], STAGE.cat.codes
+    best, other = StageCuts(criterion="kappa", define=define).fit(x, codes), StageCuts().fit(x, codes)
+    scorer = make_scorer("kappa", define=define)
+    assert scorer(best, x, codes) == pytest.approx(
+        cohen_kappa_score(codes, best.predict(x), weights="quadratic")
+    )
+    assert scorer(best, x, codes) > scorer(other, x, codes)

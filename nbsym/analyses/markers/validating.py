@@ -1,7 +1,7 @@
 """`nbsym.validate`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,12 @@ from typing import Any
 from nbsym.analyses.inputs.markers import columns_named
 from nbsym.analyses.markers.evaluating import evaluate
 from nbsym.analyses.markers.evaluation import Evaluation
+from nbsym.analyses.rerun import Origin
 from nbsym.data.cohort import OPTIONS, Cohort
 from nbsym.data.spelling import label_key, listed
 from nbsym.errors import InputError
+from nbsym.inference.findings import Findings
+from nbsym.inference.resampling import Plan
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.validation import validation_summary
@@ -81,9 +84,18 @@ def validate(rule: Any, frame: Any, stage: str | None = None, **options: Any) ->
     cohort = Cohort.of(frame, stage, columns_named(rules), **reading)
     for development in made:
         _require_same_stages(development, cohort)
-    found = evaluate(cohort, markers=rules, **_made_for(made[0], cohort.stages, given) | given)
-    rerun = {**found.rerun, "Call": "nbsym.validate"}
+    given = _made_for(made[0], cohort.stages, given) | given
+    # With no resamples, evaluate would call the values apparent. These rules learn nothing, so none is drawn.
+    found = _unresampled(evaluate(cohort, markers=rules, **given | {"n_resamples": 1}))
+    origin = Origin("validate", {"rule": rules, **given, **cohort.options}, cohort.path, cohort.sha256)
+    rerun = origin.details(found.setting)
     return ExternalValidation(**vars(found) | {"rerun": rerun, "inputs": (*found.inputs, *files)})
+
+
+def _unresampled(found: Findings) -> Findings:
+    return replace(
+        found, plan=Plan(), groups={label: _unresampled(one) for label, one in found.groups.items()}
+    )
 
 
 def _named(given: Any) -> tuple[dict[str, Rule], list[Path]]:

@@ -3,8 +3,9 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import PATH, setting_options
+from nbsym.cli.arguments import PATH, quantity_option, setting_options
 from nbsym.cli.cohort_options import cohort_options
+from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
 
 
@@ -15,9 +16,16 @@ from nbsym.cli.output import Output, result_options
 @cohort_options
 @click.option("--by", metavar="COLUMN", help="Also validate in each group of this column.")
 @setting_options
+@quantity_option
+@model_options
 @result_options
 def command(
-    rules: tuple[Path, ...], file: Path, study: dict[str, Any], output: Output, **options: Any
+    rules: tuple[Path, ...],
+    file: Path,
+    study: dict[str, Any],
+    own: dict[str, Any],
+    output: Output,
+    **options: Any,
 ) -> None:
     """Try saved rules on new subjects, refitting nothing.
 
@@ -31,5 +39,10 @@ def command(
         name: value for name, value in options.items() if source(name) != click.core.ParameterSource.DEFAULT
     }
     output.deliver(
-        lambda: validate(rules, file, **study, **given), file, *rules, options["utility"], options["loss"]
+        lambda: validate(rules, file, **study, **own, **given),
+        file,
+        *rules,
+        options["utility"],
+        options["loss"],
+        own.get("using"),
     )
