@@ -13,6 +13,7 @@ from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
 from nbsym.rules.development import Development, Figure
 
+_SAME_PREVALENCE = 0.01
 _BEFORE = {"cross-validated": "cross-validated", "apparent": "not validated", "as given": "not fitted there"}
 
 
@@ -58,10 +59,13 @@ def _side_by_side(markers: Sequence[MarkerResult], made: Mapping[str, Developmen
     blocks = [_rows(marker, made[marker.name]) for marker in markers]
     setting, columns = markers[0].setting, ["Quantity", "Development", "Validation"]
     title = f"Development beside validation, for {boundary_name(setting)}, with {level_name(setting.level)} intervals"
+    note = ""
+    if any(abs(_prevalence(made[one.name]) - prevalence(setting)) > _SAME_PREVALENCE for one in markers):
+        note = "The gain and the predictive values move with the prevalence; sensitivity and specificity need not."
     if len(markers) == 1:
-        return Table(title, columns, blocks[0])
+        return Table(title, columns, blocks[0], note)
     rows = [(marker.name, *row) for marker, block in zip(markers, blocks, strict=True) for row in block]
-    return Table(title, ["Rule", *columns], rows, printed=len(blocks[0]))
+    return Table(title, ["Rule", *columns], rows, note, printed=len(blocks[0]))
 
 
 def _rows(marker: MarkerResult, development: Development) -> list[Sequence[Cell]]:
@@ -122,6 +126,6 @@ def _same_matrix(marker: MarkerResult, development: Development) -> bool:
 
 
 def applied(counts: Mapping[str | None, int], column: str, out: Path) -> str:
-    results = [f"{label} {count:,}" for label, count in counts.items() if label is not None]
+    rows = [f"{counted(count, 'row')} with {label!r}" for label, count in counts.items() if label is not None]
     lacking = f" It is empty in {counted(counts[None], 'row')} for lack of a value." if counts[None] else ""
-    return f"Wrote {out}, with the column {column}: {listed(results, most=50)}.{lacking}"
+    return f"Wrote {out}. The column {column} has {listed(rows, most=len(rows))}.{lacking}"

@@ -172,6 +172,19 @@ def test_validation_takes_other_labels_and_given_rules_but_no_other_order(develo
             nbsym.validate(rules, SECOND, **options)
 
 
+def test_validation_is_shown_beside_development(development):
+    before = development.markers["score"]
+    found = nbsym.validate(before.rule, SECOND)
+    table = found.to_frame().set_index("Quantity")
+    assert table.loc["Sensitivity", "Development"] == before.values["sensitivity"]
+    assert table.loc["Sensitivity", "Validation"] == found.markers["score"].values["sensitivity"]
+    assert "Nothing was refitted. In development its gain was" in str(found)
+    assert "no validation" not in str(found)
+    misused = " ".join(nbsym.validate(before.rule, FIRST, r=1).to_text(full=True).split())
+    assert "this is no validation" in misused
+    assert "had another threshold in development" in misused
+
+
 def test_a_rule_remembers_the_codes_for_a_missing_value():
     rule = developed({"blood": "CA19_9"}, FIRST.fillna({"CA19_9": -9}), missing=[-9]).markers["blood"].rule
     assert rule.predict({"CA19_9": [-9]}).isna().all()

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,16 @@ def test_separated_stages_rare_levels_and_twin_columns_still_give_a_rule():
     assert marker.validated["sensitivity"] == 1
     assert not fitted().assessment.fit.parameters["separated"]
     assert pickle.loads(pickle.dumps(marker)).rule == marker.rule
+
+
+def test_the_printed_formula_gives_the_score():
+    result = nbsym.evaluate(STUDY, "diagnosis", {"s": Score(TERMS)}, n_resamples=0)
+    printed = re.search(
+        r"The score is (\S+) \+ (\S+) age \+ (\S+) sex\[M\] \+ (\S+) log", result.summary().rules[0]
+    )
+    by_hand = np.array(printed.groups(), float) @ [1, 60, 1, np.log(37)]
+    patient = {"age": [60], "sex": ["M"], "CA19_9": [37]}
+    assert by_hand == pytest.approx(result.markers["s"].rule.score(patient)[0], abs=1e-3)
 
 
 def test_codes_can_be_a_factor():

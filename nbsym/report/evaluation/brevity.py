@@ -10,7 +10,7 @@ LINES = 40  # for two markers, notes included
 _LINES_FOR_A_FURTHER_MARKER = 4
 _MOST_LINES = 70
 _LEADERS = "boundary-leaders"
-_ALWAYS_PRINTED = ("ranking", "at-cuts")
+_ALWAYS_PRINTED = ("ranking", "at-cuts", "validation")
 
 
 def fitted(summary: Summary, markers: int) -> Summary:
