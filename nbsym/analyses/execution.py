@@ -49,16 +49,16 @@ class Execution:
         """`function(*task)` for each task, in order. `effort` is roughly how many subjects are resampled in all."""
         import joblib
 
+        heavy = effort > PROCESSES_PAY_FROM
         with ExitStack() as stack:
             if self.scheduler is not None:
                 stack.enter_context(self._client())
                 stack.enter_context(joblib.parallel_config(backend="dask"))
             elif not getattr(joblib.parallel.get_active_backend()[0], "supports_return_generator", True):
-                stack.enter_context(
-                    joblib.parallel_config(backend="loky")
-                )  # the caller's cannot show progress
+                # The caller's back end hands results over only at the end, so it can show no progress.
+                stack.enter_context(joblib.parallel_config(backend="loky" if heavy else "threading"))
             advance = stack.enter_context(progress(description, len(tasks)))
-            prefer = "processes" if effort > PROCESSES_PAY_FROM else "threads"
+            prefer = "processes" if heavy else "threads"
             parallel = joblib.Parallel(self.workers or -1, prefer=prefer, return_as="generator", batch_size=1)
             with _deaf_to_ctrl_c():
                 running = parallel(joblib.delayed(_call)(function, task) for task in tasks)

@@ -10,7 +10,7 @@ from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Bootstrap, Plan
 from nbsym.inference.tables import Table, including
 from nbsym.inference.validation import Validation
-from nbsym.rules.rule import Fit, Rule, rates
+from nbsym.rules.rule import Fit, Refits, Rule, rates
 from nbsym.rules.targets import Target
 
 
@@ -78,17 +78,20 @@ def assess(
         fixed = None if fit.cuts is None else np.stack([fit.cuts, fit.cuts], axis=-1)
         return replace(found, validated_tau=table.tau, cut_intervals=fixed)
     subjects = present(rule, cohort)
-    validation = Validation.of(rule, subjects, setting, plan, advance)
-    corrected, deviations = (
-        validation.corrected_tau(fit, rule.maximises(setting), setting.rho),
-        validation.deviations,
-    )
+    refitter = rule.refitter(subjects, setting)
+    validation = Validation.of(refitter, subjects, setting, plan, advance)
+    deviations, replicates = validation.deviations, None
+    corrected = validation.corrected_tau(fit, rule.maximises(setting), setting.rho)
+    table = replace(table, tau=corrected, refitting=deviations.T @ deviations)
+    if table.design is not None or (fit.cuts is not None and fit.plausible_cuts is None):
+        replicates = plan.refits(refitter, Bootstrap(subjects, setting))
+        table = _with_replicates(table, replicates)
     return Assessment(
         fit,
         setting,
-        replace(table, tau=corrected, refitting=deviations.T @ deviations),
+        table,
         validated_tau=validation.tau,
-        cut_intervals=_cut_intervals(rule, fit, subjects, setting, plan),
+        cut_intervals=_cut_intervals(fit, replicates, setting.level),
         direction_agreement=None
         if validation.higher is None
         else float(np.mean(validation.higher == fit.higher)),
@@ -114,19 +117,26 @@ def present(rule: Rule, cohort: Cohort) -> Cohort:
     return cohort if subjects.all() else cohort.subset(subjects)
 
 
-def _cut_intervals(rule: Rule, fit: Fit, cohort: Cohort, setting: Setting, plan: Plan) -> Floats | None:
+def _with_replicates(table: Table, replicates: Refits) -> Table:
+    """Unlike linearisation, replicates show how much rests on a cluster that holds most of a stage."""
+    if table.design is None:
+        return table
+    errors = (rates(replicates.train) - rates(replicates.whole)).reshape(len(replicates.train), -1)
+    return replace(table, design=replace(table.design, replicated=np.cov(errors, rowvar=False, bias=True)))
+
+
+def _cut_intervals(fit: Fit, replicates: Refits | None, level: float) -> Floats | None:
     """The cuts that are not significantly worse than the best.
 
     Where the rule has no such test, or a design breaks its assumptions, bootstrap percentiles join in.
     """
-    if fit.cuts is None or (fit.plausible_cuts is not None and cohort.design is None):
+    if fit.cuts is None or replicates is None or replicates.cuts is None:
         return fit.plausible_cuts
-    refits = plan.refits(rule.refitter(cohort, setting), Bootstrap(cohort, setting))
-    if refits.cuts is None:
-        return fit.plausible_cuts
-    agreeing = refits.cuts if refits.higher is None else refits.cuts[refits.higher == fit.higher]
+    agreeing = (
+        replicates.cuts if replicates.higher is None else replicates.cuts[replicates.higher == fit.higher]
+    )
     ascending = np.sort(np.vstack([agreeing, fit.cuts]), axis=0)
-    tail = int((len(ascending) - 1) * (1 - setting.level) / 2)
+    tail = int((len(ascending) - 1) * (1 - level) / 2)
     spans = including(ascending[[tail, -1 - tail]].T, fit.cuts)
     for ends in () if fit.plausible_cuts is None else fit.plausible_cuts.T:
         spans = including(spans, ends)

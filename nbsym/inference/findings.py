@@ -253,6 +253,7 @@ class Sample:
     options: Mapping[str, Any]  # the cohort's, such as the columns of weights and clusters
     clusters: int | None = None
     strata: int | None = None
+    largest_clusters: Floats | None = None  # by stage: the greatest share of it that one cluster holds
 
     @classmethod
     def of(cls, cohort: Cohort) -> "Sample":
@@ -261,7 +262,15 @@ class Sample:
             return sample
         clusters = np.unique(design.clusters)
         strata = len(np.unique(design.strata[clusters])) if design.stratified else None
-        return replace(sample, clusters=len(clusters) if design.clustered else None, strata=strata)
+        if not design.clustered:
+            return replace(sample, strata=strata)
+        largest = [
+            np.bincount(design.clusters, design.weights * (cohort.codes == at)).max()
+            for at in range(cohort.k)
+        ]
+        return replace(
+            sample, clusters=len(clusters), strata=strata, largest_clusters=largest / cohort.totals
+        )
 
     def record(self) -> dict[str, Any]:
         columns = {role: self.options.get(role) for role in ("weights", "cluster", "survey_strata", "where")}

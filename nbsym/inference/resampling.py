@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Integers
+from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.kernels.blocks import on_threads
@@ -88,57 +88,67 @@ class Folds:
         return (ranks % self.step).astype(np.int8).take(clusters, axis=1)
 
 
-@dataclass(frozen=True)
-class Bootstrap:
+class ReplicateWeights:
     """Subjects drawn within stage or, under a design, Rao and Wu's: n - 1 of each stratum's n clusters."""
 
-    cohort: Cohort
-    setting: Setting
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort, design = cohort, cohort.design
+        strata = cohort.codes if design is None else design.strata
+        sizes = np.bincount(strata)
+        draws = sizes if design is None else np.maximum(sizes - 1, 1)
+        # With the units in order of stratum: each draw's first unit and its choices, and each subject's unit.
+        self._starts, self._choices = np.repeat(np.cumsum(sizes) - sizes, draws), np.repeat(sizes, draws)
+        self._units, self._scales = np.argsort(np.argsort(strata, kind="stable")), (sizes / draws)[strata]
+        self._width = len(strata)
+        if design is not None:
+            self._units, self._scales = (
+                self._units[design.clusters],
+                self._scales[design.clusters] * design.weights,
+            )
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        drawn = (rng.random((count, len(self._starts))) * self._choices).astype(np.intp) + self._starts
+        drawn += np.arange(count)[:, None] * self._width
+        times = np.bincount(drawn.ravel(), minlength=count * self._width).reshape(count, self._width)
+        weights = times.astype(np.float64).take(self._units, axis=1)
+        weights *= self._scales
+        if self.cohort.design is not None:
+            _restore_empty_stages(weights, self.cohort)
+        return weights
+
+
+class Bootstrap:
+    """Replicate weights, with prevalences that another sample could have given."""
+
     stream: ClassVar[int] = 1
     step: ClassVar[int] = 1
 
-    @cached_property
-    def _strata(self) -> tuple[Integers, Integers, Integers, Floats]:
-        """With the units in order of stratum: each draw's first unit and choices, each subject's unit and scale."""
-        design = self.cohort.design
-        strata = self.cohort.codes if design is None else design.strata
-        sizes = np.bincount(strata)
-        draws = sizes if design is None else np.maximum(sizes - 1, 1)
-        units = np.argsort(np.argsort(strata, kind="stable"))
-        scales = (sizes / draws)[strata]
-        if design is not None:
-            units, scales = units[design.clusters], scales[design.clusters] * design.weights
-        return np.repeat(np.cumsum(sizes) - sizes, draws), np.repeat(sizes, draws), units, scales
+    def __init__(self, cohort: Cohort, setting: Setting) -> None:
+        self.cohort, self.setting, self._weights = cohort, setting, ReplicateWeights(cohort)
 
     def draw(self, rng: np.random.Generator, count: int) -> Resamples:
-        starts, choices, units, scales = self._strata
-        width = int(starts[-1] + choices[-1])
-        drawn = (rng.random((count, len(starts))) * choices).astype(np.intp) + starts
-        drawn += np.arange(count)[:, None] * width
-        weights = np.bincount(drawn.ravel(), minlength=count * width).reshape(count, width).astype(np.float64)
-        weights = weights.take(units, axis=1)
-        weights *= scales
-        if self.cohort.design is not None:
-            _restore_empty_stages(weights, self.cohort)
-        return Resamples(weights, self._rho(rng, weights))
-
-    def _rho(self, rng: np.random.Generator, weights: Floats) -> Floats:
-        """Prevalences that another sample could have given."""
-        rho, subjects = self.setting.rho, self.setting.subjects_behind_rho
+        weights, rho, subjects = (
+            self._weights.draw(rng, count),
+            self.setting.rho,
+            self.setting.subjects_behind_rho,
+        )
         if subjects is None:
-            return rho
+            return Resamples(weights, rho)
         if self.cohort.design is None:
-            return rng.dirichlet(rho * subjects, len(weights))
-        moved = rho * (weights @ np.eye(len(rho))[self.cohort.codes]) / self.cohort.totals
-        return moved / moved.sum(axis=1, keepdims=True)
+            return Resamples(weights, rng.dirichlet(rho * subjects, count))
+        moved = rho * _stage_totals(weights, self.cohort) / self.cohort.totals
+        return Resamples(weights, moved / moved.sum(axis=1, keepdims=True))
 
 
-def _restore_empty_stages(weights: Floats, cohort: Cohort) -> None:
+def _stage_totals(weights: Flags | Floats, cohort: Cohort) -> Floats:
+    return weights @ np.eye(cohort.k).take(cohort.codes, axis=0)
+
+
+def _restore_empty_stages(weights: Flags | Floats, cohort: Cohort) -> None:
     """Nothing can be fitted without a stage, so a resample that lacks one gets all of it back."""
-    for stage in range(cohort.k):
-        members = np.flatnonzero(cohort.codes == stage)
-        empty = np.flatnonzero(~weights.take(members, axis=1).any(axis=1))
-        weights[np.ix_(empty, members)] = 1 if cohort.weights is None else cohort.weights[members]
+    for resample, stage in np.argwhere(_stage_totals(weights, cohort) == 0):
+        members = cohort.codes == stage
+        weights[resample, members] = 1 if cohort.weights is None else cohort.weights[members]
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,9 @@ class DesignCovariance:
     totals: Floats  # (results + 1, k)
     covariance: Floats
     freedom: float
+    replicated: Floats | None = (
+        None  # the covariance of tau's errors over replicates, with the rule fitted again
+    )
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,10 @@ class Table:
             in_cells += in_rho[..., None, :] / totals.sum()
         # Rates that were padded or corrected can vary more than the observed ones, which the design's rests on.
         unseen = np.maximum(within - _multinomial_variance(in_tau, observed, self.sizes), 0)
-        return np.sqrt(_quadratic_form(in_cells, self.design.covariance) + unseen + added)
+        variance = _quadratic_form(in_cells, self.design.covariance)
+        if self.design.replicated is not None:
+            variance = np.maximum(variance, _quadratic_form(in_tau, self.design.replicated))
+        return np.sqrt(variance + unseen + added)
 
     def intervals(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
         """(names, ..., 2): on the logit scale for probabilities, and on the log scale for ratios."""

@@ -12,7 +12,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Folds, Plan
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.rule import Fit, Rule, rates
+from nbsym.rules.rule import Fit, Refitter, rates
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,10 @@ class Validation:
 
     @classmethod
     def of(
-        cls, rule: Rule, cohort: Cohort, setting: Setting, plan: Plan, advance: Advance | None = None
+        cls, refitter: Refitter, cohort: Cohort, setting: Setting, plan: Plan, advance: Advance | None = None
     ) -> "Validation":
-        """All the subjects must be `present` for the rule."""
         folds = Folds(cohort, setting)
-        refits = plan.refits(rule.refitter(cohort, setting), folds, advance)
+        refits = plan.refits(refitter, folds, advance)
         held_out = refits.whole - refits.train
         held_out[held_out < 1e-11 * cohort.totals] = 0  # rounding of weights
         return cls(refits.train, held_out, refits.higher, folds.step)

@@ -15,13 +15,15 @@ from nbsym.algebra.quantity import PROBABILITY
 from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import THREADS_PAY_FROM, Sorted
-from nbsym.inference.resampling import Folds, Plan
+from nbsym.inference.resampling import WEIGHTS_IN_A_BATCH, Folds, Plan, ReplicateWeights
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import wald_interval
 from nbsym.kernels.blocks import on_threads
 from nbsym.rules.grouping import distinct, sizes_of
 from nbsym.rules.rule import Resamples
 
+REPLICATES = 1000
+REPLICATED_UP_TO = 100_000  # subjects
 _PIECE = 1 << 14
 _FITS_FOR_A_REPEAT = 100  # a volume involves no cuts, so it needs far fewer repeats than they do
 _HELD_OUT_SUBJECTS = 20_000  # over all repeats, beyond which another changes little
@@ -31,7 +33,7 @@ _HELD_OUT_SUBJECTS = 20_000  # over all repeats, beyond which another changes li
 class Volume:
     estimate: float
     standard_error: float
-    interval: tuple[float, float]  # on the logit scale
+    interval: tuple[float, float]  # on the logit scale; under clustering, it also spans the bootstrap's
     chance: float  # what a useless marker gets
     direction: str
     stages: list[str]
@@ -48,14 +50,42 @@ class Volume:
         else:
             estimate, influences = subject_influences(marker, cohort, direction)
             error = float(np.sqrt(variance_of_total(influences[None], cohort)[0]))
-        estimate = estimate if held_out is None else held_out
+        apparent, estimate = estimate, estimate if held_out is None else held_out
         freedom = degrees_of_freedom(cohort.design and cohort.design.subset(~np.isnan(marker.values)))
         low, high = wald_interval(
             np.array(estimate), np.array(error), critical_value(level, freedom), PROBABILITY
         )
+        if cohort.design and cohort.design.clustered and len(cohort) <= REPLICATED_UP_TO:
+            # A cluster that holds most of a stage sets that stage's mean, so its influence seems to be 0.
+            replicates = _replicated_volumes(marker, cohort, direction) + estimate - apparent
+            lower, upper = np.quantile(replicates, [(1 - level) / 2, (1 + level) / 2]).clip(0, 1)
+            low, high, error = np.fmin(low, lower), np.fmax(high, upper), max(error, float(replicates.std()))
         sizes = sizes_of(marker.groups).tolist()
         chance = 1 / factorial(cohort.k)
         return cls(estimate, error, (float(low), float(high)), chance, direction, cohort.stages, sizes, level)
+
+
+def _replicated_volumes(marker: Sorted, cohort: Cohort, direction: str) -> Floats:
+    """In Rao and Wu's replicates. Their seed is fixed, so that every command gives the same interval."""
+    turn = slice(None, None, 1 if direction == "higher" else -1)
+    values, ends = zip(*map(distinct, marker.groups[turn]), strict=True)
+    links = [(under, (later, earlier)) for under, _, earlier, later in starmap(_link, pairwise(values))]
+    bootstrap, rng = (
+        ReplicateWeights(cohort.subset(np.concatenate(marker.rows[turn]))),
+        np.random.default_rng(0),
+    )
+    stops, step, volumes = np.cumsum([end[-1] for end in ends]), max(WEIGHTS_IN_A_BATCH // len(cohort), 1), []
+    for start in range(0, REPLICATES, step):
+        stages = np.split(bootstrap.draw(rng, min(step, REPLICATES - start)), stops[:-1], axis=1)
+        shares = [
+            np.add.reduceat(weights, np.append(0, end[:-1]), axis=1) if len(end) < end[-1] else weights
+            for weights, end in zip(stages, ends, strict=True)
+        ]
+        ordered = sum(chain / factorial(ties + 1) for ties, chain in enumerate(_chains(shares, links)[-1]))
+        volumes.append(
+            (ordered * shares[-1]).sum(axis=1) / np.prod([part.sum(axis=1) for part in shares], axis=0)
+        )
+    return np.concatenate(volumes)
 
 
 def held_out_volume(rescore: Callable[[Resamples], Floats], folds: Folds, plan: Plan) -> float | None:
@@ -150,17 +180,20 @@ def _link(earlier: Floats, later: Floats) -> tuple[Integers, Integers, Integers,
 def _chains(
     shares: list[Floats], links: list[tuple[Integers, tuple[Integers, Integers]]]
 ) -> list[list[Floats]]:
-    """For each stage and value, the weight of orderings of the stages before it that end in j ties with it."""
-    chains: list[list[Floats]] = [[np.broadcast_to(1.0, len(shares[0]))]]
+    """For each stage and value, the weight of orderings of the stages before it that end in j ties with it.
+
+    Leading axes of the shares are for several samples at once.
+    """
+    chains: list[list[Floats]] = [[np.broadcast_to(1.0, shares[0].shape)]]
     for share, (passed, (here, before)) in zip(shares, links, strict=False):
-        running = np.zeros(len(share) + 1)
+        running = np.zeros((*share.shape[:-1], share.shape[-1] + 1))
         for ties, chain in enumerate(chains[-1]):
-            running[1:] += chain / factorial(ties + 1) if ties else chain
-        running[1:] *= share
-        following = [np.cumsum(running, out=running)[passed]]
+            running[..., 1:] += chain / factorial(ties + 1) if ties else chain
+        running[..., 1:] *= share
+        following = [np.cumsum(running, axis=-1, out=running).take(passed, axis=-1)]
         for chain in chains[-1] if len(here) else ():
-            following.append(np.zeros(len(passed)))
-            following[-1][here] = chain[before] * share[before]
+            following.append(np.zeros(following[0].shape))
+            following[-1][..., here] = chain[..., before] * share[..., before]
         chains.append(following)
     return chains
 

@@ -88,3 +88,14 @@ def test_the_commands_take_definitions_from_a_file(cli, tmp_path):
 def test_a_quantity_without_a_meaning_here_is_refused(data, options, message):
     with pytest.raises(nbsym.InputError, match=message):
         nbsym.evaluate(data, "stage", n_resamples=0, **options)
+
+
+def test_a_users_quantity_can_be_a_rules_criterion_or_target(data):
+    rules = {
+        "best": nbsym.Cuts("good", criterion="kappa"),
+        "enough": nbsym.Cuts("good", require="found >= 0.95"),
+    }
+    result = nbsym.evaluate(data, "stage", rules, define=[*KAPPA, "found := tp/(tp + fn)"], n_resamples=20)
+    best, enough = (marker.estimates for marker in result.markers.values())
+    assert best["kappa"] > enough["kappa"]
+    assert best["found"] < 0.95 <= enough["found"]

@@ -1,6 +1,7 @@
 """From a user's options to the setting in which tests are judged."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,7 @@ from nbsym.errors import InputError
 from nbsym.inference.findings import Population
 from nbsym.rules.rule import Rule
 
-BUILT_IN_CRITERIA = (None, "utility", "youden")
+BUILT_IN_CRITERIA = ("utility", "youden")
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,21 @@ class SettingOptions:
     split: Any = None
     level: float = 0.95
     quantities: str | Sequence[str] = ()
-    criteria: Sequence[str | None] = ()
+    criteria: Sequence[str] = ()
+    targets: Sequence[str] = ()  # claims
     define: Any = ()
     assume: Any = ()
     using: Any = None
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any], rules: Iterable[Rule] = ()) -> Self:
-        """From a call's arguments, and the rules whose criteria it must know."""
-        arguments = {
-            **arguments,
-            "criteria": list(dict.fromkeys(getattr(rule, "criterion", None) for rule in rules)),
+    def among(cls, arguments: Mapping[str, Any], rules: Collection[Rule] = ()) -> Self:
+        """From a call's arguments, and the rules whose criteria and targets it must know."""
+        aims = {
+            name: list({str(aim): None for rule in rules if (aim := getattr(rule, option, None)) is not None})
+            for name, option in (("criteria", "criterion"), ("targets", "require"))
         }
-        return cls(
-            **{option.name: arguments[option.name] for option in fields(cls) if option.name in arguments}
-        )
+        given = {**arguments, **aims}
+        return cls(**{option.name: given[option.name] for option in fields(cls) if option.name in given})
 
     def for_cohort(self, cohort: Cohort) -> Setting:
         if self.prevalence is None and not cohort.sizes.all():
@@ -117,17 +118,20 @@ class SettingOptions:
         return self._with_quantities(setting)
 
     def _with_quantities(self, setting: Setting) -> Setting:
-        """A criterion is reported too. Definitions on their own are taken as a request to evaluate them."""
+        """What cuts aim at is reported too. Definitions on their own are taken as a request to evaluate them."""
         names = [self.quantities] if isinstance(self.quantities, str) else list(self.quantities or ())
         names += [name for name in self.criteria if name not in BUILT_IN_CRITERIA]
         if not (names or self.define or self.assume or self.using):
             return setting
+        from nbsym.analyses.inputs.formulas import own_names
         from nbsym.analyses.inputs.own_model import own_model  # loads the parser
         from nbsym.analyses.inputs.quantities import final_names, with_quantities
 
         model = own_model(self.define, self.assume, self.using)
-        if not names and self.using is None:
-            names = final_names(model)
+        words = {word for claim in self.targets for word in re.findall(r"\w+", claim)}
+        names += [name for name in own_names(model) if name in words]
+        if not self.quantities and self.using is None:
+            names += final_names(model)
         return with_quantities(setting, map(str, names), model)
 
 
