@@ -147,6 +147,16 @@ def test_a_search_that_cannot_try_everything_says_so_and_comes_close(monkeypatch
         nbsym.cutpoints(values, stages, require="tau[d,d] >= 0.95")
 
 
+def test_a_target_may_name_a_users_quantities():
+    values, stages = sample(7, 3, 10)
+    define = [f"kappa := {KAPPA}", "recall[d] := tau[d,d]"]
+    found = nbsym.cutpoints(
+        values, stages, criterion="kappa", require=["recall[2] >= 0.9", "kappa > 0"], define=define
+    )
+    best = best_by_trying_all(values, stages, CRITERIA[KAPPA], lambda p: recalls(p)[2] >= 0.9)
+    assert found.estimates["kappa"] == pytest.approx(best)
+
+
 def test_a_target_refers_to_the_split():
     values, stages = sample(4, 3, 10)
     found = nbsym.cutpoints(values, stages, split=2, criterion="specificity", require="sensitivity >= 0.9")
@@ -214,7 +224,7 @@ def test_a_target_met_in_training_is_often_missed_in_held_out_subjects():
     [
         ({"criterion": "youdn"}, "Did you mean 'youden'"),
         ({"criterion": "prevalence"}, "same for all cuts"),
-        ({"criterion": "tp > 0"}, "Give it as require"),
+        ({"criterion": "tp > 0"}, "is a claim"),
         ({"criterion": "tau[5,5]"}, "does not exist"),
         ({"require": "sensitivity"}, "needs a claim"),
         ({"require": "sensitivty >= 0.9"}, "Did you mean 'sensitivity'"),

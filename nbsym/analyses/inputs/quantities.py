@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sympy import Expr, Indexed, Symbol
+from sympy import Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import names_in
 from nbsym.algebra.model import Model
-from nbsym.algebra.symbols import n_results, tau
 from nbsym.analyses.inputs.formulas import own_names, staged_quantities
-from nbsym.data.setting import Setting, of_one_boundary
+from nbsym.data.setting import Setting
 from nbsym.errors import InputError
+from nbsym.rules.formulas import require_meaning
 
 
 def final_names(model: Model) -> list[str]:
@@ -31,23 +30,5 @@ def with_quantities(setting: Setting, names: Iterable[str], model: Model) -> Set
             )
     formulas = staged_quantities([name for name in asked if name not in CATALOGUE], model, len(setting.rho))
     for name in asked:
-        _require_meaning(name, formulas.get(name, Symbol(name)), setting)
+        require_meaning(name, formulas.get(name, Symbol(name)), setting)
     return replace(setting, own=formulas, asked=asked, model=model)
-
-
-def _require_meaning(name: str, formula: Expr, setting: Setting) -> None:
-    used = names_in(formula)
-    by_stage = any(entry.base == tau and not entry.indices[0].is_Integer for entry in formula.atoms(Indexed))
-    if not setting.staged and (
-        any(CATALOGUE[part].square_only for part in used) or (by_stage and not formula.has(n_results))
-    ):
-        raise InputError(
-            f"{name} needs one result for each stage, but there are {len(setting.utility)} results for "
-            f"{len(setting.rho)} stages."
-        )
-    pooled = [part for part in used if of_one_boundary(Symbol(part))]
-    if setting.split > 1 and pooled and not of_one_boundary(formula):
-        raise InputError(
-            f"{name} mixes {pooled[0]}, which split moves to another boundary, with single stages. Write it in tau "
-            "and rho alone, or leave out split."
-        )
