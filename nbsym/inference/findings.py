@@ -344,6 +344,7 @@ class Findings:
             "circles": self.circles,
             "boundary_leaders": self.boundary_leaders,
             "identifiers": self.identifiers,
+            "unusable": self.unusable,
             "markers": {name: marker.record() for name, marker in self.markers.items()},
             "comparisons": [comparison.record() for comparison in self.comparisons],
             "combination": self.combination,

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.quantity import PROBABILITY, RATIO
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting
@@ -54,13 +53,13 @@ class Measures:
         return {name: self.value(name) for name in self.setting.names}
 
     def value(self, name: str) -> float:
-        kind = "corrected" if describes_the_cuts(name) else "validated"
+        kind = "corrected" if describes_the_cuts(name, self.setting) else "validated"
         return float(self.arrays.get(kind, self.arrays["estimates"])[self.setting.names.index(name)])
 
 
-def describes_the_cuts(name: str) -> bool:
+def describes_the_cuts(name: str, setting: Setting) -> bool:
     """Rates and their ratios, which trade off as a cut moves. Their mean over the folds' cuts describes none."""
-    return name in CATALOGUE and CATALOGUE[name].bounds in (PROBABILITY, RATIO)
+    return setting.bounds(name) in (PROBABILITY, RATIO)
 
 
 def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
@@ -68,7 +67,7 @@ def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
     tables = np.stack([found.expected_tau, found.ranked_tau])
     setting = found.setting
     corrected, validated = setting.stacked(tables)[[setting.names.index(name) for name in names]].T
-    return np.where(list(map(describes_the_cuts, names)), corrected, validated)
+    return np.where([describes_the_cuts(name, setting) for name in names], corrected, validated)
 
 
 def measures(assessments: Sequence[Assessment], setting: Setting | None = None) -> list[Measures]:

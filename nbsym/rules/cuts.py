@@ -21,7 +21,17 @@ from nbsym.rules.empirical import EmpiricalSearch, fit_ladder
 from nbsym.rules.grouping import classify, edges, running_totals, sizes_of
 from nbsym.rules.ladders import FULL_UP_TO, wide_ladder
 from nbsym.rules.objective import Objective
-from nbsym.rules.rule import Fit, FittedRule, Refits, Refitter, Resamples, Rule, Unusable, require_every_stage
+from nbsym.rules.rule import (
+    Fit,
+    FittedRule,
+    Refits,
+    Refitter,
+    Resamples,
+    Rule,
+    TargetUnmet,
+    Unusable,
+    require_every_stage,
+)
 from nbsym.rules.search import AT_CUT, DIRECTIONS, METHODS, SMOOTH_METHODS, Search, Searcher
 from nbsym.rules.targets import Target, unmet
 
@@ -221,7 +231,7 @@ class Cuts(Rule):
         if not isinstance(goal := search.goal, Objective):
             return fit
         if goal.target and not goal.target.met_by(fit.tau[None], setting)[0]:
-            raise Unusable(
+            raise TargetUnmet(
                 self.column, unmet(goal.target, fit.tau, setting, fit.parameters["search"] != "local")
             )
         return replace(fit, parameters={**fit.parameters, "minimised": goal.minimised})

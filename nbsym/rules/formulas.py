@@ -23,8 +23,6 @@ from nbsym.data.setting import Setting, of_one_boundary
 from nbsym.errors import InputError, suggestion
 from nbsym.kernels.kernel import Kernel
 from nbsym.notation.code import inputs_of
-from nbsym.notation.reading import evaluated, read
-from nbsym.notation.staging import in_stages
 
 TABLES_AT_ONCE = 1 << 15
 _KNOWN = ("tau", "rho", "u", "q", "r", "harm")
@@ -32,6 +30,9 @@ _KNOWN = ("tau", "rho", "u", "q", "r", "harm")
 
 @lru_cache(maxsize=256)
 def _written_out(source: str | Basic, model: Model, stages: int) -> Basic:
+    from nbsym.notation.reading import evaluated, read  # a plain search needs no reader
+    from nbsym.notation.staging import in_stages
+
     tree, defined = evaluated(read(source)), {name_of(left) for left, _ in model.definitions}
     arrays = {entry.base.label for entry in tree.atoms(Indexed)}
     own = (part for part in tree.atoms(Symbol, Indexed) - arrays if name_of(part) in defined)

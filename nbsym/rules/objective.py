@@ -14,7 +14,6 @@ from sympy import Basic, Expr, Symbol
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.notation.reading import is_claim
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.enumeration import enumerate_best, placements
 from nbsym.rules.formulas import (
@@ -46,7 +45,7 @@ class Objective:
         formula = (
             Symbol("expected_utility") if criterion == "utility" else read_about_table(criterion, setting)
         )
-        if is_claim(formula):
+        if not isinstance(formula, Expr):
             raise InputError(f"The criterion is a quantity, but {criterion} is a claim. Give it as require.")
         require_known(formula, setting, "criterion")
         setting.stacked(np.full(setting.utility.shape, 1 / len(setting.utility)), [formula])  # is it defined?

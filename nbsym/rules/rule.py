@@ -39,6 +39,10 @@ class Unusable(InputError):
         return f"The marker {self.marker!r} {self.reason}"
 
 
+class TargetUnmet(Unusable):
+    """No cuts meet what was required. That is a finding, not a mistake, so other markers go on without it."""
+
+
 def require_every_stage(marker: str, sizes: Sequence[int] | Integers, stages: Sequence[str]) -> None:
     for stage, size in zip(stages, sizes, strict=True):
         if not size:

@@ -15,7 +15,6 @@ from nbsym.algebra.sums import at_size
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.notation.reading import is_claim
 from nbsym.rules.formulas import deciding_cuts, read_about_table, require_known, values_of
 
 ROUNDING = 1e-12  # so that 27 of 30 is at least 0.9, and not above it
@@ -64,7 +63,7 @@ class Target:
     @classmethod
     def read(cls, source: str | Basic, setting: Setting) -> "Target":
         claim = read_about_table(source, setting)
-        if not is_claim(claim):
+        if isinstance(claim, Expr):
             raise InputError(f"require needs a claim, such as 'sensitivity >= 0.9'; got {str(source)!r}.")
         whole = to_nnf(And(*_instances(claim, setting)), simplify=False)
         conditions = tuple(map(Condition, sorted(And.make_args(whole), key=str)))

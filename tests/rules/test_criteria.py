@@ -157,6 +157,14 @@ def test_a_target_may_name_a_users_quantities():
     assert found.estimates["kappa"] == pytest.approx(best)
 
 
+def test_a_marker_that_cannot_meet_the_target_is_named_and_the_others_go_on():
+    frame = {"stage": [0, 0, 0, 1, 1, 1], "good": [1, 2, 3, 4, 5, 6], "poor": [1, 6, 3, 4, 5, 2]}
+    result = nbsym.evaluate(frame, "stage", ["good", "poor"], require="accuracy >= 0.9", n_resamples=0)
+    assert result.ranking == ["good"]
+    assert "has no cuts that meet accuracy >= 0.9" in " ".join(str(result).split())
+    assert "has no cuts" in result.to_dict()["unusable"]["poor"]
+
+
 def test_a_target_refers_to_the_split():
     values, stages = sample(4, 3, 10)
     found = nbsym.cutpoints(values, stages, split=2, criterion="specificity", require="sensitivity >= 0.9")

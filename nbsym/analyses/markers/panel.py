@@ -15,7 +15,7 @@ from nbsym.inference.assessment import Assessment, apparent, assess
 from nbsym.inference.comparison import Comparison, paired
 from nbsym.inference.resampling import Advance, Plan
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.rule import Rule, Unusable
+from nbsym.rules.rule import Rule, TargetUnmet, Unusable
 
 ONE_BY_ONE_UP_TO = 20  # markers
 _VALUES_IN_A_TASK = 1 << 18
@@ -36,7 +36,7 @@ class Panel:
     _done: dict[tuple[str, bytes], Assessment] = field(default_factory=dict)
 
     def assess(self, names: Sequence[str], *, resample: bool = True) -> dict[str, Assessment]:
-        """Of a few markers, one that cannot be used is refused. A screen leaves it out."""
+        """Of a few markers, an unusable one is refused unless it only misses a target. A screen leaves it out."""
         plan = self.plan if resample else replace(self.plan, resamples=0)
         few = len(self.rules) <= ONE_BY_ONE_UP_TO
         found = {} if few and self.execution.scheduler is None else self._screened(names, plan)
@@ -47,8 +47,9 @@ class Panel:
                 except Unusable as refusal:
                     found[name] = refusal
         self.unusable |= {name: found[name] for name in names if isinstance(found[name], Unusable)}  # type: ignore[misc]
-        if self.unusable and (few or len(self.unusable) == len(self.rules)):
-            raise next(iter(self.unusable.values()))
+        mistakes = [one for one in self.unusable.values() if few and not isinstance(one, TargetUnmet)]
+        if mistakes or len(self.unusable) == len(self.rules):
+            raise [*mistakes, *self.unusable.values()][0]
         return {name: one for name in names if isinstance(one := found[name], Assessment)}
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Comparison]:

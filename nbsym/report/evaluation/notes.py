@@ -69,13 +69,19 @@ def _markers_left_out(found: Findings) -> list[str]:
     if found.unusable:
         name, reason = next(iter(found.unusable.items()))
         count, names = len(found.unusable), listed(found.unusable)
-        notes.append(f"Markers left out: {count:,} ({names}). For example, {name!r} {reason}")
+        which = "For example, " if count > 1 else ""
+        notes.append(f"Markers left out: {count:,} ({names}). {which}{name!r} {reason}")
     return notes
 
 
 def _on_ranking(found: Findings) -> list[str]:
     notes = [
-        f"{first} and {second} are not compared: in some stage no subject has both."
+        f"{first} and {second} are not compared: in some stage no subject has both"
+        + (
+            ", or a target cannot be met in those who do."
+            if found.markers[first].targets or found.markers[second].targets
+            else "."
+        )
         for first, second in found.uncompared
     ]
     notes += [
