@@ -15,7 +15,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment, TargetMet
 from nbsym.inference.comparison import Comparison, Difference
-from nbsym.inference.measures import Measures, measures
+from nbsym.inference.measures import Measures, describes_the_cuts, measures
 from nbsym.inference.resampling import Plan
 from nbsym.inference.tables import including
 from nbsym.inference.volume import Volume
@@ -167,10 +167,23 @@ class MarkerResult(Measures):
             for own in settings
         ]
 
+    @cached_property
+    def valued_tau(self) -> Floats:
+        """The table that carries the reported net benefit to other thresholds and prevalences.
+
+        It is that of the reported rule where this has the validated gain, as is usual when the rule maximised
+        it, and otherwise the held-out one.
+        """
+        expected = self.assessment.expected_tau
+        gain = self.setting.stacked(expected, ["relative_utility"])[0]
+        agrees = np.isclose(gain, self.value("relative_utility"), rtol=0, atol=1e-4, equal_nan=True)
+        return expected if agrees else self.assessment.ranked_tau
+
     def band(self, name: str, ratios: Floats) -> tuple[Floats, Floats | None]:
         """A quantity at other values of r, with the rule as reported, and its intervals (ratios, 2) if known."""
         table = self.assessment.table
-        line = self.setting.stacked(self.assessment.expected_tau, [name], r=ratios)[0]
+        tau = self.assessment.expected_tau if describes_the_cuts(name) else self.valued_tau
+        line = self.setting.stacked(tau, [name], r=ratios)[0]
         return line, None if table is None else including(
             table.intervals(self.setting, [name], r=ratios)[0], line
         )

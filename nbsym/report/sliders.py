@@ -34,13 +34,15 @@ _Matrix = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class RuleRates:
-    """Rows are results and columns are stages. A `pooled` table has two of each, parted at the boundary."""
+    """Rows are results and columns are stages, pooled on either side of the boundary.
+
+    The second of two tables is for where everyone would be treated without a test, as the indeterminate then are.
+    """
 
     name: str
     values: dict[str, float]  # as reported
-    pooled: _Matrix
-    pooled_if_treating: _Matrix  # the indeterminate are treated where everyone would be without a test
-    tau: _Matrix | None = None  # this and the utilities, only where a matrix of them was given
+    counted: Sequence[_Matrix]  # for the yield
+    valued: Sequence[_Matrix]  # for net benefit; under a given `utility`, one table that is not pooled
     utility: _Matrix | None = None
 
 

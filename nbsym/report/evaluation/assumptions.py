@@ -35,25 +35,21 @@ def sliders(found: Findings) -> Sliders:
 
 
 def _rates(marker: MarkerResult) -> RuleRates:
-    setting, tau = marker.setting, marker.assessment.expected_tau
-    first_positive = setting.positive_from or {}
-    pooled, if_treating = (
-        _pooled(tau, setting, first_positive.get(name, setting.first_positive))
-        for name in ("rnb_rule_in", "rnb_rule_out")
-    )
+    setting, counted = marker.setting, _pooled(marker.assessment.expected_tau, marker.setting)
     share = prevalence(setting)
-    two_by_two = Setting(
+    pooled = Setting(
         np.array([1 - share, share]), setting.r, collapsed_utility(setting.r, 2, 2), setting.harm
     )
-    values = two_by_two.quantities(
-        if_treating if share > setting.threshold + ROUNDING else pooled, VALUED + COUNTED
-    )
-    if not setting.matrix_given:
-        return RuleRates(marker.name, values, pooled, if_treating)
-    values = two_by_two.quantities(pooled, COUNTED) | setting.quantities(tau, VALUED)
-    return RuleRates(marker.name, values, pooled, pooled, tau, setting.utility)
+    if setting.matrix_given:
+        values = pooled.quantities(counted[0], COUNTED) | setting.quantities(marker.valued_tau, VALUED)
+        return RuleRates(marker.name, values, counted, [marker.valued_tau], setting.utility)
+    valued, treating = _pooled(marker.valued_tau, setting), int(share > setting.threshold + ROUNDING)
+    values = pooled.quantities(counted[treating], COUNTED) | pooled.quantities(valued[treating], VALUED)
+    return RuleRates(marker.name, values, counted, valued)
 
 
-def _pooled(tau: Floats, setting: Setting, first_positive: int) -> Floats:
+def _pooled(tau: Floats, setting: Setting) -> list[Floats]:
+    """The 2 x 2 table with the indeterminate, if there are any, not treated; and with them treated."""
     either_side = tau @ setting.rho_at(np.array([0.0, 1.0])).T
-    return np.array([part.sum(axis=0) for part in np.split(either_side, [first_positive])])
+    firsts = [(setting.positive_from or {}).get(name, setting.first_positive) for name in ("tp", "fn")]
+    return [np.array([part.sum(axis=0) for part in np.split(either_side, [first])]) for first in firsts]

@@ -61,7 +61,7 @@ def charts(found: Findings) -> dict[str, Chart]:
             unweighted = (
                 " Subjects are not weighted here." if marker.assessment.fit.totals is not None else ""
             )
-            caption = f"{marker.name} in each true stage; dashed lines are its cuts.{unweighted}"
+            caption = f"{marker.name} in each true stage; dashed lines are its cuts, and any dots and thick lines are medians and quartiles.{unweighted}"
             made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
     if found.groups:
         rows = [
@@ -106,10 +106,11 @@ def _curves(found: Findings, name: str, ratios: Floats, less: float = 0.0) -> li
 
 
 def thresholds_that_matter(found: Findings) -> Floats:
-    """From 0 to a little past where the tests stop helping, but not far from the threshold in question."""
+    """To a little past where the tests stop helping, and never very far from the threshold in question."""
     ends = [marker.useful_r[1] for marker in found.leaders(_CURVES) if marker.useful_r]
-    odds = float(np.clip(1.5 * max(ends, default=0), 2 * found.r, 6 * found.r))
-    return np.linspace(0, odds / (1 + odds), _POINTS)[1:]
+    odds = np.array([found.r / 20, np.clip(1.5 * max(ends, default=0), 2 * found.r, 6 * found.r)])
+    low, high = odds / (1 + odds)
+    return np.linspace(low if low > 0.2 else 0, high, _POINTS)
 
 
 def _decision_curve(found: Findings, ax: "Axes") -> "Axes":
@@ -117,15 +118,13 @@ def _decision_curve(found: Findings, ax: "Axes") -> "Axes":
     ratios = thresholds / (1 - thresholds)
     everyone = np.zeros(setting.utility.shape)
     everyone[-1] = 1
-    ax = plot_decision_curves(
+    return plot_decision_curves(
         thresholds,
         _curves(found, "nb_rule_in", ratios, 0.0 if setting.matrix_given else setting.harm),
         treat_all=setting.stacked(everyone, ["nb_rule_in"], r=ratios)[0],
         marks={} if setting.matrix_given else {threshold(setting): setting.threshold},
         ax=ax,
     )
-    ax.set_xlim(left=0)
-    return ax
 
 
 def _against_r(found: Findings, name: str, ax: "Axes") -> "Axes":

@@ -122,9 +122,12 @@ def plot_decision_curves(
 
 
 def _benefit_limits(curves: Sequence[Curve]) -> tuple[float, float]:
-    parts = [finite(part).ravel() for curve in curves for part in (curve.y, curve.high) if part is not None]
-    values = np.concatenate([*parts, [0.0]])
+    values = np.concatenate([*(finite(curve.y).ravel() for curve in curves), [0.0]])
     top, bottom = np.nanmax(values), np.nanmin(values)
+    bands = np.concatenate(
+        [*(finite(curve.high).ravel() for curve in curves if curve.high is not None), [top]]
+    )
+    top = min(np.nanmax(bands), 1.2 * top or np.inf)  # a band that flares must not flatten the curves
     # A curve that is below zero throughout must still be seen.
     peaks = [np.nanmax(y) for curve in curves if (y := finite(curve.y)).size and not np.isnan(y).all()]
     floor = min(-0.25 * top, 1.5 * min(peaks, default=0.0)) or bottom

@@ -17,7 +17,7 @@ from nbsym.report.figures.canvas import (
     log_scale,
     tick_label,
 )
-from nbsym.report.numbers import exact, number
+from nbsym.report.numbers import exact, number, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,7 +77,7 @@ def _draw_bars(ax: "Axes", samples: Sequence[_Values], values: _Values, levels: 
         colour = COLOURS[stage % len(COLOURS)]
         bars = ax.bar(range(len(values)), 0.7 * heights / tallest, 0.7, stage, color=colour, alpha=0.6)
         if len(values) <= _MOST_BARS and len(samples) <= _MOST_STAGES_ON_TWO_LINES:
-            ax.bar_label(bars, [f"{share:.0%}" if share else "" for share in heights], size=SMALL - 1)
+            ax.bar_label(bars, [percent(share) if share else "" for share in heights], size=SMALL - 1)
     names = [literal(levels[int(value)], 24) if levels else number(value) for value in values]
     crowded = len(names) * max(map(len, names), default=0) > 44
     ax.set_xticks(range(len(values)), names, rotation=90 if crowded else 0)
@@ -125,7 +125,7 @@ def _cut_label(cut: float) -> str:
 
 def _skewed(values: _Values) -> bool:
     low, median, high = np.quantile(values, [0.025, 0.5, 0.975])
-    return bool(high - median > 3 * (median - low) and high > 8 * low)
+    return bool(high - median > 3 * (median - low) and high > 4 * low)
 
 
 def _knee(values: _Values) -> float:

@@ -7,8 +7,8 @@ function outcomes(r, share) {
   const pooled = [1 - share, share];
   const treating = r !== undefined && formulas.nb_rule_in({ tau: [[0, 0], [1, 1]], rho: pooled, r }) > 1e-12;
   return data.rules.map(rule => {
-    const table = treating ? rule.pooled_if_treating : rule.pooled;
-    const valued = { tau: rule.tau ?? table, rho, u: rule.utility ?? utility(r), harm: data.harm };
+    const table = rule.counted[+treating];
+    const valued = { tau: rule.valued[+treating], rho, u: rule.utility ?? utility(r), harm: data.harm };
     const row = { name: rule.name, treating };
     for (const name of data.valued) row[name] = formulas[name](valued);
     for (const name of data.counted) row[name] = formulas[name]({ tau: table, rho: pooled });
@@ -31,7 +31,7 @@ function standing([first, second]) {
   const tiny = 1e-12;
   if (first.net_benefit <= tiny) {
     const best = !data.stops.threshold ? "deciding without a test" : first.treating ? "treating everyone" : "treating no one";
-    return `${second ? "No rule beats" : `${first.name} does not beat`} ${best}.`;
+    return `${second ? "no test beats" : `${first.name} does not beat`} ${best}.`;
   }
   if (!second) return `${first.name} is ahead of deciding without a test.`;
   const tied = first.net_benefit - second.net_benefit <= tiny;
@@ -55,7 +55,7 @@ function update() {
   });
   const assumed = sliders.map(({ id }) => `a ${id} of ${at[id].text}`).join(" and ");
   document.querySelector("#sliders .caption b").textContent = `${data.title}, at ${assumed}`;
-  document.getElementById("standing").textContent = standing(rows);
+  document.getElementById("standing").textContent = `By these estimates, ${standing(rows)}`;
 }
 
 for (const slider of sliders) slider.addEventListener("input", update);
