@@ -45,7 +45,9 @@ def cutpoints_summary(
         "Cut-points",
         finding=[f"The rule: {words}."],
         tables={
-            "classification": matrix_table("Share of each stage given each result", fit.tau, setting, None),
+            "classification": matrix_table(
+                "Share of each stage given each result", fit.tau, setting, Share, None
+            ),
             "estimates": Table(f"For {boundary_name(setting)}", ["Quantity", "Value"], rows, note),
         },
         choices=[*setting_choices(setting), how_chosen(rule, fit, setting)],

@@ -22,7 +22,7 @@ def _in_shares(name: Basic, value: Basic) -> str:
 
 _LEGEND = {
     "tau": (r"\tau_{bd}", "the probability of result b at true stage d; result 0 is negative"),
-    "rho": (r"\rho_d", "the prevalence of stage d; stage 0 is disease-free"),
+    "rho": (r"\rho_d", "the prevalence of stage d; stage 0 is all that counts as disease-free"),
     "W": (_in_shares(W[i], stage_weight(i)), "the share of the diseased who are at stage i"),
     "prior_odds": (_in_shares(prior_odds, lookup(prior_odds.name).definition), "the prior odds of disease"),
     "r": ("r", "the harm of a false positive over the benefit of a true positive"),

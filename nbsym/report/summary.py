@@ -82,6 +82,7 @@ class Summary:
     rerun: Mapping[str, str] = field(default_factory=dict)  # options, seed and input hash
     results: int | None = None  # the number of results for the formulas, where it is not `stages`
     question: Sequence[str] = ()  # what was asked, shown before the finding
+    hint: str = ""  # which options would ask it better; a report's reader has no use for this
     rules: Sequence[str] = ()  # how to apply each test, the leading one first
     details: Sequence[str] = ()  # choices and remarks that only --full and the report show
     # The report's open part: under each heading, the names of tables and charts. All others are folded.

@@ -20,7 +20,17 @@ _GAP = "  "
 
 def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) -> str:
     """The question, the finding and the main tables; with `full`, every table and choice."""
-    parts = [paragraph(summary.title), *map(_lines, (summary.question, summary.rules, summary.finding))]
+    parts = [
+        paragraph(summary.title),
+        *map(
+            _lines,
+            (
+                [*summary.question[:-1], " ".join([*summary.question[-1:], summary.hint]).strip()],
+                summary.rules,
+                summary.finding,
+            ),
+        ),
+    ]
     tables = shown_tables(summary, full=full)
     tight = any(len(_blocks(table, tight=False)) > 1 for table in tables)
     parts += [table_text(table, tight=tight) for table in tables]
@@ -35,7 +45,7 @@ def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) ->
 
 
 def _lines(sentences: Sequence[str]) -> str:
-    return "\n".join(map(paragraph, sentences))
+    return "\n".join(map(paragraph, filter(None, sentences)))
 
 
 def choices_text(summary: Summary, *, full: bool = True) -> str:

@@ -62,7 +62,7 @@ def _blank(title: str) -> Any:
     page.left_margin = page.right_margin = (page.page_width - Inches(_TEXT_WIDTH)) // 2
     styles = document.styles
     styles["Normal"].font.name, styles["Normal"].font.size = "Arial", Pt(10)
-    styles["Title"].font.size = Pt(20)
+    styles["Title"].font.size = Pt(17)
     styles["Caption"].font.color.rgb, styles["Caption"].font.bold = RGBColor(0, 0, 0), False
     styles["Caption"].font.size = Pt(9)
     for flush_right, name in _CELL_STYLES.items():
@@ -100,7 +100,7 @@ def _add_caption(document: Any, label: str, text: str) -> Any:
 
 def _add_figure(document: Any, label: str, chart: Chart) -> None:
     holder = document.add_paragraph()
-    holder.paragraph_format.keep_with_next = True
+    holder.paragraph_format.keep_with_next, holder.paragraph_format.space_before = True, Pt(10)
     picture = holder.add_run().add_picture(io.BytesIO(render(chart.draw, "png")))
     shrink = min(1, Inches(_TEXT_WIDTH) / picture.width)
     picture.width, picture.height = round(picture.width * shrink), round(picture.height * shrink)
@@ -111,19 +111,34 @@ def _add_figure(document: Any, label: str, chart: Chart) -> None:
 def _add_table(document: Any, label: str, table: Table) -> None:
     """One too wide for the page continues below."""
     layout = _add_caption(document, label, table.title).paragraph_format
-    layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(8), Pt(4)
+    layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(12), Pt(4)
     header = list(map(_text, table.columns))
     body = [[_text(cell_text(cell)) for cell in row] for row in table.rows]
-    widths = [
-        min(max([1, *map(len, name.split()), *(len(row[at]) for row in body)]), _PROSE)
-        for at, name in enumerate(header)
-    ]
     numeric = numeric_columns(table)
+    widths = _widths(header, body, _PROSE)
+    if sum(widths) + _PADDING * len(widths) > _LINE:  # each interval then goes under its value
+        body = [
+            [
+                text.replace(" (", "\n(") if is_number else text
+                for text, is_number in zip(row, numeric, strict=True)
+            ]
+            for row in body
+        ]
+        widths = _widths(header, body, _PROSE // 2)
     blocks = column_blocks(widths, numeric, _LINE - _PADDING, _PADDING)
     for block in blocks:
         rows = [[row[at] for at in block] for row in (header, *body)]
         _add_grid(document, rows, [widths[at] + _PADDING for at in block], [numeric[at] for at in block])
         document.add_paragraph(_text(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
+
+
+def _widths(header: Sequence[str], body: Sequence[Sequence[str]], most: int) -> list[int]:
+    """In characters. A heading may wrap between its words, which are bold and so a little wider."""
+    in_cells = [[len(line) for row in body for line in row[at].split("\n")] for at in range(len(header))]
+    return [
+        min(max([1, *(len(word) + 2 for word in name.split()), *lengths]), most)
+        for name, lengths in zip(header, in_cells, strict=True)
+    ]
 
 
 def _add_grid(
@@ -144,7 +159,7 @@ def _add_grid(
     pattern.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
     for row in rows:  # copying a styled row is many times quicker than styling each cell
         copy = deepcopy(pattern)
-        for holder, text in zip(copy.iter(qn("w:t")), row, strict=True):
+        for holder, text in zip(list(copy.iter(qn("w:r"))), row, strict=True):
             holder.text = text
         pattern.addprevious(copy)
     pattern.getparent().remove(pattern)

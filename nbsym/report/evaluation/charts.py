@@ -61,7 +61,8 @@ def charts(found: Findings) -> dict[str, Chart]:
             unweighted = (
                 " Subjects are not weighted here." if marker.assessment.fit.totals is not None else ""
             )
-            caption = f"{marker.name} in each true stage; dashed lines are its cuts, and any dots and thick lines are medians and quartiles.{unweighted}"
+            marks = "Dashed lines are its cuts; any dots and thick lines, medians and quartiles."
+            caption = f"{marker.name} in each true stage. {marks}{unweighted}"
             made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
     if found.groups:
         rows = [

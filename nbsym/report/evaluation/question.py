@@ -33,19 +33,23 @@ def question(found: Findings) -> list[str]:
     ]
 
 
+def hint(setting: Setting) -> str:
+    unset = ["--threshold"] * (not setting.r_given and not setting.matrix_given)
+    unset += ["--prevalence"] * (setting.subjects_behind_rho is not None)
+    return f"Set {listed(unset)}." if unset else ""
+
+
 def assumptions(setting: Setting, *, weighted: bool = False) -> str:
     share, sample = percent(prevalence(setting)), "this weighted sample's" if weighted else "this sample's"
     threshold_given = setting.r_given or setting.matrix_given
     if setting.subjects_behind_rho is None:
-        said = f"The prevalence, {share}, is as given"
-        if not threshold_given:
-            said += ", and the threshold only copies it: set --threshold"
-    elif threshold_given:
-        said = f"The prevalence, {share}, is only {sample}: set --prevalence"
-    else:
-        said = (
-            f"That threshold and the prevalence, {share}, are only {sample}: set --threshold and --prevalence"
+        said = f"The prevalence, {share}, is as given" + ", and the threshold only copies it" * (
+            not threshold_given
         )
+    elif threshold_given:
+        said = f"The prevalence, {share}, is only {sample}"
+    else:
+        said = f"That threshold and the prevalence, {share}, are only {sample}"
     if setting.r_given and not setting.matrix_given:
         said = f"That is, {trade_off(setting.r)}. {said}"
     return said + (f". Testing itself costs {setting.harm:g}{_unit(setting)}." if setting.harm else ".")

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation import tables
 from nbsym.report.evaluation.answer import answer
@@ -14,24 +16,13 @@ from nbsym.report.evaluation.groups import group_cautions, group_finding, group_
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.methods import choices, methods
 from nbsym.report.evaluation.notes import cautions, noted
-from nbsym.report.evaluation.question import question, title
+from nbsym.report.evaluation.question import hint, question, title
 from nbsym.report.evaluation.supplement import supplement
 from nbsym.report.summary import Summary, Table
 
 _RULES_PRINTED = 3
-_FORMULAS = (
-    *(
-        "sensitivity",
-        "specificity",
-        "rnb_rule_in",
-        "rnb_rule_out",
-        "gplr",
-        "gnlr",
-        "r_lower_exact",
-        "r_upper",
-    ),
-    *("expected_utility", "eu_no_test", "eu_perfect", "relative_utility"),
-)
+_OF_A_BOUNDARY = ("sensitivity", "specificity", "rnb_rule_in", "rnb_rule_out", "gplr", "gnlr")
+_OF_A_MATRIX = ("expected_utility", "eu_no_test", "eu_perfect", "relative_utility")
 
 
 def evaluation_summary(found: Findings) -> Summary:
@@ -57,6 +48,7 @@ def evaluation_summary(found: Findings) -> Summary:
     summary = Summary(
         title(found),
         question=[*found.choices, *question(found)],
+        hint=hint(found.setting),
         rules=[f"{name}: {one.rule}." for name, one in described.items() if one.rule][:_RULES_PRINTED],
         finding=[*answer(found), *group_finding(found)],
         tables=made,
@@ -73,13 +65,19 @@ def evaluation_summary(found: Findings) -> Summary:
             "Groups": list(groups),
         },
         sliders=partial(sliders, found),
-        formulas=_FORMULAS,
-        stages=len(found.stages),
-        results=len(found.setting.results),
+        **_formulas(found.setting),
         methods=methods(found),
         rerun=found.rerun,
     )
     return fitted(summary, len(found.ranking))
+
+
+def _formulas(setting: Setting) -> dict[str, Any]:
+    """The catalogue is written for the first boundary. Any other is the two-stage case, with the stages pooled."""
+    if setting.split > 1 and not setting.matrix_given:
+        return {"formulas": _OF_A_BOUNDARY + _OF_A_MATRIX, "stages": 2}
+    formulas = _OF_A_BOUNDARY * (setting.split == 1) + _OF_A_MATRIX
+    return {"formulas": formulas, "stages": len(setting.stages), "results": len(setting.results)}
 
 
 def remarks(found: Findings) -> list[str]:

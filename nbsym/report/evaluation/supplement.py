@@ -1,7 +1,8 @@
 """An evaluation's further tables, for the full text, the report and the exports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isfinite
+from typing import Any
 
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting
@@ -10,7 +11,7 @@ from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.tables import IN_DETAIL, at_each_boundary
 from nbsym.report.evaluation.terms import apparent, boundary_name, estimate, is_corrected, with_intervals
 from nbsym.report.names import plain_name
-from nbsym.report.numbers import level_name
+from nbsym.report.numbers import level_name, people
 from nbsym.report.summary import Cell, Estimate, Exact, Share, Table
 
 _SIDE_BY_SIDE = 3  # markers
@@ -29,7 +30,7 @@ def supplement(found: Findings) -> dict[str, Table]:
     made = {"cuts": _cuts(found)} if found.plan else {}
     made |= {
         "consequences": _consequences(found, leaders),
-        "likelihood-ratios": _likelihood_ratios(found),
+        "boundaries": _likelihood_ratios(found),
         "usefulness": _usefulness(found),
     }
     for marker in leaders:
@@ -37,9 +38,19 @@ def supplement(found: Findings) -> dict[str, Table]:
     return made | {"side-by-side": _side_by_side(found, leaders), "quantities": _quantities(found)}
 
 
-def matrix_table(title: str, matrix: Floats | Integers, setting: Setting, printed: int | None = 0) -> Table:
-    rows = [(result, *row) for result, row in zip(setting.results, matrix.tolist(), strict=True)]
+def matrix_table(
+    title: str,
+    matrix: Floats | Integers,
+    setting: Setting,
+    cell: Callable[[Any], Cell],
+    printed: int | None = 0,
+) -> Table:
+    rows = [(result, *map(cell, row)) for result, row in zip(setting.results, matrix.tolist(), strict=True)]
     return Table(title, ["Result \\ stage", *setting.stages], rows, printed=printed)
+
+
+def _people(count: float) -> Cell:
+    return Exact(count, people(count))
 
 
 def _cuts(found: Findings) -> Table:
@@ -64,7 +75,7 @@ def _consequences(found: Findings, markers: Sequence[MarkerResult]) -> Table:
 
     def cell(marker: MarkerResult, name: str) -> Cell:
         if name not in marker.setting.names:
-            return marker.consequences.get(name)
+            return _people(marker.consequences[name]) if name in marker.consequences else None
         share = estimate(marker, name)
         return Estimate(size * share.value, size * share.low, size * share.high)
 
@@ -101,7 +112,11 @@ def _usefulness(found: Findings) -> Table:
     for marker in found.leaders(IN_DETAIL):
         ends = [Share(r / (1 + r) if isfinite(r) else 1.0) for r in marker.useful_r or ()] or [None, None]
         volume = marker.vus and Estimate(marker.vus.estimate, *marker.vus.interval)
-        rows.append((marker.name, *ends, marker.test_tradeoff, volume)[: len(columns)])
+        rows.append(
+            (marker.name, *ends, Exact(marker.test_tradeoff, float(f"{marker.test_tradeoff:.2g}")), volume)[
+                : len(columns)
+            ]
+        )
     if found.setting.matrix_given and found.setting.harm:
         note += " The thresholds leave out the harm of testing."
     return Table("Where each beats treating everyone and no one", columns, rows, note, printed=0)
@@ -110,14 +125,14 @@ def _usefulness(found: Findings) -> Table:
 def _matrices(marker: MarkerResult) -> dict[str, Table]:
     name, setting = marker.name, marker.setting
     uncorrected = " (apparent)" if is_corrected(marker) else ""
-    tables = {
-        "counts": (f"subjects{uncorrected}", marker.counts),
-        "classification": (f"share of each stage given each result{uncorrected}", marker.tau),
-        "yield": (f"yield per {marker.population.size:,} people", marker.yield_table),
+    tables: dict[str, tuple[str, Any, Callable[[Any], Cell]]] = {
+        "counts": (f"subjects{uncorrected}", marker.counts, int),
+        "classification": (f"share of each stage given each result{uncorrected}", marker.tau, Share),
+        "yield": (f"yield per {marker.population.size:,} people", marker.yield_table, _people),
     }
     return {
-        f"{kind}-{name}": matrix_table(f"{name}: {title}", matrix, setting)
-        for kind, (title, matrix) in tables.items()
+        f"{kind}-{name}": matrix_table(f"{name}: {title}", matrix, setting, cell)
+        for kind, (title, matrix, cell) in tables.items()
         if matrix is not None
     }
 
