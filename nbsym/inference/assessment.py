@@ -25,7 +25,9 @@ class TargetMet:
         cls, target: Target, fit: Fit, setting: Setting, validation: Validation | None = None
     ) -> "TargetMet":
         met = bool(target.met_by(fit.observed_tau[None], setting)[0])
-        whole = () if validation is None else validation.held_out[validation.held_out.any(axis=1).all(axis=1)]
+        if validation is None:
+            return cls(target.text, met)
+        whole = validation.held_out[np.all(validation.held_out.sum(axis=1) > 0, axis=1)]  # with every stage
         return cls(
             target.text, met, float(target.met_by(rates(whole), setting).mean()) if len(whole) else None
         )

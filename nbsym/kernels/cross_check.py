@@ -15,6 +15,7 @@ from nbsym.kernels.signature import Signature
 
 _SMALL_SIZES = (3, 4, 6, 12)  # the program is the same at every size, and writing sums out is slow
 _DENOMINATOR = 1024
+_MOST_POINTS = 8  # a formula with a root or a logarithm may have no real value at the first
 
 
 def require_faithful(
@@ -25,15 +26,21 @@ def require_faithful(
 ) -> None:
     """`evaluate` takes a point and its sizes. `sizes` are the numbers of stages and results that are wanted."""
     stages, results = _smallest_defined(signature, *sizes)
-    point = _point(signature, stages, results)
-    values = evaluate(point, (stages, results))
-    for name, expr in formulas.items():
-        exact = _exact(at_size(resolve(expr), stages, results), point)
-        if exact.is_real and not isclose(float(values[name]), exact, rel_tol=1e-9, abs_tol=1e-12):
-            raise InputError(
-                f"The kernel of {name} gives {float(values[name]):.12g} at a test point with k = {stages}, where "
-                f"the formula is exactly {exact:.12g}. This is a fault in nbsym; please report the formula."
-            )
+    waiting = dict(formulas)
+    for seed in range(_MOST_POINTS):
+        point = _point(signature, stages, results, seed)
+        values = evaluate(point, (stages, results))
+        for name, expr in list(waiting.items()):
+            if (exact := _exact(expr, point, stages, results)) is None:
+                continue
+            del waiting[name]
+            if not isclose(float(values[name]), exact, rel_tol=1e-9, abs_tol=1e-12):
+                raise InputError(
+                    f"The kernel of {name} gives {float(values[name]):.12g} at a test point with k = {stages}, "
+                    f"where the formula is exactly {exact:.12g}. This is a fault in nbsym; please report it."
+                )
+        if not waiting:
+            return
 
 
 def _smallest_defined(signature: Signature, stages: int, results: int) -> tuple[int, int]:
@@ -44,9 +51,9 @@ def _smallest_defined(signature: Signature, stages: int, results: int) -> tuple[
     return stages, results
 
 
-def _point(signature: Signature, stages: int, results: int) -> dict[str, Any]:
+def _point(signature: Signature, stages: int, results: int, seed: int) -> dict[str, Any]:
     """Fractions inside the model, with no two likely to be equal."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     point = {}
     for name, shape in signature.shapes(stages, results).items():
         numbers = np.frompyfunc(Rational, 2, 1)(rng.integers(1, _DENOMINATOR, shape), _DENOMINATOR)
@@ -56,7 +63,15 @@ def _point(signature: Signature, stages: int, results: int) -> dict[str, Any]:
     return point
 
 
-def _exact(expr: Expr, point: Mapping[str, Any]) -> Expr:
-    entries = {entry: point[entry.base.name][tuple(map(int, entry.indices))] for entry in expr.atoms(Indexed)}
+def _exact(formula: Expr, point: Mapping[str, Any], stages: int, results: int) -> float | None:
+    """None where it has no finite, real value."""
     scalars = {Symbol(name): value[()] for name, value in point.items() if not value.ndim}
-    return expr.xreplace(entries).xreplace(scalars).evalf(30)
+    try:
+        expr = at_size(resolve(formula), stages, results)
+        entries = {
+            entry: point[entry.base.name][tuple(map(int, entry.indices))] for entry in expr.atoms(Indexed)
+        }
+        value = expr.xreplace(entries).xreplace(scalars).evalf(30)
+    except (ValueError, TypeError):  # SymPy will not compare such values, in a maximum or a condition
+        return None
+    return float(value) if value.is_real else None

@@ -206,6 +206,8 @@ class Program:
         self.arguments = list(arguments)
         self.steps, self.outputs = _assignments(outputs, definitions)
         for expr in self._expressions:
+            if expr.has(S.ImaginaryUnit):
+                raise InputError("A formula takes the root or the logarithm of a negative number.")
             for call in expr.atoms(AppliedUndef):
                 name = call.func.__name__
                 if name not in FLOATS.namespace and not name.startswith("loop__"):

@@ -199,7 +199,7 @@ class Cuts(Rule):
         search, options = first.search(setting), [part.name for part in fields(first)][1:]
         if search.method != "empirical" or len(codes) > FULL_UP_TO or search.goal is not None:
             return {}
-        filled = (~np.isnan(values) @ np.eye(len(setting.rho), dtype=bool)[codes]).all(axis=1)
+        filled = np.all(~np.isnan(values) @ np.eye(len(setting.rho), dtype=bool)[codes], axis=1)
         alike = [
             at
             for at, rule in enumerate(rules)
@@ -303,7 +303,7 @@ class Cuts(Rule):
             tables = (
                 np.abs(np.diff(np.stack(part, axis=-1), axis=1)).astype(np.float64) for part in (train, whole)
             )
-            return Refits(*tables, cuts=cuts, higher=higher)
+            return Refits(next(tables), next(tables), cuts=cuts, higher=higher)
 
         return refit
 

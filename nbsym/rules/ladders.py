@@ -126,7 +126,7 @@ def wide_ladder(
         np.pad(codes.take(order), ((0, 0), (1, 0)))[:, None] == np.arange(stages, dtype=np.int8)[:, None]
     )
     members &= ~beyond[:, None]
-    running = [np.cumsum(members, axis=-1, dtype=np.int32)]
+    running: list[Any] = [np.cumsum(members, axis=-1, dtype=np.int32)]
     if weights is not None and weights.dtype != bool:
         running.append(
             np.cumsum(members * np.pad(_along_rows(weights, order), ((0, 0), (1, 0)))[:, None], axis=-1)

@@ -150,7 +150,7 @@ class SmoothSearch:
 
     def __init__(self, groups: Groups, search: Search, weights: Groups | None = None) -> None:
         self.groups, self.search, self.weights = groups, search, weights
-        each = weights or [None] * len(groups)
+        each: Sequence[Floats | None] = [None] * len(groups) if weights is None else weights
         self.transform: BoxCox | None = box_cox(groups, each) if search.method == "boxcox" else None
         self.scaled = [self.transform(group) for group in groups] if self.transform else groups
         self.starts: Sequence[Integers] = ()

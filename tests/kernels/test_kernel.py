@@ -163,6 +163,10 @@ def test_own_definitions(tmp_path):
     assert nbsym.kernel("kappa", define=definitions)(**TABLE_A) == pytest.approx({"kappa": 6 / 11})
 
 
+def test_a_formula_with_no_real_value_gives_nan():
+    assert np.isnan(nbsym.kernel({"v": "Max(log(tp - 1), 0)"})(**TABLE_A)["v"])
+
+
 def test_own_symbols_may_have_any_name():
     kernel = nbsym.kernel({"value": "lambda*tp - total*fp + Sum(cost[d]*rho[d], (d, 0, k-1))"}, k=2)
     value = kernel(**TABLE_A, **{"lambda": 2, "total": [1, 0], "cost": [0, 10]})["value"]
@@ -218,6 +222,7 @@ def test_bad_inputs_are_refused(inputs, message):
         ("rnb_rulein", "Did you mean 'rnb_rule_in'"),
         ("tp > 0", "claim"),
         ("rho[2]", "exist"),
+        ("tp*sqrt(-2)", "negative number"),
         ("W[0]", "exist"),
     ],
 )

@@ -156,5 +156,6 @@ def _on_normal_stages(rng: np.random.Generator, stages: int) -> tuple[str, float
     groups = [np.sort(rng.normal(stage, 1, 20)) for stage in range(stages)]
     fit = SmoothSearch(groups, Search(Criterion(), "normal", "higher")).fit(np.full(stages, 1 / stages))
     densities = [NormalDist.from_samples(group.tolist()).pdf for group in groups]
-    error = np.abs(fit.tau - reference.classification_by_quadrature(densities, fit.cuts.tolist())).max()
+    expected = reference.classification_by_quadrature(densities, np.asarray(fit.cuts).tolist())
+    error = np.abs(np.subtract(fit.tau, expected)).max()
     return "smooth tau, against quadrature", float(error)
