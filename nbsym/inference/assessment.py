@@ -106,7 +106,9 @@ def apparent(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assess
     spans = fit.plausible_cuts
     if spans is None and fit.cuts is not None and "search" not in fit.parameters:
         spans = np.stack([fit.cuts, fit.cuts], axis=-1)
-    return Assessment(fit, setting, Table.of(fit, cohort) if fit.counts.any() else None, cut_intervals=spans)
+    return Assessment(
+        fit, setting, Table.of(fit, cohort, setting.split) if fit.counts.any() else None, cut_intervals=spans
+    )
 
 
 def published(tau: Floats, counts: Counts, setting: Setting) -> Assessment:

@@ -16,7 +16,6 @@ from nbsym.inference.measures import reported_values
 from nbsym.inference.sampling import (
     cluster_totals,
     critical_value,
-    degrees_of_freedom,
     variance_between,
     variance_of_total,
 )
@@ -158,16 +157,16 @@ def paired(pair: Mapping[str, Assessment], cohort: Cohort, both: Flags) -> Compa
     variances = variance_of_total(tau_first - tau_second + (rho_first - rho_second), cohort)
     variances += ((_between_repeats(first, names) - _between_repeats(second, names)) ** 2).sum(axis=1)
     if not np.array_equal(*results):
-        nothing_varies = not np.abs(tau_first - tau_second).max(
-            initial=0, where=~np.isnan(tau_first)
-        ) > 1e-12 / len(cohort)
-        variances += _small_sample_variance(first, names, nothing_varies=nothing_varies)
-    critical = critical_value(
-        first.setting.level, degrees_of_freedom(cohort.design and cohort.design.subset(both))
-    )
-    return replace(
-        found, intervals=_with_intervals(found.differences, variances, critical), n=int(both.sum())
-    )
+        unvarying = np.allclose(tau_first, tau_second, rtol=0, atol=1e-12 / len(cohort), equal_nan=True)
+        variances += _small_sample_variance(
+            first, names, every_stage=unvarying or first.resampled or second.resampled
+        )
+    intervals = _with_intervals(found.differences, variances, _critical_value(first, second))
+    return replace(found, intervals=intervals, n=int(both.sum()))
+
+
+def _critical_value(*pair: Assessment) -> float:
+    return critical_value(pair[0].setting.level, min(found.table.freedom for found in pair if found.table))
 
 
 def _between_repeats(found: Assessment, names: Sequence[str]) -> Floats:
@@ -180,14 +179,15 @@ def _between_repeats(found: Assessment, names: Sequence[str]) -> Floats:
     )
 
 
-def _small_sample_variance(found: Assessment, names: Sequence[str], *, nothing_varies: bool) -> Floats:
+def _small_sample_variance(found: Assessment, names: Sequence[str], *, every_stage: bool) -> Floats:
     """That of two more subjects on whom the tests disagree, one each way (Bonett and Price), in each small stage.
 
-    Without it, three cases and three controls can give an interval of no width.
+    Without it, three cases and three controls can give an interval of no width. Rules that were fitted to the
+    subjects agree in them more than they will in others, so for those it is added in `every_stage`.
     """
     sizes = found.fit.counts.sum(axis=0)
     spans = np.ptp(influences(found.expected_tau, found.setting, names)[0], axis=1)
-    return 2 * ((spans / sizes)[:, (sizes < FEW_SUBJECTS) | nothing_varies] ** 2).sum(axis=1)
+    return 2 * ((spans / sizes)[:, (sizes < FEW_SUBJECTS) | every_stage] ** 2).sum(axis=1)
 
 
 @np.errstate(all="ignore")
@@ -197,7 +197,10 @@ def between_groups(pair: Mapping[str, Assessment], cohorts: Sequence[Cohort]) ->
     differences = _differences(*pair.values())
     names, design, shared = list(differences), cohorts[0].design, 0.0
     tables = [(found.table, found.setting) for found in pair.values() if found.table is not None]
-    variances = sum(table.standard_errors(setting, names) ** 2 for table, setting in tables)
+    variances = sum(
+        np.fmax.reduce([one.standard_errors(setting, names) for one in table.with_padded(setting)]) ** 2
+        for table, setting in tables
+    )
     if design is not None:
         one, other = (
             cluster_totals(
@@ -211,7 +214,7 @@ def between_groups(pair: Mapping[str, Assessment], cohorts: Sequence[Cohort]) ->
             - variance_between(one, design)
             - variance_between(other, design)
         )
-    critical = critical_value(tables[0][1].level, degrees_of_freedom(*(cohort.design for cohort in cohorts)))
+    critical = _critical_value(*pair.values())
     return Difference(
         first, second, differences, _with_intervals(differences, np.maximum(variances + shared, 0), critical)
     )

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Integers
+from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.design import Design
+from nbsym.rules.grouping import effective_size
 
 
 def critical_value(level: float, freedom: float = inf) -> float:
@@ -30,6 +31,14 @@ def degrees_of_freedom(*designs: Design | None) -> float:
         return inf
     clusters = np.unique(np.concatenate([design.clusters for design in known]))
     return max(len(clusters) - len(np.unique(known[0].strata[clusters])), 1)
+
+
+def freedom_at_boundary(design: Design, diseased: Flags) -> float:
+    """Fewer, if the diseased or the others lie in few clusters: a rate among them rests on those alone."""
+    if not design.clustered:
+        return inf
+    sides = (np.bincount(design.clusters, design.weights * side) for side in (diseased, ~diseased))
+    return max(min(degrees_of_freedom(design), *(effective_size(totals) - 1 for totals in sides)), 1)
 
 
 def cluster_totals(influences: Floats, design: Design) -> Floats:

@@ -15,9 +15,9 @@ from nbsym.algebra.symbols import b, d, q, rho, u
 from nbsym.data.arrays import Counts, Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Quantities, Setting
-from nbsym.inference.sampling import covariance_of_cells, critical_value, degrees_of_freedom
+from nbsym.inference.sampling import covariance_of_cells, critical_value, freedom_at_boundary
 from nbsym.rules.grouping import effective_size
-from nbsym.rules.rule import Fit
+from nbsym.rules.rule import Fit, rates
 
 SPARSE_BELOW = 5  # subjects in a cell; Cochran's rule
 
@@ -47,7 +47,7 @@ class Table:
     )
 
     @classmethod
-    def of(cls, fit: Fit, cohort: Cohort | None = None) -> "Table":
+    def of(cls, fit: Fit, cohort: Cohort | None = None, split: int = 1) -> "Table":
         """The table of the subjects whom the fitted rule classifies."""
         table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
         if cohort is None or cohort.design is None or fit.rule is None:
@@ -57,7 +57,7 @@ class Table:
         covariance = DesignCovariance(
             np.bincount(cells, design.weights, count).reshape(shape),
             covariance_of_cells(cells, count, design),
-            degrees_of_freedom(design.subset(results >= 0)),
+            freedom_at_boundary(design.subset(results >= 0), cohort.codes[results >= 0] >= split),
         )
         sizes = [
             effective_size(design.weights[(results >= 0) & (cohort.codes == at)]) for at in range(cohort.k)
@@ -71,6 +71,10 @@ class Table:
         parts = {name: np.array([getattr(table, name) for table in tables]) for name in names}
         refitting = None if tables[0].refitting is None else np.array([table.refitting for table in tables])
         return cls(**parts, design=tables[0].design, refitting=refitting)
+
+    @property
+    def freedom(self) -> float:
+        return inf if self.design is None else self.design.freedom
 
     @np.errstate(all="ignore")
     def standard_errors(self, setting: Setting, names: Quantities, **changed: Floats) -> Floats:
@@ -124,10 +128,10 @@ class Table:
         """A sparse cell understates its variance, and an empty one has none. So the interval also spans the one
         that results when such columns get one more negative and one more positive subject (Agresti and Caffo).
         """
-        critical = critical_value(setting.level, inf if self.design is None else self.design.freedom)
+        critical = critical_value(setting.level, self.freedom)
         bounds = np.array(list(map(setting.bounds, names)))
         errors, ends = [], []
-        for table in (self, *self._padded(setting.first_positive)):
+        for table in self.with_padded(setting):
             values = setting.stacked(table.tau, names, **changed)
             errors.append(table.standard_errors(setting, names, **changed))
             ends += [
@@ -136,21 +140,15 @@ class Table:
             ]
         return errors[0], np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
 
-    def _padded(self, first_positive: int) -> list["Table"]:
+    def with_padded(self, setting: Setting) -> list["Table"]:
+        """This table and, if a cell is sparse, the one with `padded_counts`."""
         counts = self.tau * self.sizes[..., None, :]
-        padded = padded_counts(counts, self.possible, first_positive)
-        if np.array_equal(padded, counts):
-            return []
-        sizes = np.where((padded != counts).any(axis=-2), padded.sum(axis=-2), self.sizes)
-        return [
-            replace(
-                self,
-                tau=np.where(
-                    sizes[..., None, :] == self.sizes[..., None, :], self.tau, padded / sizes[..., None, :]
-                ),
-                sizes=sizes,
-            )
-        ]
+        padded = padded_counts(counts, self.possible, setting.first_positive)
+        sparse = (padded != counts).any(axis=-2)
+        if not sparse.any():
+            return [self]
+        tau = np.where(sparse[..., None, :], rates(padded), self.tau)
+        return [self, replace(self, tau=tau, sizes=np.where(sparse, padded.sum(axis=-2), self.sizes))]
 
 
 def padded_counts(counts: Floats | Integers, possible: Flags, first_positive: int = 1) -> Floats:

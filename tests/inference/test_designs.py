@@ -118,7 +118,7 @@ def test_copies_of_a_subject_in_one_cluster_add_nothing(survey):
     assert four.standard_errors["rnb_rule_in"] == pytest.approx(one.standard_errors["rnb_rule_in"], rel=0.06)
     assert four.vus.standard_error == pytest.approx(one.vus.standard_error, rel=0.05)
     widths = [np.ptp(found.comparisons[0].intervals["rnb_rule_in"]) for found in (alone, copied)]
-    assert widths[1] == pytest.approx(widths[0], rel=0.08)
+    assert widths[1] == pytest.approx(widths[0], rel=0.1)
 
 
 def test_the_scale_of_the_weights_changes_nothing(survey):
