@@ -53,6 +53,7 @@ def test_it_defines_what_it_uses_and_no_more(tmp_path):
         "A.3 (Relative net benefit)",
     ]
     assert all(f"{symbol} = " in text for symbol in (r"\mathrm{TP}", r"\mathrm{Prev}", "O", "W_i"))
+    assert re.findall(r"The (.*), \$.mathbf", text) == ["yield table", "collapsed utility matrix for rule-in"]
     assert "GPLR" not in text and "$u_{bd}$" not in text
 
 

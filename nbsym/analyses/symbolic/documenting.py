@@ -35,6 +35,7 @@ from nbsym.report.appendix.blocks import Appendix
 from nbsym.report.appendix.contents import Material, composed
 from nbsym.report.appendix.latex import to_latex
 from nbsym.report.appendix.markdown import to_markdown, to_word
+from nbsym.report.appendix.quantities import matrices_behind
 
 _WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
     ".tex": to_latex,
@@ -87,7 +88,7 @@ def document(
     shown += [step.right for each in (*measures, *variances) for step in each.steps]
     definitions = meanings_of(model).behind(shown) if names or claimed else list(model.definitions)
     quantities = _steps([*shown, *(right for _, right in definitions)], model, stages)
-    grids = {name: matrix_grid(name, stages, model) for name in matrices}
+    grids = {name: matrix_grid(name, stages, model) for name in (*matrices, *matrices_behind(quantities))}
     material = Material(model, stages, grids, quantities, definitions, measures, variances, verdicts)
     appendix = composed(material, partial(printer_for, model, symbols))
     return write_atomically(path, _WRITERS[Path(path).suffix.lower()](appendix), inputs=inputs)

@@ -1,5 +1,6 @@
 """The catalogue's part of an appendix: a table of the simple definitions, and propositions for the rest."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -7,6 +8,7 @@ from sympy import Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import resolve
+from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.symbols import u
 from nbsym.notation.derivations import equation
@@ -82,6 +84,12 @@ def propositions(steps: Steps, setter: Typesetter) -> Iterator[Proposition]:
         yield Proposition(Label("proposition", _key(names[0])), title, Paragraph(statement), Paragraph(proof))
 
 
+def matrices_behind(steps: Steps) -> list[str]:
+    """The matrices that the propositions' proofs speak of."""
+    reasons = " ".join(step.reason for name in _DERIVED & steps.keys() for step in steps[name])
+    return [name for name, matrix in MATRICES.items() if re.search(f"the {matrix.meaning}(?! for)", reasons)]
+
+
 def _key(name: str) -> str:
     return name.replace("_", "-")
 
@@ -100,6 +108,7 @@ def _working(steps: Sequence[Step], opening: Run, setter: Typesetter) -> Run:
     ):
         run = list(group)
         reasons = ", then ".join(step.reason[0].lower() + step.reason[1:] for step in run)
-        words = setter.words(reasons if parts is opening and opening else capitalised(reasons))
-        parts = [*parts, *words, ": ", *setter.chain(left, [step.right for step in run])]
+        sentence = "solving gives " if reasons == "solve" else f"{reasons}: "
+        words = setter.words(sentence if parts is opening and opening else capitalised(sentence))
+        parts = [*parts, *words, *setter.chain(left, [step.right for step in run])]
     return parts
