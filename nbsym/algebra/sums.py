@@ -91,7 +91,9 @@ def count_terms(expr: Basic, sizes: Mapping[Symbol, Integer]) -> int:
             [1, *(count_terms(argument, sizes) for argument in expr.args if argument.has(Sum, MaxOver))]
         )
     if terms > MAX_TERMS:
-        raise InputError(f"{expr} has more than {MAX_TERMS:,} terms at k = {sizes[k]}. Use a smaller k.")
+        raise InputError(
+            f"{str(expr)[:80]} has more than {MAX_TERMS:,} terms at k = {sizes[k]}. Use a smaller k."
+        )
     return terms
 
 

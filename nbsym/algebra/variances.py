@@ -26,7 +26,7 @@ class Calculus:
     expr: Expr
     roles: Roles
     meaning: Meaning
-    named: Naming
+    named: Naming = unnamed
 
     def _partials(self, entry: Indexed) -> Partials:
         limits = [(index, self.roles.first, self.roles.last) for index in entry.indices]

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
 
-from sympy import Basic, Expr, Indexed, Symbol
+from sympy import Basic, Expr, Indexed, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.indices import rebuilt, substituted
+from nbsym.algebra.indices import rebuilt, substituted, with_plain_indices
 from nbsym.algebra.model import EMPTY, Definition, Model, indices_of, name_of
+from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import written_out
@@ -32,17 +33,16 @@ def is_general(left: Basic, model: Model) -> bool:
 def in_order_of_use(definitions: Iterable[Definition], model: Model) -> list[Definition]:
     """Each definition after those that it uses. Of two for one name, the second holds from where it stands."""
     kept: list[Definition] = []
+    latest: dict[tuple[str, int], Basic] = {}
     for left, right in definitions:
-        same = [
-            old
-            for old in kept
-            if (name_of(old[0]), len(indices_of(old[0]))) == (name_of(left), len(indices_of(left)))
-            if is_general(old[0], model) and is_general(left, model)
-        ]
-        kept = [each for each in kept if each not in same] + [(left, right)]
-        if same:
-            earlier = EMPTY.extended(sizes=model.sizes, definitions=same)
+        key = name_of(left), len(indices_of(left))
+        kept.append((left, right))
+        if is_general(left, model) and key in latest:
+            old = kept.pop([name for name, _ in kept].index(latest[key]))
+            earlier = EMPTY.extended(sizes=model.sizes, definitions=[old])
             kept = [(name, written_out(value, earlier)) for name, value in kept]
+        if is_general(left, model):
+            latest[key] = left
     needs: dict[str, set[str]] = {}
     for definition in kept:
         needs.setdefault(name_of(definition[0]), set()).update(_needs(definition))
@@ -56,9 +56,13 @@ def in_order_of_use(definitions: Iterable[Definition], model: Model) -> list[Def
             f"The definition of {circle[0]} depends on {circle[0]} itself: {' uses '.join(circle)}. Break the circle."
         ) from None
     order: dict[str, None] = {}
+    places = {name: at for at, name in enumerate(needs)}
     waiting = list(needs)[::-1]
     while waiting:  # not the sorter's order, which would move definitions that stand well as they are
-        first = [name for name in needs if name in needs[waiting[-1]] and name not in order]
+        first = sorted(
+            (name for name in needs[waiting[-1]] if name in places and name not in order),
+            key=places.__getitem__,
+        )
         waiting += first[::-1]
         if not first:
             order[waiting.pop()] = None
@@ -79,6 +83,12 @@ class Meanings:
 
     def __call__(self, expr: Expr) -> Expr | None:
         return self._meaning(expr) if isinstance(expr, Symbol | Indexed | AppliedUndef) else None
+
+    def unshadowed(self, expr: Expr) -> Expr:
+        """`expr` with no sum whose index is also the name of one of the user's numbers."""
+        indices = {limit[0] for part in expr.atoms(Sum, MaxOver) for limit in part.limits}
+        names = [name for name, rank in self.own if not rank]
+        return with_plain_indices(expr, names) if any(map(self.is_own, indices)) else expr
 
     def is_own(self, expr: Basic) -> bool:
         is_named = isinstance(expr, Symbol | Indexed | AppliedUndef)
@@ -109,7 +119,9 @@ class Meanings:
         left, right = definition
         values = dict(zip(indices_of(left), indices_of(expr), strict=True))
         whole = indices_of(left) if isinstance(left, Indexed) else ()
-        return substituted(computable(right, whole), {**dict(self.model.size_defaults), **values})
+        return self.unshadowed(
+            substituted(computable(right, whole), {**dict(self.model.size_defaults), **values})
+        )
 
     def expanded(self, expr: Basic, which: Callable[[Expr], bool] = lambda _: True) -> Basic:
         """`expr` with the names for which `which` holds written out, at every level."""

@@ -25,8 +25,8 @@ class Working:
     """Derivations for one formula, in the notation of `model`, for `stages` stages or for every number."""
 
     def __init__(self, tree: Expr, model: Model = K_STAGE, stages: int | None = None) -> None:
-        self.tree, self.expr, self.model, self.stages = tree, computable(tree), model, stages
-        self.meanings = meanings_of(model)
+        self.tree, self.model, self.stages, self.meanings = tree, model, stages, meanings_of(model)
+        self.expr = self.meanings.unshadowed(computable(tree))
         self.roles = roles_in(tree, model)
         self.is_catalogued = self._is_catalogued(tree)
 

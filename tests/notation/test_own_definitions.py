@@ -64,6 +64,12 @@ def test_a_definition_of_r_reaches_the_catalogue_but_a_new_name_does_not():
     assert variance.xreplace({**VALUES, sympy.IndexedBase("n")[1]: 24}) == pytest.approx(0.01)
 
 
+def test_a_name_is_not_the_index_of_a_sum():
+    own = {"define": ["b := specificity", "mean := b + Sum(b*tau[b,1], (b, 0, k-1))"]}
+    values = {**VALUES, **{sympy.IndexedBase("n")[d]: 25 for d in range(2)}}
+    assert nbsym.delta_variance("mean", 2, **own).xreplace(values) == pytest.approx((0.16 + 0.24) / 25)
+
+
 def test_cases_inside_nested_sums_keep_their_meaning():
     b, d = sympy.symbols("b d")
     loss = sympy.Piecewise((0, sympy.Eq(b, d)), (2 / (d - b), b < d), (1, True))

@@ -13,7 +13,7 @@ from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
-from nbsym.notation.meanings import names_used
+from nbsym.notation.meanings import meanings_of, names_used
 from nbsym.notation.reading import is_claim, read
 from nbsym.notation.staging import foreign_arrays, in_stages, names_of
 from nbsym.notation.text import to_text
@@ -73,7 +73,7 @@ def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
     tree = read_formula(source, model)
     if is_claim(tree):
         raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
-    return computable(tree)
+    return meanings_of(model).unshadowed(computable(tree))
 
 
 def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:

@@ -1,13 +1,14 @@
 """`nbsym.gradient` and `nbsym.delta_variance`."""
 
-from sympy import Add, Expr, Indexed
+from dataclasses import replace
+
+from sympy import Add, Dummy, Expr, Indexed
 
 from nbsym.algebra.forms import resolve
-from nbsym.algebra.model import K_STAGE
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size, tau
-from nbsym.algebra.variances import at_each_entry
+from nbsym.algebra.variances import Calculus, at_each_entry
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.notation.calculus import ModelCalculus, Prevalences
@@ -33,13 +34,11 @@ def gradient(
     if k is None:
         return ModelCalculus(in_own_arrays(expr, model), model).gradient()
     stages = checked_size(k)
-    staged = in_stages(expr, model, stages)
-    whole = at_size(resolve(staged), stages)
-    slopes = at_each_entry(ModelCalculus(staged, K_STAGE).gradient(), STANDARD, stages)
-    return {
-        entry: _in_entries_of(whole, at_size(resolve(slope), stages), stages)
-        for entry, slope in slopes.items()
-    }
+    staged = at_size(resolve(in_stages(expr, model, stages)), None)
+    at_size(staged, stages)  # refuses an entry that does not exist
+    calculus = Calculus(staged, replace(STANDARD, letters=(Dummy(), Dummy())), lambda _: None)
+    slopes = at_each_entry(calculus.gradient(), STANDARD, stages)
+    return {entry: at_size(slope, stages) for entry, slope in slopes.items()}
 
 
 def delta_variance(
