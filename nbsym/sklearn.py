@@ -1,5 +1,6 @@
 """nbsym for scikit-learn: a classifier and a scorer. It needs the extra nbsym[sklearn]."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -140,7 +141,7 @@ def make_scorer(
     """
     if unknown := options.keys() - vars(SettingOptions()).keys():
         raise InputError(f"make_scorer has no option {listed(sorted(unknown))}.")
-    valuing = SettingOptions(**options | {"quantities": [quantity]})
+    valuing = replace(SettingOptions(**options), quantities=[quantity])
     return metrics.make_scorer(_score, valuing=valuing, order=order, greater=greater_is_better)
 
 

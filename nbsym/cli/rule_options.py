@@ -56,8 +56,8 @@ def rule_files(destinations: Sequence[str], inputs: Sequence[Path | None]) -> di
 
 
 def save_rules(found: "Findings", files: dict[Path, str | None]) -> None:
-    for name in filter(None, files.values()):
-        require_choice("The marker of --save-rule", name, found.markers)
+    for named in filter(None, files.values()):
+        require_choice("The marker of --save-rule", named, found.markers)
     for path, name in files.items():
         marker = found.markers[name or found.ranking[0]]
         if marker.rule:

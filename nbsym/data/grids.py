@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -150,8 +150,7 @@ class _Body:
         if rows:
             self.last_gap = self.gap if regular else self.last_gap
             self.numbers.append(np.arange(numbers[0], numbers[-1] + 1) if regular else np.array(numbers))
-            columns = islice(zip_longest(*rows, fillvalue=""), self.filled)
-            columns = chain(columns, [[""] * len(rows)] * (self.filled - max(map(len, rows))))
+            columns = islice(chain(zip_longest(*rows, fillvalue=""), repeat([""] * len(rows))), self.filled)
             self.pieces.append(list(map(Packed.GAP.join, columns) if self.separator else columns))
 
     def columns(self) -> list[Any]:

@@ -11,10 +11,11 @@ term for each middle stage. Every Newton step is then two matrix products for th
 
 import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Integers
+from nbsym.data.arrays import Flags, Floats, Integers
 
 RIDGE = 1e-10  # on standardised slopes: far below the data's say, yet slopes stay finite where stages are separated
 _TOLERANCE = 1e-13  # on the gain in mean log likelihood that a step promises; that step is still taken
@@ -54,7 +55,7 @@ class OrdinalModel:
         moved = stiffer.refit(self._weights, self.parameters)[0] - self.parameters
         return bool(np.abs(self._rows @ moved).max() > 1)
 
-    def refit(self, weights: Floats, start: Floats | None) -> Floats:
+    def refit(self, weights: Floats | Flags, start: Floats | None) -> Floats:
         """The parameters for each row of `weights`. The maximum is unique; `start` only saves steps."""
         weights = weights / weights.sum(axis=1, keepdims=True)
         totals = weights @ self._members
@@ -64,7 +65,7 @@ class OrdinalModel:
         for _ in range(_MOST_STEPS):
             here = found[active]
             gradient, information = self._derivatives(here, chances, weights, middle)
-            step = np.linalg.solve(information, gradient[..., None])[..., 0]
+            step: Any = np.linalg.solve(information, gradient[..., None])[..., 0]
             going = (step * gradient).sum(axis=1) > _TOLERANCE
             found[active] += step
             if not going.all():

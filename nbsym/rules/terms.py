@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats
+from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.rows import Rows
 from nbsym.data.spelling import label_key, listed, quoted, shown
 from nbsym.data.stages import MAX_LABELS, pool_keys
@@ -84,7 +84,7 @@ class Term:
             )
         return found[:, None]
 
-    def _places(self, rows: Rows, levels: tuple[str, ...]) -> Floats:
+    def _places(self, rows: Rows, levels: tuple[str, ...]) -> Integers:
         column = rows.categories(self.column)
         place_of = {key: at for at, level in enumerate(levels) for key in pool_keys(level)}
         labels, codes = column.levels or (), column.values.astype(int)

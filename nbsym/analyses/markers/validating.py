@@ -51,7 +51,8 @@ class ExternalValidation(Evaluation):
         return super().to_dict() | {"development": strict(to_record(self.development))}
 
     def summary(self) -> Summary:
-        return validation_summary(self, self.development, super().summary())
+        summary = super().summary()
+        return validation_summary(self, self.development, summary) if self.development else summary
 
 
 def validate(rule: Any, frame: Any, stage: str | None = None, **options: Any) -> ExternalValidation:
@@ -73,23 +74,21 @@ def validate(rule: Any, frame: Any, stage: str | None = None, **options: Any) ->
         raise InputError(f"validate refits nothing, so leave out {', '.join(fitting)}.")
     rules, files = _named(rule)
     made = [development for one in rules.values() if (development := getattr(one, "development", None))]
-    if not made:
-        raise InputError(
-            "validate needs a rule that evaluate has fitted. Judge given rules with evaluate itself."
-        )
     given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in OPTIONS if name in given}
-    if not isinstance(frame, Cohort):
+    if made and not isinstance(frame, Cohort):
         stage, reading = stage or made[0].stage_column, {"order": made[0].stages} | made[0].reading(reading)
     cohort = Cohort.of(frame, stage, columns_named(rules), **reading)
     for development in made:
         _require_same_stages(development, cohort)
-    given = _made_for(made[0], cohort.stages, given) | given
+    if made:
+        given = _made_for(made[0], cohort.stages, given) | given
+    given.pop("n_resamples", None)
     # With no resamples, evaluate would call the values apparent. These rules learn nothing, so none is drawn.
-    found = _unresampled(evaluate(cohort, markers=rules, **given | {"n_resamples": 1}))
+    found = _unresampled(evaluate(cohort, markers=rules, n_resamples=1, **given))
     origin = Origin("validate", {"rule": rules, **given, **cohort.options}, cohort.path, cohort.sha256)
-    rerun = origin.details(found.setting)
-    return ExternalValidation(**vars(found) | {"rerun": rerun, "inputs": (*found.inputs, *files)})
+    found = replace(found, rerun=origin.details(found.setting), inputs=(*found.inputs, *files))
+    return ExternalValidation(**vars(found))
 
 
 def _unresampled(found: Findings) -> Findings:
