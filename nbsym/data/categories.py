@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.columns import Place, distinct
-from nbsym.data.spelling import MISSING, Key, listed, quoted
+from nbsym.data.spelling import MISSING, Key, folded, listed, quoted, shown
 from nbsym.data.stages import Label, labels_in, pool_keys
 from nbsym.errors import InputError, suggestion
 
@@ -45,6 +45,19 @@ class Labelled:
         if len(set(names)) < len(names):
             names = tuple(label.described for _, label in first.values())
         return Column(self.name, table[column.index], names, column.ordered)
+
+    def as_codes(self) -> Column:
+        """Equal labels get equal numbers, and no names: there may be as many as there are families in a country."""
+        column = distinct(self.cells, self.name)
+        usual = MISSING | set(map(shown, self.missing))
+        seen: dict[Any, int] = {}
+        keys = (
+            cell if isinstance(cell, np.number) and cell == cell else folded(cell) for cell in column.values
+        )
+        table = [
+            np.nan if key in usual or key in self.missing else seen.setdefault(key, len(seen)) for key in keys
+        ]
+        return Column(self.name, np.array(table, np.float64)[column.index], ordered=False)
 
     def by_levels(self, levels: Sequence[str]) -> Column:
         """In the order of `levels`, where "a|b" pools two labels. Any other label is refused."""

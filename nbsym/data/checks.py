@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.arrays import Floats
+from nbsym.data.numbers import widened
 from nbsym.errors import InputError
 
 
 def number(name: str, value: Any, low: float = -inf, high: float = inf, *, strict: bool = False) -> float:
     """`value` as a finite float from `low` to `high`; with `strict`, not at either end."""
     try:
-        given = float(value)
+        given = float(widened(np.asarray(value)) if isinstance(value, np.floating) else value)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a number; got {value!r}.") from None
     if not (isfinite(given) and (low < given < high if strict else low <= given <= high)):
@@ -35,10 +36,12 @@ def whole_number(name: str, value: Any, low: int = 0, high: float = inf) -> int:
 def numbers(name: str, values: Any) -> Floats:
     """A number or a list of them, as a flat array without NaN."""
     try:
-        array = np.atleast_1d(np.asarray(values, dtype=np.float64))
+        given = np.atleast_1d(values)
+        array = widened(np.asarray(given))
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a list of numbers; got {values!r}.") from None
-    if array.ndim != 1 or not array.size or np.isnan(array).any():
+    masked = type(given).__name__ == "MaskedArray" and given.mask.any()  # type: ignore[attr-defined]
+    if array.ndim != 1 or not array.size or np.isnan(array).any() or masked:
         raise InputError(f"{name} must be a flat list of numbers, none of them missing; got {values!r}.")
     return array
 

@@ -1,6 +1,6 @@
 """The subjects of a study."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from inspect import signature
 from typing import Any, Self
@@ -17,7 +17,7 @@ from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_text, listed, quoted
 from nbsym.data.stages import MAX_LABELS, Order, split_index
 from nbsym.data.subjects import read_subjects
-from nbsym.errors import InputError
+from nbsym.errors import InputError, suggestion
 
 
 class Cohort(Rows):
@@ -55,14 +55,14 @@ class Cohort(Rows):
         data: Any,
         stage: str,
         order: Order | None = None,
-        missing: Iterable[object] = (),
+        missing: Collection[object] = (),
         *,
         levels: Mapping[str, Order] | None = None,
         weights: str | None = None,
         cluster: str | None = None,
         survey_strata: str | None = None,
         where: Mapping[str, Any] | None = None,
-        keep: Iterable[object] | bool = (),
+        keep: Collection[object] | bool = (),
         sheet: str | int | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
@@ -105,6 +105,8 @@ class Cohort(Rows):
     @classmethod
     def of(cls, data: Any, stage: str | None = None, needs: Sequence[str] = (), **options: Any) -> "Cohort":  # type: ignore[override]
         """`data` itself if it is a cohort, and otherwise the cohort that is read from it."""
+        for name in options.keys() - OPTIONS:
+            raise InputError(f"There is no option {name!r}.{suggestion(name, OPTIONS)}")
         if not isinstance(data, Cohort):
             if stage is None:
                 raise InputError("Name the column of true stages with stage=, or pass an nbsym.Cohort.")
@@ -292,7 +294,7 @@ def _design(
     weights, cluster, strata = (sampling[role] for role in _SAMPLING)
     design = design_of(
         None if weights is None else Column(everyone.name_of(weights), everyone.sheet.numbers(weights)),
-        None if cluster is None else everyone.categories(cluster),
+        None if cluster is None else everyone._labelled(everyone.name_of(cluster)).as_codes(),
         None if strata is None else everyone.categories(strata),
         used,
         everyone.place,

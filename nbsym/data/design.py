@@ -57,7 +57,7 @@ def design_of(
     if cluster is None:
         clusters[sampled], of_clusters = np.arange(len(in_stratum)), in_stratum
     else:  # a label may repeat in another stratum, where it names another cluster
-        count = len(cluster.levels or ())
+        count = len(used)
         nested = in_stratum * count + cluster.values[sampled].astype(np.intp)
         pairs, clusters[sampled] = np.unique(nested, return_inverse=True)
         of_clusters = pairs // count

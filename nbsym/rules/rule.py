@@ -252,7 +252,8 @@ class FittedRule(Rule):
     def predict(self, data: Any, **reading: Any) -> Any:
         """Each row's result, as a pandas Series of ordered labels; missing stays missing.
 
-        `data` is a frame, a dict of columns or a file, and `reading` has `Cohort`'s options for reading it.
+        `data` is a frame, a dict of columns, a file, or the values of its one column.
+        `reading` has `Cohort`'s options for reading it.
         """
         from pandas import Categorical
 
@@ -263,6 +264,10 @@ class FittedRule(Rule):
 
     def rows_of(self, data: Any, **reading: Any) -> Rows:
         """New patients, whose codes for a missing value are taken to include those of the rule's own study."""
+        if len(self.columns) == 1 and (
+            isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1
+        ):
+            data = {self.columns[0]: data}
         return Rows.of(
             data, self.columns, **(self.development.reading(reading) if self.development else reading)
         )

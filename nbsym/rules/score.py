@@ -114,7 +114,8 @@ class Score(Rule):
     require: str | None = None
 
     def __post_init__(self) -> None:
-        terms = (self.terms,) if isinstance(self.terms, str) else tuple(dict.fromkeys(map(str, self.terms)))
+        several = isinstance(self.terms, Iterable) and not isinstance(self.terms, str)
+        terms = tuple(dict.fromkeys(map(str, self.terms if several else [self.terms])))
         if not 1 <= len(terms) <= MOST_TERMS:
             raise InputError(f"A score needs from 1 to {MOST_TERMS} terms; got {len(terms):,}.")
         object.__setattr__(self, "terms", terms)

@@ -188,7 +188,7 @@ def test_validation_is_shown_beside_development(development):
 def test_a_rule_remembers_the_codes_for_a_missing_value():
     rule = developed({"blood": "CA19_9"}, FIRST.fillna({"CA19_9": -9}), missing=[-9]).markers["blood"].rule
     assert rule.predict({"CA19_9": [-9]}).isna().all()
-    assert rule.predict({"CA19_9": [-9]}, keep=[-9]).tolist() == ["control"]
+    assert rule.predict([-9], keep=[-9]).tolist() == ["control"]
 
 
 def test_the_commands_develop_validate_and_apply(cli, development, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import nbsym
 from nbsym import InputError
 from nbsym.data.matrices import read_matrices, read_matrix
 
@@ -196,3 +197,15 @@ def test_unknown_stages_need_an_order_if_the_table_may_be_reversed(read, rows):
         [180, 10],
         [20, 90],
     ]
+
+
+def test_the_commands_say_that_a_margin_was_dropped(cli, tmp_path):
+    (tmp_path / "t.csv").write_text(TWO + "Gesamt,200,100\n")
+    run = cli("table", tmp_path / "t.csv")
+    assert ("gains 80%" in run.stdout, "The row 'Gesamt'" in run.stderr) == (True, True)
+
+
+def test_risks_by_stage_are_read_by_label():
+    risks = pd.Series({"AD": 1, "MCI": 0})
+    marker = nbsym.evaluate_table(pd.DataFrame(VALUES, STAGES, STAGES), missed_risk=risks).markers["test"]
+    assert marker.consequences["harmed_by_missed_disease"] == pytest.approx(1000 * 2 / 415)

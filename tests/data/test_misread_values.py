@@ -39,11 +39,16 @@ def test_four_byte_floats_are_the_decimals_that_were_typed(tmp_path):
         assert_array_equal(Cohort(data, "y", missing=["99.9"]).numbers("x"), [*X, np.nan])
     found = nbsym.evaluate(frame[:6], "y", ["x"], cuts=[2.2], direction="higher").markers["x"].estimates
     assert (found["sensitivity"], found["specificity"]) == pytest.approx((2 / 3, 1))
+    severer = nbsym.evaluate(frame[:6], "y", ["x"], cuts=frame.x[1:2], direction="higher", at_cut="severer")
+    assert severer.markers["x"].counts.tolist() == [[1, 0], [2, 3]]
 
 
 @given(arrays(st.sampled_from([np.float32, np.float16]), 50))
 def test_widening_agrees_with_printing(values):
     with np.errstate(invalid="ignore"):
+        assert_array_equal(widened(values).astype(values.dtype), values)
+        # Below a power of two the floats lie closer, so printing may save a digit by rounding the wrong way.
+        values = values[np.abs(np.frexp(values)[0]) != 0.5]
         assert_array_equal(widened(values), [float(str(value)) for value in values])
 
 
@@ -128,6 +133,8 @@ def test_what_is_masked_is_missing():
         x[1] = np.ma.masked
         cohort = Cohort.from_arrays({"x": x}, np.ma.array(Y, mask=[1, 0, 0, 0, 0, 0]))
         assert np.isnan(cohort.numbers("x")).tolist() == [True, False, False, False, False]
+    with pytest.raises(InputError, match="none of them missing"):
+        nbsym.evaluate_table([[48, 10], [12, 30]], np.ma.array([0.5, 0.5], mask=[0, 1]))
     with pytest.raises(InputError, match="row 1, column 2"):
         nbsym.evaluate_table(np.ma.array([[48, 10], [12, 30]], mask=[[0, 1], [0, 0]]))
 

@@ -86,6 +86,7 @@ def evaluate_table(
         ranking,
         comparisons=[contrast({name: assessed[name] for name in pair}) for pair in pairs],
         boundary_leaders=boundary_leaders(assessed, (), setting),
+        notes=[note for table in tables.values() for note in table.notes],
         rerun=Origin.of("evaluate_table", counts, options).details(
             setting, [table.cells for table in tables.values()]
         ),
@@ -127,7 +128,9 @@ def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dic
                 f"The table {name!r} needs the same stages and as many results as the first table."
             )
     return {
-        name: replace(first, cells=rows_in_order(table.cells, table.results, first.results))
+        name: replace(
+            first, cells=rows_in_order(table.cells, table.results, first.results), notes=table.notes
+        )
         for name, table in tables.items()
     }
 

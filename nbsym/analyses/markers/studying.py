@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
+from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
 from nbsym.inference.assessment import Assessment, present
 from nbsym.inference.comparison import between_groups
@@ -61,10 +62,7 @@ def _results(
             people,
             requested=panel.rules[name],
             missing_by_stage=cohort.sizes - fit.counts.sum(axis=0),
-            vus=marker
-            and Volume.of(
-                marker, cohort, fit.direction or "higher", panel.setting.level, _held_out(panel, name)
-            ),
+            vus=None if marker is None else _volume(panel, name, marker, fit.direction or "higher"),
             groups=marker.groups if marker else None,
             detailed=name in detailed,
             study=shared,
@@ -72,12 +70,12 @@ def _results(
     return results
 
 
-def _held_out(panel: Panel, name: str) -> float | None:
-    rule = panel.rules[name]
-    if not (panel.plan.resamples and isinstance(rule, Score)):
-        return None
-    subjects = present(rule, panel.cohort)
-    return held_out_volume(rule.rescorer(subjects, panel.setting), Folds(subjects, panel.setting), panel.plan)
+def _volume(panel: Panel, name: str, marker: Sorted, direction: str) -> Volume:
+    rule, setting, held_out = panel.rules[name], panel.setting, None
+    if panel.plan.resamples and isinstance(rule, Score):
+        subjects = present(rule, panel.cohort)
+        held_out = held_out_volume(rule.rescorer(subjects, setting), Folds(subjects, setting), panel.plan)
+    return Volume.of(marker, panel.cohort, direction, setting.level, held_out)
 
 
 def with_groups(
