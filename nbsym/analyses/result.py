@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError, require_choice
 from nbsym.report.cells import flattened
-from nbsym.report.csv import table_csv
 from nbsym.report.json import to_json
 from nbsym.report.summary import FIGURE_FORMATS, Summary
 from nbsym.report.text import summary_text
@@ -67,6 +66,8 @@ class Result(ABC):
 
     def to_csv(self, path: _Place | None = None, table: str | None = None) -> str:
         """The main table, or the one named, as CSV; it is also written to `path` if one is given."""
+        from nbsym.report.csv import table_csv
+
         text = table_csv(_pick("table", table, self.summary().tables))
         if path is not None:
             self._write({Path(path): text}, ())
@@ -91,6 +92,7 @@ class Result(ABC):
 
     def save_tables(self, directory: _Place, *, protect: Iterable[Path] = ()) -> list[Path]:
         """Write every table as NAME.tex and NAME.csv."""
+        from nbsym.report.csv import table_csv
         from nbsym.report.latex import table_latex
 
         tables = _some("table", self.summary().tables)

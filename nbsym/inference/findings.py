@@ -182,7 +182,7 @@ class MarkerResult(Measures):
     def band(self, name: str, ratios: Floats) -> tuple[Floats, Floats | None]:
         """A quantity at other values of r, with the rule as reported, and its intervals (ratios, 2) if known."""
         table = self.assessment.table
-        tau = self.assessment.expected_tau if describes_the_cuts(name) else self.valued_tau
+        tau = self.assessment.expected_tau if describes_the_cuts(name, self.setting) else self.valued_tau
         line = self.setting.stacked(tau, [name], r=ratios)[0]
         return line, None if table is None else including(
             table.intervals(self.setting, [name], r=ratios)[0], line

@@ -89,7 +89,7 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
         width = max(min(arms), width / 10 if width < math.inf else 0)
     if 1e-12 * abs(value) < width < math.inf:
         decimals = _decimals_for(width)
-        if not estimate.percent and 0 < abs(value) < math.inf and _decimals_for(value) > decimals:
+        if not estimate.percent and width / 5 < abs(value) < math.inf and _decimals_for(value) > decimals:
             decimals += 1  # 8.6, not 9
     elif estimate.percent:
         decimals = 0

@@ -1,15 +1,18 @@
 """A simulation study in words, tables and figures."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from nbsym import __version__
 from nbsym.inference.sampling import critical_value
 from nbsym.inference.simulation import SimulatedStudies
+from nbsym.report.evaluation.terms import diseased
 from nbsym.report.figures.forest import plot_forest
+from nbsym.report.names import in_sentence, plain_name
 from nbsym.report.numbers import level_name
-from nbsym.report.summary import Chart, Summary, Table
+from nbsym.report.summary import Chart, Estimate, Exact, Summary, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +32,7 @@ def _leading(study: SimulatedStudies) -> list[Row]:
 
 
 def simulation_summary(study: SimulatedStudies) -> Summary:
-    quantity = study.rows[0]["quantity"]
+    quantity = in_sentence(study.rows[0]["quantity"])
     fixed = [
         f"{name} {_shown(study.rows[0][name])}"
         for name in _factors(study, varying=False)
@@ -37,8 +40,9 @@ def simulation_summary(study: SimulatedStudies) -> Summary:
     ]
     ratios = ", ".join(dict.fromkeys(f"{row['r']:.4g}" for row in study.rows))
     choices = [
-        f"{study.n_studies:,} studies for each design, {study.n_resamples:,} resamples in each, seed {study.seed}.",
-        f"r = {ratios}, {'as given' if study.setting.r_given else 'the prior odds'}. Stage 0 is disease-free.",
+        f"{study.n_studies:,} studies for each design, {study.n_resamples:,} fits in each, seed {study.seed}.",
+        f"r = {ratios}, {'as given' if study.setting.r_given else 'the prior odds'}. "
+        f"Disease means {diseased(study.setting)}.",
         *([f"In every design: {'; '.join(fixed)}."] if fixed else []),
         *([] if study.prevalence_given else ["Prevalence: in proportion to the stage sizes."]),
     ]
@@ -83,11 +87,11 @@ def _finding(study: SimulatedStudies) -> list[str]:
     validated = (
         f" and the validated value by {span('bias', 'validated', '+.3f')}" if study.n_resamples else ""
     )
-    quantity = study.rows[0]["quantity"]
+    quantity = in_sentence(study.rows[0]["quantity"])
     return [
         f"On average the apparent {quantity} is off by {span('bias', 'apparent', '+.3f')}{validated}. "
         f"Its {level_name(study.setting.level)} interval covers the truth in "
-        f"{span('coverage', 'apparent', '.1%')} of studies."
+        f"{span('coverage', 'apparent', '.0%')} of studies."
     ]
 
 
@@ -105,23 +109,50 @@ def _tables(study: SimulatedStudies) -> dict[str, Table]:
         [_shown(value) if isinstance(value, list) else value for value in row.values()] for row in study.rows
     ]
     return {
-        "performance": Table("Performance", columns, rows, note),
-        "all": Table("All measures", list(study.rows[0]), everything, printed=0),
+        "performance": Table("Performance", columns, rows, note, printed=0),
+        "overview": _overview(study),
+        "all": Table("All measures", list(study.rows[0]), everything, printed=0, exported_only=True),
     }
+
+
+def _design(study: SimulatedStudies) -> list[str]:
+    """The factors that tell the designs apart."""
+    return [name for name in _factors(study, varying=True) if name != "prevalence" or study.prevalence_given]
+
+
+def _with_error(row: Row, measure: str) -> Estimate:
+    value, margin = row[measure], critical_value(0.95) * row[f"{measure}_mcse"]
+    if measure == "coverage":
+        return Estimate(value, max(value - margin, 0), min(value + margin, 1), percent=True)
+    return Estimate(value, value - margin, value + margin)
+
+
+def _overview(study: SimulatedStudies) -> Table:
+    keys = [*_design(study), "estimator"]
+    rows = [
+        (
+            *(_shown(row[key]) for key in keys),
+            Exact(row["truth"], round(row["truth"], 3)),
+            _with_error(row, "bias"),
+            Exact(row["rmse"], round(row["rmse"], 3)),
+            _with_error(row, "coverage"),
+        )
+        for row in _leading(study)
+    ]
+    title = f"{plain_name(study.rows[0]['quantity'])}, with 95% Monte Carlo intervals"
+    return Table(title, [*map(str.capitalize, keys), "Truth", *_MEASURES.values()], rows)
 
 
 def _plot(study: SimulatedStudies, measure: str, reference: float, ax: "Axes") -> "Axes":
     rows = [row for row in _leading(study) if measure == "bias" or row["estimator"] == "apparent"]
-    keys = [*_factors(study, varying=True), *(["estimator"] if measure == "bias" else [])] or ["method"]
-    values = [row[measure] for row in rows]
-    low, high = (
-        [row[measure] + sign * critical_value(0.95) * row[f"{measure}_mcse"] for row in rows]
-        for sign in (-1, 1)
-    )
-    high = [min(end, 1) for end in high] if measure == "coverage" else high
+    keys = [*_design(study), *(["estimator"] if measure == "bias" else [])] or ["method"]
+    values, low, high = zip(*(astuple(_with_error(row, measure))[:3] for row in rows), strict=True)
     labels = [", ".join(_shown(row[key]) for key in keys) for row in rows]
-    xlabel = f"{_MEASURES[measure]}: {rows[0]['quantity']}"
-    return plot_forest(labels, values, low, high, xlabel=xlabel, reference=reference, ax=ax)
+    xlabel = f"{_MEASURES[measure]}: {in_sentence(rows[0]['quantity'])}"
+    as_percent = measure == "coverage"
+    return plot_forest(
+        labels, values, low, high, xlabel=xlabel, reference=reference, percent=as_percent, ax=ax
+    )
 
 
 def _shown(value: Any) -> str:

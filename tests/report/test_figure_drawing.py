@@ -3,7 +3,7 @@ import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from nbsym.report.figures.canvas import render
+from nbsym.report.figures.canvas import SIZE, render
 from nbsym.report.figures.curves import Curve, plot_curves, plot_decision_curves
 from nbsym.report.figures.cut_map import plot_cut_map
 from nbsym.report.figures.distributions import plot_distributions
@@ -101,3 +101,25 @@ def test_a_long_roc_curve_is_thinned_but_keeps_its_shape(ax):
     drawn_x, drawn_y = plot_roc({"x": (x, x**0.3)}, ax=ax).lines[1].get_data()
     assert len(drawn_x) < 10_000
     assert np.trapezoid(drawn_y, drawn_x) == pytest.approx(1 / 1.3, abs=1e-4)
+
+
+def test_a_skewed_marker_gets_a_log_like_axis_that_shows_its_zeros(ax):
+    values = np.r_[0, 0, np.random.default_rng(0).lognormal(3, 2.5, 300)]
+    plot_distributions([values], ["a"], ax=ax)
+    zero, lower, upper = (ax.transData + ax.transAxes.inverted()).transform(
+        [(at, 0) for at in np.quantile(values, [0, 0.25, 0.75])]
+    )[:, 0]
+    assert 0 < zero < lower < upper - 0.2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_labels_of_cuts_never_overlap(seed):
+    rng = np.random.default_rng(seed)
+    ax = Figure(figsize=SIZE, layout="constrained").add_subplot()
+    cuts = rng.normal(5000, 10.0 ** rng.integers(1, 4), 5).round(2)
+    plot_distributions(
+        rng.normal(5000, 900, (6, 50)), [f"a long name for stage {at}" for at in range(6)], cuts=cuts, ax=ax
+    )
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5

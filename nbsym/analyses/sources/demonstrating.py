@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
+from os import PathLike, sep
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from nbsym.analyses.markers.evaluating import evaluate
 from nbsym.analyses.markers.evaluating_tables import evaluate_table
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA, example
+from nbsym.analyses.symbolic.checking import check
 from nbsym.analyses.symbolic.cross_checks import STAGES, Agreement, kernel_agreement
 from nbsym.analyses.symbolic.deriving import derive
 from nbsym.analyses.symbolic.documenting import document
@@ -17,12 +18,9 @@ from nbsym.analyses.symbolic.printing import latex
 from nbsym.analyses.symbolic.proving import prove
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
-from nbsym.report.text import paragraph, table_text
+from nbsym.report.tour import SIMULATED, SIMULATED_TITLE, CrossCheck, Tour
 
 _CLAIMS = ("r_upper == prior_odds*gplr", "gnlr == gnlr_stage1")
-_SIMULATED = (
-    "These subjects are simulated from published means and standard deviations; they are not patients."
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,29 +48,17 @@ class Demonstration:
 
     def __repr__(self) -> str:
         worst = max(found.error for found in self.agreement.values())
-        checked = (
-            f"{'Passed' if self.passed else 'FAILED'}: {len(self.agreement)} kernels against the independent "
-            f"reference for k = {STAGES[0]} to {STAGES[-1]}; the worst relative error is {worst:.1e}."
+        tour = Tour(
+            str(derive("r_upper")),
+            latex("gplr", k=3, left_side=True),
+            list(map(str, self.verdicts.values())),
+            str(check(DATA / "paper.tex")).replace(f"{DATA}{sep}", ""),
+            CrossCheck(self.passed, len(self.agreement), STAGES, worst),
+            self.published.summary(),
+            self.simulated.summary(),
+            self.files,
         )
-        written = "Wrote " + ", ".join(map(str, self.files)) + "."
-        sections = {
-            "Derive": f"{derive('r_upper')}\n\nAs LaTeX, for three stages:\n{latex('gplr', k=3, left_side=True)}",
-            "Prove": "\n\n".join(map(str, self.verdicts.values())),
-            "Cross-check": paragraph(checked),
-            "Evaluate the published ADNI matrices": _headline(self.published),
-            "Evaluate a simulated cohort": f"{paragraph(_SIMULATED)}\n{_headline(self.simulated)}",
-            "Report": paragraph(
-                written
-                if self.files
-                else "`nbsym demo --out DIR` writes an HTML report, an appendix and example files."
-            ),
-        }
-        return "\n\n".join(f"== {title} ==\n{text}" for title, text in sections.items())
-
-
-def _headline(evaluation: Evaluation) -> str:
-    summary = evaluation.summary()
-    return "\n".join([*map(paragraph, summary.finding), "", table_text(summary.tables["ranking"])])
+        return str(tour)
 
 
 def _example_files() -> dict[str, str]:
@@ -102,9 +88,7 @@ def demo(out: str | PathLike[str] | None = None) -> Demonstration:
         if check_writable(path).exists() and path.read_bytes() != text.encode():
             raise InputError(f"{path} exists and is not the example of that name. Choose another folder.")
     simulated = evaluate(example("cohort"), "Stage", prevalence=ADNI_PREVALENCE)
-    simulated = replace(
-        simulated, choices=[_SIMULATED, *simulated.choices], title="Net benefit in a simulated cohort"
-    )
+    simulated = replace(simulated, choices=[SIMULATED], title=SIMULATED_TITLE)
     files = [write_atomically(path, text) for path, text in examples.items()]
     if out is not None:
         files += [simulated.report(Path(out, "demo-report.html")), document(Path(out, "demo-appendix.tex"))]

@@ -42,7 +42,7 @@ _PREVALENCES = np.linspace(0.01, 0.99, 99)
 def charts(found: Findings) -> dict[str, Chart]:
     best, setting = found.ranking[0], found.setting
     bands = f" Bands are {level_name(setting.level)} intervals." if found.leaders(1)[0].intervals else ""
-    valid = f"{bands} Shading marks where {best} beats treating everyone and no one."
+    valid = f"{bands} Shading marks where the estimate for {best} beats treating everyone and no one."
     rows = [(marker.name, estimate(marker, GAIN)) for marker in found.leaders(_FOREST_ROWS)]
     made = {
         "decision-curve": Chart(
@@ -140,7 +140,7 @@ def _against_r(found: Findings, name: str, ax: "Axes") -> "Axes":
         ylabel="Relative net benefit" if is_benefit else plain_name(name),
         log_x=True,
         valid=best.useful_r if is_benefit else None,
-        valid_label=f"{best.name} helps",
+        valid_label=f"Range of {best.name}",
         marks={f"r = {found.r:.3g}": found.r},
         benefit=is_benefit,
         ax=ax,

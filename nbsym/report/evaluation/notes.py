@@ -8,9 +8,11 @@ from nbsym.inference.findings import Findings, MarkerResult
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, any_of
 from nbsym.report.names import counted, in_sentence, listed
+from nbsym.report.numbers import percent
 
 _MARKERS_WITH_NOTES = 20
 _FEW_CLUSTERS = 20
+_DOMINANT_CLUSTER = 0.5  # of a stage
 
 
 def noted(found: Findings) -> list[MarkerResult]:
@@ -56,11 +58,17 @@ def _scarcity(found: Findings) -> list[str]:
         sizes = listed(
             (f"{size} in {any_of([stage], found.setting)}" for stage, size in fewest.items()), most=4
         )
-        notes.append(f"Few subjects (only {sizes}), so the cuts and intervals are unreliable.")
+        notes.append(f"Few subjects (only {sizes}), so the results are unsteady.")
         if 1 in fewest.values() and found.leaders(1)[0].assessment.resampled:
             notes[-1] += " A lone subject is never held out, so that stage is not validated."
     if found.sample and 0 < (found.sample.clusters or 0) < _FEW_CLUSTERS:
         notes.append(f"With only {found.sample.clusters} clusters, the intervals are rough.")
+    largest = found.sample.largest_clusters if found.sample else None
+    if largest is not None and largest.max() > _DOMINANT_CLUSTER:
+        stage = any_of([found.stages[largest.argmax()]], found.setting)
+        notes.append(
+            f"One cluster holds {percent(largest.max())} of {stage}, so the intervals may be too narrow."
+        )
     return notes
 
 

@@ -60,7 +60,7 @@ def evaluation_summary(found: Findings) -> Summary:
             "Subjects": ["subjects"],
             "Rules": ["rules"],
             "Accuracy": ["at-cuts", *own_tables, "asked", "targets", *boundaries, "consequences"],
-            "Decision curve": ["decision-curve", *own_charts],
+            "Decision curve": ["decision-curve", "usefulness", *own_charts],
             "Comparisons": ["comparisons"],
             "Groups": list(groups),
         },

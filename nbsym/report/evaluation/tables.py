@@ -59,7 +59,7 @@ def accuracy(found: Findings) -> Table:
     ]
     note = ""
     if corrected:
-        note = "Cross-validated. Apparent is the gain in the subjects who chose the rule, which flatters it."
+        note = "Cross-validated. Apparent is the gain in the subjects who chose the rule, and is usually too good."
     elif any(map(is_flattered, markers)):
         note = "Not validated: these subjects also chose the cuts, which flatters all but huge studies."
     title = opening(boundary_name(found.setting)) + with_intervals(found)

@@ -62,6 +62,14 @@ def render(draw: "Callable[[Axes], Axes]", format: str) -> bytes:
     return content.getvalue()
 
 
+def widen(ax: "Axes", characters: int) -> None:
+    """Make room for long labels, unless the figure is one that the user sized."""
+    from matplotlib.figure import Figure
+
+    if isinstance(figure := ax.figure, Figure) and tuple(figure.get_size_inches()) == SIZE:
+        figure.set_figwidth(SIZE[0] + max(characters, 0) * SMALL / 120)
+
+
 def literal(text: object, longest: int = _LONGEST_LABEL) -> str:
     """Text that Matplotlib shows as it is, and never reads as mathematics."""
     shown = printable(str(text))

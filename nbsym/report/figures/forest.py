@@ -16,6 +16,7 @@ from nbsym.report.figures.canvas import (
     label_axes,
     literal,
     percent_scale,
+    widen,
 )
 from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Estimate
@@ -54,13 +55,14 @@ def plot_forest(
     for row, *numbers in zip(rows.tolist(), centre, left, right, strict=True):
         text = with_interval(Estimate(*numbers, percent=percent))
         ax.text(1.02, row, text.replace("-", "−"), transform=ax.get_yaxis_transform(), va="center", size=size)
-    ax.set_yticks(rows, [literal(label, 30) for label in labels])
+    ax.set_yticks(rows, [literal(label, 40) for label in labels])
     label_axes(ax, xlabel, "")
     ax.locator_params(axis="x", nbins=5)
     if percent:
         percent_scale(ax, "x")
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0, labelsize=size)
+    widen(ax, max((len(label.get_text()) for label in ax.get_yticklabels()), default=0) - 16)
     if len(rows) < 8:  # a few rows would float apart on a tall figure
         ax.set_box_aspect(0.12 * (len(rows) + 1.5))
     return ax
