@@ -3,13 +3,14 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from nbsym.analyses.progress import progress
 from nbsym.data.checks import whole_number
 from nbsym.errors import InputError
+from nbsym.kernels.blocks import at_most
 
 Outcome = TypeVar("Outcome")
 
@@ -31,13 +32,16 @@ class Execution:
                     "With a scheduler, the cluster decides the number of workers. Leave out workers."
                 )
 
-    def limited(self) -> AbstractContextManager[Any]:
-        """Keeps BLAS, which would take every core, to the workers asked for."""
+    @contextmanager
+    def limited(self) -> Iterator[None]:
+        """Keeps kernels and BLAS, which would take every core, to the workers asked for."""
         if self.workers is None:
-            return nullcontext()
+            yield
+            return
         from threadpoolctl import threadpool_limits
 
-        return threadpool_limits(self.workers)
+        with threadpool_limits(self.workers), at_most(self.workers):
+            yield
 
     def map(
         self,

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import prod
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 Block = tuple[slice, ...]
 _LONGEST_RUN = 64  # blocks; Ctrl-C is noticed between runs
+_most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
 
 def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
@@ -26,7 +29,19 @@ def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
             yield (*(slice(at, at + 1) for at in leading), slice(start, start + step))
 
 
+@contextmanager
+def at_most(threads: int) -> Iterator[None]:
+    """Limits the threads that work started from this one takes by default."""
+    token = _most_threads.set(threads)
+    try:
+        yield
+    finally:
+        _most_threads.reset(token)
+
+
 def core_count() -> int:
+    if most := _most_threads.get():
+        return most
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -38,7 +53,9 @@ def on_threads(
     if workers <= 1:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(
+        workers, initializer=_most_threads.set, initargs=(1,)
+    ) as pool:  # no pools in pools
         yield from pool.map(work, tasks)  # cancels the waiting tasks on an error or Ctrl-C
 
 

@@ -154,3 +154,12 @@ def test_threads_forks_and_pickles_compile_for_themselves():
         with multiprocessing.get_context("fork").Pool(2) as pool:
             assert pool.map(gplr_at, range(2, 8)) == pytest.approx(expected)
     assert gplr_at(3, pickle.loads(pickle.dumps(*gplr_at.__defaults__))) == pytest.approx(1.5)
+
+
+def test_one_worker_means_no_other_thread(monkeypatch):
+    monkeypatch.setattr("nbsym.kernels.blocks.ThreadPoolExecutor", None)
+    monkeypatch.setattr(machine_code, "_FEWEST_FOR_A_THREAD", 1)
+    stages = np.arange(2000) % 2
+    frame = {"stage": stages, "x": np.random.default_rng(0).normal(stages)}
+    result = nbsym.evaluate(frame, "stage", ["x"], require="npv >= 0.75", n_resamples=1000, workers=1)
+    assert result.markers["x"].estimates["npv"] >= 0.75
