@@ -98,7 +98,6 @@ def pages():
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, encoding="utf-8")
-    result = nbsym.evaluate(
-        nbsym.example("cohort"), "Stage", ["Hippocampus", "TAU"], prevalence=[0.72, 0.2, 0.08]
-    )
-    result.plot("rnb-rule-in").figure.savefig(DOCS / "rnb-rule-in.png", dpi=110, bbox_inches="tight")
+    setting = {"prevalence": [0.72, 0.2, 0.08], "threshold": 0.2}
+    result = nbsym.evaluate(nbsym.example("cohort"), "Stage", ["Hippocampus", "TAU"], **setting)
+    result.plot("decision-curve").figure.savefig(DOCS / "decision-curve.png", dpi=110, bbox_inches="tight")
