@@ -34,6 +34,7 @@ from .errors import InputError as InputError
 from .rules.cuts import Cuts as Cuts
 from .rules.grey_zone import GreyZone as GreyZone
 from .rules.loading import load_rule as load_rule
+from .rules.probabilities import Probabilities as Probabilities
 from .rules.score import Score as Score
 
 __version__: str

@@ -79,14 +79,8 @@ def named_rules(columns: Sequence[str]) -> dict[str, Any]:
 
 
 sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook.")
-subject_options = together(
-    click.option(
-        "--order", metavar="A,B|C,D", help="Stage labels from disease-free to most severe; | pools labels."
-    ),
-    click.option(
-        "--missing", multiple=True, metavar="CODE", help="A code or label that means missing. Repeats."
-    ),
-    sheet_option,
+level_option = click.option(
+    "--level", type=NUMBER, default=0.95, show_default=True, help="The confidence level."
 )
 ratio_options = together(
     click.option(
@@ -104,7 +98,7 @@ value_options = together(
     click.option(
         "--split", metavar="STAGE", help="The mildest stage that counts as diseased.  [default: the second]"
     ),
-    click.option("--level", type=NUMBER, default=0.95, show_default=True, help="The confidence level."),
+    level_option,
 )
 setting_options = together(
     click.option("--prevalence", type=NUMBERS, help="One share for each stage.  [default: the sample's]"),
@@ -131,6 +125,12 @@ quantity_option = click.option(
 execution_options = together(
     click.option("--workers", type=int, help="Cores to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster; needs nbsym[dask]."),
+)
+resamples_option = click.option(
+    "--resamples",
+    "n_resamples",
+    type=int,
+    help="Fits in cross-validation.  [default: 1000; 0 above 100,000 rows]",
 )
 seed_option = click.option("--seed", "rng", type=int, default=0, show_default=True, help="The random seed.")
 

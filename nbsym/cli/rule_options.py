@@ -1,4 +1,4 @@
-"""The options that add a score to an evaluation, and that save its rules."""
+"""The options that add a score or a model's probabilities to an evaluation, and that save its rules."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,15 +13,28 @@ if TYPE_CHECKING:
     from nbsym.inference.findings import Findings
 
 
-def _score(text: str) -> tuple[str, Any]:
+def _named_columns(text: str, flag: str, example: str) -> tuple[str, list[str]]:
     from nbsym.data.spelling import comma_separated
-    from nbsym.rules.score import Score
 
     name, named, listed = text.partition("=")
     terms = comma_separated(listed if named else text)
     if not (name.strip() and terms and all(terms)):
-        raise click.UsageError(f"Write --score like 'clinical=age,sex,log(x)'; got {text!r}.")
-    return name.strip() if named else " + ".join(terms), Score(terms)
+        raise click.UsageError(f"Write {flag} like {example!r}; got {text!r}.")
+    return name.strip() if named else " + ".join(terms), terms
+
+
+def _score(text: str) -> tuple[str, Any]:
+    from nbsym.rules.score import Score
+
+    name, terms = _named_columns(text, "--score", "clinical=age,sex,log(x)")
+    return name, Score(terms)
+
+
+def _probabilities(text: str) -> tuple[str, Any]:
+    from nbsym.rules.probabilities import Probabilities
+
+    name, columns = _named_columns(text, "--probabilities", "model=p0,p1,p2")
+    return name, Probabilities(columns)
 
 
 score_option = rule_option(
@@ -29,6 +42,12 @@ score_option = rule_option(
     _score,
     metavar="NAME=COLS",
     help="A score fitted to columns, as in both=age,sex,log(x). Repeats.",
+)
+probabilities_option = rule_option(
+    "--probabilities",
+    _probabilities,
+    metavar="NAME=COLS",
+    help="A model's predicted probabilities: a column for each stage, or one risk. Repeats.",
 )
 save_rule_option = click.option(
     "--save-rule",

@@ -198,6 +198,11 @@ def _pooled(tau: Any, rho: Any, /, *boundary: int) -> tuple[Any, Any]:
     return np.where(np.arange(stages) == 0, healthy[..., None], moved_up), pooled_rho
 
 
+def ratio_at(threshold: Any) -> Any:
+    """The r at which treating and not treating are worth the same at this risk."""
+    return threshold / (1 - threshold)
+
+
 def prior_odds(rho: Floats, split: int = 1) -> float:
     sides = np.array([rho[:split].sum(), *rho[split:]])
     return float(value_kernel("prior_odds").unchecked(rho=sides)["prior_odds"])

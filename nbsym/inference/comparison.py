@@ -1,7 +1,7 @@
 """How one test compares with another in the same subjects, and with itself in another group."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from math import inf
 from typing import Any
@@ -12,6 +12,7 @@ from nbsym.algebra.crossings import swap_prevalence, swap_ratio
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.inference.assessment import Assessment
+from nbsym.inference.decision_curves import CurveDifference
 from nbsym.inference.measures import reported_values
 from nbsym.inference.sampling import (
     cluster_totals,
@@ -63,6 +64,7 @@ class Comparison(Difference):
     rules_in: float = np.nan  # 1, 0 or -1 as the first's positive likelihood ratio is better, equal or worse
     rules_out: float = np.nan
     n: int | None = None
+    decision_curves: Sequence[CurveDifference] = ()  # at each boundary for which both predict a risk
 
     @property
     def region(self) -> str:
@@ -88,6 +90,7 @@ class Comparison(Difference):
             "swap_prevalence": self.swap_prevalence,
             "test_tradeoff": 1 / gain if gain else inf,
             "region": self.region,
+            **({"decision_curves": list(map(asdict, self.decision_curves))} if self.decision_curves else {}),
         }
 
 

@@ -14,9 +14,12 @@ from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment, TargetMet
+from nbsym.inference.calibration import Calibration
 from nbsym.inference.comparison import Comparison, Difference
+from nbsym.inference.decision_curves import Decisions
 from nbsym.inference.measures import Measures, describes_the_cuts, measures
 from nbsym.inference.resampling import Plan
+from nbsym.inference.risks import PredictedRisks
 from nbsym.inference.tables import including
 from nbsym.inference.volume import Volume
 from nbsym.kernels.kernel import Kernel
@@ -79,7 +82,7 @@ class MarkerResult(Measures):
     vus: Volume | None = None
     groups: Groups | None = None  # its sorted values in each stage, kept for the markers that are drawn
     detailed: bool = True  # not so for the many also-rans of a screen, whose records are kept short
-    extras: Mapping[str, Any] = field(default_factory=dict)  # what only its kind of rule has
+    risks: PredictedRisks | None = None  # for a rule that acts on them
     study: Development | None = None  # the part that all the markers share
 
     def __repr__(self) -> str:
@@ -134,6 +137,14 @@ class MarkerResult(Measures):
     @property
     def cut_intervals(self) -> Floats | None:
         return self.assessment.cut_intervals
+
+    @property
+    def calibration(self) -> Sequence[Calibration]:
+        return self.risks.calibration if self.risks else ()
+
+    @property
+    def decision_curves(self) -> Sequence[Decisions]:
+        return self.risks.decision_curves if self.risks else ()
 
     @property
     def targets(self) -> Sequence[TargetMet]:
@@ -245,7 +256,7 @@ class MarkerResult(Measures):
             "yield": {"population": self.population.size, "table": self.yield_table, **self.consequences},
             **({"targets": list(map(asdict, self.targets))} if self.targets else {}),
             **({"crossed": self.rule.crossed} if isinstance(self.rule, FittedGreyZone) else {}),
-            **self.extras,
+            **(self.risks.record() if self.risks else {}),
         }
 
 

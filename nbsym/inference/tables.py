@@ -52,7 +52,12 @@ class Table:
         table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
         if cohort is None or cohort.design is None or fit.rule is None:
             return table
-        results, design, shape = fit.rule.classify(cohort), cohort.design, (len(fit.tau) + 1, cohort.k)
+        return table.in_design(fit.rule.classify(cohort), cohort, split)
+
+    def in_design(self, results: Integers, cohort: Cohort, split: int) -> "Table":
+        """With the covariance that the cohort's design gives it, from each subject's result; -1 is none."""
+        design, shape = cohort.design, (len(self.tau) + 1, cohort.k)
+        assert design is not None
         cells, count = (results.astype(np.intp) + 1) * cohort.k + cohort.codes, shape[0] * shape[1]
         covariance = DesignCovariance(
             np.bincount(cells, design.weights, count).reshape(shape),
@@ -62,7 +67,7 @@ class Table:
         sizes = [
             effective_size(design.weights[(results >= 0) & (cohort.codes == at)]) for at in range(cohort.k)
         ]
-        return replace(table, sizes=np.array(sizes), design=covariance)
+        return replace(self, sizes=np.array(sizes), design=covariance)
 
     @classmethod
     def stacked(cls, tables: Sequence["Table"]) -> "Table":

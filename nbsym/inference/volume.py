@@ -45,13 +45,8 @@ class Volume:
         cls, marker: Sorted, cohort: Cohort, direction: str, level: float, held_out: float | None = None
     ) -> Self:
         """The volume in `held_out` subjects stands in for that of a marker that was fitted to these."""
-        if cohort.design is None:
-            estimate, error = volume(marker.groups[:: 1 if direction == "higher" else -1])
-        else:
-            estimate, influences = subject_influences(marker, cohort, direction)
-            error = float(np.sqrt(variance_of_total(influences[None], cohort)[0]))
+        estimate, error, freedom = estimate_and_error(marker, cohort, direction)
         apparent, estimate = estimate, estimate if held_out is None else held_out
-        freedom = degrees_of_freedom(cohort.design and cohort.design.subset(~np.isnan(marker.values)))
         low, high = wald_interval(
             np.array(estimate), np.array(error), critical_value(level, freedom), PROBABILITY
         )
@@ -63,6 +58,17 @@ class Volume:
         sizes = sizes_of(marker.groups).tolist()
         chance = 1 / factorial(cohort.k)
         return cls(estimate, error, (float(low), float(high)), chance, direction, cohort.stages, sizes, level)
+
+
+def estimate_and_error(marker: Sorted, cohort: Cohort, direction: str) -> tuple[float, float, float]:
+    """The volume, its standard error, and the degrees of freedom of that."""
+    if cohort.design is None:
+        estimate, error = volume(marker.groups[:: 1 if direction == "higher" else -1])
+    else:
+        estimate, influences = subject_influences(marker, cohort, direction)
+        error = float(np.sqrt(variance_of_total(influences[None], cohort)[0]))
+    freedom = degrees_of_freedom(cohort.design and cohort.design.subset(~np.isnan(marker.values)))
+    return estimate, error, freedom
 
 
 def _replicated_volumes(marker: Sorted, cohort: Cohort, direction: str) -> Floats:

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from numbers import Integral
 
 from nbsym.report.summary import Estimate, Exact
 
 _MOST_DECIMALS = 8  # beyond these a number is written with an exponent
 _LARGEST_IN_FULL = 1e15
-_MOST_DIGITS = 17
 
 
 def number(value: float) -> str:
@@ -110,36 +108,6 @@ def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%
     if not has_interval(estimate):
         return value
     return f"{value} ({'' if level is None else f'{level_name(level)} interval '}{low} to {high})"
-
-
-def shortest_cut(
-    cut: float, values: Iterable[float], *, equal_is_above: bool, least_digits: int = 0
-) -> float:
-    """The number with the fewest digits that parts `values` as `cut` does; of several, the nearest to it.
-
-    A value equal to a cut counts as above it if `equal_is_above`, and otherwise as below it.
-    """
-    import numpy as np
-
-    known = np.asarray(values, dtype=np.float64)
-    known = known[~np.isnan(known)]
-    is_above = known >= cut if equal_is_above else known > cut
-    if not math.isfinite(cut) or is_above.all() or not is_above.any():
-        return cut  # with no subject on one side, nothing says how far it may move
-    below, above = known[~is_above].max(), known[is_above].min()
-
-    def parts_alike(other: float) -> bool:
-        return bool(below < other <= above if equal_is_above else below <= other < above)
-
-    if not least_digits and parts_alike(0.0):
-        return 0.0
-    digits = Decimal(repr(float(cut)))
-    for kept in range(max(least_digits - 1, 0), _MOST_DIGITS):
-        step = Decimal(1).scaleb(digits.adjusted() - kept)
-        either_side = (float(digits.quantize(step, way)) for way in (ROUND_FLOOR, ROUND_CEILING))
-        if alike := list(filter(parts_alike, either_side)):
-            return min(alike, key=lambda other: abs(other - cut))
-    return cut
 
 
 def _decimals_for(size: float) -> int:

@@ -87,3 +87,14 @@ def possible_results(cuts: Floats, higher: bool) -> Flags:
     """Which results the cuts can give at all."""
     bounds = with_ends(cuts, higher)
     return bounds[1:] != bounds[:-1]
+
+
+def negative_totals(
+    groups: Groups, weights: Groups | None, cuts: Floats, higher: bool, at_cut: str
+) -> tuple[Floats, Floats]:
+    """The weight of each stage on the healthy side of each single cut, (cuts, k), and in all."""
+    bounds = edges(groups, cuts[:, None], np.full(len(cuts), higher), at_cut).astype(np.float64)
+    if weights is not None:
+        for stage, running in enumerate(running_totals(groups, weights)):
+            bounds[..., stage] = running[bounds[..., stage].astype(np.intp)]
+    return np.abs(bounds[:, 1] - bounds[:, 0]), np.abs(bounds[0, 2] - bounds[0, 0])

@@ -7,11 +7,12 @@ from nbsym.data.decoding import read_text
 from nbsym.errors import InputError
 from nbsym.rules.cuts import FittedCuts
 from nbsym.rules.grey_zone import FittedGreyZone
+from nbsym.rules.probabilities import FittedProbabilities
 from nbsym.rules.records import from_record
 from nbsym.rules.rule import FORMAT, VERSION, FittedRule
 from nbsym.rules.score import FittedScore
 
-KINDS = {kind.kind: kind for kind in (FittedCuts, FittedGreyZone, FittedScore)}
+KINDS = {kind.kind: kind for kind in (FittedCuts, FittedGreyZone, FittedScore, FittedProbabilities)}
 MAX_RULE_BYTES = 1024**2
 
 

@@ -228,6 +228,10 @@ class FittedRule(Rule):
         """The values that it cuts, if it cuts any."""
         return None
 
+    def risks(self, cohort: Cohort) -> dict[int, Floats]:
+        """If it acts on predicted probabilities: for a stage's position, each subject's risk of that or worse."""
+        return {}
+
     def inheriting(self, **options: Any) -> Self:
         return self
 

@@ -72,7 +72,7 @@ def test_a_table_of_strata_gets_the_best_cut_at_each_threshold():
 
 def test_the_summary_says_where_the_model_pays():
     curve = nbsym.decision_curve(*TABLE_A)  # fn/tn = 10/48 < r < tp/fp = 30/12
-    assert "0.18 to 0.71" in curve.summary().finding[0]
+    assert "18% to 71%" in curve.summary().finding[0]
     assert len(curve.to_frame()) == 99
 
 

@@ -23,7 +23,11 @@ def curve_of(controls, cases, sign=1, **options):
     stages = [0] * len(controls) + [1] * len(cases)
     direction = "higher" if sign > 0 else "lower"
     return nbsym.roc(
-        sign * np.array([*controls, *cases], dtype=float), stages, direction=direction, **options
+        sign * np.array([*controls, *cases], dtype=float),
+        stages,
+        direction=direction,
+        keep=[9, -9],
+        **options,
     )
 
 
@@ -54,7 +58,8 @@ def test_the_best_cut_its_ties_and_the_map_match_brute_force(
     curve = curve_of(controls, cases, sign, prevalence=float(p), r=float(r), harm=float(harm))
     best = curve.optimal()
     assert (1 - best.specificity, best.sensitivity) == approx(rates[gains.index(max(gains))])
-    assert best.net_benefit == approx(max(gains) - max(gains[0], gains[-1]))
+    if_tested = max(p * true - r * (1 - p) * false for false, true in rates) - harm
+    assert best.net_benefit == approx(if_tested - max(gains[0], gains[-1]))
     assert len(best.ties) == gains.count(max(gains)) - 1
     assert curve.best_cut_map([float(p)], [float(r)]) == [[best.rule]]
 
@@ -86,7 +91,7 @@ def test_a_table_of_strata_gives_what_its_subjects_give(controls, cases, sign):
     pd.testing.assert_frame_equal(
         *(curve.candidates().drop(columns="cut") for curve in (from_table, from_subjects))
     )
-    assert "Best cut" in repr(from_table) and "Best cut" in repr(from_subjects)
+    assert "At the best cut" in repr(from_table) and "At the best cut" in repr(from_subjects)
 
 
 @pytest.mark.parametrize(("shift", "decimals", "sign"), [(0, 9, 1), (1, 9, -1), (0.05, 3, -1), (1, 1, 1)])
@@ -184,7 +189,7 @@ def test_paired_comparison_matches_brute_force_on_the_shared_subjects(rows, sign
     change = in_order(first[2::2], first[1::2]) - in_order(second[2::2], second[1::2])
     first[0] = np.nan
     other = nbsym.roc(sign * second, stages, direction="higher" if sign > 0 else "lower")
-    found = nbsym.roc(first, stages).compare(other)
+    found = nbsym.roc(first, stages, direction="higher").compare(other)
     assert (found.difference, found.standard_error**2) == approx((change.mean(), delong_variance(change)))
 
 
@@ -260,7 +265,7 @@ def test_strata_labelled_with_ranges_may_come_in_any_order(labels, rule):
     ("arguments", "options", "message"),
     [
         (([1, 2, 3], [1, 1, 1]), {}, "two stages"),
-        (([1, 2, 3], [0, 1]), {}, "3 values but 2"),
+        (([1, 2, 3], [0, 1]), {}, "2 values but 'marker' has 3"),
         (([1, 2, 3], [0, 1, 2]), {}, "--split"),
         (([1, 2, 3], [0, 1, 2]), {"split": 0}, "mildest stage"),
         (([1, 2], ["a", "b"]), {}, "order"),

@@ -5,7 +5,7 @@ from scipy import stats
 
 import nbsym
 from nbsym import InputError
-from nbsym.algebra.two_stage import a_1, a_2, area_covariance, area_variance, c_0, c_1, kappa
+from nbsym.algebra.binormal_area import a_1, a_2, area_covariance, area_variance, c_0, c_1, kappa
 from tests.benchmarks import sample_sizes as simulation
 
 Z = stats.norm.ppf(0.975)

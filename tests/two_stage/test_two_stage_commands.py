@@ -85,7 +85,7 @@ def test_the_report_holds_the_figures_and_keeps_names_as_text(cli, study, tmp_pa
         (["--marker", MARKUP, "--thresholds", "0.2"], "at line"),
         (["--marker", "risk", "--no-risks", "--thresholds", "0.2"], "turned off"),
         (["--marker", "risk", "--marker", MARKUP, "--strata", "0.5"], "one marker"),
-        (["--marker", "risk", "--by", "risk"], "2 to 30 groups"),
+        (["--marker", "risk", "--by", "risk"], "2 to 50 groups"),
     ],
 )
 def test_bad_options_exit_2(cli, study, options, message):

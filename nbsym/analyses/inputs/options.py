@@ -8,11 +8,15 @@ import numpy as np
 from nbsym.data.arrays import Floats
 from nbsym.data.axes import axis_key
 from nbsym.data.checks import number, numbers, whole_number
+from nbsym.data.setting import ratio_at
 from nbsym.data.spelling import shown
 from nbsym.errors import InputError
+from nbsym.inference.resampling import Plan
 
 PREVALENCE_ROUNDING = 0.011  # lets 0.33, 0.33, 0.33 through
 MOST_RESAMPLES = 1_000_000
+DEFAULT_RESAMPLES = 1000
+RESAMPLED_UP_TO = 100_000  # subjects, by default
 
 Prevalence = float | Sequence[float] | Mapping[Any, float] | Floats
 Seed = int | np.random.Generator | None
@@ -23,6 +27,12 @@ def seed_of(rng: Seed) -> int:
     if rng is None or isinstance(rng, np.random.Generator):
         return int(np.random.default_rng(rng).integers(2**32))
     return whole_number("The seed", rng)
+
+
+def plan_for(subjects: int, n_resamples: int | None, rng: Seed, workers: int | None = None) -> Plan:
+    default = DEFAULT_RESAMPLES if subjects <= RESAMPLED_UP_TO else 0
+    fits = default if n_resamples is None else whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
+    return Plan(fits, seed_of(rng), workers)
 
 
 def confidence_level(level: Any) -> float:
@@ -41,8 +51,7 @@ def cost_benefit_ratio(r: float | None, threshold: float | None) -> float | None
         raise InputError(
             "r and threshold say the same thing (r = threshold/(1 - threshold)). Give one of them."
         )
-    probability = number("threshold", threshold, 0, 1, strict=True)
-    return probability / (1 - probability)
+    return ratio_at(number("threshold", threshold, 0, 1, strict=True))
 
 
 def in_stage_order(name: str, given: Any, stages: Sequence[str]) -> Any:

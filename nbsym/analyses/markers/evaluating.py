@@ -6,21 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.execution import Execution
 from nbsym.analyses.inputs.markers import COMBINED, Markers, columns_named, rules_for
-from nbsym.analyses.inputs.options import MOST_RESAMPLES, Prevalence, Seed, seed_of
+from nbsym.analyses.inputs.options import Prevalence, Seed, plan_for, seed_of
 from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.markers.panel import Panel
 from nbsym.analyses.markers.studying import naming_group, study, with_groups
 from nbsym.analyses.rerun import Origin, options_among
-from nbsym.data.checks import whole_number
 from nbsym.data.cohort import Cohort
-from nbsym.inference.resampling import Plan
 
 if TYPE_CHECKING:
     from nbsym.analyses.inputs.own_model import Assume, Define, Using
-
-DEFAULT_RESAMPLES = 1000
-RESAMPLED_UP_TO = 100_000  # subjects, by default
 
 
 def evaluate(
@@ -98,9 +93,13 @@ def evaluate(
     cohort = Cohort.of(frame, stage, [*columns_named(markers), *([by] if by else [])], order=order, **reading)
     rules, identifiers = rules_for(markers, cohort, options)
     valuing = SettingOptions.among(options, rules.values())
-    default = DEFAULT_RESAMPLES if len(cohort) <= RESAMPLED_UP_TO else 0
-    fits = default if n_resamples is None else whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
-    panel = Panel(cohort, rules, valuing.for_cohort(cohort), Plan(fits, seed, workers), execution)
+    panel = Panel(
+        cohort,
+        rules,
+        valuing.for_cohort(cohort),
+        plan_for(len(cohort), n_resamples, seed, workers),
+        execution,
+    )
     people = population_for(panel.setting, population, workup_risk, missed_risk)
     with execution.limited():
         found = study(panel, people, may_screen=n_resamples is None)

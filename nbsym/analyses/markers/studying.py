@@ -9,11 +9,12 @@ from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
 from nbsym.inference.assessment import Assessment, present
-from nbsym.inference.comparison import between_groups
+from nbsym.inference.comparison import Comparison, between_groups
 from nbsym.inference.findings import Findings, MarkerResult, Population, Sample
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
 from nbsym.inference.resampling import Folds
+from nbsym.inference.risks import PredictedRisks
 from nbsym.inference.volume import Volume, held_out_volume
 from nbsym.rules.development import Development
 from nbsym.rules.score import Score
@@ -32,11 +33,12 @@ def study(panel: Panel, people: Population, *, may_screen: bool = False) -> Find
     pairs = list(combinations(alone if len(alone) <= ONE_BY_ONE_UP_TO else alone[:COMPARED_LEADERS], 2))
     compared = panel.compare(pairs)
     ranking = Ranking.of(assessments, panel.in_common.values())
+    markers = _results(panel, assessments, set(ranking.order[:SCREEN_LEADERS]), people)
     return Findings(
         panel.setting,
-        markers=_results(panel, assessments, set(ranking.order[:SCREEN_LEADERS]), people),
+        markers=markers,
         ranking=ranking.order,
-        comparisons=ranking.oriented(compared.values()),
+        comparisons=[_with_curves(pair, markers) for pair in ranking.oriented(compared.values())],
         circles=ranking.circles,
         boundary_leaders=boundary_leaders(assessments, panel.in_common.values(), panel.setting),
         plan=panel.plan,
@@ -65,9 +67,15 @@ def _results(
             vus=None if marker is None else _volume(panel, name, marker, fit.direction or "higher"),
             groups=marker.groups if marker else None,
             detailed=name in detailed,
+            risks=PredictedRisks.of(fit.rule, cohort, panel.setting),
             study=shared,
         )
     return results
+
+
+def _with_curves(pair: Comparison, markers: Mapping[str, MarkerResult]) -> Comparison:
+    first, second = markers[pair.first].risks, markers[pair.second].risks
+    return replace(pair, decision_curves=first.less(second)) if first and second else pair
 
 
 def _volume(panel: Panel, name: str, marker: Sorted, direction: str) -> Volume:

@@ -1,55 +1,25 @@
 """What a sample size is planned from: the areas, or the classification matrix, of pilot data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from nbsym.analyses.inputs.context import Context, context_for
-from nbsym.analyses.inputs.subjects import filled_groups, read_markers, stage_sizes
-from nbsym.analyses.two_stage.pairs import shared_rows
-from nbsym.analyses.two_stage.samples import (
-    Sample,
-    in_two_groups,
-    refuse_for_table,
-    subject_sample,
-    table_sample,
-)
-from nbsym.analyses.two_stage.strata import rates_and_sizes, read_tables
-from nbsym.data.arrays import Floats
-from nbsym.data.checks import number
+from nbsym.analyses.inputs.settings import SettingOptions
+from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
+from nbsym.analyses.two_stage.strata import rates_and_sizes
+from nbsym.data.cohort import Cohort
 from nbsym.data.spelling import quoted
-from nbsym.errors import InputError, require_choice
-from nbsym.estimation.two_stage.operating import best_point
-from nbsym.estimation.two_stage.planning import normal_score_correlation
-from nbsym.inference.volume import volume_from
-from nbsym.rules.criterion import Criterion
-from nbsym.rules.empirical import EmpiricalSearch
-from nbsym.rules.search import DIRECTIONS, Search
+from nbsym.errors import InputError
+from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.operating import fitted_point
+from nbsym.inference.roc.pairing import pairing_of
+from nbsym.inference.sample_size import AssumedTest, normal_score_correlation
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.rule import rates
 
-STAGES = ["Controls", "Cases"]
-
-
-@dataclass(frozen=True)
-class PilotAreas:
-    areas: list[float]
-    correlations: list[float] | None
-    prevalence: float | None
-    choices: list[str]
-
-
-@dataclass(frozen=True)
-class PilotTable:
-    tau: Floats
-    context: Context
-    choices: Sequence[str] = ()
-
-
-def table_of_rates(sensitivity: Any, specificity: Any, **stakes: Any) -> PilotTable:
-    found, cleared = number("sensitivity", sensitivity, 0, 1), number("specificity", specificity, 0, 1)
-    tau = np.array([[cleared, 1 - found], [1 - cleared, found]])
-    return PilotTable(tau, context_for(["disease-free", "diseased"], None, **stakes))
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -57,100 +27,87 @@ class Pilot:
     source: Any
     stage: str | None
     markers: Any
-    direction: str
-    order: Any
+    direction: str | None
     split: Any
-    missing: Sequence[Any]
-    sheet: Any
+    reading: Mapping[str, Any]
 
-    def areas(self) -> PilotAreas:
-        samples = self._samples()
-        if len(samples) > 2:
-            raise InputError(f"Plan for one marker, or for two to compare; got {len(samples)}.")
-        areas = [volume_from(sample.marker.placements())[0] for sample in samples]
-        choices = []
-        for sample, area in zip(samples, areas, strict=True):
-            if not 0.5 <= area < 1 - 1e-12:
-                fix = "Give the other direction." if area < 0.5 else "Assume a smaller one with auc instead."
-                raise InputError(f"The area of {quoted(sample.name)} in the pilot data is {area:.4g}. {fix}")
-            choices.append(
-                f"Area of {sample.name}: {area:.4g}, with {sample.marker.direction} values meaning disease."
-            )
-        sizes = samples[0].stage_sizes
-        prevalence = None if sizes is None else float(sizes[1] / sizes.sum())
-        correlations = _correlations(*samples) if len(samples) == 2 else None
-        if correlations:
-            choices.append(
-                f"The pilot's correlations are {correlations[0]:.3g} in controls and {correlations[1]:.3g} in cases."
-            )
-        return PilotAreas(areas, correlations, prevalence, choices)
+    def in_two_groups(self) -> Sequence[Marker]:
+        if not self._has_subjects:
+            tables = tables_in(self.source, self.reading, markers=self.markers)
+            return [table_marker(name, table, self.split, self.direction) for name, table in tables.items()]
+        cohort, columns = self._cohort()
+        cohort = in_two_groups(cohort, self.split)
+        return [subject_marker(column, cohort, column, self.direction) for column in columns]
 
-    def table(self, **stakes: Any) -> PilotTable:
-        """The best cut of subjects or of strata. A table with more than two stages is taken as it stands."""
-        if self.stage is not None and self.split is None:
-            return self._table_of_subjects(self.stage, stakes)
-        if self.stage is None and self.split is None:
-            name, table = _only(list(self._tables().items()))
+    def test(self, options: SettingOptions) -> AssumedTest:
+        """The best cuts of subjects or of strata. A table with more than two stages is taken as it stands."""
+        if self.split is None and self._has_subjects:
+            cohort, columns = self._cohort()
+            setting = options.for_cohort(cohort)
+            if cohort.k > 2:
+                fit = Cuts(_only(columns), direction=self.direction or "higher").fit(cohort, setting)
+                assert fit.cuts is not None
+                marker = subject_marker(columns[0], cohort.split_at(1), columns[0], fit.direction)
+                return AssumedTest(fit.tau, setting, positive=marker.rule(fit.cuts[0]))
+        elif self.split is None:
+            name, table = _only(list(tables_in(self.source, self.reading, markers=self.markers).items()))
             if len(table.stages) > 2:
-                if self.direction != "higher":
+                if self.direction not in (None, "higher"):
                     raise InputError(
                         "A table with more than two stages lists its negative result first; leave out direction."
                     )
-                rates, sizes = rates_and_sizes(name, table)
-                context = context_for(table.stages, sizes, results=table.results, **stakes)
-                return PilotTable(rates, context, [f"The result {table.results[0]} counts as negative."])
-            sample = table_sample(name, table, None, self.direction)
-        else:
-            sample = _only(self._samples())
-        context = context_for(sample.stages, sample.stage_sizes, **stakes)
-        best = best_point(sample.marker, context.setting, 1)
-        return PilotTable(
-            np.array(best.counts) / sample.marker.sizes,
-            context,
-            [f"Positive: {best.rule}, the pilot's best cut."],
-        )
+                tau, sizes = rates_and_sizes(name, table)
+                setting = options.for_stages(table.stages, sizes, results=table.results)
+                return AssumedTest(tau, setting, negative=table.results[0])
+        one = _only(self.in_two_groups())
+        setting = options.for_stages(one.stages, one.stage_sizes)
+        best = fitted_point(one, "utility", setting, 1)
+        return AssumedTest(rates(np.array(best.counts)), setting, positive=best.rule)
 
-    def _tables(self) -> dict[str, Any]:
-        refuse_for_table(markers=self.markers, missing=self.missing)
-        return read_tables(self.source, self.order, self.sheet)
+    @property
+    def _has_subjects(self) -> bool:
+        return self.stage is not None or isinstance(self.source, Cohort)
 
-    def _samples(self) -> list[Sample]:
-        if self.stage is None:
-            return [
-                table_sample(name, table, self.split, self.direction)
-                for name, table in self._tables().items()
-            ]
-        sheet, names = read_markers(self.source, self.stage, self.markers, sheet=self.sheet)
-        staging = in_two_groups(sheet.stages(self.stage, order=self.order, missing=self.missing), self.split)
-        return [
-            subject_sample(name, sheet.numbers(name, missing=self.missing), staging, self.direction, "milder")
-            for name in names
-        ]
-
-    def _table_of_subjects(self, stage: str, stakes: dict[str, Any]) -> PilotTable:
-        require_choice("direction", self.direction, DIRECTIONS)
-        sheet, names = read_markers(self.source, stage, self.markers, sheet=self.sheet)
-        name, staging = _only(names), sheet.stages(stage, order=self.order, missing=self.missing)
-        groups = filled_groups(quoted(name), sheet.numbers(name, missing=self.missing), staging)
-        context = context_for(staging.labels, stage_sizes(staging), **stakes)
-        search = Search(Criterion(context.setting.utility), direction=self.direction)
-        fit = EmpiricalSearch(groups, search).fit(context.setting.rho)
-        rule = f"{name} {'>' if fit.higher else '<'} {fit.cuts[0]:.8g}"
-        return PilotTable(fit.tau, context, [f"Positive: {rule}, the pilot's best cut."])
+    def _cohort(self) -> tuple[Cohort, list[str]]:
+        columns = [self.markers] if isinstance(self.markers, str) else list(self.markers or ())
+        cohort = Cohort.of(self.source, self.stage, columns, **self.reading)
+        if cohort.design is not None:
+            raise InputError(
+                "Sample sizes are for independent subjects of equal weight. Leave out the pilot's weights, clusters "
+                "and survey strata, and multiply the size by the design effect."
+            )
+        return cohort, cohort.markers(columns)[0]
 
 
-def _only(found: Sequence[Any]) -> Any:
+def _only(found: Sequence[_Item]) -> _Item:
     if len(found) > 1:
         raise InputError(f"The precision of RNB is planned for one marker at a time; got {len(found)}.")
     return found[0]
 
 
-def _correlations(first: Sample, second: Sample) -> list[float] | None:
-    if (shared := shared_rows(first, second)) is None:
+def areas_of(markers: Sequence[Marker]) -> list[float]:
+    if len(markers) > 2:
+        raise InputError(f"Plan for one marker, or for two to compare; got {len(markers)}.")
+    for marker in markers:
+        if not 0.5 <= (area := marker.area[0]) < 1 - 1e-12:
+            fix = "Give the other direction." if area < 0.5 else "Assume a smaller one with auc instead."
+            raise InputError(f"The area of {quoted(marker.name)} in the pilot data is {area:.4g}. {fix}")
+    return [marker.area[0] for marker in markers]
+
+
+def correlations_of(markers: Sequence[Marker]) -> list[float] | None:
+    """Among controls and among cases, if there are two markers with subjects in common."""
+    if (
+        len(markers) < 2
+        or not isinstance(markers[0], Subjects)
+        or not (pairing := pairing_of(markers[0], markers[1]))
+    ):
         return None
-    one, other, codes = shared
-    sign = 1 if first.marker.higher == second.marker.higher else -1
-    found = [sign * normal_score_correlation(one[codes == stage], other[codes == stage]) for stage in (0, 1)]
+    sign = 1 if markers[0].higher == markers[1].higher else -1
+    members = [(pairing.cohort.codes == stage) & ~np.isnan(pairing.values[0]) for stage in (0, 1)]
+    found = [
+        sign * normal_score_correlation(*(values[rows] for values in pairing.values)) for rows in members
+    ]
     if not (np.abs(found) < 1 - 1e-12).all():
         raise InputError(
             "The pilot data are too few or too alike to give the tests' correlation; give auc and correlation."

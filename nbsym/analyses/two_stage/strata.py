@@ -67,4 +67,6 @@ def pooled(name: str, table: Published, pools: Sequence[Sequence[str]]) -> Publi
             f"The table {name!r} holds rates, and pooling stages needs their sizes. Give counts."
         )
     starts = np.cumsum([0, *map(len, pools[:-1])])
-    return Published(np.add.reduceat(table.cells, starts, axis=1), table.results, list(map("|".join, pools)))
+    return replace(
+        table, cells=np.add.reduceat(table.cells, starts, axis=1), stages=list(map("|".join, pools))
+    )

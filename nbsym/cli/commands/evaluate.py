@@ -13,6 +13,7 @@ from nbsym.cli.arguments import (
     execution_options,
     named_rules,
     quantity_option,
+    resamples_option,
     seed_option,
     setting_options,
 )
@@ -20,7 +21,13 @@ from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.grey_zones import grey_zone_option, with_grey_zones
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
-from nbsym.cli.rule_options import rule_files, save_rule_option, save_rules, score_option
+from nbsym.cli.rule_options import (
+    probabilities_option,
+    rule_files,
+    save_rule_option,
+    save_rules,
+    score_option,
+)
 
 
 def _cut(text: str, param: click.Parameter, ctx: click.Context) -> float | str:
@@ -45,6 +52,7 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @click.option("--marker", "markers", multiple=True, metavar="COLUMN", help="A marker's column. Repeats.")
 @click.option("--all-markers", is_flag=True, help="Screen every other numeric column.")
 @score_option
+@probabilities_option
 @cohort_options
 @click.option(
     "--by", metavar="COLUMN", help="Also evaluate each group of this column, and compare the groups."
@@ -74,12 +82,7 @@ def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) ->
 @direction_option
 @at_cut_option
 @click.option("--combine", is_flag=True, help="Also evaluate the score of all the markers together.")
-@click.option(
-    "--resamples",
-    "n_resamples",
-    type=int,
-    help="Fits in cross-validation.  [default: 1000; 0 above 100,000 rows]",
-)
+@resamples_option
 @seed_option
 @execution_options
 @save_rule_option

@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, ratio_options, subject_options
+from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, ratio_options
+from nbsym.cli.cohort_options import READING, some_cohort_options
 from nbsym.cli.output import Output, result_options
 
 
@@ -50,13 +51,18 @@ from nbsym.cli.output import Output, result_options
     help="Which values in PILOT mean disease.  [default: higher]",
 )
 @click.option("--split", metavar="STAGE", help="The mildest stage in PILOT that counts as diseased.")
-@subject_options
+@some_cohort_options("order", "where", "levels", *READING)
 @result_options
 def command(
-    pilot: Path | None, auc: tuple[list[float], ...], markers: tuple[str, ...], output: Output, **options: Any
+    pilot: Path | None,
+    auc: tuple[list[float], ...],
+    markers: tuple[str, ...],
+    study: dict[str, Any],
+    output: Output,
+    **options: Any,
 ) -> None:
     """The subjects needed for one area, for two areas, or for a given precision of RNB."""
     from nbsym.analyses.two_stage.sample_sizes import sample_size
 
     options |= {"auc": [area for given in auc for area in given] or None, "markers": markers or None}
-    output.deliver(lambda: sample_size(pilot, **options), pilot)
+    output.deliver(lambda: sample_size(pilot, **study, **options), pilot)

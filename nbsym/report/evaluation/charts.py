@@ -1,11 +1,13 @@
 """An evaluation's figures. The rules stay as reported while the threshold or the prevalence varies."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nbsym.data.arrays import Floats
+from nbsym.data.setting import ratio_at
 from nbsym.inference.findings import Findings, MarkerResult
 from nbsym.report.evaluation.cuts import equal_is_above
 from nbsym.report.evaluation.kinds import describe
@@ -97,13 +99,19 @@ def charts(found: Findings) -> dict[str, Chart]:
     }
 
 
-def _curves(found: Findings, name: str, ratios: Floats, less: float = 0.0) -> list[Curve]:
+def _curves(markers: Sequence[MarkerResult], name: str, ratios: Floats, less: float = 0.0) -> list[Curve]:
     curves = []
-    for place, marker in enumerate(found.leaders(_CURVES)):
+    for place, marker in enumerate(markers):
         line, band = marker.band(name, ratios)
         ends = () if band is None or place >= _WITH_BANDS else band.T - less
         curves.append(Curve(marker.name, line - less, *ends))
     return curves
+
+
+def marker_curves(markers: Sequence[MarkerResult], thresholds: Floats) -> list[Curve]:
+    """The decision curves of rules that stay as reported."""
+    harm = markers[0].setting.harm if markers and not markers[0].setting.matrix_given else 0.0
+    return _curves(markers, "nb_rule_in", ratio_at(thresholds), harm)
 
 
 def thresholds_that_matter(found: Findings) -> Floats:
@@ -116,12 +124,12 @@ def thresholds_that_matter(found: Findings) -> Floats:
 
 def _decision_curve(found: Findings, ax: "Axes") -> "Axes":
     setting, thresholds = found.setting, thresholds_that_matter(found)
-    ratios = thresholds / (1 - thresholds)
+    ratios = ratio_at(thresholds)
     everyone = np.zeros(setting.utility.shape)
     everyone[-1] = 1
     return plot_decision_curves(
         thresholds,
-        _curves(found, "nb_rule_in", ratios, 0.0 if setting.matrix_given else setting.harm),
+        marker_curves(found.leaders(_CURVES), thresholds),
         treat_all=setting.stacked(everyone, ["nb_rule_in"], r=ratios)[0],
         marks={} if setting.matrix_given else {threshold(setting): setting.threshold},
         ax=ax,
@@ -135,7 +143,7 @@ def _against_r(found: Findings, name: str, ax: "Axes") -> "Axes":
     is_benefit = name.startswith("rnb")
     ax = plot_curves(
         ratios,
-        _curves(found, name, ratios),
+        _curves(found.leaders(_CURVES), name, ratios),
         xlabel="Cost-benefit ratio r",
         ylabel="Relative net benefit" if is_benefit else plain_name(name),
         log_x=True,

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Groups
+from nbsym.data.arrays import Groups
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import MarkerResult
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import result_names
 from nbsym.report.names import in_sentence, listed
-from nbsym.report.numbers import exact, number, shortest_cut
+from nbsym.report.numbers import exact, number
 from nbsym.rules.cuts import Cuts, FittedCuts
 from nbsym.rules.grouping import classify, possible_results
+from nbsym.rules.rounding import neighbours, shortest_cut
 from nbsym.rules.rule import Fit, FittedRule, Rule
 
 _SMOOTHING = {
@@ -57,21 +58,13 @@ def short_cuts(fit: Fit, requested: Rule | None, groups: Groups | None) -> list[
     digits = _DIGITS_OF_A_SAVED_CUT if isinstance(requested, FittedRule) else 0
     above = equal_is_above(fit)
     return [
-        shortest_cut(cut, _neighbours(cut, groups), equal_is_above=above, least_digits=digits) for cut in cuts
+        shortest_cut(cut, neighbours(cut, groups), equal_is_above=above, least_digits=digits) for cut in cuts
     ]
 
 
 def equal_is_above(fit: Fit) -> bool:
     """Whether a value equal to a cut gets the result of the larger values."""
     return bool(fit.higher) == (getattr(fit.rule, "at_cut", "milder") == "severer")
-
-
-def _neighbours(cut: float, groups: Groups) -> Floats:
-    """The values on either side of the cut, and at it, in each sorted group."""
-    places = [(np.searchsorted(group, cut), np.searchsorted(group, cut, "right")) for group in groups]
-    return np.concatenate(
-        [group[max(end - 1, 0) : end + 1] for group, ends in zip(groups, places, strict=True) for end in ends]
-    )
 
 
 def conditions(

@@ -1,7 +1,8 @@
 """What an evaluation asks, and which of its assumptions are only the sample's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from nbsym.data.arrays import Integers
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.terms import any_of, boundary_name, diseased, prevalence, threshold
@@ -18,19 +19,22 @@ def title(found: Findings) -> str:
 
 
 def question(found: Findings) -> list[str]:
-    setting, sample = found.setting, found.sample
-    sizes = sample.sizes if sample else found.leaders(1)[0].n
-    asked, other = diseased(setting), any_of(setting.stages[: setting.split])
+    sample = found.sample
+    sizes, options = (sample.sizes, sample.options) if sample else (found.leaders(1)[0].n, {})
+    return [
+        asked(found.setting, sizes, options.get("where")),
+        assumptions(found.setting, weighted=bool(options.get("weights"))),
+    ]
+
+
+def asked(setting: Setting, sizes: Integers | None, where: Mapping[str, object] | None) -> str:
+    ill, other = diseased(setting), any_of(setting.stages[: setting.split])
     if sizes is not None:
-        asked += f" ({_sum_of(sizes[setting.split :].tolist())} subjects)"
+        ill += f" ({_sum_of(sizes[setting.split :].tolist())} subjects)"
         other += f" ({_sum_of(sizes[: setting.split].tolist())})"
-    where = (sample and sample.options.get("where")) or {}
     among = f"where {listed(_condition(*pair) for pair in where.items())}, " if where else ""
     terms = "by the given utilities" if setting.matrix_given else f"acting at a risk of {threshold(setting)}"
-    return [
-        f"Question: {among}who has {asked} rather than {other}, {terms}?",
-        assumptions(setting, weighted=bool(sample and sample.options.get("weights"))),
-    ]
+    return f"Question: {among}who has {ill} rather than {other}, {terms}?"
 
 
 def hint(setting: Setting) -> str:

@@ -17,6 +17,7 @@ from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.methods import choices, methods
 from nbsym.report.evaluation.notes import cautions, noted
 from nbsym.report.evaluation.question import hint, question, title
+from nbsym.report.evaluation.risk_curves import risk_curves
 from nbsym.report.evaluation.supplement import supplement
 from nbsym.report.summary import Summary, Table
 
@@ -30,6 +31,7 @@ def evaluation_summary(found: Findings) -> Summary:
     own_tables = _joined(one.tables for one in described.values())
     own_charts = {name: chart for one in described.values() for name, chart in one.charts.items()}
     boundaries, groups, figures = tables.other_boundaries(found), group_tables(found), charts(found)
+    curve_tables, curve_charts = risk_curves(found)
     made = {
         "ranking": tables.ranking(found),
         "at-cuts": tables.accuracy(found),
@@ -39,6 +41,7 @@ def evaluation_summary(found: Findings) -> Summary:
         **groups,
         **boundaries,
         **tables.comparisons(found),
+        **curve_tables,
         **tables.subjects(found),
         **tables.rules(found),
         **supplement(found),
@@ -54,14 +57,16 @@ def evaluation_summary(found: Findings) -> Summary:
         tables=made,
         notes=cautions(found),
         details=[*choices(found)[len(found.choices) :], *remarks(found), *group_cautions(found)],
-        charts=figures | own_charts,
+        charts=figures | curve_charts | own_charts,
         lead_chart=lead if lead in figures else "forest",
         sections={
             "Subjects": ["subjects"],
             "Rules": ["rules"],
             "Accuracy": ["at-cuts", *own_tables, "asked", "targets", *boundaries, "consequences"],
-            "Decision curve": ["decision-curve", "usefulness", *own_charts],
-            "Comparisons": ["comparisons"],
+            "Decision curve": list(
+                dict.fromkeys(["decision-curve", "usefulness", *curve_charts, *own_charts])
+            ),
+            "Comparisons": ["comparisons", *(name for name in curve_tables if name == "curve-differences")],
             "Groups": list(groups),
         },
         sliders=partial(sliders, found),

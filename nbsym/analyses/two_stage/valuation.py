@@ -1,17 +1,19 @@
-"""What is at stake for a patient: the pre-test probability, the two benefits and the harm of testing."""
+"""How results are valued with two stages: the pre-test probability, the two benefits and the harm of testing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
-from nbsym.analyses.inputs.context import Context, context_for
 from nbsym.analyses.inputs.options import Prevalence
-from nbsym.analyses.two_stage.samples import Sample
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.checks import number, numbers
+from nbsym.data.setting import Setting
 from nbsym.errors import InputError
+from nbsym.inference.roc.markers import Marker, Subjects
 
 
 @dataclass(frozen=True)
-class Stakes:
+class Valuation:
     """As the user gave them; None leaves one to its default."""
 
     prevalence: Prevalence | None = None
@@ -19,28 +21,28 @@ class Stakes:
     threshold: float | None = None
     benefits: Sequence[float] | None = None  # of a true positive, and of a true negative
     harm: float | None = None
+    level: float = 0.95
 
-    def updated(self, new: "Stakes") -> "Stakes":
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        return cls(
+            **{option.name: arguments[option.name] for option in fields(cls) if option.name in arguments}
+        )
+
+    def updated(self, new: "Valuation") -> "Valuation":
         """r, threshold and benefits say one thing, so any of them replaces all three."""
         ratio = self if new.r is None and new.threshold is None and new.benefits is None else new
         prevalence = self.prevalence if new.prevalence is None else new.prevalence
-        return replace(ratio, prevalence=prevalence, harm=self.harm if new.harm is None else new.harm)
+        harm = self.harm if new.harm is None else new.harm
+        return replace(ratio, prevalence=prevalence, harm=harm, level=self.level)
 
     @property
     def unit(self) -> float:
         """The worth of one true positive."""
         return 1.0 if self.benefits is None else self._benefits()[0]
 
-    @property
-    def units(self) -> str:
-        if self.benefits is None:
-            return "true positives per patient"
-        positive, negative = self._benefits()
-        return (
-            f"units per patient, where a true positive is worth {positive:g} and a true negative {negative:g}"
-        )
-
-    def context(self, sample: Sample) -> Context:
+    def setting(self, marker: Marker) -> Setting:
+        """Unless it is given, the prevalence is that of this marker's sample."""
         r = self.r
         if self.benefits is not None:
             if self.r is not None or self.threshold is not None:
@@ -49,14 +51,10 @@ class Stakes:
                 )
             r = self._benefits()[1] / self.unit
         harm = number("harm", 0 if self.harm is None else self.harm, 0) / self.unit
-        return context_for(
-            sample.stages,
-            sample.stage_sizes,
-            prevalence=self.prevalence,
-            r=r,
-            threshold=self.threshold,
-            harm=harm,
-        )
+        options = SettingOptions(self.prevalence, r, self.threshold, harm=harm, level=self.level)
+        if isinstance(marker, Subjects):
+            return options.for_cohort(marker.cohort)
+        return options.for_stages(marker.stages, marker.n)
 
     def _benefits(self) -> list[float]:
         given = numbers("benefits", self.benefits).tolist()

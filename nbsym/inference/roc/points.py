@@ -1,6 +1,7 @@
 """A series of cuts with their 2 x 2 tables: points of an ROC curve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,44 +13,44 @@ _ROUNDING = 4 * np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True)
-class Cuts:
+class RocPoints:
     """In order from the healthy end, where everyone is positive."""
 
-    values: Floats
-    negatives: Floats  # (cuts, 2): the disease-free and the diseased who test negative
+    values: Floats  # the cuts
+    negatives: Floats  # (cuts, 2): the weight of the disease-free and of the diseased who test negative
     sizes: Floats
 
     @classmethod
-    def along(cls, ladder: Ladder, higher: bool, at_cut: str) -> "Cuts":
+    def along(cls, ladder: Ladder, higher: bool, at_cut: str) -> Self:
         values = between(ladder.left[0], ladder.right[0], ties_go_low(np.array(higher), at_cut))
-        below = ladder.below[0].T.astype(np.float64)
+        below = (ladder.below if ladder.weight_below is None else ladder.weight_below)[0].T.astype(np.float64)
         sizes = below[-1]
         return cls(values, below, sizes) if higher else cls(values[::-1], sizes - below[::-1], sizes)
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, chosen: Integers | Flags | list[int]) -> "Cuts":
-        return Cuts(self.values[chosen], self.negatives[chosen], self.sizes)
+    def take(self, chosen: Integers | Flags | list[int]) -> Self:
+        return replace(self, values=self.values[chosen], negatives=self.negatives[chosen])
 
     @property
-    def counts(self) -> Floats:
+    def totals(self) -> Floats:
         """(cuts, 2, 2): rows are results and columns are true stages."""
         return np.stack([self.negatives, self.sizes - self.negatives], axis=1)
 
     @property
     def tau(self) -> Floats:
-        return self.counts / self.sizes
+        return self.totals / self.sizes
 
     @property
-    def points(self) -> tuple[Floats, Floats]:
+    def coordinates(self) -> tuple[Floats, Floats]:
         """The false-positive and true-positive rates."""
         false, true = 1 - (self.negatives / self.sizes).T
         return false, true
 
     @property
     def corner_distances(self) -> Floats:
-        false, true = self.points
+        false, true = self.coordinates
         return np.hypot(false, 1 - true)
 
     @property
@@ -57,7 +58,7 @@ class Cuts:
         """(cuts - 1, 2): the subjects between neighbouring cuts."""
         return np.diff(self.negatives, axis=0)
 
-    def hull(self) -> "Cuts":
+    def hull(self) -> Self:
         """The corners of the convex hull: strata are pooled until their likelihood ratios rise strictly."""
         kept = self
         while True:
@@ -67,7 +68,7 @@ class Cuts:
                 return kept
             kept = kept.take(np.concatenate([[True], rises, [True]]))
 
-    def spread(self, strata: int) -> "Cuts":
+    def spread(self, strata: int) -> Self:
         """Cuts for at most so many strata, of about equal size when the two groups weigh the same."""
         if len(self) <= strata + 1:
             return self

@@ -12,9 +12,9 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.errors import InputError
-from nbsym.estimation.two_stage.areas import Interval
-from nbsym.estimation.two_stage.cuts import Cuts
-from nbsym.estimation.two_stage.delta import Z
+from nbsym.inference.roc.areas import Interval
+from nbsym.inference.roc.points import RocPoints
+from nbsym.inference.sampling import critical_value
 from nbsym.rules.ladders import outside_runs
 
 MOST_CATEGORIES = 50
@@ -45,7 +45,7 @@ class Binormal:
         return normal_cdf(z), normal_cdf(self.a + self.b * z)
 
 
-def _categories(cuts: Cuts) -> Cuts:
+def _categories(cuts: RocPoints) -> RocPoints:
     """A cut inside a run of one group says nothing about a and b, so it goes."""
     return cuts.take(outside_runs(cuts.strata.T > 0)).spread(MOST_CATEGORIES)
 
@@ -106,7 +106,7 @@ def _is_degenerate(counts: Floats) -> bool:
     return any(len(np.unique(other[where])) < 2 for other, where in zip(rates[::-1], inside, strict=True))
 
 
-def fit_binormal(cuts: Cuts) -> Binormal:
+def fit_binormal(cuts: RocPoints, level: float) -> Binormal:
     if len(cuts) < 4:
         raise InputError("A binormal curve needs at least three different ratings. Use the trapezoidal area.")
     counts = _categories(cuts).strata.T
@@ -121,5 +121,5 @@ def fit_binormal(cuts: Cuts) -> Binormal:
     probit = a / sqrt(1 + b**2)
     gradient = np.array([1, -a * b / (1 + b**2)]) / sqrt(1 + b**2)
     error = sqrt(gradient @ np.linalg.inv(information)[:2, :2] @ gradient)
-    low, area, high = normal_cdf(probit + Z * error * np.array([-1, 0, 1])).tolist()
+    low, area, high = normal_cdf(probit + critical_value(level) * error * np.array([-1, 0, 1])).tolist()
     return Binormal(a, b, area, error * float(_density(np.array(probit))), Interval(low, high))

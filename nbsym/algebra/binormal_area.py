@@ -1,30 +1,12 @@
-"""What two stages add to the catalogue: decision curves with test harm, and the variance of a binormal area."""
+"""The variance of the area under a binormal ROC curve."""
 
 from functools import cache
 
 from sympy import Expr, Matrix, S, Symbol, diag, erf, exp, expand, pi, sqrt, symbols
 
-from nbsym.algebra import catalogue
-from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.matrices import RULE_IN, RULE_OUT
-from nbsym.algebra.symbols import harm
-
 kappa = Symbol("kappa", positive=True)  # controls for each case
 a_1, a_2 = symbols("a_1 a_2", real=True)  # each test's distance between the means, in standard deviations
 c_0, c_1 = symbols("c_0 c_1", real=True)  # the tests' correlation among controls, and among cases
-
-
-def decision_curve_formulas() -> dict[str, Expr]:
-    """Net benefit for rule-in and for rule-out, plain and relative, less a harm given in true positives."""
-    formulas = {}
-    for matrix, gain, relative, names in (
-        (RULE_IN, catalogue.nb_rule_in, "rnb_rule_in", ("net_benefit", "standardized_rule_in")),
-        (RULE_OUT, catalogue.nb_rule_out, "rnb_rule_out", ("interventions_avoided", "standardized_rule_out")),
-    ):
-        less_harm = gain - harm * matrix.explicit(2)[1, 1]
-        formulas[names[0]] = less_harm
-        formulas[names[1]] = CATALOGUE[relative].definition.xreplace({gain: less_harm})
-    return formulas
 
 
 def _linearised(a: Expr) -> tuple[Matrix, Matrix]:

@@ -1,1 +1,0 @@
-"""Arrays in, frozen records out: cut-points, resampling, ROC and simulation."""

@@ -1,1 +1,0 @@
-"""The case of two stages: ROC curves, likelihood ratios, decision curves and sample size."""

@@ -1,0 +1,1 @@
+"""Two stages: one marker at every cut."""

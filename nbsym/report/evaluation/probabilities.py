@@ -1,0 +1,91 @@
+"""A model's predicted probabilities in words, with their calibration."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from nbsym.inference.calibration import Calibration
+from nbsym.inference.findings import MarkerResult
+from nbsym.report.evaluation.description import Description
+from nbsym.report.evaluation.terms import any_of, opening
+from nbsym.report.figures.calibration import plot_calibration
+from nbsym.report.names import counted, listed
+from nbsym.report.numbers import level_name, percent, with_interval
+from nbsym.report.summary import Chart, Estimate, Table
+from nbsym.rules.probabilities import FittedProbabilities
+
+_COLUMNS = {"observed_over_expected": "Observed/expected", "intercept": "Intercept", "slope": "Slope"}
+
+
+def describe_probabilities(marker: MarkerResult) -> Description:
+    rule, setting = marker.rule, marker.setting
+    assert isinstance(rule, FittedProbabilities)
+    outcomes = {
+        any_of(setting.stages[setting.stages.index(one.from_stage) :], setting): one
+        for one in marker.calibration
+    }
+    table = Table(
+        "Calibration: perfect risks have the ratio 1, the intercept 0 and the slope 1",
+        ["Model", "Risk of", *_COLUMNS.values()],
+        [
+            (marker.name, outcome, *(_estimate(one, name) for name in _COLUMNS))
+            for outcome, one in outcomes.items()
+        ],
+    )
+    charts = {
+        f"calibration-{marker.name}{f'-{one.from_stage}' if len(outcomes) > 1 else ''}": Chart(
+            f"{opening(outcome)}: the risks of {marker.name} against what happened, with "
+            f"{level_name(setting.level)} intervals. Above the dashed line it predicts too little.",
+            partial(plot_calibration, one, outcome),
+        )
+        for outcome, one in outcomes.items()
+    }
+    reweighted = (
+        ", with the stages weighted to the given prevalence" if setting.subjects_behind_rho is None else ""
+    )
+    certain = max((one.certain for one in marker.calibration), default=0)
+    left_out = (
+        f"{marker.name}: the calibration intercept and slope leave out {counted(certain, 'risk')} of 0 or 1."
+    )
+    return Description(
+        rule=_rule(rule, marker),
+        methods=(
+            "Predicted probabilities were taken as given, and each subject received the action of greatest expected "
+            "utility. Calibration was measured by the ratio of observed to expected cases and by the intercept and "
+            f"slope of logistic recalibration, with sandwich variances{reweighted}."
+        ),
+        notes=[*_miscalibration(marker.name, outcomes), *([left_out] if certain else [])],
+        details=[
+            f"The risks of {marker.name} are taken as given: if it was fitted to these subjects, they flatter it."
+        ],
+        tables={"calibration": table},
+        charts=charts,
+    )
+
+
+def _estimate(found: Calibration, name: str) -> Estimate:
+    return Estimate(getattr(found, name), *found.intervals[name])
+
+
+def _rule(rule: FittedProbabilities, marker: MarkerResult) -> str:
+    if rule.threshold is None:
+        return f"whichever of {listed(rule.labels, 'or')} has the greatest expected utility"
+    disease = any_of(marker.setting.stages[rule.split :], marker.setting)
+    chance = " + ".join(
+        rule.probabilities[rule.split :] if len(rule.probabilities) > 1 else rule.probabilities
+    )
+    likeliest = "; of several stages, the likeliest" if len(rule.labels) > 2 else ""
+    return f"{disease} if {chance} is at least {percent(rule.threshold, 1)}{likeliest}"
+
+
+def _miscalibration(name: str, outcomes: dict[str, Calibration]) -> Iterator[str]:
+    """Only what the intervals show, and one note at most for each boundary."""
+    for outcome, found in outcomes.items():
+        ratio, slope = (_estimate(found, part) for part in ("observed_over_expected", "slope"))
+        if slope.high < 0:
+            yield f"The risks of {name} fall as {outcome} grows likelier: check that its columns are in stage order."
+        elif ratio.low > 1 or ratio.high < 1:
+            side = "under" if ratio.value > 1 else "over"
+            yield f"{name} {side}estimates {outcome}: there are {with_interval(ratio)} times the cases that it expects."
+        elif slope.low > 1 or slope.high < 1:
+            kind = "cautious" if slope.value > 1 else "extreme"
+            yield f"The risks of {outcome} from {name} are too {kind}: the calibration slope is {with_interval(slope)}."

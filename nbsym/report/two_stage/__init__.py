@@ -1,0 +1,1 @@
+"""ROC curves, decision curves and sample sizes in words, tables and figures."""

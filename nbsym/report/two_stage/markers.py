@@ -1,0 +1,32 @@
+"""How a marker's subjects or table were read."""
+
+from nbsym.inference.findings import Sample
+from nbsym.inference.roc.markers import Marker, Strata, Subjects
+from nbsym.report.evaluation.methods import design_in_words
+from nbsym.report.names import counted, listed
+
+
+def reading_choices(marker: Marker) -> list[str]:
+    if not isinstance(marker, Strata):
+        return []
+    said = [f"Strata of {marker.name}, from the lowest to the highest: {listed(marker.levels or ())}."]
+    if marker.empty:
+        said.append(f"Empty strata are left out: {listed(marker.empty)}.")
+    if not marker.holds_counts:
+        said.append("The table holds rates, so there are no intervals.")
+    return said
+
+
+def reading_notes(marker: Marker) -> list[str]:
+    if isinstance(marker, Strata):
+        return list(marker.notes)
+    return (
+        [f"Left out for lack of {marker.name}: {counted(marker.missing, 'subject')}."]
+        if marker.missing
+        else []
+    )
+
+
+def design_in_methods(marker: Marker) -> str:
+    design = design_in_words(Sample.of(marker.cohort)) if isinstance(marker, Subjects) else ""
+    return f"Estimates allow for {design}, and variances are design-based (linearised)." if design else ""

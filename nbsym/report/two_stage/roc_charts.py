@@ -1,0 +1,63 @@
+"""The figures of an ROC analysis."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from nbsym.inference.roc.binormal import Binormal
+from nbsym.inference.roc.curve import Curve
+from nbsym.inference.roc.operating import OperatingPoint
+from nbsym.report.figures.cut_map import plot_cut_map
+from nbsym.report.figures.roc_space import plot_roc
+from nbsym.report.summary import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def joint_chart(curves: Sequence[Curve]) -> Chart:
+    return Chart("ROC curves.", lambda ax: _draw_curves(curves, ax))
+
+
+def own_charts(curve: Curve) -> dict[str, Chart]:
+    name = curve.name
+    harmless = ", were testing harmless" if curve.setting.harm else ""
+    return {
+        "roc": Chart(
+            f"The ROC curve of {name}, its convex hull, and the line of equal net benefit through the best cut.",
+            lambda ax: _draw_curve(curve, ax),
+        ),
+        "map": Chart(f"The best cut of {name} for each patient{harmless}.", lambda ax: _draw_map(curve, ax)),
+    }
+
+
+def _place(point: OperatingPoint) -> tuple[float, float]:
+    return 1 - point.specificity, point.sensitivity
+
+
+def _draw_curves(curves: Sequence[Curve], ax: "Axes") -> "Axes":
+    return plot_roc({curve.name: curve.marker.outline.coordinates for curve in curves}, ax=ax)
+
+
+def _draw_curve(curve: Curve, ax: "Axes") -> "Axes":
+    marker = curve.marker
+    lines: dict[str, Any] = {curve.name: marker.outline.coordinates}
+    if isinstance(curve.ratings_fit, Binormal):
+        lines["Binormal fit"] = curve.ratings_fit.points()
+    return plot_roc(
+        lines,
+        hull=marker.hull.coordinates,
+        best=_place(curve.best.if_tested),
+        slope=curve.best.oos,
+        best_label=f"Best: {curve.best.if_tested.rule}",
+        points={
+            "Youden": _place(curve.points["youden"]),
+            "Nearest corner": _place(curve.points["nearest_corner"]),
+        },
+        ax=ax,
+    )
+
+
+def _draw_map(curve: Curve, ax: "Axes") -> "Axes":
+    marker = curve.marker
+    labels = list(map(marker.rule, marker.hull.values.tolist()))
+    return plot_cut_map(curve.slopes, labels, point=(curve.best.prevalence, curve.best.r), ax=ax)

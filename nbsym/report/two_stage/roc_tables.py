@@ -1,0 +1,179 @@
+"""The tables of an ROC analysis."""
+
+from collections.abc import Mapping, Sequence
+
+from nbsym.inference.roc.areas import AreaDifference
+from nbsym.inference.roc.binormal import Binormal
+from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, Curve
+from nbsym.inference.roc.markers import Subjects
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, apparent, estimate
+from nbsym.report.names import plain_name
+from nbsym.report.numbers import level_name
+from nbsym.report.summary import Cell, Estimate, Table
+
+Comparisons = Mapping[tuple[str, str], AreaDifference]
+
+_CRITERIA = {"optimal": "net benefit", "youden": "Youden", "nearest_corner": "nearest corner"}
+_CELLS = {"true_positives": "TP", "false_negatives": "FN", "false_positives": "FP", "true_negatives": "TN"}
+_RATES = {"sensitivity": "Sens", "specificity": "Spec", "accuracy": "Accuracy", "ppv": "PPV", "npv": "NPV"}
+_RATIOS = {"gplr": "LR+", "gnlr": "LR-", "diagnostic_odds_ratio": "DOR"}
+_VALUES = {
+    "cost_of_mistakes": "Cost of mistakes",
+    "nb_rule_in": "NB of positive",
+    "nb_negative_test": "NB of negative",
+    "eu_rule_in": "Correct diagnoses",
+}
+
+
+def best_cuts(curves: Sequence[Curve]) -> Table:
+    rows = [
+        (
+            curve.name,
+            _CRITERIA[name],
+            point.rule,
+            point.sensitivity,
+            point.specificity,
+            point.net_benefit,
+            curve.net_benefit_lost(point),
+        )
+        for curve in curves
+        for name, point in (curve.points | {"optimal": curve.best.if_tested}).items()
+    ]
+    unit = curves[0].unit
+    units = (
+        "true positives per patient"
+        if unit == 1
+        else f"units per patient, where a true positive is worth {unit:g}"
+    )
+    return Table(
+        "Apparent values of the best cut, beside two that ignore prevalence and r",
+        ["Marker", "Chosen by", "Positive if", "Sens", "Spec", "Net benefit", "Lost"],
+        rows,
+        f"Net benefit is over the better of treating everyone and no one, in {units}.",
+    )
+
+
+def accuracy(curves: Sequence[Curve]) -> Table:
+    validated = any(curve.best.validated for curve in curves)
+    rows = [
+        (
+            curve.name,
+            estimate(found, GAIN),
+            *([apparent(found, GAIN)] if validated else []),
+            *(estimate(found, name) for name in ACCURACY),
+        )
+        for curve in curves
+        for found in [curve.best.measures]
+    ]
+    note = "Cross-validated. Apparent is the gain in the subjects who chose the cut, which flatters it."
+    if not validated:
+        chosen = any(len(curve.marker.outline) > 3 for curve in curves)
+        note = "Not validated: the same subjects chose the cut, which flatters it." if chosen else ""
+    intervals = f", with {level_name(curves[0].setting.level)} intervals" if curves[0].best.intervals else ""
+    headings = [plain_name(name, short=True) for name in ACCURACY]
+    return Table(
+        f"At the best cut{intervals}", ["Marker", "Gain", *["Apparent"] * validated, *headings], rows, note
+    )
+
+
+def areas(curves: Sequence[Curve]) -> Table:
+    rows: list[Sequence[Cell]] = []
+    for curve in curves:
+        marker = curve.marker
+        sizes = [*([None, None] if marker.n is None else marker.n.tolist()), marker.missing]
+        rows.append((curve.name, "trapezoidal", *sizes, Estimate(curve.auc, *curve.auc_interval)))
+        if isinstance(fit := curve.ratings_fit, Binormal):
+            rows.append((curve.name, "binormal", *sizes, Estimate(fit.auc, *fit.interval)))
+    area = f"Area ({level_name(curves[0].setting.level)} interval)"
+    return Table(
+        "Area under the curve", ["Marker", "Method", "Disease-free", "Diseased", "Missing", area], rows
+    )
+
+
+def differences(comparisons: Comparisons, level: float) -> Table:
+    rows = [
+        (
+            *names,
+            "paired" if one.paired else "unpaired",
+            one.n[0] if one.paired else sum(one.n),
+            Estimate(one.difference, *one.interval),
+            one.p_value,
+        )
+        for names, one in comparisons.items()
+    ]
+    return Table(
+        "Differences in area, by DeLong's method",
+        ["First", "Second", "Design", "Subjects", f"First less second ({level_name(level)} interval)", "p"],
+        rows,
+        "The p-values are not adjusted for making several comparisons." if len(rows) > 1 else "",
+    )
+
+
+def strata(curve: Curve) -> Table:
+    rows = [
+        (
+            stratum.label,
+            stratum.disease_free,
+            stratum.diseased,
+            Estimate(stratum.likelihood_ratio, *stratum.likelihood_ratio_interval),
+            Estimate(stratum.post_test_probability, *stratum.post_test_probability_interval, percent=True),
+        )
+        for stratum in curve.likelihood_ratios()
+    ]
+    marker = curve.marker
+    note = ""
+    if isinstance(marker, Subjects) and marker.ratings is None and curve.strata_cuts is None:
+        note = (
+            f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; "
+            "--strata gives your own."
+        )
+    return Table(
+        f"Stratum-specific likelihood ratios of {curve.name}",
+        ["Stratum", "Disease-free", "Diseased", "Likelihood ratio", "Post-test probability"],
+        rows,
+        note,
+    )
+
+
+def candidates(curve: Curve) -> tuple[Table, Table]:
+    """The accuracy of each candidate 2 x 2 table, and its value."""
+    rules = list(map(curve.marker.rule, curve.shown_cuts.values.tolist()))
+    columns = curve.columns_at(curve.shown_cuts)
+
+    def table(title: str, headings: Mapping[str, str], note: str) -> Table:
+        rows = list(zip(rules, *(columns[name].tolist() for name in headings), strict=True))
+        return Table(title, ["Positive if", *headings.values()], rows, note)
+
+    thinned = "These are corners of the convex hull; --all-cuts, or candidates() in Python, lists every cut."
+    cells = _CELLS if curve.marker.n is not None else {}
+    return (
+        table(
+            f"Candidate tables of {curve.name}",
+            cells | _RATES | _RATIOS,
+            "" if curve.shows_every_cut else thinned,
+        ),
+        table(
+            f"Four expressions of value for {curve.name}",
+            _VALUES,
+            "They differ by constants, and omit any harm of testing.",
+        ),
+    )
+
+
+def slopes(curve: Curve) -> Table:
+    shown, marker = set(curve.shown_corners.values.tolist()), curve.marker
+    rows = [(marker.rule(cut), *ends) for cut, ends in curve.slope_ranges.items() if cut in shown]
+    note = "The optimal operating slope is r (1 - p) / p at pre-test probability p."
+    if len(rows) < len(curve.slope_ranges):
+        note += f" {len(rows)} of the hull's {len(curve.slope_ranges)} corners are shown."
+    return Table(
+        f"Where each cut of {curve.name} is best", ["Positive if", "From slope", "To slope"], rows, note
+    )
+
+
+def cut_map(curve: Curve) -> Table:
+    rows: list[list[Cell]] = [
+        [chance, *rules] for chance, rules in zip(MAP_PREVALENCES, curve.best_cut_map(), strict=True)
+    ]
+    columns = ["Pre-test probability", *(f"r = {r:g}" for r in MAP_RATIOS)]
+    return Table(f"Best cut of {curve.name} for each patient", columns, rows)
