@@ -18,7 +18,9 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Integers
 
 RIDGE = 1e-10  # on standardised slopes: far below the data's say, yet slopes stay finite where stages are separated
-_TOLERANCE = 1e-13  # on the gain in mean log likelihood that a step promises; that step is still taken
+# Newton's method ends on a step this small, which leaves an error of about its square.
+_LAST_STEP, _LAST_STEP_IN_A_RESAMPLE = 1e-6, 1e-3
+_ROUNDING = 1e-13  # in the mean log likelihood
 _MOST_STEPS = 100
 _LARGEST_PRODUCTS = 1 << 23  # floats
 
@@ -45,28 +47,31 @@ class OrdinalModel:
     @cached_property
     def parameters(self) -> Floats:
         """Those of all the subjects, for standardised covariates."""
-        return self.refit(self._weights, None)[0]
+        return self._maximum(self._weights, None, _LAST_STEP)[0]
 
     @property
     def separated(self) -> bool:
         """Whether the covariates tell some stages apart without error, so that only the ridge holds a slope back."""
-        stiffer = copy.copy(self)
+        found, stiffer = self.parameters, copy.copy(self)
         stiffer._ridge = 100 * self._ridge
-        moved = stiffer.refit(self._weights, self.parameters)[0] - self.parameters
+        moved = stiffer.refit(self._weights)[0] - found
         return bool(np.abs(self._rows @ moved).max() > 1)
 
-    def refit(self, weights: Floats | Flags, start: Floats | None) -> Floats:
-        """The parameters for each row of `weights`. The maximum is unique; `start` only saves steps."""
+    def refit(self, weights: Floats | Flags) -> Floats:
+        """The parameters for each row of `weights`. A maximum is unique, so its start leaks nothing into it."""
+        return self._maximum(weights, self.parameters, _LAST_STEP_IN_A_RESAMPLE)
+
+    def _maximum(self, weights: Floats | Flags, start: Floats | None, last_step: float) -> Floats:
         weights = weights / weights.sum(axis=1, keepdims=True)
         totals = weights @ self._members
         found = self._without_slopes(totals) if start is None else np.tile(start, (len(weights), 1))
-        active, weights, middle = np.arange(len(found)), weights[:, self._subjects], totals[:, 1:-1]
-        height, chances = self._likelihood(found, weights, middle)
+        active, weights, middle = np.arange(len(found)), weights.take(self._subjects, axis=1), totals[:, 1:-1]
+        height, chances = self._likelihood(found[:1], weights, middle)  # all start alike
         for _ in range(_MOST_STEPS):
             here = found[active]
             gradient, information = self._derivatives(here, chances, weights, middle)
             step: Any = np.linalg.solve(information, gradient[..., None])[..., 0]
-            going = (step * gradient).sum(axis=1) > _TOLERANCE
+            going = np.abs(step).max(axis=1) > last_step
             found[active] += step
             if not going.all():
                 active, here, step, height, weights, middle = (
@@ -125,7 +130,7 @@ class OrdinalModel:
         """Where each step leads once it has been halved until it gains, with `_likelihood` there."""
         reached, chances = self._likelihood(here + step, weights, middle)
         for _ in range(_MOST_STEPS):
-            if not len(lost := np.flatnonzero(~(reached >= height - _TOLERANCE))):
+            if not len(lost := np.flatnonzero(~(reached >= height - _ROUNDING))):
                 break
             step[lost] /= 2
             reached[lost], chances[lost] = self._likelihood(

@@ -173,10 +173,9 @@ class Score(Rule):
     def rescorer(self, cohort: Cohort, setting: Setting) -> Callable[[Resamples], Floats]:
         """What gives every subject's score under each resample's own regression."""
         terms, covariates, model = self._model(cohort)
-        start = model.parameters
 
         def rescore(resamples: Resamples) -> Floats:
-            parameters = model.refit(resamples.weights, start)
+            parameters = model.refit(resamples.weights)
             return _scores(*_coefficients(model, parameters, terms, setting), covariates)
 
         return rescore

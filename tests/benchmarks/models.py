@@ -44,7 +44,7 @@ def held_out_by_statsmodels(x, codes):
 
 
 def score():
-    for rows, stages in ((500, 2), (5000, 2), (500, 3), (5000, 3)):
+    for rows, stages in ((500, 2), (5000, 2), (500, 3)):
         x, codes = covariates(rows, stages, 4)
         frame = {"y": codes, **dict(zip("abcd", x.T, strict=True))}
         markers = {"score": nbsym.Score(list("abcd"))}

@@ -35,11 +35,11 @@ def test_a_weighted_fit_is_that_of_statsmodels_on_repeated_rows(k, terms, seed):
     x = rng.normal(size=(90, terms)) + codes[:, None] / k
     counts = rng.poisson(1.5, (2, 90))
     model = OrdinalModel(x, codes, k, None)
-    intercepts, slopes = model.unscaled(model.refit(counts, model.parameters))
+    intercepts, slopes = model.unscaled(model.refit(counts))
     peer = OrderedModel(codes.repeat(counts[1]), x.repeat(counts[1], axis=0), distr="logit")
     theirs = peer.fit(method="newton", disp=False).params
-    assert_allclose(slopes[1], theirs[:terms], atol=1e-6)
-    assert_allclose(intercepts[1], -peer.transform_threshold_params(theirs)[1:-1], atol=1e-6)
+    assert_allclose(slopes[1], theirs[:terms], atol=1e-5)
+    assert_allclose(intercepts[1], -peer.transform_threshold_params(theirs)[1:-1], atol=1e-5)
 
 
 def test_two_stages_with_sampling_weights_give_the_logistic_regression():
@@ -55,7 +55,7 @@ def test_two_stages_with_sampling_weights_give_the_logistic_regression():
     assert_allclose(rule.score(STUDY).dropna(), x @ peer.params, atol=1e-6)
 
 
-@pytest.mark.parametrize(("method", "grid", "near_a_cut"), [("empirical", 1e-6, 0), ("normal", 0.03, 3)])
+@pytest.mark.parametrize(("method", "grid", "near_a_cut"), [("empirical", 1e-5, 0), ("normal", 0.03, 3)])
 def test_a_resample_gets_the_rule_that_its_own_subjects_would(method, grid, near_a_cut):
     frame = STUDY.dropna()
     cohort, score = Cohort(frame, "diagnosis"), Score(TERMS, method=method)
@@ -68,6 +68,15 @@ def test_a_resample_gets_the_rule_that_its_own_subjects_would(method, grid, near
         assert_allclose(
             whole, pd.crosstab(rule.predict(frame), frame.diagnosis, dropna=False), atol=near_a_cut
         )
+
+
+def test_held_out_subjects_do_not_steer_a_regression_that_separates():
+    rng = np.random.default_rng(0)
+    x, codes, kept = rng.normal(size=(24, 20)), np.arange(24) % 2, np.arange(24) < 18
+    model = OrdinalModel(x, codes, 2, None)
+    other = OrdinalModel(x, np.where(kept, codes, 1 - codes), 2, None)
+    assert model.separated
+    assert_allclose(model.refit(kept[None]), other.refit(kept[None]), atol=1e-3)
 
 
 def test_a_score_of_noise_keeps_its_direction_and_gains_nothing():
