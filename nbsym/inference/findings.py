@@ -1,6 +1,6 @@
 """What an evaluation found: the records behind its JSON, tables and figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from math import inf
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sympy import Symbol
 
 from nbsym.algebra.crossings import useful_range
 from nbsym.data.arrays import Floats, Groups, Integers
@@ -169,14 +170,7 @@ class MarkerResult(Measures):
     @cached_property
     def boundaries(self) -> list[Boundary]:
         """One for each stage but the first. A test whose results are not stages has only that of the split."""
-        setting = self.setting
-        if not setting.staged:
-            return [Boundary(setting, self.arrays)]
-        settings = map(setting.at_boundary, range(1, len(setting.rho)))
-        return [
-            Boundary(own, self.arrays if own is setting else measures([self.assessment], own)[0].arrays)
-            for own in settings
-        ]
+        return boundaries_of([self])[0]
 
     @cached_property
     def valued_tau(self) -> Floats:
@@ -233,12 +227,13 @@ class MarkerResult(Measures):
             people["harmed_by_missed_disease"] = float((missed * self.population.missed_risks).sum())
         return people
 
-    def record(self) -> dict[str, Any]:
+    def record(self, boundaries: Sequence[Boundary] | None) -> dict[str, Any]:
         assessment = self.assessment
         vus = self.vus and {
             name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")
         }
-        levels = getattr(assessment.fit.rule, "cut_levels", None)
+        rule = assessment.fit.rule
+        levels = getattr(rule, "cut_levels", None)
         return {
             "n": self.n,
             "missing": self.missing,
@@ -249,21 +244,51 @@ class MarkerResult(Measures):
             **{kind: getattr(self, kind) for kind in (_KINDS if self.detailed else _KINDS[:-1])},
             "corrected_tau": assessment.corrected_tau,
             "direction_agreement": assessment.direction_agreement,
-            "boundaries": [boundary.record() for boundary in self.boundaries] if self.detailed else None,
+            "boundaries": boundaries and [boundary.record() for boundary in boundaries],
             "vus": vus,
             "useful_r": self.useful_r,
             "test_tradeoff": self.test_tradeoff,
             "yield": {"population": self.population.size, "table": self.yield_table, **self.consequences},
             **({"targets": list(map(asdict, self.targets))} if self.targets else {}),
-            **({"crossed": self.rule.crossed} if isinstance(self.rule, FittedGreyZone) else {}),
+            **({"crossed": rule.crossed} if isinstance(rule, FittedGreyZone) else {}),
             **(self.risks.record() if self.risks else {}),
         }
 
 
+def boundaries_of(markers: Sequence[MarkerResult]) -> list[list[Boundary]]:
+    """Those of each marker. Markers of one setting are worked out together."""
+    found: list[list[Boundary]] = [[] for _ in markers]
+    for setting in {id(marker.setting): marker.setting for marker in markers}.values():
+        alike = [at for at, marker in enumerate(markers) if marker.setting is setting]
+        for own in map(setting.at_boundary, range(1, len(setting.rho))) if setting.staged else [setting]:
+            known: Sequence[Measures] = [markers[at] for at in alike]
+            if own is not setting:
+                known = measures([markers[at].assessment for at in alike], own)
+            for at, measured in zip(alike, known, strict=True):
+                found[at].append(Boundary(own, measured.arrays))
+    return found
+
+
+class _Records(Mapping[str, dict[str, Any]]):
+    """Each marker's record, made when it is asked for: a wide screen's would fill a gigabyte together."""
+
+    def __init__(self, markers: Mapping[str, MarkerResult]) -> None:
+        detailed = {name: marker for name, marker in markers.items() if marker.detailed}
+        self._markers = markers
+        self._boundaries = dict(zip(detailed, boundaries_of([*detailed.values()]), strict=True))
+
+    def __getitem__(self, name: str) -> dict[str, Any]:
+        return self._markers[name].record(self._boundaries.get(name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._markers)
+
+    def __len__(self) -> int:
+        return len(self._markers)
+
+
 @cache
 def _useful_range() -> Kernel:
-    from sympy import Symbol
-
     cells = {Symbol(name): Symbol(f"{name}_") for name in ("tp", "fp", "fn", "tn")}
     return Kernel({end: formula.xreplace(cells) for end, formula in useful_range().items()}, 2)
 
@@ -369,7 +394,7 @@ class Findings:
             "boundary_leaders": self.boundary_leaders,
             "identifiers": self.identifiers,
             "unusable": self.unusable,
-            "markers": {name: marker.record() for name, marker in self.markers.items()},
+            "markers": _Records(self.markers),
             "comparisons": [comparison.record() for comparison in self.comparisons],
             "combination": self.combination,
             **({"by": self.by, "group_differences": differences} if self.groups else {}),

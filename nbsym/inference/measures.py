@@ -92,17 +92,15 @@ def measures(assessments: Sequence[Assessment], setting: Setting | None = None) 
 
 
 def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
-    arrays = {"estimates": setting.stacked(np.array([found.fit.tau for found in alike]))}
+    taus = {"estimates": [found.fit.tau for found in alike]}
+    if alike[0].validated_tau is not None:
+        taus["validated"] = [found.ranked_tau for found in alike]
+        taus["corrected"] = [found.expected_tau for found in alike]
+    arrays = dict(zip(taus, setting.stacked(np.array([*taus.values()])).swapaxes(0, 1), strict=True))
     tables = [found.table for found in alike if found.table is not None]
     if not tables:
         return arrays
-    table = Table.stacked(tables)
-    errors, intervals = table.errors_and_intervals(setting, setting.names)
-    if alike[0].validated_tau is not None:
-        arrays["validated"] = setting.stacked(np.array([found.validated_tau for found in alike]))
-        arrays["corrected"] = setting.stacked(table.tau)
-    intervals = including(intervals, arrays.get("validated", arrays["estimates"]))
-    return arrays | {
-        "standard_errors": errors,
-        "intervals": including(intervals, arrays.get("corrected", arrays["estimates"])),
-    }
+    errors, intervals = Table.stacked(tables).errors_and_intervals(setting, setting.names)
+    for kind in ("validated", "corrected") if "validated" in arrays else ("estimates",):
+        intervals = including(intervals, arrays[kind])
+    return arrays | {"standard_errors": errors, "intervals": intervals}

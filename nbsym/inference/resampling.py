@@ -64,20 +64,25 @@ class Folds:
             if self._clusters
             else self._by_stage(rng, repeats)
         )
-        kept = (folds[:, None] != np.arange(self.step, dtype=np.int8)[:, None]).reshape(-1, len(self.cohort))[
-            :count
-        ]
+        each_out = folds[:, None] != np.arange(self.step, dtype=np.int8)[:, None]
+        kept = each_out.reshape(-1, len(self.cohort))[:count]
         weights = kept if self.cohort.weights is None else kept * self.cohort.weights
         if self._clusters or self.cohort.sizes.min() == 1:
             _restore_empty_stages(weights, self.cohort)
         return Resamples(weights, self.setting.rho)
 
     def _by_stage(self, rng: np.random.Generator, repeats: int) -> Integers:
-        in_turn = (np.arange(len(self.cohort)) % self.step).astype(np.int8)
-        folds = np.empty((repeats, len(in_turn)), dtype=np.int8)
-        for stage, turns in enumerate(np.split(in_turn, np.cumsum(self.cohort.sizes)[:-1])):
-            folds[:, self.cohort.codes == stage] = rng.permuted(np.tile(turns, (repeats, 1)), axis=1)
-        return folds
+        """Dealt out in turn, and then shuffled within each stage."""
+        folds = np.tile(np.arange(len(self.cohort)) % self.step, (repeats, 1))  # NumPy shuffles int64 fastest
+        for stage in np.split(folds, np.cumsum(self.cohort.sizes)[:-1], axis=1):
+            rng.permuted(stage, axis=1, out=stage)
+        return folds.astype(np.int8).take(self._places_by_stage, axis=1)
+
+    @cached_property
+    def _places_by_stage(self) -> Integers:
+        places = np.empty(len(self.cohort), dtype=np.intp)
+        places[np.argsort(self.cohort.codes, kind="stable")] = np.arange(len(places))
+        return places
 
     def _by_cluster(
         self, rng: np.random.Generator, repeats: int, clusters: Integers, kinds: Integers

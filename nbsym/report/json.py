@@ -1,7 +1,7 @@
 """Strict JSON, which has no NaN and no infinities."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import isfinite, isnan
 from typing import Any
 
@@ -19,7 +19,10 @@ def strict(obj: Any) -> Any:
     if isinstance(obj, (list, tuple)):
         return [item if type(item) is float and isfinite(item) else strict(item) for item in obj]
     if isinstance(obj, (dict, Mapping)):
-        return dict(zip(map(str, obj), strict(list(obj.values())), strict=True))
+        return {
+            str(key): item if type(item) is float and isfinite(item) else strict(item)
+            for key, item in obj.items()
+        }
     return strict(obj.tolist()) if hasattr(obj, "tolist") else obj
 
 
@@ -30,3 +33,18 @@ def to_json(obj: Any) -> str:
     except (TypeError, ValueError):
         text = json.dumps(obj := strict(obj), allow_nan=False, check_circular=False)
     return json.dumps(obj, indent=2) if len(text) <= INDENTED_UP_TO else text
+
+
+def long_json(obj: Mapping[str, Any]) -> str:
+    """Like `to_json`, but it holds only the text and one entry of each of the mappings in `obj` at a time."""
+
+    def pieces(part: Any, depth: int) -> Iterator[str]:
+        if not (depth and isinstance(part, Mapping) and part):
+            yield json.dumps(strict(part), allow_nan=False, check_circular=False)
+            return
+        for at, (key, item) in enumerate(part.items()):
+            yield f"{', ' if at else '{'}{json.dumps(str(key))}: "
+            yield from pieces(item, depth - 1)
+        yield "}"
+
+    return "".join(pieces(obj, 2))

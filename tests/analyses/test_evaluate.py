@@ -277,3 +277,14 @@ def test_bad_input_exits_with_2_and_names_the_cause(cli, tmp_path, arguments, me
     run = cli("evaluate", path, "--stage", "stage", *arguments)
     assert (run.exit_code, run.stdout) == (2, "")
     assert message in run.stderr
+
+
+def test_the_json_of_a_wide_screen_is_written_piecemeal_and_loses_nothing(wide, monkeypatch):
+    monkeypatch.setattr(studying, "SCREEN_LEADERS", 3)
+    result = nbsym.evaluate(wide.rename(columns={"g1": 'a "quoted" β'}), "stage", n_resamples=0)
+    written = strict_json(result.to_json())
+    assert written == result.to_dict()
+    assert [bool(written["markers"][name]["boundaries"]) for name in result.ranking[:4]] == [True] * 3 + [
+        False
+    ]
+    assert all(marker["intervals"].keys() == CATALOGUE.keys() for marker in written["markers"].values())

@@ -8,7 +8,7 @@ from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.methods import choices
 from nbsym.report.evaluation.notes import cautions
 from nbsym.report.evaluation.summary import evaluation_summary, remarks
-from nbsym.report.json import strict
+from nbsym.report.json import long_json, strict
 from nbsym.report.summary import Summary
 
 
@@ -24,6 +24,10 @@ class Evaluation(Findings, Result):
 
     def to_dict(self) -> dict[str, Any]:
         return strict(_record(self))
+
+    def to_json(self) -> str:
+        wide = not all(marker.detailed for marker in self.markers.values())
+        return long_json(_record(self)) if wide else super().to_json()
 
     def summary(self) -> Summary:
         return evaluation_summary(self)
