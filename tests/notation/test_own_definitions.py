@@ -70,6 +70,12 @@ def test_a_name_is_not_the_index_of_a_sum():
     assert nbsym.delta_variance("mean", 2, **own).xreplace(values) == pytest.approx((0.16 + 0.24) / 25)
 
 
+def test_a_function_can_be_defined_after_its_use():
+    own = {"define": ["gain := twice(specificity) + twice(1)", "twice(x) := 2*x"]}
+    assert nbsym.formula("gain", **own) == 2 * tau[0, 0] + 2
+    assert nbsym.delta_variance("gain", **own) == 4 * nbsym.delta_variance("specificity")
+
+
 def test_cases_inside_nested_sums_keep_their_meaning():
     b, d = sympy.symbols("b d")
     loss = sympy.Piecewise((0, sympy.Eq(b, d)), (2 / (d - b), b < d), (1, True))

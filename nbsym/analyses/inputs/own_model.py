@@ -1,5 +1,6 @@
 """`define`, `assume` and `using`, which every call that takes a quantity shares."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -13,6 +14,7 @@ from nbsym.analyses.inputs.formulas import Formula, each, read_claim, require_ca
 from nbsym.errors import InputError
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import in_order_of_use, is_general
+from nbsym.notation.nodes import FUNCTIONS
 from nbsym.notation.reading import read
 from nbsym.notation.staging import with_catalogue, with_stage_axis
 
@@ -21,6 +23,7 @@ Assume: TypeAlias = Formula | Iterable[Formula]
 Using: TypeAlias = str | PathLike[str] | None
 
 _MANUSCRIPTS = (".tex", ".ltx", ".latex", ".rnw", ".md", ".markdown", ".qmd", ".rmd", ".docx")
+_FUNCTION_HEAD = re.compile(r"\s*(\w+)\([\w\s,]+\)\s*(:?=|$)")
 _MOST_BYTES = 1024**2
 _MOST_DEFINITIONS = 1_000
 
@@ -31,10 +34,18 @@ def own_model(define: Define = (), assume: Assume = (), using: Using = None) -> 
     Definitions come in any order, and replace the file's definitions of the same names.
     """
     model = K_STAGE if using is None else _model_in(using)
-    given = define.items() if isinstance(define, Mapping) else each(define)
-    definitions = [_definition(source, model) for source in given]
-    assumptions = [read_claim(source, model) for source in each(assume)]
+    given = list(define.items()) if isinstance(define, Mapping) else each(define)
+    reading = _with_functions(model, [source[0] if isinstance(source, tuple) else source for source in given])
+    definitions = [_definition(source, reading) for source in given]
+    assumptions = [read_claim(source, reading) for source in each(assume)]
     return _extended(model, definitions, assumptions) if definitions or assumptions else model
+
+
+def _with_functions(model: Model, sources: Iterable[object]) -> Model:
+    """A model to read in, which knows the functions that these define, as in L(b, d) := Abs(b - d)."""
+    heads = (_FUNCTION_HEAD.match(source) for source in sources if isinstance(source, str))
+    names = [head[1] for head in heads if head and head[1] not in FUNCTIONS]
+    return model.extended(functions=names) if names else model
 
 
 def _extended(model: Model, definitions: list[Definition], assumptions: list[Basic]) -> Model:
@@ -88,13 +99,15 @@ def _listed_in(path: str | PathLike[str]) -> Model:
     from nbsym.data.decoding import read_text
 
     definitions, assumptions = [], []
-    for number, line in enumerate(read_text(path, max_bytes=_MOST_BYTES).split("\n"), 1):
+    lines = read_text(path, max_bytes=_MOST_BYTES).split("\n")
+    reading = _with_functions(K_STAGE, lines)
+    for number, line in enumerate(lines, 1):
         words = line.partition("#")[0].split()
         try:
             if words[:1] == ["assume"]:
-                assumptions.append(read_claim(" ".join(words[1:]), K_STAGE))
+                assumptions.append(read_claim(" ".join(words[1:]), reading))
             elif words:
-                definitions.append(_definition(" ".join(words), K_STAGE))
+                definitions.append(_definition(" ".join(words), reading))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     if not definitions and not assumptions:
