@@ -47,7 +47,7 @@ def frame_source(frame: Any) -> Source:
     return Source(names, len(frame), partial(_pandas_columns, frame), place_in(frame), index=frame.index)
 
 
-def require_same_order(columns: Mapping[Any, Any]) -> None:
+def _require_same_index(columns: Mapping[Any, Any]) -> None:
     """Columns are paired by position, so Series must list the same subjects in the same order."""
     indexed = [(str(name), column.index) for name, column in columns.items() if hasattr(column, "iloc")]
     for (name, index), (other, other_index) in pairwise(indexed):
@@ -62,7 +62,7 @@ def require_same_order(columns: Mapping[Any, Any]) -> None:
 
 
 def mapping_source(mapping: Mapping[Any, Any]) -> Source:
-    require_same_order(mapping)
+    _require_same_index(mapping)
     names = [str(name) for name in mapping]
     columns = [
         column if is_categorical(column) or hasattr(column, "factorize") else plain_array(column, name)

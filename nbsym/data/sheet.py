@@ -123,15 +123,6 @@ class Sheet:
         """The column as floats, NaN where missing. It may share memory with a frame: do not change it."""
         return self._numbers(self._position(column), missing_keys(missing))
 
-    def matrix(self, columns: Sequence[str], *, missing: Iterable[object] = ()) -> NDArray[np.float64]:
-        """One row of floats for each of `columns`."""
-        positions, codes = [self._position(column) for column in columns], missing_keys(missing)
-        self._load(positions)
-        matrix = np.empty((len(positions), len(self)))
-        for row, at in zip(matrix, positions, strict=True):
-            row[:] = self._numbers(at, codes)
-        return matrix
-
     def stages(self, column: str, *, order: Order | None = None, missing: Iterable[object] = ()) -> Stages:
         name = self.name_of(column)
         return encode_stages(

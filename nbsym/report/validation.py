@@ -14,7 +14,7 @@ from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
 from nbsym.rules.development import Development, Figure
 
 _SAME_PREVALENCE = 0.01
-_BEFORE = {"cross-validated": "cross-validated", "apparent": "not validated", "as given": "not fitted there"}
+_BEFORE = {"cross-validated": "cross-validated", "apparent": "not validated", "as given": "as a given rule"}
 
 
 def validation_summary(found: Findings, made: Mapping[str, Development], summary: Summary) -> Summary:
@@ -31,6 +31,7 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
         for stage, size in zip(development.stages, development.subjects, strict=False)
     )
     subjects = counted(sum(development.subjects), "other subject")
+    history = "first evaluated" if development.assessed == "as given" else "developed"
     changed = replace(
         summary,
         title=f"Validation of {names} in new subjects",
@@ -38,7 +39,7 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
         tables=tables,
         notes=[*(note for one in markers for note in _cautions(one, made[one.name])), *summary.notes],
         sections={**summary.sections, "Accuracy": ["validation", *summary.sections["Accuracy"]]},
-        methods=f"The rule {first.name} was developed in {subjects} ({sizes}), and was applied unchanged. "
+        methods=f"The rule {first.name} was {history} in {subjects} ({sizes}), and was applied unchanged. "
         + summary.methods,
     )
     return fitted(changed, len(found.ranking))

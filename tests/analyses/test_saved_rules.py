@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbsym
-from nbsym import Cohort, Cuts, GreyZone, InputError, Score
+from nbsym import Cohort, Cuts, GreyZone, InputError, Probabilities, Score
 from nbsym.rules.loading import KINDS
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "rules"  # as released: never write these again
@@ -24,6 +24,7 @@ MARKERS = {
     "score": Score(["age", "sex", "log(CA19_9)"]),
     "sensitive": Score(["age", "urine"], require="sensitivity >= 0.9"),
     "zone": GreyZone("CA19_9", sensitivity=0.97, specificity=0.97),
+    "model": Probabilities(["p_control", "p_benign", "p_cancer"]),
 }
 
 
@@ -59,6 +60,9 @@ def test_a_loaded_rule_gives_its_own_subjects_their_apparent_values(options, tmp
 PATIENTS = {
     "CA19_9": [5, 20, 37, 400, None],
     "age": [70] * 5,
+    "p_control": [0.8, 0.3, 0.7, 0, None],
+    "p_benign": [0.1, 0.6, 0.1, 0.1, None],
+    "p_cancer": [0.1, 0.1, 0.2, 0.9, None],
     "sex": list("FMFMF"),
     "scan": ["low", "mid", "high", "low", "."],
 }
@@ -66,6 +70,7 @@ RELEASED = {
     "cuts-1.json": ["control", "benign", "cancer", "cancer", None],
     "grey-zone-1.json": ["negative", "indeterminate", "indeterminate", "positive", None],
     "levels-1.json": ["wait", "wait", "refer", "wait", None],
+    "probabilities-1.json": ["control", "benign", "cancer", "cancer", None],
     "score-1.json": ["control", "cancer", "cancer", "cancer", None],
 }
 

@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 from nbsym import InputError
 from nbsym.data import delimited
+from nbsym.data.rows import Rows
 from nbsym.data.subjects import read_subjects
 
 CLEAN = "Stage,Tau µg,Site\nCN,1.25,Köln\nMCI,2.5,York\nDémence,,Köln\nCN,-0.75,York\n,1234.5,York\n"
@@ -109,7 +110,7 @@ def test_other_columns_settle_the_decimal_mark(read):
 def test_all_numeric_columns_can_be_read_without_naming_them(read):
     sheet = read(",Stage,a,site,b,c,empty\n1,0,1,x,2,3,\n2,1,4,y,5,<1,\n3,1,7,z,NA,9,\n", ["stage"])
     assert sheet.numeric_names() == ["Stage", "a", "b", "c"]
-    assert_array_equal(sheet.matrix(["b", "a"], missing=[4]), [[2, 5, np.nan], [1, np.nan, 7]])
+    assert_array_equal(Rows(sheet, missing=[4]).matrix(["b", "a"]), [[2, 5, np.nan], [1, np.nan, 7]])
 
 
 @pytest.mark.parametrize("block", [1, delimited.BLOCK_ROWS])
@@ -148,13 +149,13 @@ def test_a_wide_file_keeps_each_column_in_its_place(read):
     for columns in (["Stage"], ["Stage", "g7", "g2"]):
         sheet = read(frame.to_csv(index=False), columns)
         assert sheet.stages("Stage", order="NA,A").codes.tolist() == [0, 1, 0]
-        assert_array_equal(sheet.matrix(sheet.numeric_names()), frame.iloc[:, :300].to_numpy().T)
+        assert_array_equal(Rows(sheet).matrix(sheet.numeric_names()), frame.iloc[:, :300].to_numpy().T)
 
 
 def test_a_wide_frame_keeps_each_column_in_its_place():
     values = np.arange(600.0).reshape(3, 200)
     frame = pd.DataFrame(values).astype({3: int, 5: "Int64", 7: str})
-    assert_array_equal(read_subjects(frame, ["0"]).matrix(list(map(str, range(199, -1, -1)))), values.T[::-1])
+    assert_array_equal(Rows.of(frame, ["0"]).matrix(list(map(str, range(199, -1, -1)))), values.T[::-1])
 
 
 def test_the_hash_is_of_the_file_or_of_the_columns_used(read):
@@ -238,7 +239,7 @@ def test_real_files_agree_with_pandas(shared, name):
     frame = pd.read_csv(shared(f"data/{name}"))
     numeric = frame.select_dtypes("number").iloc[:, 1:]
     table = read_subjects(shared(f"data/{name}"), list(numeric))
-    np.testing.assert_allclose(table.matrix(list(numeric)), numeric.to_numpy().T, rtol=1e-14)
+    np.testing.assert_allclose(Rows(table).matrix(list(numeric)), numeric.to_numpy().T, rtol=1e-14)
 
 
 def test_an_undeclared_missing_code_is_named(shared):
