@@ -77,7 +77,7 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
     None is rounded to 0 or, as a percentage, to 100, so the printed interval leaves those out if the exact one does.
     """
     scale, landmarks = (100, (0, 100)) if estimate.percent else (1, (0, 1))
-    value, low, high = (scale * part for part in (estimate.value, estimate.low, estimate.high))
+    value, low, high = (scale * float(part) for part in (estimate.value, estimate.low, estimate.high))
     # A ratio's interval is lopsided or unbounded, and its shorter arm then needs the digits.
     arms = [2 * arm for arm in (value - low, high - value) if 0 < arm < math.inf]
     width = high - low

@@ -12,7 +12,7 @@ from nbsym.report.evaluation.terms import diseased
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.names import in_sentence, plain_name
 from nbsym.report.numbers import level_name
-from nbsym.report.summary import Chart, Estimate, Exact, Summary, Table
+from nbsym.report.summary import Cell, Chart, Estimate, Exact, Summary, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -129,7 +129,7 @@ def _with_error(row: Row, measure: str) -> Estimate:
 
 def _overview(study: SimulatedStudies) -> Table:
     keys = [*_design(study), "estimator"]
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             *(_shown(row[key]) for key in keys),
             Exact(row["truth"], round(row["truth"], 3)),

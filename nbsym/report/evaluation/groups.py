@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.notes import cautions
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, prevalence, with_intervals
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, prevalence, value_in_words, with_intervals
 from nbsym.report.names import listed, plain_name
 from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Cell, Share, Table
@@ -17,14 +17,18 @@ _PRINTED = 8
 
 def group_finding(found: Findings) -> list[str]:
     name = found.ranking[0]
-    pairs = found.group_differences.get(name, ())
+    pairs = [pair for pair in found.group_differences.get(name, ()) if pair.distinguishable is not None]
     if not pairs:
         return []
     if len(pairs) == 1:
         (pair,) = pairs
         verdict = "differs" if pair.distinguishable else "is not shown to differ"
         gap = with_interval(estimate(pair, GAIN), unit=" points")
-        return [f"The gain of {name} {verdict} by {found.by}: {pair.first} less {pair.second} is {gap}."]
+        gains = listed(
+            f"{value_in_words(found.groups[label].markers[name], GAIN)} for {label}"
+            for label in (pair.first, pair.second)
+        )
+        return [f"The gain of {name} {verdict} by {found.by}: it is {gains}, a difference of {gap}."]
     apart = [f"{pair.first} and {pair.second}" for pair in pairs if pair.distinguishable]
     if not apart:
         return [f"The gain of {name} is not shown to differ by {found.by}."]
@@ -69,7 +73,7 @@ def group_tables(found: Findings) -> dict[str, Table]:
     if setting.subjects_behind_rho is not None:
         own += ["prevalence", *["threshold"] * (not setting.r_given and not setting.matrix_given)]
     title = f"By {by}" + (f", each group with its own {listed(own)}" if own else "")
-    differences = [
+    differences: list[Sequence[Cell]] = [
         (name, pair.first, pair.second, *(estimate(pair, quantity) for quantity in _SHOWN))
         for name, pairs in found.group_differences.items()
         for pair in pairs

@@ -58,12 +58,12 @@ def _cuts(found: Findings) -> Table:
     for marker in found.leaders(IN_DETAIL):
         if marker.cuts is None or marker.cut_intervals is None:
             continue
-        results, levels = marker.setting.results, getattr(marker.rule, "levels", None)
+        results, levels = marker.setting.results, getattr(marker.rule, "cut_levels", None)
         printed = describe(marker).cuts or marker.cuts
         for at, (cut, span) in enumerate(zip(marker.cuts, marker.cut_intervals.tolist(), strict=True)):
             cells: list[Cell] = [Exact(cut, printed[at]), *span]
             if levels:
-                cells = [getattr(marker.rule, "cut_levels")[at], None, None]  # noqa: B009
+                cells = [levels[at], None, None]
             rows.append((marker.name, marker.direction, f"{results[at]} / {results[at + 1]}", *cells))
     level = level_name(found.setting.level)
     columns = ["Marker", "Direction", "Between", "Cut", f"{level} from", f"{level} to"]
@@ -108,10 +108,12 @@ def _usefulness(found: Findings) -> Table:
     if found.plan:  # published tables have no volume
         columns.append("VUS" if len(found.stages) > 2 else "AUC")
         note += f" {columns[-1]} is the chance that one subject from each stage comes out in order."
-    rows = []
+    rows: _Rows = []
     for marker in found.leaders(IN_DETAIL):
-        ends = [Share(r / (1 + r) if isfinite(r) else 1.0) for r in marker.useful_r or ()] or [None, None]
-        volume = marker.vus and Estimate(marker.vus.estimate, *marker.vus.interval)
+        ends: list[Cell] = [None, None]
+        if marker.useful_r:
+            ends = [Share(r / (1 + r) if isfinite(r) else 1.0) for r in marker.useful_r]
+        volume = Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None
         rows.append(
             (marker.name, *ends, Exact(marker.test_tradeoff, float(f"{marker.test_tradeoff:.2g}")), volume)[
                 : len(columns)

@@ -82,11 +82,12 @@ def at_each_boundary(found: Findings) -> dict[int, dict[str, Boundary]]:
 
 def other_boundaries(found: Findings) -> dict[str, Table]:
     """A table for each, and one of their leaders for when that would be too long."""
-    made, leaders = {}, []
+    made: dict[str, Table] = {}
+    leaders: _Rows = []
     for split, boundaries in at_each_boundary(found).items():
         if split == found.setting.split:
             continue
-        rows = [
+        rows: _Rows = [
             (name, *(estimate(one, quantity) for quantity in (GAIN, *ACCURACY)))
             for name, one in boundaries.items()
         ]

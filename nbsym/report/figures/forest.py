@@ -52,8 +52,8 @@ def plot_forest(
     ax.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))
 
     size = min(SMALL, 0.68 * 72 * SIZE[1] / max(len(rows), 1))
-    for row, *numbers in zip(rows.tolist(), centre, left, right, strict=True):
-        text = with_interval(Estimate(*numbers, percent=percent))
+    for row, value, least, most in zip(rows.tolist(), centre, left, right, strict=True):
+        text = with_interval(Estimate(value, least, most, percent))
         ax.text(1.02, row, text.replace("-", "−"), transform=ax.get_yaxis_transform(), va="center", size=size)
     ax.set_yticks(rows, [literal(label, 40) for label in labels])
     label_axes(ax, xlabel, "")
