@@ -91,13 +91,14 @@ def eliminate(constraints: Iterable[Affine], name: str, *, exact: bool = False) 
         for down, upper in (pair for pair in sloped if pair[0] < 0):
             if exact and up > 1 and down < -1:
                 raise Unsupported("its ranges depend on divisibility")
-            kept.add(_tightened(lower * -down + upper * up))
+            kept.add(tightened(lower * -down + upper * up))
     if len(kept) > _MAX_CONSTRAINTS:
         raise Unsupported("it has too many nested ranges")
     return {constraint for constraint in kept if constraint.terms or constraint.constant < 0}
 
 
-def _tightened(constraint: Affine) -> Affine:
+def tightened(constraint: Affine) -> Affine:
+    """The same constraint on whole numbers, with no common factor in its slopes."""
     common = gcd(*(slope for _, slope in constraint.terms)) or 1
     return Affine(tuple((n, slope // common) for n, slope in constraint.terms), constraint.constant // common)
 

@@ -61,6 +61,11 @@ class Layout:
             column = (at[axis] for axis in self._given(link))
             yield Variable(self.variables[link], (row, *column), Domain(terms.POSITIVE, rows))
 
+    def widths(self, variable: str) -> list[Affine]:
+        """The lengths of a probability's axes after its first, which runs down a column."""
+        axes = self._given(self.variables.index(variable)) if self._chain else range(len(self.ranges))
+        return [self.lengths[axis] for axis in axes]
+
     def _given(self, link: int) -> list[int]:
         later = {axis for axes in self._chain[link:] for axis in axes}
         return [axis for axis in range(len(self.ranges)) if axis not in later]

@@ -1,11 +1,13 @@
-"""Proofs by exact algebra: for every large enough k at once, or for one k."""
+"""Proofs by exact algebra, case by case: with the sums kept as sums, or written out at one k."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import permutations
 
 from nbsym.proof.affine import K, index, whole
 from nbsym.proof.atoms import COUNT, Block, Entry
+from nbsym.proof.lemmas import function_facts, sum_facts, with_maximisers
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
 from nbsym.proof.logic import FALSE, TRUE, Formula, Sign, both, has_sign, negated, variables, with_factors
 from nbsym.proof.masses import Masses
@@ -15,11 +17,11 @@ from nbsym.proof.polynomial import ONE, number, variable
 from nbsym.proof.problem import Problem
 from nbsym.proof.region import Region, Split
 from nbsym.proof.solver import Solver, System
-from nbsym.proof.statements import Statements, general_facts, with_maximisers
-from nbsym.proof.terms import NONNEGATIVE, NONZERO
+from nbsym.proof.statements import Statements
+from nbsym.proof.terms import NONNEGATIVE, NONZERO, Comparison
+from nbsym.proof.termwise import TermBound
 
-_SOLVER_WORK = 100_000
-FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
+_SOLVER_WORK, _GLANCE_WORK = 100_000, 2000
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
 
@@ -43,24 +45,14 @@ class Attempt:
     depends_on_k: bool = False  # so the claim may first fail at a large k
     obstacle: str = ""
     margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
+    is_by_bounds: bool = False  # then it has no cases, but these:
+    bounds: list[TermBound] = field(default_factory=list)
+    squares: list[Comparison] = field(default_factory=list)  # cases of Cauchy-Schwarz
 
     @property
     def vacuous(self) -> bool:
         """Nothing was left to prove: the indices, denominators or assumptions rule out every case."""
-        return self.proved and all(case.method == "vacuous" for case in self.cases)
-
-
-def for_large_k(problem: Problem, budget: Budget) -> Attempt:
-    return keeping_sums(problem, None, budget)
-
-
-def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
-    if stages > FEW_STAGES and (attempt := keeping_sums(problem, stages, budget)).proved:
-        return attempt
-    attempt = written_out(problem, stages, budget, work)
-    if stages <= FEW_STAGES and attempt.obstacle and (other := keeping_sums(problem, stages, budget)).proved:
-        return other
-    return attempt
+        return self.proved and not self.is_by_bounds and all(case.method == "vacuous" for case in self.cases)
 
 
 def written_out(problem: Problem, stages: int, budget: Budget, work: int) -> Attempt:
@@ -79,12 +71,12 @@ def _everywhere(problem: Problem, stages: int | None, margins: tuple[int, int] =
     return Region(stages, values, frozenset(values.values()), margins)
 
 
-def keeping_sums(problem: Problem, stages: int | None, budget: Budget) -> Attempt:
-    first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget)
+def keeping_sums(problem: Problem, stages: int | None, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
+    first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget, work)
     if not attempt.proved and first.margins != (1, 0) and sum(first.margins) <= _MAX_MARGIN:
-        attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget)
+        attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget, work)
     if not attempt.proved and (stronger := with_maximisers(problem)) is not problem:
-        attempt = _attempted(stronger, iter([_everywhere(stronger, stages)]), budget)
+        attempt = _attempted(stronger, iter([_everywhere(stronger, stages)]), budget, work)
     return attempt if attempt.proved else first
 
 
@@ -140,15 +132,23 @@ def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case |
     defined = both(has_sign(divisor, NONZERO) for divisor in normaliser.divisors)
     goal = variables(failure)
     general = [a for a in problem.assumptions if a.indices]
-    general += [] if region.written_out else general_facts(problem)
+    general += [] if region.written_out else sum_facts(problem)
+    general += function_facts(problem, normaliser.budget)
     failure = both(
-        [failure, *(fact for statement in general for fact in statements.instances(statement, goal))]
+        [
+            failure,
+            *(
+                fact
+                for statement in general
+                for fact in statements.instances(statement, goal, claim == FALSE)
+            ),
+        ]
     )
     failure = both([failure, *statements.meanings(variables(failure) | variables(defined))])
     _note_leftovers(statements, goal, attempt)
     if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
         return None  # an identity that leaves a remainder
-    case = _by_signs(statements, both([failure, defined]), attempt)
+    case = _by_signs(statements, both([failure, defined]), attempt, assumed != TRUE)
     return case and replace(case, used_general_facts=any(statement.indices for statement in general))
 
 
@@ -165,12 +165,14 @@ def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) ->
     attempt.margins = low, high
 
 
-def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Case | None:
+def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_assumed: bool) -> Case | None:
     normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
     masses = Masses(normaliser, variables(failure))
     size = atoms.number(Entry(COUNT, (K,)))
     counters = {atoms.number(Entry(COUNT, (index(name),))) for name in region.open_indices}
     start = region.valid_from
+    if is_assumed and _contradicts_itself(failure, masses, normaliser.budget):
+        return Case(statements, "coefficients")
     for extra in [[], masses.spare_facts][: 1 + bool(masses.spare_facts)]:
         known = both([failure, *masses.facts, *extra])
         if counters & variables(known):
@@ -184,6 +186,11 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Cas
             if solution is None:
                 region.valid_from = start + head_start
                 return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
+    if counters & variables(
+        failure
+    ):  # the solver takes indices for real numbers, so tell it where two are apart
+        for first, second in permutations(map(index, region.open_indices), 2):
+            region.settle(first - second - 1)
     if region.written_out and solution is not None:
         solution = masses.restored(solution)
         entries = ((atoms[atom], solution[atom]) for atom in variables(failure))
@@ -193,6 +200,16 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt) -> Cas
             if isinstance(entry, Entry)
         }
     return None
+
+
+def _contradicts_itself(failure: Formula, masses: Masses, budget: Budget) -> bool:
+    """A quick look before the change of variables, which can make large polynomials far larger."""
+    try:
+        return (
+            Solver(budget.part(_GLANCE_WORK)).solve(System(frozenset(masses.positive), {}), failure) is None
+        )
+    except Unsupported:
+        return False
 
 
 def _above(formula: Formula, name: int, bound: int, budget: Budget) -> Formula:

@@ -1,9 +1,8 @@
-"""Where a claim has a meaning: its indices exist, its assumptions can hold and its denominators are not 0."""
+"""Where a claim has a meaning: its indices exist and its denominators are not 0."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
 from sympy import Basic, S
 
 from nbsym.algebra.symbols import MAX_STAGES
@@ -11,15 +10,10 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 from nbsym.proof import terms
-from nbsym.proof.certificates import at_k, for_large_k
 from nbsym.proof.limits import Budget
+from nbsym.proof.methods import at_k, for_large_k
 from nbsym.proof.problem import Problem, Statement
-from nbsym.proof.statements import within
-from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk
-
-
-class ImpossiblePremise(InputError):
-    """What a claim supposes can never hold, so it would prove anything."""
+from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk, within
 
 
 def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> None:
@@ -30,18 +24,6 @@ def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> Non
         where = size and (f" at {size} = {pinned}" if pinned else f" at any {size}{limit}")
         cause = problem.why_missing(sizes[-1])
         raise InputError(f"The claim has no meaning{where}: {cause}. Check its indices and limits.")
-
-
-def check_assumptions(problem: Problem, pinned: int | None, budget: Budget) -> None:
-    if problem.assumptions and _always(
-        problem, Statement(terms.FALSE, problem.claim.indices), pinned, budget
-    ):
-        where = (
-            f"at {problem.names.sizes[0]} = {pinned}" if pinned and problem.names.sizes else "in the model"
-        )
-        raise ImpossiblePremise(
-            f"The assumptions cannot all hold {where}, so they would prove anything. Correct or drop one."
-        )
 
 
 def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator[Basic]:
@@ -72,7 +54,7 @@ def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
     if isinstance(node, terms.Power):
         if any(n < 0 for _, n in (*node.exponent.terms, ("", node.exponent.constant))):
             yield node.base, node.source, "!="
-    elif isinstance(node, terms.Call) and isinstance(node.source, sympy.log | sympy.Pow):
+    elif isinstance(node, terms.Call) and terms.is_partial(node):
         is_root = node.source.is_Pow and node.source.exp.is_Rational and node.source.exp > 0
         yield node.arguments[0], node.source.args[0], ">=" if is_root else ">"
 

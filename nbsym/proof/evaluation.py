@@ -22,6 +22,17 @@ _FUNCTIONS: Mapping[tuple[type, int], Callable[..., Value]] = {
 }
 
 
+def constant_value(node: Node, budget: Budget) -> Value:
+    """The value of a formula in numbers alone."""
+
+    def refuse(*_: object) -> Fraction:
+        raise Unsupported("it is not a constant")
+
+    if any(position.terms for part, _ in terms.walk(node) for position in part.positions):
+        refuse()
+    return Evaluator(refuse, budget).value(node, {})
+
+
 class Evaluator:
     def __init__(self, lookup: Lookup, budget: Budget) -> None:
         self.lookup, self.budget = lookup, budget

@@ -16,6 +16,7 @@ from nbsym.proof.normal_form import RECIPROCAL
 from nbsym.proof.opaque import OWN, placeholder
 from nbsym.proof.polynomial import Polynomial, Ratio, product
 from nbsym.proof.problem import Problem
+from nbsym.proof.reasons import TreeWriter, indicator, reasons, shown
 from nbsym.proof.terms import comparisons, sign_of
 from nbsym.proof.verdict import ProofStep, Verdict
 
@@ -39,6 +40,12 @@ def proof_steps(
     if meanings := _meanings(problem.quantities, problem.model):
         yield ProofStep("Write out the catalogue's names.", tuple(meanings.values()))
     k = "".join(problem.names.sizes[:1])
+    if problem.faces:
+        yield ProofStep(
+            "The premise holds only where some probabilities are 0. Move their shares to another row of each "
+            "column, which reaches every such point; exact algebra then proves the claim."
+        )
+        return
     if general:
         yield from _in_full(problem, general, f"For {k} >= {general.valid_from}")
     for size, attempt in single.items():
@@ -57,9 +64,9 @@ def proof_steps(
 def _meanings(names: Iterable[str], model: Model) -> dict[str, Basic]:
     """The equations of these built-in names, each after those that it uses."""
     equations: dict[str, Basic] = {}
-    for name in sorted(set(names) & set(model.built_in), key=list(model.built_in).index):
+    for name in names:
         left, right = model.built_in[name]
-        equations |= _meanings((symbol.name for symbol in right.atoms(Symbol)), model)
+        equations |= _meanings((own for own in model.built_in if Symbol(own) in right.atoms(Symbol)), model)
         equations[name] = _equal(left, right.xreplace(dict(model.size_defaults)))
     return equations
 
@@ -83,11 +90,13 @@ def refutation_steps(verdict: Verdict) -> Iterator[ProofStep]:
 
 
 def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[ProofStep]:
+    if attempt.is_by_bounds:
+        yield from _by_bounds(problem, attempt, opening)
     cases = [case for case in attempt.cases if case.method != "vacuous"]
     for case in cases[:_MAX_CASES]:
         writer, region = _Writer(case, problem), case.statements.region
         fixed = [
-            f"{_shown(n)} = {to_text(writer.position(v + problem.first(n)))}"
+            f"{shown(n)} = {to_text(writer.position(v + problem.first(n)))}"
             for n, v in region.values.items()
             if n not in v.names
         ]
@@ -116,6 +125,29 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
         yield ProofStep(f"The other {len(cases) - _MAX_CASES} cases of the free indices are proved likewise.")
 
 
+def _by_bounds(problem: Problem, attempt: Attempt, opening: str) -> Iterator[ProofStep]:
+    found = list(reasons(problem, attempt))
+    each = tuple(
+        nodes.connect(sympy.Implies, [sympy.And(*reason.where), reason.comparison])
+        if reason.where
+        else reason.comparison
+        for reason in found
+        if reason.method != "cauchy_schwarz"
+    )
+    if attempt.bounds:
+        yield ProofStep(
+            f"{opening or 'First'}: clear the denominators, and write both sides as sums over the same indices, "
+            "using that probabilities add to 1. Less their common positive factors, the terms compare one by one.",
+            each,
+        )
+    if attempt.squares:
+        yield ProofStep(
+            "By the Cauchy-Schwarz inequality, whose two sides differ by a sum of squares over pairs of indices:",
+            tuple(reason.comparison for reason in found if reason.method == "cauchy_schwarz"),
+        )
+    yield ProofStep("The claim follows.")
+
+
 def _needed(facts: frozenset[Affine]) -> list[Affine]:
     """The facts about free indices, less those that a stronger one implies."""
     return [f for f in sorted(facts) if f.names and not any(g.terms == f.terms and g < f for g in facts)]
@@ -125,11 +157,6 @@ def _equal(left: Basic, right: Basic) -> Basic:
     return nodes.compare([left, right], ["=="])
 
 
-def _shown(name: str) -> str:
-    """A free index, or the place at which a maximum is attained."""
-    return name.partition("'")[0] + "_max" * ("'" in name)
-
-
 class _Writer:
     """Turns normal forms back into SymPy."""
 
@@ -137,15 +164,12 @@ class _Writer:
         self.case, self.problem = case, problem
         self.normaliser, self.region = case.statements.normaliser, case.statements.region
         self.normaliser.budget.lift()
-        taken = {*problem.claim.indices, *problem.unknown, *problem.model.ranks}
+        self.trees = TreeWriter(problem)
+        taken = self.trees.taken
         self.letters = [
             Symbol(name) for name in (*_LETTERS, *(f"i{n}" for n in range(99))) if name not in taken
         ]
-        self.layouts = {
-            name: layout for layout in problem.names.layouts.values() for name in layout.variables
-        }
-        firsts = (problem.names.first_index(name, 0) for name in problem.names.layouts)
-        self.origin = max(firsts, default=0)  # a sum's index is shown as counting from here
+        self.origin = self.trees.origin
         self.renamed: dict[int, Expr] = {}
 
     def _comparisons(self) -> Iterator[tuple[Basic, tuple[Ratio, Ratio]]]:
@@ -190,9 +214,8 @@ class _Writer:
         return tuple(odds.values()), tuple(restated)
 
     def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
-        known = {SIZE: S(self.region.stages or Symbol(self.problem.names.sizes[0])), **(bound or {})}
-        parts = (n * known.get(v, Symbol(_shown(v)) - self.problem.first(v)) for v, n in position.terms)
-        return Add(position.constant, *parts)
+        pinned = {SIZE: S(self.region.stages)} if self.region.stages else {}
+        return self.trees.position(position, {**pinned, **(bound or {})})
 
     def ratio(self, ratio: Ratio, bound: Mapping[str, Expr] | None = None, depth: int = 0) -> Expr:
         factors = (
@@ -244,20 +267,15 @@ class _Writer:
         if entry.name in (COUNT, RECIPROCAL):
             return at[0] if entry.name == COUNT else 1 / at[0]
         content = self.normaliser.opaque.contents.get(entry.name)
-        if entry.name in self.layouts:
-            return self.layouts[entry.name].written(entry.name, at)
         if content is None:
-            name = entry.name.rstrip("'")
-            return IndexedBase(name)[tuple(at)] if at else Symbol(name)
+            return self.trees.entry(entry.name, at)
         inner = {placeholder(n): value for n, value in enumerate(at)} | {OWN: self.letters[depth]}
         arguments = [self.ratio(argument, inner, depth + 1) for argument in content.arguments]
         positions = [self.position(position, inner) for position in content.positions]
         if content.kind in ("sum", "maximum"):
             return (Sum if content.kind == "sum" else MaxOver)(arguments[0], (inner[OWN], *positions))
         if content.kind == "positive":
-            return sympy.Piecewise(
-                (1, nodes.compare([arguments[0], S.Zero], [">"])), (0, True), evaluate=False
-            )
+            return indicator(nodes.compare([arguments[0], S.Zero], [">"]))
         if content.kind == "log":
             return nodes.call("log", [nodes.call("Abs", arguments)])
         if content.kind in ("inverse", "power"):

@@ -25,7 +25,7 @@ class Clock:
     """The time that is left for one claim, and the work done on it so far."""
 
     def __init__(self, seconds: float) -> None:
-        self.deadline, self.spent = monotonic() + seconds, 0
+        self.seconds, self.deadline, self.spent = seconds, monotonic() + seconds, 0
 
 
 class Budget:
@@ -47,4 +47,4 @@ class Budget:
             raise Unsupported("the algebra grew past the size limit")
         self.clock.spent += work
         if monotonic() > self.clock.deadline:
-            raise OutOfTime
+            raise OutOfTime(f"the time limit of {self.clock.seconds:g} s was reached")

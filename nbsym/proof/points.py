@@ -94,6 +94,10 @@ def extreme_points(stages: int, count: int) -> Iterator[Point]:
         yield Point(stages, column, number)
 
 
+def even_point(stages: int) -> Point:
+    return completed(stages, {})
+
+
 def completed(stages: int, values: Mapping[Place, Fraction]) -> Point:
     """The point with these values, where the other rows of each column share what is left."""
 

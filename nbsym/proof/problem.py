@@ -11,6 +11,7 @@ from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof.affine import SIZE, Affine, between, eliminate, index
+from nbsym.proof.faces import Face
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget, Unsupported
 from nbsym.proof.terms import Element, Maximum, Node, walk
 from nbsym.proof.translation import Names, Translator, check_size
@@ -82,6 +83,8 @@ class Problem:
     quantities: tuple[str, ...] = ()  # the built-in names that it uses
     firsts: tuple[tuple[str, int], ...] = ()  # the prover counts each free index from its first value
     excluded: tuple[Gap, ...] = ()  # besides the gaps of its own statements
+    faces: tuple[Face, ...] = ()  # of the model's boundary, already applied to the statements
+    boundary: tuple[Basic | None, ...] = ()  # the premises that call for them
 
     @property
     def model(self) -> Model:
@@ -91,7 +94,12 @@ class Problem:
         return dict(self.firsts).get(name, 0)
 
     def on_boundary(self, node: Node) -> Node:
+        for face in self.faces:
+            node = face.applied(node)
         return node
+
+    def assuming(self, *premises: Node) -> "Problem":
+        return replace(self, assumptions=(*self.assumptions, *map(Statement, premises)))
 
     @property
     def roots(self) -> list[Node]:

@@ -13,11 +13,13 @@ from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.definitions import Definitions
-from nbsym.proof.certificates import for_large_k
-from nbsym.proof.conditions import check_assumptions, check_existence, conditions
+from nbsym.proof.conditions import check_existence, conditions
 from nbsym.proof.explanation import proof_steps, refutation_steps
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
+from nbsym.proof.methods import for_large_k
+from nbsym.proof.premises import parts_of
 from nbsym.proof.problem import Problem, pose
+from nbsym.proof.reasons import reasons
 from nbsym.proof.survey import Survey
 from nbsym.proof.terms import Call, Element
 from nbsym.proof.verdict import Verdict
@@ -57,7 +59,7 @@ def decide(
         free_indices=tuple(name for name in problem.claim.indices if name not in sizes),
         first_indices={name: first for name, first in problem.firsts if first},
     )
-    verdict = _surveyed(verdict, Survey(problem, Budget(Clock(time_limit)), searching), time_limit)
+    verdict = _decided(verdict, problem, Budget(Clock(time_limit)), searching)
     if verdict.witness:
         verdict = replace(verdict, witness=_without_defined_entries(verdict, meanings))
     undefined = [*unknown, *_unexplained(problem)] if unknown_symbols == "undefined" else []
@@ -77,13 +79,50 @@ def is_identity(claim: Basic, model: Model = K_STAGE) -> bool:
     return attempt.proved and attempt.valid_from == 2 and not attempt.vacuous and not problem.unknown
 
 
-def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
-    problem, budget = survey.problem, survey.budget
+def _decided(verdict: Verdict, problem: Problem, budget: Budget, searching: bool) -> Verdict:
     pinned = verdict.pinned if verdict.size else 2  # with no size in it, any one will do
-    stopped = ""
     try:
         check_existence(problem, pinned, budget)
-        check_assumptions(problem, pinned, budget)
+        parts = parts_of(problem, pinned, budget)
+    except (OutOfTime, Unsupported) as error:
+        return replace(verdict, reason=str(error))
+    surveys = (Survey(part, budget, searching, sizes) for part, sizes in parts.found)
+    doubt = replace(
+        verdict, reason="one of its premises can hold, if at all, only on a boundary that was not found"
+    )
+    return _together(
+        [*(_surveyed(verdict, survey, pinned) for survey in surveys), *[doubt] * (not parts.is_complete)]
+    )
+
+
+def _together(verdicts: list[Verdict]) -> Verdict:
+    """The verdict on a claim from those on its parts, in the interior and on the boundary."""
+    worst = min(verdicts, key=lambda v: (("refuted", "undecided", "proved").index(v.status), v.k or 0))
+    if len(verdicts) == 1:
+        return worst
+    if worst:
+        start = min(filter(None, (verdict.holds_from for verdict in verdicts)), default=None)
+        sizes = {size for verdict in verdicts for size in verdict.holds_for if size < (start or size + 1)}
+        return replace(
+            worst,
+            holds_for=tuple(sorted(sizes)),
+            holds_from=start,
+            conditions=tuple(dict.fromkeys(c for verdict in verdicts for c in verdict.conditions)),
+            boundary=tuple(dict.fromkeys(premise for verdict in verdicts for premise in verdict.boundary)),
+            reasons=(),
+            explain=lambda: [step for verdict in verdicts for step in verdict.steps],
+        )
+    doubtful = [verdict for verdict in verdicts if not verdict]
+    sizes = set.intersection(*(set(verdict.holds_for) for verdict in doubtful))
+    start = worst.holds_from if len(doubtful) == 1 else None
+    smallest = all(verdict.smallest for verdict in doubtful)
+    return replace(worst, holds_for=tuple(sorted(sizes)), holds_from=start, smallest=smallest)
+
+
+def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
+    problem, budget = survey.problem, survey.budget
+    verdict, stopped = replace(verdict, boundary=problem.boundary), ""
+    try:
         verdict = replace(verdict, conditions=tuple(conditions(problem, pinned, budget)))
         if pinned:
             survey.only(pinned)
@@ -91,7 +130,7 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
             survey.every_size()
         sizes, start = survey.where_true()
     except (OutOfTime, Unsupported) as error:
-        stopped = str(error) or f"the time limit of {time_limit:g} s was reached"
+        stopped = str(error)
         sizes, start = list(survey.proofs), None
     checked = tuple(sorted([*survey.proofs, *survey.open]))
     if verdict.size:
@@ -114,8 +153,12 @@ def _surveyed(verdict: Verdict, survey: Survey, time_limit: float) -> Verdict:
             "The claim has no meaning: wherever its indices exist and its assumptions hold, it divides by zero."
         )
     general = survey.general if survey.general.proved and not survey.general.vacuous else None
+    main = general or survey.proofs[max(survey.proofs)]
     return replace(
-        verdict, status="proved", explain=lambda: list(proof_steps(problem, general, survey.proofs))
+        verdict,
+        status="proved",
+        reasons=tuple(reasons(problem, main)),
+        explain=lambda: list(proof_steps(problem, general, survey.proofs)),
     )
 
 

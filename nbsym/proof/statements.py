@@ -1,18 +1,20 @@
-"""Claims, assumptions and general facts as sign conditions on normal forms."""
+"""Claims, assumptions and lemmas as sign conditions on normal forms."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, islice, pairwise, permutations, product, starmap
 
 from nbsym.proof import terms
-from nbsym.proof.affine import Affine, between, index, whole
+from nbsym.proof.affine import Affine, index, whole
 from nbsym.proof.atoms import Block, Factors
+from nbsym.proof.evaluation import constant_value
 from nbsym.proof.limits import Undefined, Unsupported
 from nbsym.proof.logic import FALSE, TRUE, Both, Formula, Sign, both, either, has_sign, negated, variables
 from nbsym.proof.normal_form import Normaliser, Scope, is_local
 from nbsym.proof.polynomial import Monomial, Polynomial, Ratio, multiply
-from nbsym.proof.problem import Gap, Problem, Statement
+from nbsym.proof.problem import Gap, Statement
 from nbsym.proof.summation import Summation
-from nbsym.proof.terms import NONNEGATIVE, NONZERO, NULL, POSITIVE, Comparison, Holds, Node, as_position, walk
+from nbsym.proof.terms import NONZERO, NULL, Comparison, Holds, Node, as_position, walk
 
 _ORDERING_WORK = 250_000
 _MAX_INSTANCES = 400
@@ -60,6 +62,9 @@ class Statements:
             above = (1 in node.signs) != (0 in node.signs) and self._holds(first - second - 1, scope)
             below = (-1 in node.signs) != (0 in node.signs) and self._holds(second - first - 1, scope)
             return TRUE if (above or below) != (0 in node.signs) else FALSE
+        if not node.free and any(isinstance(part, terms.Call) for part, _ in walk(node)):
+            with suppress(Unsupported, Undefined):  # numbers alone are compared by interval arithmetic
+                return TRUE if constant_value(node, self.normaliser.budget) else FALSE
         sides = self.sides[node] = (
             self.normaliser.value(node.left, scope),
             self.normaliser.value(node.right, scope),
@@ -93,8 +98,8 @@ class Statements:
         except Unsupported:
             return False
 
-    def instances(self, statement: Statement, goal: set[int]) -> Iterator[Formula]:
-        """What a statement about all its indices says about the atoms of `goal`."""
+    def instances(self, statement: Statement, goal: set[int], in_full: bool) -> Iterator[Formula]:
+        """What a statement about all its indices says about the atoms of `goal`, or `in_full`."""
         region = self.region
         places: list[Affine | None] = [
             *region.singles,
@@ -120,9 +125,9 @@ class Statements:
                 continue
             for part in instance.parts if isinstance(instance, Both) else [instance]:
                 if isinstance(part, Sign) and part.signs != NONZERO:
-                    yield from self._weighted_sums(part, scope.depth, goal)
+                    yield from self._weighted_sums(part, scope.depth, goal, in_full)
 
-    def _weighted_sums(self, fact: Sign, depth: int, goal: set[int]) -> Iterator[Formula]:
+    def _weighted_sums(self, fact: Sign, depth: int, goal: set[int], in_full: bool) -> Iterator[Formula]:
         """Add a sign condition over the middle, with those positive weights that give sums of the goal."""
         normaliser, region = self.normaliser, self.region
         region.require(region.high - region.low)
@@ -143,7 +148,7 @@ class Statements:
             total = cleared * Ratio.of(multiply(starmap(self.atoms.polynomial, weight), normaliser.budget))
             for scope in reversed(scopes[:-1]):
                 total = normaliser.total(total, region.low, region.high, scope)
-            if total.variables & set(blocks) or (total.variables and total.variables <= goal):
+            if in_full or total.variables & set(blocks) or (total.variables and total.variables <= goal):
                 yield has_sign(total, fact.signs)
 
     def meanings(self, mentioned: set[int]) -> Iterator[Formula]:
@@ -164,44 +169,3 @@ def _weights(block: Block, names: Sequence[Affine]) -> Iterator[Factors]:
         factors = tuple(factor for factor in renamed.factors if factor[0].is_positive)
         for size in range(max(len(factors) - 2, 1), len(factors) + 1):
             yield from combinations(factors, size)
-
-
-def within(node: Node, around: Sequence[terms.Over]) -> Node:
-    """`node` holds wherever the indices of the sums around it are in their ranges."""
-    ranges = (Holds(c) for over in around for c in between(index(over.index), over.low, over.high))
-    return terms.AnyOf((terms.Negation((terms.AllOf(tuple(ranges)),)), node))
-
-
-def general_facts(problem: Problem) -> Iterator[Statement]:
-    """A maximum is at least each of its terms, and a sum of squares is not negative."""
-    for node, around in walk(problem.claim.node):
-        if isinstance(node, terms.Maximum):
-            bound = Comparison(node, node.body, NONNEGATIVE)
-            yield Statement(within(bound, (*around, node)), tuple(over.index for over in (*around, node)))
-        elif isinstance(node, terms.Total) and not around and terms.is_nonnegative(node):
-            loops = [part for part, _ in walk(node) if isinstance(part, terms.Over)]
-            irregular = any(loop.is_irregular or _is_shifted_triangle(loop) for loop in loops)
-            if irregular or not terms.is_mass(node):  # the sign of any other is known anyway
-                yield Statement(
-                    Comparison(node, terms.NOUGHT, POSITIVE if terms.is_positive(node) else NONNEGATIVE)
-                )
-
-
-def _is_shifted_triangle(loop: terms.Over) -> bool:
-    """Its normal form subtracts the diagonals that it leaves out, which hides its sign."""
-    return any(end.names and abs(end.constant) > 1 for end in (loop.low, loop.high))
-
-
-def with_maximisers(problem: Problem) -> Problem:
-    """The same claim, with a free index for the place at which each outermost maximum is attained."""
-    maxima = [
-        node
-        for node, around in walk(problem.claim.node)
-        if isinstance(node, terms.Maximum) and not around and not node.low.terms and node.low.constant >= 0
-    ][:2]
-    if not maxima:
-        return problem
-    missed = (Comparison(node, node.body, NONZERO) for node in maxima)
-    return problem.claiming(
-        within(terms.AnyOf((*missed, problem.claim.node)), maxima), (node.index for node in maxima)
-    )

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.certificates import FEW_STAGES, Attempt, at_k, for_large_k, keeping_sums, written_out
+from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
+from nbsym.proof.methods import FEW_STAGES, at_k, for_large_k
 from nbsym.proof.points import Point, completed, extreme_points, round_points
 from nbsym.proof.problem import Problem
 from nbsym.proof.witnesses import Counterexample, search
@@ -22,6 +23,7 @@ class Survey:
     problem: Problem
     budget: Budget
     searching: bool = True
+    sizes: range = range(2, MAX_STAGES + 2)  # outside which the assumptions cannot hold
     general: Attempt = field(default_factory=Attempt)
     proofs: dict[int, Attempt] = field(default_factory=dict)
     open: list[int] = field(default_factory=list)  # sizes that are neither proved nor refuted
@@ -38,7 +40,11 @@ class Survey:
         self.complete = True
 
     def every_size(self) -> None:
-        general = self.general = for_large_k(self.problem, self.budget)
+        if self.sizes[-1] <= MAX_STAGES:
+            general = self.general = Attempt(proved=True, valid_from=self.sizes.stop)
+        else:
+            general = self.general = for_large_k(self.problem, self.budget)
+            general.valid_from = max(general.valid_from, self.sizes.start)
         self.obstacle = general.obstacle
         last = general.valid_from - 1
         if not general.proved:
@@ -61,7 +67,7 @@ class Survey:
     def _examine(self, size: int, work: int) -> None:
         """Settle one size, by the cheapest means first."""
         problem, budget = self.problem, self.budget
-        if not problem.claim.indices and not problem.exists_at(size, budget):
+        if size not in self.sizes or (not problem.claim.indices and not problem.exists_at(size, budget)):
             return  # free indices have no upper bound, so for them only a proof shows that nothing exists
         if size <= FEW_STAGES:
             attempt = partial(at_k, problem, size, budget, work)
@@ -69,7 +75,7 @@ class Survey:
         elif self._proves(size, keeping_sums(problem, size, budget)):
             return
         else:
-            attempt = partial(written_out, problem, size, budget, work)
+            attempt = partial(at_k if work >= ATTEMPT_WORK else written_out, problem, size, budget, work)
             before, after = [round_points(size, range(2)), extreme_points(size, 24)], []
         if self._refutes(size, before):
             return

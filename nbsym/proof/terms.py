@@ -1,13 +1,13 @@
 """The prover's own tree for a claim. Nothing in it is ever simplified, so no index or denominator is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from sympy import Basic
+from sympy import Basic, S, log
 
-from nbsym.proof.affine import SIZE, Affine, whole
+from nbsym.proof.affine import SIZE, Affine, between, index, tightened, whole
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
@@ -251,8 +251,15 @@ def complement(node: Node) -> Node:
     return Plus((UNITY, minus(node)))
 
 
-def is_zero(position: Affine) -> Node:
-    return Times((Holds(position), Holds(-position)))
+@dataclass(frozen=True, eq=False)
+class SameIndex(Times):
+    """1 where the gap between two positions is 0."""
+
+    gap: Affine
+
+
+def is_zero(gap: Affine) -> Node:
+    return SameIndex((Holds(gap), Holds(-gap)), gap)
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,12 +275,23 @@ def largest(values: tuple[Node, ...]) -> Node:
     if first is None or second is None or others:
         return Largest(values)
     excess = first - second
-    return LargerIndex((Count(second), Times((Holds(excess), Count(excess)))), first, second)
+    return LargerIndex((Count(second), Times((Holds(tightened(excess)), Count(excess)))), first, second)
 
 
 def magnitude(value: Node) -> Node:
     both = (value, minus(value))
     return Magnitude(both) if as_position(value) is None else largest(both)
+
+
+def within(node: Node, around: Sequence[Over]) -> Node:
+    """`node` holds wherever the indices of the sums around it are in their ranges."""
+    ranges = (Holds(c) for over in around for c in between(index(over.index), over.low, over.high))
+    return AnyOf((Negation((AllOf(tuple(ranges)),)), node)) if around else node
+
+
+def letter_of(name: str) -> str:
+    """The letter that the user gave a bound index."""
+    return name.partition("'")[0]
 
 
 def comparisons(statement: Node) -> Iterator[Comparison]:
@@ -303,18 +321,38 @@ def is_mass(node: Node) -> bool:
         return node.domain.signs == POSITIVE
     if isinstance(node, Constant):
         return node.value > 0
+    if isinstance(node, Count):
+        return _is_at_least(node.value, 1)
     return isinstance(node, Plus | Times | Power | Total) and all(map(is_mass, node.parts))
 
 
 def is_positive(node: Node) -> bool:
     """Whether it is a mass none of whose sums is empty at any k."""
-    widths = (part.high - part.low for part, _ in walk(node) if isinstance(part, Total))
-    return is_mass(node) and all(not w.names and w.slope(SIZE) >= 0 and w.at({SIZE: 2}) >= 0 for w in widths)
+    return is_mass(node) and not any(may_be_empty(part) for part, _ in walk(node) if isinstance(part, Total))
+
+
+def may_be_empty(loop: Over) -> bool:
+    return not _is_at_least(loop.high - loop.low, 0)
+
+
+def _is_at_least(position: Affine, least: int) -> bool:
+    return not position.names and position.slope(SIZE) >= 0 and position.at({SIZE: 2}) >= least
+
+
+def is_square_root(node: Node) -> bool:
+    return isinstance(node, Call) and bool(node.source.is_Pow) and node.source.exp is S.Half
+
+
+def is_partial(call: Call) -> bool:
+    """Whether it needs its first argument to be positive, or not negative."""
+    return isinstance(call.source, log) or bool(call.source.is_Pow)
 
 
 def is_nonnegative(node: Node) -> bool:
     if isinstance(node, Power) and not node.exponent.terms and node.exponent.constant % 2 == 0:
         return True
+    if isinstance(node, LargerIndex):
+        return node.first == -node.second or _is_at_least(node.first, 0) or _is_at_least(node.second, 0)
     if isinstance(node, Largest):
         return isinstance(node, Magnitude) or any(map(is_nonnegative, node.parts))
     if isinstance(node, Variable):

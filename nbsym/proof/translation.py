@@ -70,6 +70,11 @@ class Names:
             )
         }
 
+    @cached_property
+    def owners(self) -> Mapping[str, Layout]:
+        """The array behind each variable."""
+        return {variable: layout for layout in self.layouts.values() for variable in layout.variables}
+
     def _ranges(self, array: Array) -> tuple[tuple[Affine, Affine], ...]:
         return tuple(
             (_position(first, self.scope), _position(last, self.scope)) for first, last in array.axes

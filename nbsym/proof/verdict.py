@@ -40,6 +40,35 @@ class ProofStep(HoldsFormulas):
 
 
 @dataclass(frozen=True)
+class Reason(HoldsFormulas):
+    """Why an inequality holds: `comparison` is true of each term, of each pair of terms, or by Cauchy-Schwarz."""
+
+    method: Literal["terms", "pairs", "cauchy_schwarz"]
+    comparison: Basic
+    where: tuple[Basic, ...] = ()  # conditions on its indices
+    strict_at: tuple[Basic, ...] = ()  # values of its indices at which the sides differ, if that is needed
+    denominator: Basic | None = None  # whose sign it gives, if it is not about the claim itself
+
+    @property
+    def line(self) -> Line:
+        """A clause that can follow "because"."""
+        left, right = self.comparison.args
+        if self.method == "cauchy_schwarz":
+            return self.comparison, " by the Cauchy-Schwarz inequality"
+        relation = " is at most " if self.comparison.rel_op == "<=" else " is at least "
+        line: Line = (
+            ("each term is positive",) if left.is_number and right == 0 else ("each ", left, relation, right)
+        )
+        line += (" once each pair of indices is added to its mirror image",) * (self.method == "pairs")
+        for opening, conditions in ((" for ", self.where), (", strictly so at ", self.strict_at)):
+            line += tuple(part for n, c in enumerate(conditions) for part in (", " if n else opening, c))
+        return line if self.denominator is None else ("in the denominator ", *line)
+
+    def __str__(self) -> str:
+        return "".join(part if isinstance(part, str) else to_text(part) for part in self.line)
+
+
+@dataclass(frozen=True)
 class Sides(HoldsFormulas):
     """The values of the two sides of one comparison at the counterexample."""
 
@@ -77,9 +106,11 @@ class Verdict(HoldsFormulas):
     checked: Sequence[int] = ()  # k at which it is proved or no counterexample was found
     pinned: int | None = None  # the one k that was asked about
     conditions: Sequence[Basic] = ()  # denominators that may be zero, where nothing is claimed
+    boundary: Sequence[Basic] = ()  # premises that set a probability to 0 or 1
     free_symbols: Sequence[str] = ()
     free_indices: Sequence[str] = ()
     first_indices: Mapping[str, int] = field(default_factory=dict)  # of those that do not start at 0
+    reasons: Sequence[Reason] = ()  # for a proved inequality, where it has plain ones
     reason: str = ""  # why it is undecided
     title: str = ""
     explain: Callable[[], Sequence[ProofStep]] = field(default=tuple, compare=False)
@@ -143,6 +174,13 @@ class Verdict(HoldsFormulas):
         """What the verdict rests on, besides the model."""
         yield from (("By definition, ", definition, ".") for definition in self.definitions)
         yield from (("Assuming ", assumption, ".") for assumption in self.assumptions)
+        for premise in self.boundary:
+            yield (
+                "Where ",
+                premise,
+                ", the probabilities that this forces are 0 and the others stay positive.",
+            )
+        yield from (("Because ", *reason.line, ".") for reason in self.reasons)
         if self.status != "refuted":
             yield from (("Provided that ", condition, ".") for condition in self.conditions)
         for first, indices in groupby(self.free_indices, lambda name: self.first_indices.get(name, 0)):
@@ -231,9 +269,11 @@ class Verdict(HoldsFormulas):
             "definitions": [to_text(definition, as_typed=True) for definition in self.definitions],
             "assumptions": [to_text(assumption, as_typed=True) for assumption in self.assumptions],
             "conditions": [to_text(condition, as_typed=True) for condition in self.conditions],
+            "boundary": [to_text(premise, as_typed=True) for premise in self.boundary],
             "free_symbols": list(self.free_symbols),
             "free_indices": list(self.free_indices),
             "reason": self.reason or None,
+            "because": list(map(str, self.reasons)),
         }
         if steps:
             record["steps"] = [

@@ -90,7 +90,7 @@ def _witness(
 
 
 def _entries(problem: Problem, layout: Layout, values: Mapping[str, int], evaluator: Evaluator) -> Any:
-    axes = [f"#{axis}" for axis in range(len(layout.ranges))]
+    axes = [f"@{axis}" for axis in range(len(layout.ranges))]
     entry = problem.on_boundary(layout.entry(list(map(index, axes))))
 
     def nested(at: dict[str, int], axis: int) -> Value | list[Any]:

@@ -206,7 +206,7 @@ def test_assumptions(claim, assume, summary):
 
 @pytest.mark.parametrize(
     "claim",
-    ["Sum(rho[i]**2, (i, 0, k-1)) >= 1/k", "k < 1000", "exp(r) > r**2", "Sum(rho[i*i], (i, 0, 1)) < 2"],
+    ["Sum(rho[i]**3, (i, 0, k-1)) >= 1/k**2", "k < 1000", "exp(r) > r**2", "Sum(rho[i*i], (i, 0, 1)) < 2"],
 )
 def test_what_is_out_of_reach_is_undecided(claim):
     verdict = nbsym.prove(claim)

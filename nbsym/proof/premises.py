@@ -1,0 +1,143 @@
+"""What a claim supposes: where in the model that can hold, and whether it can at all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+
+from nbsym.algebra.symbols import MAX_STAGES
+from nbsym.errors import InputError
+from nbsym.proof import terms
+from nbsym.proof.boundary import on_its_boundary
+from nbsym.proof.limits import Budget, Unsupported
+from nbsym.proof.methods import at_k, for_large_k
+from nbsym.proof.points import even_point, round_points
+from nbsym.proof.problem import Problem, Statement
+from nbsym.proof.terms import Node
+from nbsym.proof.witnesses import search
+
+_MAX_ALTERNATIVES, _CHECKING_WORK = 16, 100_000
+_SMALL_SIZES, _LARGE_SIZES = 4, (5, 6, 8, 12, 25, 60, MAX_STAGES)
+
+
+class ImpossiblePremise(InputError):
+    """What a claim supposes can never hold, so it would prove anything."""
+
+
+@dataclass
+class Parts:
+    """A claim holds if it does in each part: the interior of the model, or a face of its boundary."""
+
+    found: list[tuple[Problem, range]] = field(
+        default_factory=list
+    )  # with the sizes that its assumptions allow
+    is_complete: bool = True  # unless an alternative was dropped that may hold on a face that was not found
+
+    def drop(self, impossible: Problem) -> None:
+        compared = (c for assumption in impossible.assumptions for c in terms.comparisons(assumption.node))
+        inside = (node for c in compared if 0 in c.signs for node, _ in terms.walk(c))
+        self.is_complete &= not any(isinstance(node, terms.Variable) and node.domain.rows for node in inside)
+
+
+def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
+    parts = Parts()
+    for assumed in _alternatives(problem):
+        whole = on_its_boundary(assumed, pinned, budget)
+        if sizes := _possible_sizes(whole, pinned, budget):
+            parts.found += [(part, sizes) for part in _by_premises(assumed, whole, parts, pinned, budget)]
+        else:
+            parts.drop(whole)
+    if not parts.found:
+        raise _impossible("The assumptions cannot all hold", "they", problem, pinned)
+    return parts
+
+
+def _by_premises(
+    assumed: Problem, whole: Problem, parts: Parts, pinned: int | None, budget: Budget
+) -> list[Problem]:
+    on_faces, is_inside = [], False
+    for options, conclusion in _implications(assumed.claim.node):
+        concluding = replace(assumed.claiming(conclusion), excluded=assumed.gaps)
+        possible = [whole] if options == [()] else []
+        for supposing in (
+            each for premises in options if premises for each in _alternatives(concluding.assuming(*premises))
+        ):
+            placed = on_its_boundary(supposing, pinned, budget)
+            if _possible_sizes(placed, pinned, budget, least_only=True):
+                possible.append(placed)
+            else:
+                parts.drop(placed)
+        if not possible:
+            raise _impossible("The premise cannot hold", "it", assumed, pinned)
+        on_faces += [part for part in possible if part.faces != whole.faces]
+        is_inside |= any(part.faces == whole.faces for part in possible)
+    return [whole] * is_inside + on_faces
+
+
+def _implications(claim: Node) -> Iterator[tuple[list[tuple[Node, ...]], Node]]:
+    """The parts of a claim, each with the premises under which it says something: one set or another."""
+    if isinstance(claim, terms.Implication):
+        for options, conclusion in _implications(claim.parts[1]):
+            yield [(claim.parts[0].parts[0], *premises) for premises in options], conclusion
+    elif isinstance(claim, terms.AllOf) and claim.parts:
+        yield from (found for part in claim.parts for found in _implications(part))
+    else:
+        yield [(side,) for side in claim.parts] if isinstance(claim, terms.Alike) else [()], claim
+
+
+def _alternatives(problem: Problem) -> list[Problem]:
+    """Assumptions with "or" between equations are taken one equation at a time, as each may have its own face."""
+
+    def options(node: Node) -> list[tuple[Node, ...]]:
+        if isinstance(node, terms.AllOf):
+            return [
+                sum(choice, ())
+                for choice in islice(product(*map(options, node.parts)), _MAX_ALTERNATIVES + 1)
+            ]
+        splits = type(node) is terms.AnyOf and any(c.signs == terms.NULL for c in terms.comparisons(node))
+        return [option for part in node.parts for option in options(part)] if splits else [(node,)]
+
+    choices = options(terms.AllOf(tuple(a.node for a in problem.assumptions if not a.indices)))
+    if len(choices) > _MAX_ALTERNATIVES:
+        raise Unsupported(f"its premises have more than {_MAX_ALTERNATIVES} alternatives")
+    if len(choices) == 1:
+        return [problem]
+    general = replace(
+        problem, assumptions=tuple(a for a in problem.assumptions if a.indices), excluded=problem.gaps
+    )
+    return [general.assuming(*choice) for choice in choices]
+
+
+def _possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_only: bool = False) -> range:
+    """The sizes left when those at either end are dropped at which the assumptions are shown to fail."""
+    every = range(2, MAX_STAGES + 2)
+    if not problem.assumptions:
+        return every
+    absurd = replace(problem, claim=Statement(terms.FALSE, problem.claim.indices), excluded=problem.gaps)
+
+    def has_example(size: int) -> bool:
+        return search(absurd, size, [even_point(size), *round_points(size, range(3))], budget) is not None
+
+    def may_hold(size: int) -> bool:
+        return has_example(size) or not at_k(absurd, size, budget, _CHECKING_WORK).proved
+
+    if pinned:
+        return every if may_hold(pinned) else range(0)
+    small = range(2, max(_SMALL_SIZES, min(problem.horizon, _LARGE_SIZES[3])) + 1)
+    least = next(filter(may_hold, small), None)
+    if least and least_only:
+        return every
+    general = for_large_k(absurd, budget)
+    if general.proved and general.valid_from < every.stop:
+        possible = list(filter(may_hold, range(least or small.stop, general.valid_from)))
+        return range(possible[0], possible[-1] + 1) if possible else range(0)
+    is_about_size = general.valid_from > small[-1] or problem.horizon > small[-1]
+    if not (least or is_about_size or any(map(has_example, _LARGE_SIZES))):
+        raise Unsupported(
+            f"its premises fail at every size up to {small[-1]}, and were not seen to hold at any other"
+        )
+    return range(least or small.stop, every.stop)
+
+
+def _impossible(what: str, subject: str, problem: Problem, pinned: int | None) -> ImpossiblePremise:
+    where = f"at {problem.names.sizes[0]} = {pinned}" if pinned and problem.names.sizes else "in the model"
+    return ImpossiblePremise(f"{what} {where}, so {subject} would prove anything. Correct or drop one.")
