@@ -3,26 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
-from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
+from sympy import Add, Basic, IndexedBase, Rational, S, Symbol
 
 from nbsym.algebra.model import Model
-from nbsym.algebra.symbols import MaxOver
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof.affine import SIZE, Affine
-from nbsym.proof.atoms import COUNT, Block, Entry
+from nbsym.proof.affine import Affine
 from nbsym.proof.certificates import Attempt, Case
-from nbsym.proof.normal_form import RECIPROCAL
-from nbsym.proof.opaque import OWN, placeholder
-from nbsym.proof.polynomial import Polynomial, Ratio, product
+from nbsym.proof.polynomial import Ratio, product
 from nbsym.proof.problem import Problem
-from nbsym.proof.reasons import TreeWriter, indicator, reasons, shown
+from nbsym.proof.reasons import reasons
 from nbsym.proof.terms import comparisons, sign_of
 from nbsym.proof.verdict import ProofStep, Verdict
+from nbsym.proof.writing import FormWriter, shown
 
 _MAX_TERMS = 40  # of a formula that is worth showing
 _MAX_CASES, _MAX_VARIABLES = 4, 7
-_LETTERS = "ijlmnst"
 
 _CONCLUSIONS = {
     "identity": "What remains is the same on both sides, or a true comparison of numbers.",
@@ -94,7 +90,7 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
         yield from _by_bounds(problem, attempt, opening)
     cases = [case for case in attempt.cases if case.method != "vacuous"]
     for case in cases[:_MAX_CASES]:
-        writer, region = _Writer(case, problem), case.statements.region
+        writer, region = _CaseWriter(case, problem), case.statements.region
         fixed = [
             f"{shown(n)} = {to_text(writer.position(v + problem.first(n)))}"
             for n, v in region.values.items()
@@ -157,20 +153,11 @@ def _equal(left: Basic, right: Basic) -> Basic:
     return nodes.compare([left, right], ["=="])
 
 
-class _Writer:
-    """Turns normal forms back into SymPy."""
-
+class _CaseWriter(FormWriter):
     def __init__(self, case: Case, problem: Problem) -> None:
+        super().__init__(case.statements.normaliser, problem)
         self.case, self.problem = case, problem
-        self.normaliser, self.region = case.statements.normaliser, case.statements.region
         self.normaliser.budget.lift()
-        self.trees = TreeWriter(problem)
-        taken = self.trees.taken
-        self.letters = [
-            Symbol(name) for name in (*_LETTERS, *(f"i{n}" for n in range(99))) if name not in taken
-        ]
-        self.origin = self.trees.origin
-        self.renamed: dict[int, Expr] = {}
 
     def _comparisons(self) -> Iterator[tuple[Basic, tuple[Ratio, Ratio]]]:
         for node in comparisons(self.problem.claim.node):
@@ -212,75 +199,6 @@ class _Writer:
             new = nodes.compare([self.ratio(gap), S.Zero], [source.rel_op])
             restated.append(nodes.connect(sympy.Equivalent, [source, new]))
         return tuple(odds.values()), tuple(restated)
-
-    def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
-        pinned = {SIZE: S(self.region.stages)} if self.region.stages else {}
-        return self.trees.position(position, {**pinned, **(bound or {})})
-
-    def ratio(self, ratio: Ratio, bound: Mapping[str, Expr] | None = None, depth: int = 0) -> Expr:
-        factors = (
-            self.polynomial(factor, bound or {}, depth) ** power for factor, power in ratio.factors.items()
-        )
-        return Mul(Rational(ratio.scale.numerator, ratio.scale.denominator), *factors)
-
-    def polynomial(self, polynomial: Polynomial, bound: Mapping[str, Expr], depth: int) -> Expr:
-        return Add(*(
-            Mul(Rational(c.numerator, c.denominator), *(self.atom(v, bound, depth) ** e for v, e in monomial))
-            for monomial, c in polynomial.terms.items()
-        ))  # fmt: skip
-
-    def atom(self, number: int, bound: Mapping[str, Expr], depth: int) -> Expr:
-        atom = self.normaliser.atoms[number]
-        if number in self.renamed and not depth:
-            return self.renamed[number]
-        return self.entry(atom, bound, depth) if isinstance(atom, Entry) else self.block(atom, bound, depth)
-
-    def block(self, block: Block, outer: Mapping[str, Expr], depth: int) -> Expr:
-        bound = {
-            **outer,
-            **{
-                name: letter - self.origin
-                for name, letter in zip(block.bound, self.letters[depth:], strict=False)
-            },
-        }
-        body = Mul(
-            *(self.entry(entry, bound, depth + len(block.bound)) ** power for entry, power in block.factors)
-        )
-        left, limits = set(block.constraints), []
-        for name in reversed(block.bound):
-            own = [c for c in sorted(left) if abs(c.slope(name)) == 1]
-            left -= set(own)
-            limit = [bound[name] + self.origin]
-            for side, end, tightest in ((1, self.region.low, sympy.Max), (-1, self.region.high, sympy.Min)):
-                ends = [c.solved_for(name) for c in own if c.slope(name) == side]
-                others = self.region.in_middle(set(block.bound) - {name})
-                if not any(self.region.implies((other - end) * side, others) for other in ends):
-                    ends.append(end)
-                limit.append(tightest(*(self.position(at + self.origin, bound) for at in ends)))
-            limits.append(tuple(limit))
-        for constraint in left:  # 1 where it holds, else 0
-            body *= sympy.Min(1, sympy.Max(0, self.position(constraint + 1, bound)))
-        return Sum(body, *limits) if limits else body
-
-    def entry(self, entry: Entry, bound: Mapping[str, Expr], depth: int) -> Expr:
-        at = [self.position(position, bound) for position in entry.indices]
-        if entry.name in (COUNT, RECIPROCAL):
-            return at[0] if entry.name == COUNT else 1 / at[0]
-        content = self.normaliser.opaque.contents.get(entry.name)
-        if content is None:
-            return self.trees.entry(entry.name, at)
-        inner = {placeholder(n): value for n, value in enumerate(at)} | {OWN: self.letters[depth]}
-        arguments = [self.ratio(argument, inner, depth + 1) for argument in content.arguments]
-        positions = [self.position(position, inner) for position in content.positions]
-        if content.kind in ("sum", "maximum"):
-            return (Sum if content.kind == "sum" else MaxOver)(arguments[0], (inner[OWN], *positions))
-        if content.kind == "positive":
-            return indicator(nodes.compare([arguments[0], S.Zero], [">"]))
-        if content.kind == "log":
-            return nodes.call("log", [nodes.call("Abs", arguments)])
-        if content.kind in ("inverse", "power"):
-            return arguments[0] ** (positions[0] if positions else -1)
-        return nodes.call("Max", arguments) if content.kind == "largest" else content.kind(*arguments)  # type: ignore[operator]
 
 
 def _is_short(ratio: Ratio, terms: int = _MAX_TERMS) -> bool:

@@ -10,9 +10,11 @@ from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.expansion import Term, has_sum
 from nbsym.proof.lemmas import cauchy_schwarz, outer_sums
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Unsupported
+from nbsym.proof.points import round_points
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import NONNEGATIVE, NOUGHT, NULL, POSITIVE, Comparison, Node, within
 from nbsym.proof.termwise import Termwise
+from nbsym.proof.witnesses import search
 
 FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _SIDE_WORK = 100_000  # for each step of a proof by bounds
@@ -88,9 +90,21 @@ class _Bounding:
             self.proof.valid_from = max(self.proof.valid_from, attempt.valid_from)
         return attempt.proved
 
+    def _has_a_value(self) -> bool:
+        """Bounds say nothing of a claim that divides by zero everywhere."""
+        never = replace(
+            self.problem.claiming(terms.AllOf((self.problem.claim.node, terms.FALSE))), assumptions=()
+        )
+        size = self.stages or max(self.proof.valid_from, self.problem.horizon, FEW_STAGES)
+        return search(never, size, round_points(size, range(4)), self.budget) is not None
+
     def term_by_term(self) -> Attempt | None:
         with suppress(Unsupported):
-            if self._settles(self.problem.claim.node, self.problem) and self.proof.bounds:
+            if (
+                self._settles(self.problem.claim.node, self.problem)
+                and self.proof.bounds
+                and self._has_a_value()
+            ):
                 return self.proof
         return None
 
@@ -115,7 +129,7 @@ class _Bounding:
             signs = list(islice(self._signs_of_sums(), _MAX_LEMMAS))
             squares = islice(cauchy_schwarz(self.problem, self.budget, self._is_nonnegative), _MAX_LEMMAS)
             for lemmas in [*([square, *signs] for square in squares), *[signs][: len(signs)]]:
-                if self._proves(self.problem.assuming(*lemmas)):
+                if self._proves(self.problem.assuming(*lemmas)) and self._has_a_value():
                     self.proof.squares, self.proof.bounds = lemmas[: len(lemmas) - len(signs)], []
                     return self.proof
         return None

@@ -13,6 +13,7 @@ from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.definitions import Definitions
+from nbsym.proof.advice import ProvingAdviser
 from nbsym.proof.conditions import check_existence, conditions
 from nbsym.proof.explanation import proof_steps, refutation_steps
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
@@ -140,6 +141,7 @@ def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
         refuted = replace(
             verdict,
             status="refuted",
+            adviser=ProvingAdviser(decide),
             k=size if verdict.size else None,
             witness=found.witness,
             sides=found.sides,

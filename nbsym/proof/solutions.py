@@ -97,7 +97,12 @@ class Solver:
                 _joined(And, [_relation(case.lhs, "!=", case.rhs) for case in shown]) if shown else S.true
             ]
         model = self.model.extended(assumptions=[each for each in self.provided if each.rel_op == "!="])
-        verdict = decide(nodes.connect(Equivalent, [claim, same]), model, k=self.stages)
+        wanted = (
+            nodes.connect(Equivalent, [claim, same])
+            if cases or same.func is Not
+            else nodes.connect(Not, [claim])
+        )
+        verdict = decide(wanted, model, k=self.stages)
         if not verdict:
             found = " or ".join(map(to_text, shown)) or "no solution"
             raise Unsolved(f"Algebra gives {found}, but that was not proved. Give k, or assume more.")

@@ -7,9 +7,9 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
-from sympy import Basic, Function, IndexedBase, Rational, Symbol
+from sympy import Basic, Expr, Function, IndexedBase, Rational, Symbol
 
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.unevaluated import HoldsFormulas
@@ -33,9 +33,9 @@ class ProofStep(HoldsFormulas):
     def __str__(self) -> str:
         return "\n".join([self.reason, *(f"    {to_text(equation)}" for equation in self.equations)])
 
-    def to_latex(self) -> str:
+    def to_latex(self, model: Model = K_STAGE) -> str:
         return "\n".join(
-            [_words(self.reason), *(_display(to_latex(e, width=_WIDTH)) for e in self.equations)]
+            [_words(self.reason), *(_display(to_latex(e, width=_WIDTH, model=model)) for e in self.equations)]
         )
 
 
@@ -89,6 +89,14 @@ class Sides(HoldsFormulas):
         return [str(v if exact else rounded(v, digits)) for v, exact in zip(values, self.exact, strict=True)]
 
 
+class Adviser(Protocol):
+    """Works out a refutation's help when it is first asked for."""
+
+    def difference(self, refuted: "Verdict") -> Expr | None: ...
+    def holds_when(self, refuted: "Verdict") -> Basic | None: ...
+    def repaired(self, refuted: "Verdict") -> Basic | None: ...
+
+
 @dataclass(frozen=True, repr=False)
 class Verdict(HoldsFormulas):
     """Whether a claim holds. It is true in an `if` only when the claim is proved."""
@@ -114,6 +122,7 @@ class Verdict(HoldsFormulas):
     reason: str = ""  # why it is undecided
     title: str = ""
     explain: Callable[[], Sequence[ProofStep]] = field(default=tuple, compare=False)
+    adviser: Adviser | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -146,6 +155,37 @@ class Verdict(HoldsFormulas):
     @cached_property
     def steps(self) -> tuple[ProofStep, ...]:
         return tuple(self.explain())
+
+    @cached_property
+    def difference(self) -> Expr | None:
+        """The left side of a refuted comparison less the right, in factors, if that is short."""
+        return self.adviser.difference(self) if self.adviser else None
+
+    @cached_property
+    def holds_when(self) -> Basic | None:
+        """A simpler condition that is proved equivalent to a refuted comparison."""
+        return self.adviser.holds_when(self) if self.adviser else None
+
+    @cached_property
+    def repaired(self) -> Basic | None:
+        """A proved claim that is one small edit away from a refuted one."""
+        return self.adviser.repaired(self) if self.adviser else None
+
+    @property
+    def repair(self) -> str | None:
+        """`repaired` in the plain spelling."""
+        return None if self.repaired is None else to_text(self.repaired, as_typed=True)
+
+    def is_proved_at(self, size: int) -> bool:
+        return size in self.holds_for or (self.holds_from is not None and size >= self.holds_from)
+
+    def advice(self) -> Iterator[Line]:
+        if self.difference is not None:
+            yield "The left side less the right is ", self.difference, "."
+        if self.holds_when is not None:
+            yield "The claim holds exactly when ", self.holds_when, "."
+        if self.repaired is not None:
+            yield "This nearby claim is proved: ", self.repaired
 
     @property
     def where_true(self) -> str:
@@ -196,13 +236,10 @@ class Verdict(HoldsFormulas):
             ):
                 yield (f"{name} may be misspelt.{hint}",)
 
-    def to_text(self, *, steps: bool = False) -> str:
+    def to_text(self, *, steps: bool = False, advice: bool = True) -> str:
         lines = [self.title] if self.title else []
         lines += [to_text(self.claim, as_typed=True), f"{self.summary[0].upper()}{self.summary[1:]}."]
-        lines += [
-            "".join(p if isinstance(p, str) else to_text(p, as_typed=True) for p in line)
-            for line in self.remarks()
-        ]
+        lines += map(_text, self.remarks())
         if self.witness:
             lines += [
                 "Counterexample:",
@@ -211,39 +248,48 @@ class Verdict(HoldsFormulas):
         for sides in self.sides:
             place = f"In {to_text(sides.comparison, as_typed=True)}: l" if len(self.sides) > 1 else "L"
             lines.append(f"{place}eft side = {sides.printed[0]}, right side = {sides.printed[1]}.")
+        lines += map(_text, self.advice() if advice else ())
         if steps:
             lines += ["", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))]
         return "\n".join(lines).rstrip()
 
-    def to_latex(self, *, steps: bool = False) -> str:
+    def to_latex(self, *, steps: bool = False, advice: bool = True) -> str:
         """Paragraphs and displays for the body of a document that loads amsmath."""
         lines = [rf"\paragraph{{{escape(self.title)}}}"] if self.title else []
-        lines.append(_display(to_latex(self.claim, width=_WIDTH, as_typed=True)))
+        lines.append(_display(self._latex(self.claim, width=_WIDTH, as_typed=True)))
         summary = _words(self.summary[0].upper() + self.summary[1:])
         lines.append(rf"\textbf{{{summary}.}}")
-        for line in self.remarks():
-            lines.append(
-                "".join(escape(p) if isinstance(p, str) else f"${to_latex(p, as_typed=True)}$" for p in line)
-            )
+        lines += map(self._latex_line, self.remarks())
         if self.witness:
             lines.append("Counterexample:")
-            values = [_latex_value(name, value) for name, value in self.witness.items()]
+            values = [_latex_value(name, value, self.model) for name, value in self.witness.items()]
             at_once = 3 if (self.k or 0) <= 3 else 1
             lines += (
                 _display(r", \quad ".join(values[n : n + at_once])) for n in range(0, len(values), at_once)
             )
         for sides in self.sides:
-            place = f"In ${to_latex(sides.comparison, as_typed=True)}$ the" if len(self.sides) > 1 else "The"
+            place = (
+                f"In ${self._latex(sides.comparison, as_typed=True)}$ the" if len(self.sides) > 1 else "The"
+            )
             lines.append(
                 f"{place} left side is ${sides.printed[0]}$ and the right side is ${sides.printed[1]}$."
             )
+        lines += map(self._latex_line, self.advice() if advice else ())
         if steps and self.steps:
             lines += [
                 r"\begin{enumerate}",
-                *(rf"\item {step.to_latex()}" for step in self.steps),
+                *(rf"\item {step.to_latex(self.model)}" for step in self.steps),
                 r"\end{enumerate}",
             ]
         return "\n".join(lines)
+
+    def _latex_line(self, line: Line) -> str:
+        return "".join(
+            escape(p) if isinstance(p, str) else f"${self._latex(p, as_typed=True)}$" for p in line
+        )
+
+    def _latex(self, expr: Basic, **options: Any) -> str:
+        return to_latex(expr, model=self.model, **options)
 
     def to_dict(self, *, steps: bool = True) -> dict[str, Any]:
         """Strict JSON; exact numbers are strings such as "1/3"."""
@@ -273,6 +319,9 @@ class Verdict(HoldsFormulas):
             "free_symbols": list(self.free_symbols),
             "free_indices": list(self.free_indices),
             "reason": self.reason or None,
+            "difference": None if self.difference is None else to_text(self.difference),
+            "holds_when": None if self.holds_when is None else to_text(self.holds_when),
+            "repair": self.repair,
             "because": list(map(str, self.reasons)),
         }
         if steps:
@@ -293,14 +342,20 @@ class Verdict(HoldsFormulas):
         def words(text: str) -> str:
             return r"\text{" + "".join(c for c in text if c not in "\\{}$") + "}"
 
-        rows = [to_latex(self.claim, as_typed=True), words(self.summary)]
+        rows = [self._latex(self.claim, as_typed=True), words(self.summary)]
         for line in self.remarks():
-            rows.append("".join(words(p) if isinstance(p, str) else to_latex(p, as_typed=True) for p in line))
-        rows += [_latex_value(name, value) for name, value in (self.witness or {}).items()]
+            rows.append(
+                "".join(words(p) if isinstance(p, str) else self._latex(p, as_typed=True) for p in line)
+            )
+        rows += [_latex_value(name, value, self.model) for name, value in (self.witness or {}).items()]
         rows += [
             words(f"left side = {sides.printed[0]}, right side = {sides.printed[1]}") for sides in self.sides
         ]
         return "$$\\begin{array}{l}\n" + " \\\\\n".join(f"{{{row}}}" for row in rows) + "\n\\end{array}$$"
+
+
+def _text(line: Line) -> str:
+    return "".join(part if isinstance(part, str) else to_text(part, as_typed=True) for part in line)
 
 
 def _words(text: str) -> str:
@@ -334,9 +389,9 @@ def _named(label: str) -> Basic:
     return IndexedBase(spelt[1])[at] if spelt[2] == "[" else Function(spelt[1])(*at)
 
 
-def _latex_value(name: str, value: Any) -> str:
+def _latex_value(name: str, value: Any, model: Model) -> str:
     if not isinstance(value, list):
-        return f"{to_latex(_named(name))} = {value}"
+        return f"{to_latex(_named(name), model=model)} = {value}"
     rows = value if isinstance(value[0], list) else [value]
     shown = [
         [*map(_plain, row[:_LARGEST_MATRIX]), *([r"\cdots"] * (len(row) > _LARGEST_MATRIX))] for row in rows
@@ -344,5 +399,5 @@ def _latex_value(name: str, value: Any) -> str:
     body = r" \\ ".join(
         [*map(" & ".join, shown[:_LARGEST_MATRIX]), *([r"\vdots"] * (len(rows) > _LARGEST_MATRIX))]
     )
-    letter = "\\" + name if name in ("tau", "rho") else name
+    letter = to_latex(Symbol(name), model=model.without(name))
     return rf"{letter} = \begin{{pmatrix}} {body} \end{{pmatrix}}"

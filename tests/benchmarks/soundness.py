@@ -9,14 +9,24 @@ from collections import Counter, defaultdict
 from itertools import product
 from random import Random
 
-from nbsym.algebra.model import K_STAGE
 from nbsym.errors import InputError
-from nbsym.notation.reading import read
+from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
+from tests.proof.bound_generator import BoundGenerator
 from tests.proof.brute_force import Meaningless, random_point, text, value
-from tests.proof.claim_generator import EVERY, FREE, Generator, mentions
+from tests.proof.claim_generator import EVERY, FREE, mentions
+from tests.proof.other_models import MODELS
 
-KINDS = ("identity", "identity", "identity", "identity", "inequality", "inequality", "logic", "assumptions")
+KINDS = (
+    *["identity"] * 4,
+    *["inequality"] * 2,
+    "logic",
+    "assumptions",
+    "distances",
+    "squares",
+    "functions",
+    "boundary",
+)
 OUTCOMES = ("proved", "refuted", "undecided", "meaningless")
 
 
@@ -46,15 +56,31 @@ def truth(claim, point, indices):
 def truths(claim, k, random):
     styles = [0] if claim.kind == "identity" else [0, 1, 2] * (6 if k < 5 else 1)
     points = [random_point(random, k, style) for style in styles]
+    points = [on_face(point, claim.zeros, k) for point in points]
     return {truth(claim, point, indices) for point in points for indices in choices(claim.statement, FREE, k)}
 
 
-def is_in_model(point):
+def on_face(point, zeros, k):
+    if zeros is None:
+        return point
+    kept = [[0 if zeros(b, d, k) else point["tau"][b][d] for d in range(k)] for b in range(k)]
+    return point | {"tau": [[row[d] / sum(other[d] for other in kept) for d in range(k)] for row in kept]}
+
+
+def is_in_model(point, zeros):
+    k = len(point["rho"])
     columns = [point["rho"], point["q"], *zip(*point["tau"], strict=True)]
-    return point["r"] > 0 and all(min(column) > 0 and sum(column) == 1 for column in columns)
+    signs = (
+        entry == 0 if zeros and zeros(b, d, k) else entry > 0
+        for b, row in enumerate(point["tau"])
+        for d, entry in enumerate(row)
+    )
+    return (
+        min(point["r"], *point["rho"], *point["q"]) > 0 and all(signs) and all(sum(c) == 1 for c in columns)
+    )
 
 
-def faults(claim, verdict, seen):
+def faults(claim, verdict, seen, model):
     """What is wrong with a verdict; `seen(k)` gives the truth values that brute force found."""
     said_true = set(verdict.holds_for)
     if verdict.holds_from:
@@ -63,17 +89,31 @@ def faults(claim, verdict, seen):
         said_true |= {verdict.pinned} if verdict.pinned else set(range(2, verdict.k or 6))
     yield from (f"said to hold at k = {k}" for k in sorted(said_true) if k <= 12 and False in seen(k))
     if verdict.status == "refuted":
-        point = random_point(Random(0), verdict.k, 0) | dict(verdict.witness)
-        indices = {"k": verdict.k} | {name: verdict.witness.get(name, 0) for name in FREE}
-        if not is_in_model(point) or truth(claim, point, indices) is not False:
+        witness = model.witness(verdict.witness)
+        point = on_face(random_point(Random(0), verdict.k, 0), claim.zeros, verdict.k) | witness
+        indices = {"k": verdict.k} | {name: witness.get(name, 0) for name in FREE}
+        zeros = claim.zeros or (verdict.boundary and (lambda b, d, k: not point["tau"][b][d]))
+        if not is_in_model(point, zeros) or truth(claim, point, indices) is not False:
             yield "the witness does not refute it"
+
+
+def denial(claim):
+    """A claim that is false wherever this one has a meaning and its premise holds."""
+    kind, *parts = claim.statement
+    premises = {"Implies": parts[:1], "Equivalent": parts}.get(
+        kind, [claim.statement, ("Not", claim.statement)]
+    )
+    return claim._replace(
+        statement=("Or", ("Not", ("Or", *premises)), ("And", claim.statement, ("Not", claim.statement)))
+    )
 
 
 def trial(seed):
     """The kind of one claim, its outcome and its faults, with and without the search and at one given k."""
     random = Random(seed)
-    claim = Generator(random).claim(KINDS[seed % len(KINDS)])
-    statement, assumptions = read(text(claim.statement)), [read(text(a)) for a in claim.assumptions]
+    claim = BoundGenerator(random).claim(KINDS[seed % len(KINDS)])
+    model = MODELS[seed // len(KINDS) % len(MODELS)]
+    statement, assumptions = model.read(claim.statement), [model.read(a) for a in claim.assumptions]
     found = {}
 
     def seen(k):
@@ -85,16 +125,22 @@ def trial(seed):
     unaided = {"searching": False, "time_limit": 0.5}
     for options in ({}, unaided, {**unaided, "k": random.choice((3, 7, 8))}):
         try:
-            verdict = decide(statement, K_STAGE.extended(assumptions=assumptions), **options)
+            verdict = decide(statement, model.model.extended(assumptions=assumptions), **options)
+        except ImpossiblePremise:
+            sizes = [options["k"]] if "k" in options else range(2, 6)
+            wrong += [
+                f"its premise can hold at k = {k}" for k in sizes if False in truths(denial(claim), k, random)
+            ]
+            outcomes.append("meaningless")
         except InputError as error:
             sizes = [options["k"]] if "k" in options else range(2, 6)
             wrong += [f"refused ({error}), but has a meaning at k = {k}" for k in sizes if seen(k) != {None}]
             outcomes.append("meaningless")
         else:
-            wrong += [f"{fault} ({options})" for fault in faults(claim, verdict, seen)]
+            wrong += [f"{fault} ({options})" for fault in faults(claim, verdict, seen, model)]
             outcomes.append(verdict.status)
     written = " given ".join(map(text, (claim.statement, *claim.assumptions)))
-    return claim.kind, outcomes[0], [f"seed {seed}: {written}: {fault}" for fault in wrong]
+    return claim.kind, outcomes[0], [f"seed {seed}, {model.name}: {written}: {fault}" for fault in wrong]
 
 
 def run(seeds):

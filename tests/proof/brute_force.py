@@ -7,6 +7,8 @@ import operator
 from fractions import Fraction
 from math import prod
 
+import mpmath
+
 
 def at(constant=0, **slopes):
     return shifted((), ("", constant), *slopes.items())
@@ -103,12 +105,13 @@ _FUNCTIONS = {
     "Max": max,
     "Min": min,
     "Abs": abs,
+    "log": lambda x: _rounded(mpmath.log, x),
+    "sqrt": lambda x: _rounded(mpmath.sqrt, x),
     "And": lambda *truths: all(truths),
     "Or": lambda *truths: any(truths),
     "Not": operator.not_,
     "Implies": lambda first, second: second or not first,
     "Equivalent": operator.eq,
-    **RELATIONS,
 }
 
 
@@ -138,6 +141,20 @@ def text(node):
 
 class Meaningless(Exception):
     """An entry does not exist, or a denominator is zero."""
+
+
+def _rounded(function, argument):
+    """Right to 150 digits; the generated claims are never as close as that without being equalities."""
+    if argument <= 0:
+        raise Meaningless
+    with mpmath.workdps(150):
+        return Fraction(str(function(mpmath.mpf(argument.numerator) / argument.denominator)))
+
+
+def _compared(relation):
+    return lambda left, right: (
+        relation(0, 0) if abs(left - right) < Fraction(1, 10**130) else relation(left, right)
+    )
 
 
 def value(node, point, indices):
@@ -176,7 +193,8 @@ def value(node, point, indices):
         if not base and rest[1] < 0:
             raise Meaningless
         return base ** rest[1]
-    return _FUNCTIONS[kind](*[value(part, point, indices) for part in rest])
+    function = _compared(RELATIONS[kind]) if kind in RELATIONS else _FUNCTIONS[kind]
+    return function(*[value(part, point, indices) for part in rest])
 
 
 def random_point(random, k, style):

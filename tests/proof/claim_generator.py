@@ -45,6 +45,7 @@ class Claim(NamedTuple):
     kind: str
     statement: tuple
     assumptions: tuple = ()
+    zeros: object = None  # whether its premise sets tau[b, d] to 0, as a function of b, d and k
 
 
 def children(node):
@@ -328,9 +329,4 @@ class Generator:
         return Claim("assumptions", (self.pick(relation, relation, *RELATIONS), *sides), (fact,))
 
     def claim(self, kind):
-        return {
-            "identity": self.identity,
-            "inequality": self.inequality,
-            "logic": self.logic,
-            "assumptions": self.assumed,
-        }[kind]()
+        return getattr(self, "assumed" if kind == "assumptions" else kind)()

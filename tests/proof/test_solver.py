@@ -1,14 +1,24 @@
 """Systems built around a known solution, which the solver must never call impossible."""
 
+from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
+import pytest
+
+from nbsym.algebra.model import K_STAGE
+from nbsym.errors import InputError
+from nbsym.notation.reading import read
+from nbsym.proof import solver
 from nbsym.proof.limits import Budget, Clock, Unsupported
-from nbsym.proof.logic import has_sign, leaves
+from nbsym.proof.logic import Both, Sign, has_sign, leaves
 from nbsym.proof.polynomial import Polynomial, Ratio, number
+from nbsym.proof.prover import decide
 from nbsym.proof.solver import Solver, System
 from nbsym.proof.terms import RELATIONS, sign_of
+from tests.proof.bound_generator import BoundGenerator
+from tests.proof.brute_force import text
 
 
 def planted(seed):
@@ -51,3 +61,64 @@ def test_a_system_with_a_solution_is_never_refuted(seeds=range(400)):
             assert model is not None, seed
             solved += all(sign_at(leaf.ratio, model) in leaf.signs for f in formulas for leaf in leaves(f))
     assert solved > 0.8 * len(seeds)
+
+
+def _in_z3(z3, formula):
+    if not isinstance(formula, Sign):
+        return (z3.And if isinstance(formula, Both) else z3.Or)([_in_z3(z3, part) for part in formula.parts])
+    value = z3.RealVal(str(formula.ratio.scale))
+    for factor, power in formula.ratio.factors.items():  # only the sign counts, and a denominator is not zero
+        terms = (
+            z3.Product(z3.RealVal(str(c)), *(z3.Real(f"x{name}") for name, n in monomial for _ in range(n)))
+            for monomial, c in factor.terms.items()
+        )
+        value = z3.Product(value, *[z3.Sum(*terms)] * (2 - power % 2))
+    return z3.Or([{1: value > 0, 0: value == 0, -1: value < 0}[sign] for sign in formula.signs])
+
+
+def impossible_systems(monkeypatch, seeds):
+    """Every system that the solver calls impossible while generated claims are decided."""
+    found, solve, depth = [], Solver.solve, [0]
+
+    def recording(self, system, *formulas):
+        depth[0] += 1
+        try:
+            solution = solve(self, system, *formulas)
+        finally:
+            depth[0] -= 1
+        if solution is None and not depth[0]:
+            found.append((system, formulas))
+        return solution
+
+    monkeypatch.setattr(Solver, "solve", recording)
+    for seed in seeds:
+        claim = BoundGenerator(Random(seed)).claim(
+            ("inequality", "logic", "assumptions", "squares")[seed % 4]
+        )
+        model = K_STAGE.extended(assumptions=[read(text(assumption)) for assumption in claim.assumptions])
+        with suppress(InputError):
+            decide(read(text(claim.statement)), model, time_limit=0.3)
+    return found
+
+
+def second_opinions(z3, systems):
+    opinions = Counter()
+    for system, formulas in systems:
+        other = z3.SolverFor("QF_NRA")
+        other.set(timeout=2000)
+        other.add(*(z3.Real(f"x{name}") > 0 for name in system.positive), *(_in_z3(z3, f) for f in formulas))
+        opinions[str(other.check())] += 1
+    return opinions
+
+
+def test_z3_agrees_with_each_impossibility(monkeypatch):
+    z3 = pytest.importorskip("z3")
+    opinions = second_opinions(z3, impossible_systems(monkeypatch, range(60)))
+    assert not opinions["sat"] and opinions["unsat"] > 30, opinions
+
+
+def test_z3_notices_a_planted_fault(monkeypatch):
+    z3 = pytest.importorskip("z3")
+    evident = solver.evident_signs
+    monkeypatch.setattr(solver, "evident_signs", lambda p, positive: evident(p, positive | set(p.degrees)))
+    assert second_opinions(z3, impossible_systems(monkeypatch, range(20)))["sat"]

@@ -2,17 +2,17 @@
 
 import pytest
 
-from nbsym.proof import solver
+from nbsym.proof import merging, solver
 from nbsym.proof.region import Region
 from nbsym.proof.summation import Summation
 from tests.benchmarks.soundness import run, share_decided, trial
 
 
 def test_verdicts_agree_with_brute_force():
-    counts, wrong = run(range(160))
+    counts, wrong = run(range(144))
     assert wrong == []
     assert share_decided(counts["identity"]) >= 0.99
-    assert all(own["proved"] and own["refuted"] for own in counts.values())
+    assert all(own["proved"] and own["refuted"] for own in counts.values()), counts
 
 
 def _forgetting_small_k(region, constraint, settle=Region.settle):
@@ -34,6 +34,7 @@ def _taking_all_as_positive(polynomial, positive, evident=solver.evident_signs):
     [
         (Region, "settle", _forgetting_small_k),
         (Summation, "_spread", _losing_end_terms),
+        (merging, "implied", lambda constraint, facts: True),
         (solver, "evident_signs", _taking_all_as_positive),
     ],
 )

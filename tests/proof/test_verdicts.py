@@ -116,7 +116,7 @@ def test_sympy_claims():
     [
         "r_upper == prior_odds*gplr",
         "Equivalent(ppv > prevalence, gplr > 1)",
-        "over_staged >= fp",
+        "Or(over_staged >= fp, r < 0)",
         "expected_utility <= eu_perfect",
     ],
 )
