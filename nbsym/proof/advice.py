@@ -9,6 +9,7 @@ from itertools import islice
 from sympy import Basic, Equivalent, Expr, Or, S
 from sympy.core.relational import Relational
 
+from nbsym.algebra.model import Model
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.definitions import written_out
