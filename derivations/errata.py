@@ -182,7 +182,7 @@ def findings():
 def latex_sections(found):
     for erratum, printed, corrected in found:
         yield rf"\subsection*{{{erratum.place}}}" + f"\n{erratum.remark}"
-        yield r"\smallskip\emph{As printed:}" + f"\n{printed.to_latex()}"
+        yield r"\smallskip\emph{As printed:}" + f"\n{printed.to_latex(advice=False)}"
         yield r"\smallskip\emph{Corrected:}" + f"\n{corrected.to_latex()}"
 
 

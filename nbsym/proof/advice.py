@@ -22,7 +22,7 @@ from nbsym.proof.repairs import edits
 from nbsym.proof.verdict import Verdict
 from nbsym.proof.witnesses import search
 
-_MAX_EDITS, _MAX_PROOFS, _SECONDS = 400, 6, 2.0
+_MAX_EDITS, _MAX_PROOFS = 400, 6
 _MAX_LENGTH = 120  # characters of a difference that is worth showing
 _REVERSED = str.maketrans("<>", "><")
 _FAILURES = (InputError, Unsupported, Undefined, OutOfTime)
@@ -35,7 +35,7 @@ class ProvingAdviser:
     def _proof(self, claim: Basic, refuted: Verdict) -> Verdict | None:
         """A proof that covers the size at which the original fails."""
         with suppress(InputError):
-            verdict = self.decide(claim, refuted.model, k=refuted.pinned, time_limit=_SECONDS)
+            verdict = self.decide(claim, refuted.model, k=refuted.pinned)
             if verdict and (not refuted.k or verdict.is_proved_at(refuted.k)):
                 return verdict
         return None
@@ -108,7 +108,7 @@ class ProvingAdviser:
 def _factored(claim: Basic, model: Model, stages: int | None) -> Difference | None:
     if isinstance(claim, Relational):
         with suppress(*_FAILURES):
-            found = difference(claim, model, stages, Budget(Clock(_SECONDS), ATTEMPT_WORK // 4))
+            found = difference(claim, model, stages, Budget(Clock(TIME_LIMIT), ATTEMPT_WORK // 4))
             return found if found and len(to_text(found.value)) <= _MAX_LENGTH else None
     return None
 

@@ -21,8 +21,8 @@ _SIDE_WORK = 100_000  # for each step of a proof by bounds
 _MAX_LEMMAS = 4
 
 
-def for_large_k(problem: Problem, budget: Budget) -> Attempt:
-    return _first_proof(_attempts(problem, None, budget, ATTEMPT_WORK))
+def for_large_k(problem: Problem, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
+    return _first_proof(_attempts(problem, None, budget, work))
 
 
 def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
@@ -35,12 +35,12 @@ def _attempts(problem: Problem, stages: int | None, budget: Budget, work: int) -
     is_equation = all(comparison.signs == NULL for comparison in compared)
     has_maximum = any(isinstance(node, terms.Maximum | terms.Largest) for node in problem.nodes)
     if not is_equation:
-        yield _Bounding(problem, stages, budget).term_by_term()
+        yield _Bounding(problem, stages, budget, work).term_by_term()
     yield _by_algebra(problem, stages, budget, work)
     if is_equation and has_maximum:
-        yield _Bounding(problem, stages, budget).term_by_term()
+        yield _Bounding(problem, stages, budget, work).term_by_term()
     if not is_equation:
-        yield _Bounding(problem, stages, budget).with_lemmas()
+        yield _Bounding(problem, stages, budget, work).with_lemmas()
 
 
 def _first_proof(attempts: Iterator[Attempt | None]) -> Attempt:
@@ -80,12 +80,13 @@ def _without_outer_function(claim: Comparison) -> Node | None:
 class _Bounding:
     """One proof by bounds, which is valid from the largest k that any of its steps needs."""
 
-    def __init__(self, problem: Problem, stages: int | None, budget: Budget) -> None:
-        self.problem, self.stages, self.budget = problem, stages, budget.part(_SIDE_WORK)
+    def __init__(self, problem: Problem, stages: int | None, budget: Budget, work: int) -> None:
+        self.problem, self.stages, self.work = problem, stages, min(work, _SIDE_WORK)
+        self.budget = budget.part(self.work)
         self.proof = Attempt(proved=True, is_by_bounds=True)
 
     def _proves(self, step: Problem) -> bool:
-        attempt = _by_algebra(step, self.stages, self.budget, _SIDE_WORK)
+        attempt = _by_algebra(step, self.stages, self.budget, self.work)
         if attempt.proved:
             self.proof.valid_from = max(self.proof.valid_from, attempt.valid_from)
         return attempt.proved

@@ -12,6 +12,7 @@ from nbsym.proof.points import Point, completed, extreme_points, round_points
 from nbsym.proof.problem import Problem
 from nbsym.proof.witnesses import Counterexample, search
 
+_LARGER_SIZE = 7
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof
 
@@ -40,10 +41,17 @@ class Survey:
         self.complete = True
 
     def every_size(self) -> None:
+        # Most false claims fail at once, and those that also fail at a larger size repay little algebra.
+        fails_first = self._refutes(2, [round_points(2, range(6))])
+        is_hopeless = fails_first and search(
+            self.problem, _LARGER_SIZE, round_points(_LARGER_SIZE, range(3)), self.budget
+        )
         if self.sizes[-1] <= MAX_STAGES:
             general = self.general = Attempt(proved=True, valid_from=self.sizes.stop)
         else:
-            general = self.general = for_large_k(self.problem, self.budget)
+            general = self.general = for_large_k(
+                self.problem, self.budget, ATTEMPT_WORK // (40 if is_hopeless else 1)
+            )
             general.valid_from = max(general.valid_from, self.sizes.start)
         self.obstacle = general.obstacle
         last = general.valid_from - 1
@@ -56,7 +64,8 @@ class Survey:
                 start = self.budget.clock.spent
             elif self.budget.clock.spent - start > _HUNTING_WORK:
                 break
-            self._examine(size, ATTEMPT_WORK if general.proved else ATTEMPT_WORK // 8)
+            if not fails_first:
+                self._examine(size, ATTEMPT_WORK if general.proved else ATTEMPT_WORK // 8)
             if self.failure:
                 self._look_above(size)
                 return

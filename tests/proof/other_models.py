@@ -54,7 +54,7 @@ def _model(arrays, *definitions):
 
 
 def _transposed(found):
-    return {"tau": [list(row) for row in zip(*found["t"], strict=True)]} if "t" in found else {}
+    return {"tau": [list(row) for row in zip(*found["theta"], strict=True)]} if "theta" in found else {}
 
 
 def _conditioned(found):
@@ -72,8 +72,8 @@ MODELS = (
     Restatement(
         "rows that add to 1",
         _model(
-            [Array("t", _MATRIX, sums_over=(1,)), Array("rho", _VECTOR, sums_over=(0,))],
-            ("tau[a,b]", "t[b,a]"),
+            [Array("theta", _MATRIX, sums_over=(1,)), Array("rho", _VECTOR, sums_over=(0,))],
+            ("tau[a,b]", "theta[b,a]"),
         ),
         _transposed,
     ),

@@ -56,5 +56,5 @@ def test_the_difference_is_factored():
     verdict = nbsym.prove("a/(1 - a) - b/(1 - b) == (a + b)/((1 - a)*(1 - b))")
     assert (
         verdict.to_dict()["difference"] == "-2*b/((1 - a)*(1 - b))"
-        and "exactly when $b = 0$" in verdict.to_latex()
+        and "exactly when ${b = 0}$" in verdict.to_latex()
     )

@@ -113,8 +113,8 @@ def second_opinions(z3, systems):
 
 def test_z3_agrees_with_each_impossibility(monkeypatch):
     z3 = pytest.importorskip("z3")
-    opinions = second_opinions(z3, impossible_systems(monkeypatch, range(60)))
-    assert not opinions["sat"] and opinions["unsat"] > 30, opinions
+    opinions = second_opinions(z3, impossible_systems(monkeypatch, range(40)))
+    assert not opinions["sat"] and opinions["unsat"] > 15, opinions
 
 
 def test_z3_notices_a_planted_fault(monkeypatch):

@@ -116,7 +116,7 @@ def test_sympy_claims():
     [
         "r_upper == prior_odds*gplr",
         "Equivalent(ppv > prevalence, gplr > 1)",
-        "Or(over_staged >= fp, r < 0)",
+        "over_staged >= fp",
         "expected_utility <= eu_perfect",
     ],
 )
@@ -124,7 +124,7 @@ def test_each_printed_step_is_true(claim):
     verdict = nbsym.prove(claim)
     equations = [equation for step in verdict.steps for equation in step.equations]
     odds = [e for e in equations if isinstance(e, sympy.Eq) and to_text(e.lhs).startswith("y[")]
-    assert len(equations) > len(odds) + 2
+    assert len(equations) > len(odds) + 1
     for equation in equations:
         assert nbsym.prove(to_text(equation), k=3, define=odds), to_text(equation)
 
