@@ -196,7 +196,7 @@ def markdown_sections(found):
     for erratum, *verdicts in found:
         yield from (f"### {erratum.place}", erratum.remark)
         for heading, verdict in zip(("As printed:", "Corrected:"), verdicts, strict=True):
-            yield from (heading, f"```console\n{verdict}\n```")
+            yield from (heading, f"```console\n{verdict.to_text(advice=False)}\n```")
     yield "## Tables and text"
     yield "[`nbsym reproduce`](reproducing.md) lists each printed number that differs from its recomputation."
     yield "\n".join(
