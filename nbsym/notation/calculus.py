@@ -13,7 +13,7 @@ from nbsym.algebra.symbols import k, n_results
 from nbsym.algebra.variances import Calculus, unnamed
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import meanings_of, names_used
-from nbsym.notation.staging import from_stages, in_stages, names_of, roles_in
+from nbsym.notation.staging import from_stages, in_stages, names_of, require_table, roles_in
 
 Prevalences: TypeAlias = Literal["known", "estimated"]
 _SHORT_NAMES = {"W", "O", "prior_odds", "prevalence", "specificity", "tau", "rho"}
@@ -23,6 +23,7 @@ class ModelCalculus:
     """Chooses the model in which the `inner` calculus is done, and letters that the author has left free."""
 
     def __init__(self, expr: Expr, model: Model) -> None:
+        require_table(expr, model)
         self.model, self.roles = model, roles_in(expr, model)
         self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
         expr, roles = expr.xreplace({n_results: k}), self.roles

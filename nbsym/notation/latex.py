@@ -292,7 +292,7 @@ class LatexPrinter:
         pieces = self._whole(base)
         if exponent is S.Half and len(pieces) == 1:
             return [Piece(rf"\sqrt{{{pieces[0].text}}}", pieces[0].width + 1.1, pieces[0].tall)]
-        simple = isinstance(base, Symbol | Indexed) or (base.is_Integer and base >= 0)
+        simple = isinstance(base, Symbol | Indexed | Abs) or (base.is_Integer and base >= 0)
         raised = self.line(exponent)
         # A symbol's superscript that has letters in it could be taken for a label.
         if (

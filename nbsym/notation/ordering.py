@@ -70,7 +70,9 @@ def _factor_order(factor: Expr) -> tuple[Any, ...]:
             return (1, base.name)
         return (4, _NAMES[base.name]) if base.name in _NAMES else (2, base.name)
     if isinstance(base, Indexed):
-        return (3, _ARRAYS.get(base.base.name, -1), _stage_order(base))
+        # Among an author's arrays, matrices come first and then i before j.
+        letters = [] if base.base.name in _ARRAYS else [str(at) for at in base.indices if not at.is_Integer]
+        return (3, _ARRAYS.get(base.base.name, -1), -len(letters), letters, _stage_order(base))
     if isinstance(base, Sum | MaxOver):
         return (6 if isinstance(base, Sum) else 7, _stage_order(base))
     return (5, base.has(Sum), len(base.args), _stage_order(base))

@@ -2,18 +2,18 @@
 
 import random
 from dataclasses import replace
-from functools import lru_cache
 
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
 from nbsym.algebra.indices import rebuilt, substituted, unused_index
-from nbsym.algebra.model import K_STAGE, Array, Definition, Model, name_of
+from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.sums import at_size, peel, total
-from nbsym.algebra.symbols import AXES, MaxOver, k, n_results, q, rho, tau
+from nbsym.algebra.symbols import AXES, MaxOver, k, n_results, rho, tau
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import written_out
+from nbsym.notation.meanings import names_used
 
 _TRIAL_SIZE = 4
 
@@ -43,6 +43,22 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     if not _agree(one, other, roles.fixed_size or _TRIAL_SIZE):
         roles.require_stage_axis(f"{expr} changes when {roles.table} is transposed")
     return one
+
+
+def require_table(expr: Basic, model: Model) -> None:
+    """Refuses a formula whose only table is a matrix of which the document says nothing."""
+    whole = written_out(expr, model)
+    if names_used(whole) & {*model.built_in, *(array.name for array in model.arrays if array.sums_over)}:
+        return
+    for entry in sorted(whole.atoms(Indexed), key=str):
+        if entry.rank == 2 and entry.base != tau and model.array(entry.base.name) is None:
+            starts = {limit[1] for part in whole.atoms(Sum) for limit in part.limits}
+            i, j = ("i", "j") if 0 in starts else ("i-1", "j-1")
+            raise InputError(
+                f"{expr} rests on {entry.base}, and nothing says what that is. If it is the share of subjects with "
+                f"result i and true stage j, write P(T = i, D = j) for it in the document, or add the definition "
+                f"'{entry.base}[i,j] := rho[{j}]*tau[{i},{j}]'."
+            )
 
 
 def foreign_arrays(expr: Basic, model: Model) -> list[str]:
@@ -140,51 +156,6 @@ def names_of(model: Model) -> frozenset[str]:
     arrays = {array.name for array in model.arrays if array not in K_STAGE.arrays} - model.built_in.keys()
     defined = (name_of(left) for left, _ in model.definitions)
     return frozenset({*arrays, *defined, *model.functions, *(size.name for size in model.sizes)} - {k.name})
-
-
-@lru_cache(maxsize=16)
-def with_catalogue(paper: Model) -> Model:
-    """A document's model, and as much of the catalogue as can be written in its arrays and takes no name of its."""
-    if paper.catalogue:
-        return paper
-    try:
-        roles = replace(roles_of(paper), margin=None)
-    except InputError:
-        return paper
-    if roles.stage_axis is None:
-        return paper
-    mentioned = {
-        symbol.name for _, right in paper.definitions for symbol in right.free_symbols if symbol.is_Symbol
-    }
-    taken = names_of(paper)
-    kept = K_STAGE.without(*((taken | (mentioned & {"harm", "u", "q"})) - {tau.name, rho.name}))
-    if roles == STANDARD:
-        arrays = (*kept.arrays, *paper.arrays)
-        return replace(paper, catalogue=kept.catalogue, size_defaults=kept.size_defaults, arrays=()).extended(
-            sizes=kept.sizes, arrays=arrays
-        )
-    kept = kept.without(q.name)  # it sums to 1, and so could be taken for the prevalences
-    covered = {tau.name: roles.table is not None, rho.name: roles.is_joint or roles.prevalences is not None}
-    arrays = tuple(_moved_array(array, roles) for array in kept.arrays if not covered.get(array.name))
-    catalogue = tuple((left, from_stages(right, roles, taken)) for left, right in kept.catalogue)
-    return replace(paper, arrays=(*paper.arrays, *arrays), catalogue=catalogue)
-
-
-def with_stage_axis(model: Model, definition: Definition) -> Model | None:
-    """The model that knows its joint table's true stage, if `definition` only spells that table in tau and rho."""
-    left, right = definition
-    array = model.array(name_of(left))
-    if array is None or len(array.sums_over) != 2 or not isinstance(left, Indexed):
-        return None
-    at = [index - first for index, (first, _) in zip(left.indices, array.axes, strict=True)]
-    for axis in (0, 1):
-        if computable(right) == rho[at[axis]] * tau[at[1 - axis], at[axis]]:
-            return model.extended(arrays=[replace(array, stage_axis=axis)])
-    return None
-
-
-def _moved_array(array: Array, roles: Roles) -> Array:
-    return replace(array, axes=tuple((first + roles.first, roles.last) for first, _ in array.axes))
 
 
 def at_own_size(expr: Basic, model: Model, stages: int | None, roles: Roles) -> Basic:

@@ -25,9 +25,10 @@ class Working:
     """Derivations for one formula, in the notation of `model`, for `stages` stages or for every number."""
 
     def __init__(self, tree: Expr, model: Model = K_STAGE, stages: int | None = None) -> None:
-        self.tree, self.model, self.stages, self.meanings = tree, model, stages, meanings_of(model)
+        self.tree, self.model, self.meanings = tree, model, meanings_of(model)
         self.expr = self.meanings.unshadowed(computable(tree))
         self.roles = roles_in(tree, model)
+        self.stages = stages or self.roles.fixed_size
         self.is_catalogued = self._is_catalogued(tree)
 
     def _is_catalogued(self, expr: Basic) -> bool:

@@ -14,8 +14,10 @@ from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
 from nbsym.notation.meanings import meanings_of, names_used
+from nbsym.notation.nodes import replaced
+from nbsym.notation.papers import numbered_name
 from nbsym.notation.reading import is_claim, read
-from nbsym.notation.staging import foreign_arrays, in_stages, names_of
+from nbsym.notation.staging import foreign_arrays, in_stages, names_of, require_table
 from nbsym.notation.text import to_text
 
 Formula: TypeAlias = str | Basic
@@ -26,10 +28,20 @@ def own_names(model: Model) -> list[str]:
     return list(dict.fromkeys(left.name for left, _ in model.definitions if isinstance(left, Symbol)))
 
 
+def _read(source: Formula, model: Model) -> Basic:
+    tree, own = read(source, model), own_names(model)
+    require_catalogue(tree, model)
+    # A document's F_1 is a name, which LaTeX cannot tell from an entry.
+    return (
+        replaced(tree, lambda part: Symbol(name) if (name := numbered_name(part)) in own else None)
+        if own
+        else tree
+    )
+
+
 def read_formula(source: Formula, model: Model = K_STAGE) -> Basic:
     """Like `read`, but one word that the model does not know is taken for a slip."""
-    tree = read(source, model)
-    require_catalogue(tree, model)
+    tree = _read(source, model)
     if isinstance(source, str) and isinstance(tree, Symbol) and source.strip() == tree.name:
         _require_known(tree.name, model)
     return tree
@@ -77,8 +89,7 @@ def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
 
 
 def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
-    claim = read(source, model)
-    require_catalogue(claim, model)
+    claim = _read(source, model)
     require_own_arrays(claim, model)
     if not is_claim(claim):
         raise InputError(
@@ -91,6 +102,7 @@ def staged_quantities(names: Iterable[str], model: Model, stages: int | None = N
     """Each name or formula in the k-stage model, where a table and its setting are enough to compute it."""
     staged = {str(name): in_stages(read_value(name, model), model, stages) for name in names}
     for name, expr in staged.items():
+        require_table(read_value(name, model), model)
         if unknown := sorted(names_used(expr) - K_STAGE.ranks.keys()):
             raise InputError(
                 f"{name} depends on {', '.join(unknown)}, which the data do not give. Define "

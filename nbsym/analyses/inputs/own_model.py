@@ -15,8 +15,8 @@ from nbsym.errors import InputError
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import in_order_of_use, is_general
 from nbsym.notation.nodes import FUNCTIONS
+from nbsym.notation.papers import joined, with_catalogue, with_one_size, with_stage_axis
 from nbsym.notation.reading import read
-from nbsym.notation.staging import with_catalogue, with_stage_axis
 
 Define: TypeAlias = Formula | Iterable[Formula] | Mapping[Formula, Formula]
 Assume: TypeAlias = Formula | Iterable[Formula]
@@ -58,7 +58,7 @@ def _extended(model: Model, definitions: list[Definition], assumptions: list[Bas
     replaced = {name_of(left) for left, _ in definitions if is_general(left, model)}
     kept = [definition for definition in model.definitions if name_of(definition[0]) not in replaced]
     before, model = model, replace(model, definitions=tuple(in_order_of_use([*kept, *definitions], model)))
-    model = model.extended(assumptions=assumptions)
+    model = with_one_size(model.extended(assumptions=assumptions))
     for _, right in definitions:
         require_own_arrays(right, model)
         require_catalogue(right, before.extended(functions=replaced))
@@ -90,8 +90,7 @@ def _model_in(path: str | PathLike[str]) -> Model:
     from nbsym.analyses.inputs.documents import parts_of
     from nbsym.manuscripts.own_model import model_of
 
-    paper = model_of(parts_of(path))
-    return with_catalogue(replace(paper, definitions=tuple(in_order_of_use(paper.definitions, paper))))
+    return joined(model_of(parts_of(path)))
 
 
 def _listed_in(path: str | PathLike[str]) -> Model:

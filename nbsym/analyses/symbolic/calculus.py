@@ -12,7 +12,7 @@ from nbsym.algebra.variances import Calculus, at_each_entry
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.notation.calculus import ModelCalculus, Prevalences
-from nbsym.notation.staging import in_own_arrays, in_stages, oriented
+from nbsym.notation.staging import at_own_size, in_own_arrays, in_stages, oriented, require_table
 
 
 def gradient(
@@ -34,6 +34,7 @@ def gradient(
     if k is None:
         return ModelCalculus(in_own_arrays(expr, model), model).gradient()
     stages = checked_size(k)
+    require_table(expr, model)
     staged = at_size(resolve(in_stages(expr, model, stages)), None)
     at_size(staged, stages)  # refuses an entry that does not exist
     calculus = Calculus(staged, replace(STANDARD, letters=(Dummy(), Dummy())), lambda _: None)
@@ -66,7 +67,7 @@ def delta_variance(
     calculus = ModelCalculus(in_own_arrays(expr, model), model)
     variance = calculus.variance(checked_prevalences(prevalence) or calculus.usual_prevalences)
     if k is None:
-        return variance
+        return at_own_size(variance, model, calculus.roles.fixed_size, calculus.roles)
     stages = checked_size(k)
     whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
     return _in_entries_of(whole, variance, stages)
