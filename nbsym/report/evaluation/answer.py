@@ -28,12 +28,16 @@ def answer(found: Findings) -> list[str]:
     if best.value("eu_perfect") <= best.value("eu_no_test"):
         return ["Under the given matrix, one action is best at every stage, so no test can help."]
     said = [headline(found), *(describe(best).finding or [accuracy(best)]), *_targets(best), *_rivals(found)]
-    if found.plan and len(found.ranking) >= MANY_MARKERS:
+    if _is_a_screen(found):
         said.append(
             f"The best of {len(found.ranking):,} markers is flattered by having been picked: its value and "
             "interval do not allow for that, so confirm it in new subjects."
         )
     return said
+
+
+def _is_a_screen(found: Findings) -> bool:
+    return found.plan is not None and len(found.ranking) >= MANY_MARKERS
 
 
 def headline(found: Findings) -> str:
@@ -44,8 +48,11 @@ def headline(found: Findings) -> str:
     if not best.assessment.fit.possible.sum() > 1 and not several:
         return f"{scope}, {best.name} gives everyone the same result, so it cannot beat {baseline}."
     if shows_a_gain(gain):
-        verb = "appears, without validation, to gain" if is_flattered(best) else "gains"
-        subject = f"{best.name} ranks first: it" if several else best.name
+        verb, subject = "gains", f"{best.name} ranks first: it" if several else best.name
+        if _is_a_screen(found):
+            verb, subject = "appears to gain", f"{best.name} ranks first of {len(found.ranking):,}: it"
+        if is_flattered(best):
+            verb = "appears, without validation, to gain"
         return f"{scope}, {subject} {verb} {shown} of what a perfect test would gain over {baseline}."
     if several and not any(shows_a_gain(estimate(marker, GAIN)) for marker in found.leaders(MANY_MARKERS)):
         claim, whose = f"no marker is shown to beat {baseline}", f"the gain of the first, {best.name},"
