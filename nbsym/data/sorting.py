@@ -29,7 +29,7 @@ class Sorted:
         """The subject behind each value of `groups`."""
         present = ~np.isnan(self.values)
         members = [np.flatnonzero(present & (self.codes == stage)) for stage in range(self.k)]
-        return [rows[np.argsort(self.values[rows], kind="stable")] for rows in members]
+        return [rows[np.argsort(self.values[rows])] for rows in members]
 
 
 def values_of_stage(values: NDArray[np.float64], codes: NDArray[Any], stage: int) -> NDArray[np.float64]:

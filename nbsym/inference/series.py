@@ -25,15 +25,9 @@ class TableSeries:
 
     def intervals(self, setting: Setting, names: Quantities, r: Floats | None = None) -> Floats:
         """(names, tables, 2). `r` gives each table its own."""
-        tau, sizes = self.tau, self.totals.sum(axis=-2)
-        ratios = np.broadcast_to(setting.r if r is None else r, len(tau))
-        if self.cohort is None or self.cohort.design is None or self.results_in is None:
-            return Table(tau, sizes, self.possible).intervals(setting, names, r=ratios)
-        tables = (
-            Table(tau[at], sizes[at], self.possible[at]).in_design(
-                self.results_in(at), self.cohort, setting.split
-            )
-            for at in range(len(tau))
+        table = Table(self.tau, self.totals.sum(axis=-2), self.possible)
+        if self.cohort is not None and self.cohort.design and self.results_in:
+            table = table.in_design(map(self.results_in, range(len(self.totals))), self.cohort, setting.split)
+        return table.intervals(
+            setting, names, r=np.broadcast_to(setting.r if r is None else r, len(self.totals))
         )
-        each = [table.intervals(setting, names, r=ratio) for table, ratio in zip(tables, ratios, strict=True)]
-        return np.stack(each, axis=1)

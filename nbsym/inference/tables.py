@@ -1,6 +1,6 @@
 """A classification table with its covariance, and the one interval method: the delta method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import inf
@@ -26,7 +26,7 @@ SPARSE_BELOW = 5  # subjects in a cell; Cochran's rule
 class DesignCovariance:
     """Of the weight in each cell of a table, with a first row for the subjects who have no result."""
 
-    totals: Floats  # (results + 1, k)
+    totals: Floats  # (..., results + 1, k)
     covariance: Floats
     freedom: float
     replicated: Floats | None = (
@@ -36,7 +36,7 @@ class DesignCovariance:
 
 @dataclass(frozen=True)
 class Table:
-    """Rates of each result in each stage. Leading axes hold several tables, of independent subjects only."""
+    """Rates of each result in each stage. Leading axes hold several tables."""
 
     tau: Floats  # (..., results, k)
     sizes: Counts  # (..., k): the subjects behind each column; under weights, their effective number
@@ -52,21 +52,28 @@ class Table:
         table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
         if cohort is None or cohort.design is None or fit.rule is None:
             return table
-        return table.in_design(fit.rule.classify(cohort), cohort, split)
+        return table.in_design([fit.rule.classify(cohort)], cohort, split)
 
-    def in_design(self, results: Integers, cohort: Cohort, split: int) -> "Table":
-        """With the covariance that the cohort's design gives it, from each subject's result; -1 is none."""
-        design, shape = cohort.design, (len(self.tau) + 1, cohort.k)
+    def in_design(self, each: Iterable[Integers], cohort: Cohort, split: int) -> "Table":
+        """With the covariance that the cohort's design gives it.
+
+        `each` has the subjects' results in each of its tables. The same subjects, marked -1, have none in all.
+        """
+        design, (*tables, rows, stages) = cohort.design, self.tau.shape
         assert design is not None
-        cells, count = (results.astype(np.intp) + 1) * cohort.k + cohort.codes, shape[0] * shape[1]
+        count, totals, covariances = (rows + 1) * stages, [], []
+        for results in each:
+            cells = (results.astype(np.intp) + 1) * stages + cohort.codes
+            totals.append(np.bincount(cells, design.weights, count))
+            covariances.append(covariance_of_cells(cells, count, design))
+        classified = design.subset(results >= 0)
+        codes = cohort.codes[results >= 0]
         covariance = DesignCovariance(
-            np.bincount(cells, design.weights, count).reshape(shape),
-            covariance_of_cells(cells, count, design),
-            freedom_at_boundary(design.subset(results >= 0), cohort.codes[results >= 0] >= split),
+            np.array(totals, dtype=np.float64).reshape(*tables, rows + 1, stages),
+            np.reshape(covariances, (*tables, count, count)),
+            freedom_at_boundary(classified, codes >= split),
         )
-        sizes = [
-            effective_size(design.weights[(results >= 0) & (cohort.codes == at)]) for at in range(cohort.k)
-        ]
+        sizes = [effective_size(classified.weights[codes == stage]) for stage in range(stages)]
         return replace(self, sizes=np.array(sizes), design=covariance)
 
     @classmethod
@@ -90,13 +97,12 @@ class Table:
         if self.design is None:
             return np.sqrt(within + variance_from_rho(in_rho, setting) + added)
         totals = self.design.totals
-        observed = totals[1:] / totals[1:].sum(axis=0)
-        in_cells = np.zeros((*in_tau.shape[:-2], *totals.shape))
-        in_cells[..., 1:, :] = (in_tau - (in_tau * observed).sum(axis=-2, keepdims=True)) / totals[1:].sum(
-            axis=0
-        )
+        columns = totals[..., 1:, :].sum(axis=-2, keepdims=True)
+        observed = totals[..., 1:, :] / columns
+        in_cells = np.zeros((*in_tau.shape[:-2], *totals.shape[-2:]))
+        in_cells[..., 1:, :] = (in_tau - (in_tau * observed).sum(axis=-2, keepdims=True)) / columns
         if setting.subjects_behind_rho is not None:
-            in_cells += in_rho[..., None, :] / totals.sum()
+            in_cells += in_rho[..., None, :] / totals.sum(axis=(-2, -1), keepdims=True)
         # Rates that were padded or corrected can vary more than the observed ones, which the design's rests on.
         unseen = np.maximum(within - _multinomial_variance(in_tau, observed, self.sizes), 0)
         variance = _quadratic_form(in_cells, self.design.covariance)

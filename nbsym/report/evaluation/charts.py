@@ -172,7 +172,7 @@ def _distribution(marker: MarkerResult, ax: "Axes") -> "Axes":
         [any_of([stage], marker.setting) for stage in marker.setting.stages],
         cuts=describe(marker).cuts,
         equal_is_above=equal_is_above(marker.assessment.fit),
-        marker=getattr(marker.rule, "column", marker.name),
+        marker=describe(marker).scale or getattr(marker.rule, "column", marker.name),
         levels=levels,
         ax=ax,
     )

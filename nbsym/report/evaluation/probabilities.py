@@ -9,7 +9,7 @@ from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import any_of, opening
 from nbsym.report.figures.calibration import plot_calibration
 from nbsym.report.names import counted, listed
-from nbsym.report.numbers import level_name, percent, with_interval
+from nbsym.report.numbers import estimate_parts, level_name, percent
 from nbsym.report.summary import Chart, Estimate, Table
 from nbsym.rules.probabilities import FittedProbabilities
 
@@ -48,6 +48,8 @@ def describe_probabilities(marker: MarkerResult) -> Description:
     )
     return Description(
         rule=_rule(rule, marker),
+        cuts=[rule.threshold] if rule.threshold and len(rule.probabilities) <= 2 else [],
+        scale=f"{'Predicted risk' if len(rule.probabilities) <= 2 else 'Expected stage'} from {marker.name}",
         methods=(
             "Predicted probabilities were taken as given, and each subject received the action of greatest expected "
             "utility. Calibration was measured by the ratio of observed to expected cases and by the intercept and "
@@ -81,11 +83,16 @@ def _miscalibration(name: str, outcomes: dict[str, Calibration]) -> Iterator[str
     """Only what the intervals show, and one note at most for each boundary."""
     for outcome, found in outcomes.items():
         ratio, slope = (_estimate(found, part) for part in ("observed_over_expected", "slope"))
+        faults = []
+        if ratio.low > 1 or ratio.high < 1:
+            faults.append(
+                f"too {'low' if ratio.value > 1 else 'high'} (observed over expected {estimate_parts(ratio)[0]})"
+            )
+        if slope.low > 1 or slope.high < 1:
+            faults.append(
+                f"too {'cautious' if slope.value > 1 else 'extreme'} (slope {estimate_parts(slope)[0]})"
+            )
         if slope.high < 0:
             yield f"The risks of {name} fall as {outcome} grows likelier: check that its columns are in stage order."
-        elif ratio.low > 1 or ratio.high < 1:
-            side = "under" if ratio.value > 1 else "over"
-            yield f"{name} {side}estimates {outcome}: there are {with_interval(ratio)} times the cases that it expects."
-        elif slope.low > 1 or slope.high < 1:
-            kind = "cautious" if slope.value > 1 else "extreme"
-            yield f"The risks of {outcome} from {name} are too {kind}: the calibration slope is {with_interval(slope)}."
+        elif faults:
+            yield f"{name}: its risks of {outcome} are {listed(faults)}."
