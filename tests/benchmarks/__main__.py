@@ -1,11 +1,11 @@
 """Times nbsym beside its peers: python -m tests.benchmarks [CASE...]
 
-Needs the `benchmark` extra, and R with pROC and cutpointr.
+Needs the `benchmark` extra, and R with pROC, cutpointr and survey.
 """
 
 import sys
 
-from tests.benchmarks import commands, kernels, models, peers, searches
+from tests.benchmarks import commands, kernels, models, peers, searches, surveys
 
 MOST_MEMORY = 6
 
@@ -22,7 +22,14 @@ def target_in_words(target, ratio):
 
 cases = {
     case.__name__: case
-    for case in (*kernels.CASES, *peers.CASES, *searches.CASES, *models.CASES, *commands.CASES)
+    for case in (
+        *kernels.CASES,
+        *peers.CASES,
+        *searches.CASES,
+        *models.CASES,
+        *surveys.CASES,
+        *commands.CASES,
+    )
 }
 if unknown := set(sys.argv[1:]) - cases.keys():
     sys.exit(f"No case is named {', '.join(unknown)}. The cases are {', '.join(cases)}.")
