@@ -61,6 +61,7 @@ def test_a_users_measure_and_claims_are_propositions(tmp_path):
     text = own(tmp_path / "a.md", symbols={"agree": "p_o"}).read_text()
     assert r"\kappa = \frac{p_o - \mathrm{chance}}{1 - \mathrm{chance}}" in text
     assert "For every $k \\ge 2$,\n$$\np_o < 1." in text
+    assert r"because each $\tau_{dd}$ is at most $1$" in text
     assert r"$\mathrm{NB}^{RI} > 0$ if and only if" in text
     assert r"Suppose that $r < r_{\mathrm{upper}}$. Then" in text
     assert "(Variance).** The prevalences are known" in text

@@ -11,6 +11,11 @@ from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Te
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
+_AT_ONE_SIZE = "exact algebra at that size"
+_TERM_BY_TERM = (
+    "Clear any denominators and, as the probabilities add to 1, write both sides as sums over the same indices. "
+    "The claim follows term by term, because "
+)
 
 
 def propositions(verdicts: Sequence[Verdict], setter: Typesetter, size: Basic | None) -> list[Proposition]:
@@ -57,12 +62,19 @@ def _sizes(verdict: Verdict, size: str) -> list[str | Math | Label]:
 
 
 def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
-    parts: Run = []
-    for step in verdict.steps:
-        if step.reason == _WRITING_OUT:  # the appendix has given them already
-            parts.append("Substitute the definitions. ")
-            continue
-        parts += _with_symbols(step.reason.removesuffix(".") + (": " if step.equations else ". "))
+    """The plain reason if there is one, else the prover's steps. The definitions have been given already."""
+    steps = [step for step in verdict.steps if step.reason != _WRITING_OUT]
+    has_names = verdict.definitions or len(steps) < len(verdict.steps)
+    parts: Run = ["Substitute the definitions. "] if has_names else []
+    if verdict.reasons:
+        because = series(setter.line(reason.line) for reason in verdict.reasons)
+        if all(reason.method == "cauchy_schwarz" for reason in verdict.reasons):
+            parts += ["The claim follows because ", *because, ". "]
+        else:
+            parts += [_TERM_BY_TERM, *because, ". "]
+        steps = [step for step in steps if _AT_ONE_SIZE in step.reason]
+    for step in steps:
+        parts += _with_symbols(step.reason.rstrip(".:") + (": " if step.equations else ". "))
         parts += setter.displays(step.equations)
     return Paragraph(parts)
 
