@@ -35,7 +35,7 @@ from nbsym.report.appendix.blocks import Appendix
 from nbsym.report.appendix.contents import Material, composed
 from nbsym.report.appendix.latex import to_latex
 from nbsym.report.appendix.markdown import to_markdown, to_word
-from nbsym.report.appendix.quantities import matrices_behind
+from nbsym.report.appendix.quantities import matrices_behind, shown
 
 _WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
     ".tex": to_latex,
@@ -84,10 +84,10 @@ def document(
         [derived(each, stages, model, "variance", prevalence) for each in formulas] if variance else []
     )
     measures = [derived(each, stages, model) for each in formulas if _catalogued(each, model) != [str(each)]]
-    shown = [*formulas, *claimed, *(assumed for verdict in verdicts for assumed in verdict.assumptions)]
-    shown += [step.right for each in (*measures, *variances) for step in each.steps]
-    definitions = meanings_of(model).behind(shown) if names or claimed else list(model.definitions)
-    quantities = _steps([*shown, *(right for _, right in definitions)], model, stages)
+    used = [*formulas, *claimed, *(assumed for verdict in verdicts for assumed in verdict.assumptions)]
+    used += [step.right for each in (*measures, *variances) for step in each.steps]
+    definitions = meanings_of(model).behind(used) if names or claimed else list(model.definitions)
+    quantities = _steps([*used, *(right for _, right in definitions)], model, stages)
     grids = {name: matrix_grid(name, stages, model) for name in (*matrices, *matrices_behind(quantities))}
     material = Material(model, stages, grids, quantities, definitions, measures, variances, verdicts)
     appendix = composed(material, partial(printer_for, model, symbols))
@@ -124,6 +124,6 @@ def _steps(formulas: Sequence[Basic], model: Model, stages: int | None) -> dict[
     waiting = list(formulas)
     while waiting:
         for name in set(_catalogued(waiting.pop(), model)) - found.keys():
-            found[name] = derived(Symbol(name), stages, model).steps
+            found[name] = shown(name, derived(Symbol(name), stages, model).steps)
             waiting += (side for step in found[name] for side in (step.left, step.right))
     return {name: found[name] for name in CATALOGUE if name in found}

@@ -11,6 +11,7 @@ from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Te
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
+_LONGEST = 100.0  # em: a paper leaves longer algebra to the reader
 _AT_ONE_SIZE = "exact algebra at that size"
 _TERM_BY_TERM = (
     "Clear any denominators and, as the probabilities add to 1, write both sides as sums over the same indices. "
@@ -73,9 +74,10 @@ def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
         else:
             parts += [_TERM_BY_TERM, *because, ". "]
         steps = [step for step in steps if _AT_ONE_SIZE in step.reason]
+    is_routine = any(setter.width(each) > _LONGEST for step in steps for each in step.equations)
     for step in steps:
-        parts += _with_symbols(step.reason.rstrip(".:") + (": " if step.equations else ". "))
-        parts += setter.displays(step.equations)
+        shown = [] if is_routine else setter.displays(step.equations)
+        parts += [*_with_symbols(step.reason.rstrip(".:") + (": " if shown else ". ")), *shown]
     return Paragraph(parts)
 
 

@@ -10,6 +10,7 @@ from nbsym.algebra.model import Definition, Model, name_of
 from nbsym.algebra.symbols import W
 from nbsym.notation.derivations import Derivation
 from nbsym.notation.latex import LatexPrinter
+from nbsym.notation.meanings import names_used
 from nbsym.notation.tables import Grid, grid_blocks
 from nbsym.notation.working import Working
 from nbsym.proof.verdict import Verdict
@@ -44,14 +45,18 @@ def composed(material: Material, printer: Callable[..., LatexPrinter]) -> Append
     """`printer(as_typed=...)` gives a printer in the notation that is wanted."""
     setter, model = Typesetter(printer(as_typed=False), printer(as_typed=True)), material.model
     used = {symbol.name for formula in material.formulas() for symbol in formula.atoms(Symbol)}
+    own = list(measures.definitions(material.definitions, setter))
+    known = [
+        *quantities.definitions(material.quantities, setter),
+        *(_weights(material, setter) if W.name in used else ()),
+    ]
+    rests_on_catalogue = any(
+        names_used(right) & {W.name, *material.quantities} for _, right in material.definitions
+    )
     sections: dict[str, Sequence[Block]] = {
         "Notation": notation(model, used, material.stages, setter, has_catalogue=bool(material.quantities)),
         "Matrices": list(_matrices(material, setter)),
-        "Definitions": [
-            *quantities.definitions(material.quantities, setter),
-            *(_weights(material, setter) if W.name in used else ()),
-            *measures.definitions(material.definitions, setter),
-        ],
+        "Definitions": [*known, *own] if rests_on_catalogue else [*own, *known],
         "Results": [
             *quantities.propositions(material.quantities, setter),
             *measures.written_out(material.measures, setter),

@@ -1,12 +1,14 @@
 """An appendix's account of its symbols."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from sympy import Basic, IndexedBase, S, Sum, Symbol
 
 from nbsym.algebra.model import K_STAGE, Array, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import W, b, d, harm, q, r, rho, tau, u
+from nbsym.errors import InputError
 from nbsym.notation.derivations import equation
 from nbsym.report.appendix.blocks import Block, Label, Math, Paragraph, Table
 from nbsym.report.appendix.typesetting import Typesetter, series
@@ -35,8 +37,14 @@ def notation(
     standard = [array.name for array in arrays if array in K_STAGE.arrays and array.name in _MEANINGS]
     own = [array for array in arrays if array not in K_STAGE.arrays and array.name != W.name]
     parts = [part for array in own for part in _described(array, model, stages, setter)]
-    if has_catalogue or {tau.name, rho.name} & set(standard):
-        parts = [*_stages(roles_of(model), stages, setter), *parts]
+    with suppress(InputError):  # a paper need not have one table of results by stages
+        roles = roles_of(model)
+        is_staged = has_catalogue or bool({tau.name, rho.name} & set(standard))
+        is_oriented = roles != STANDARD and roles.table is not None and roles.stage_axis is not None
+        if is_staged or (is_oriented and name_of(roles.table) in used):
+            parts = [*_stages(roles, stages, setter, has_negative=is_staged), *parts]
+    if stages and model.size and model.size.name in used:
+        parts += ["Throughout, ", setter.inline(equation(model.size, S(stages))), ". "]
     if not standard:
         return [Paragraph(parts)] if parts else []
     rows = [
@@ -48,7 +56,9 @@ def notation(
     return [Paragraph([*parts, table.label, f" lists the {'other ' * bool(own)}symbols."]), table]
 
 
-def _stages(roles: Roles, stages: int | None, setter: Typesetter) -> Iterator[str | Math | Label]:
+def _stages(
+    roles: Roles, stages: int | None, setter: Typesetter, *, has_negative: bool
+) -> Iterator[str | Math | Label]:
     last = roles.first + stages - 1 if stages else roles.last
     yield from (
         "The true stage ",
@@ -57,10 +67,9 @@ def _stages(roles: Roles, stages: int | None, setter: Typesetter) -> Iterator[st
         Math("T"),
         f" run from {roles.first} to ",
     )
-    yield from (
-        setter.inline(last),
-        f". Stage {roles.first} is disease-free and result {roles.first} is negative. ",
-    )
+    yield from (setter.inline(last), ". ")
+    if has_negative:
+        yield f"Stage {roles.first} is disease-free and result {roles.first} is negative. "
     if roles == STANDARD:
         yield "In every matrix, rows are results and columns are true stages. All probabilities are positive. "
     elif roles.table is not None and roles.stage_axis is not None:

@@ -84,6 +84,11 @@ def propositions(steps: Steps, setter: Typesetter) -> Iterator[Proposition]:
         yield Proposition(Label("proposition", _key(names[0])), title, Paragraph(statement), Paragraph(proof))
 
 
+def shown(name: str, steps: Sequence[Step]) -> Sequence[Step]:
+    """Of a simple quantity, only the definition appears."""
+    return steps if name in _DERIVED else steps[:1]
+
+
 def matrices_behind(steps: Steps) -> list[str]:
     """The matrices that the propositions' proofs speak of."""
     reasons = " ".join(step.reason for name in _DERIVED & steps.keys() for step in steps[name])
