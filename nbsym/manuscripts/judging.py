@@ -1,240 +1,269 @@
-"""Judging a manuscript's equations in order, learning its definitions on the way."""
+"""Judging a manuscript's displays in order, each in the light of the words around it."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
-from sympy import Basic, Indexed, Symbol
+from nbsym.errors import InputError, require_choice
+from nbsym.manuscripts.chains import premises_in
+from nbsym.manuscripts.deciding.claims import Claim
+from nbsym.manuscripts.directives import Directives
+from nbsym.manuscripts.displays import DisplayJudge
+from nbsym.manuscripts.documents.stream import Break, Directive, Display, Part
+from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
+from nbsym.manuscripts.prose import Item, ProseReader, Said, Sentence, in_sentences
+from nbsym.manuscripts.rows import carries_on, entries
+from nbsym.manuscripts.surveying import surveyed
+from nbsym.manuscripts.verdicts import CheckedManuscript, Equation, Link, Used
+from nbsym.manuscripts.vocabulary import NOTATIONS
+from nbsym.notation.tex import words
+from nbsym.notation.tex.clauses import clauses
+from nbsym.notation.tex.rows import content
+from nbsym.notation.tex.tokens import Tokens, spelt
 
-from nbsym.algebra.model import K_STAGE
-from nbsym.errors import InputError
-from nbsym.manuscripts.chains import carries_on, chains
-from nbsym.manuscripts.conditions import Setting
-from nbsym.manuscripts.prose import Prose, opening_definition
-from nbsym.manuscripts.report import Equation, Link
-from nbsym.manuscripts.source import Entry
-from nbsym.manuscripts.symbols import AuthorsSymbols, borrowed_name, is_own, name_of, unmarked
-from nbsym.notation import nodes
-from nbsym.notation.tex.clauses import Clause
-from nbsym.notation.tex.rows import LOGIC, content, has_any
-from nbsym.notation.tex.tidying import ALL_RELATIONS, DEFINED_BY, DEFINES, ONLY_EXACT, RELATIONS
-from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, spelt, split
-from nbsym.notation.text import to_text
-from nbsym.proof.prover import decide
-from nbsym.proof.verdict import Verdict
-
-_NO_RELATION = "It has no relation, so there is nothing to check."
-
-
-@dataclass
-class _Doubt:
-    """A link that is not proved, and that a definition in the running text may yet prove."""
-
-    link: Link
-    claim: Basic
-    setting: Setting
-    meaning: Basic  # as last tried
+Progress = Callable[[int, int], None]
+_REACH = 2  # sentences across which a word of consequence points back
+_LOOKED_AHEAD = 12  # items, for the "where" that ends a run of displays
 
 
-def judged(entries: Iterable[Entry]) -> tuple[Equation, ...]:
-    judge = _Judge()
-    found = [(entry, judge.links(entry)) for entry in entries]
-    return tuple(
-        Equation(
-            entry.file,
-            entry.line,
-            entry.label,
-            spelt(entry.tokens),
-            entry.k,
-            tuple(judge.amended.get(link, link) for link in links),
+def judged(
+    parts: Iterable[Part],
+    *,
+    k: int | None = None,
+    notation: str | None = None,
+    given: Iterable[Part] = (),
+    progress: Progress | None = None,
+) -> CheckedManuscript:
+    """`given` is read first, for its definitions alone."""
+    if notation is not None:
+        require_choice("notation", notation, NOTATIONS)
+    (first, own), knowledge = surveyed([list(given), list(parts)], notation)
+    Walk(knowledge, k, is_quiet=True).through(first)
+    equations = Walk(knowledge, k).through(own, progress)
+    return CheckedManuscript(tuple(equations), notation=knowledge.vocabulary.notation)
+
+
+class Walk:
+    def __init__(self, knowledge: Knowledge, pinned: int | None, *, is_quiet: bool = False) -> None:
+        self.knowledge, self.directives = knowledge, Directives(knowledge, pinned)
+        self.prose, self.displays = ProseReader(knowledge), DisplayJudge(knowledge, is_quiet=is_quiet)
+        self.said: list[Said] = []  # since the last display
+        self.goes_on = False  # whether those words are the rest of the last display's sentence
+        self.last: Scope | None = None  # of the last display, with what it left unproved as its earlier lines
+        self.for_section: list[Premise] = []
+        self.standing_caveats: list[str] = []
+
+    def through(self, parts: Sequence[Part], progress: Progress | None = None) -> list[Equation]:
+        items, equations = list(in_sentences(parts)), list[Equation]()
+        displays = [place for place, item in enumerate(items) if isinstance(item, Display)]
+        done = 0
+        for place, item in enumerate(items):
+            if isinstance(item, Directive):
+                self.directives.obey(item)
+            elif isinstance(item, Sentence):
+                self._sentence(item)
+            elif isinstance(item, Display):
+                equations += self._display(item, items[place + 1 : place + 1 + _LOOKED_AHEAD])
+                done += 1
+                if progress:
+                    progress(done, len(displays))
+            elif item.kind == "section":
+                self.said, self.last, self.for_section, self.displays.chain = [], None, [], None
+                self.knowledge.sentence += _REACH + 2
+            elif item.kind == "item":
+                self.goes_on = False
+                self.said = [
+                    replace(
+                        said,
+                        hypotheses=[],
+                        words="",
+                        caveats=[*said.caveats, *(each.origin.text for each in said.hypotheses)],
+                    )
+                    for said in self.said[-1:]
+                ]
+        return equations
+
+    def _sentence(self, sentence: Sentence) -> None:
+        self.knowledge.sentence += 1
+        said = self.prose.read(sentence, self.directives.pinned)
+        self.goes_on &= sentence.goes_on and not self.said and not sentence.is_finished
+        self.said.append(said)
+        if words.STANDING.search(said.words) and words.ASSUMING.search(said.words):
+            standing = [replace(each, is_standing=True) for each in said.hypotheses]
+            (self.for_section if words.THIS_SECTION.search(said.words) else self.knowledge.standing).extend(
+                standing
+            )
+            self.standing_caveats += [] if standing else said.caveats[:1]
+        if sentence.formulas and not sentence.goes_on:
+            self.displays.chain = None
+
+    def _scope(self, display: Display) -> Scope:
+        intro = self.said[-1] if self.said else Said()
+        origin = Used("definition", "", display.file, display.line)
+        is_general = bool(words.GENERALLY.search(intro.words))
+        follows = bool(words.CONSEQUENCE.search(intro.words)) and not is_general
+        cue = words.CONDITION_CUE.search(intro.words)
+        scope = Scope(
+            origin, self.directives.pinned, words=intro.words, follows=follows, is_condition=bool(cue)
         )
-        for entry, links in found
-        if not entry.inline
-    )
-
-
-class _Judge:
-    def __init__(self) -> None:
-        self.symbols, self.prose = AuthorsSymbols(), Prose()
-        self.amended: dict[Link, Link] = {}
-        self._doubts: list[_Doubt] = []
-        self._last: tuple[Tokens, Setting] | None = None  # for an equation that starts with its relation
-
-    def links(self, entry: Entry) -> list[Link]:
-        if entry.inline:
-            with suppress(InputError):
-                if self.prose.learn(entry):
-                    self._doubts = [doubt for doubt in self._doubts if not self._resolved(doubt)]
-            return []
-        if entry.fault or not entry.follows:
-            self._last, self._doubts = None, []
-        try:
-            links = [
-                link
-                for chain in ([] if entry.fault else chains(entry.tokens))
-                for link in self._chain(chain, entry.k)
-            ]
-        except InputError as error:
-            self._last, links = None, [_unreadable(error)]
-        return links or [Link("unreadable", "", entry.fault or "It holds no equation.")]
-
-    def _chain(self, clauses: Sequence[Clause], pinned: int | None) -> list[Link]:
-        last = self._last
-        setting = last[1] if last and carries_on(clauses[0].tokens) else Setting(pinned)
-        explaining = [
-            c for c in clauses if c.role in ("where", "reason") and opening_definition(c.tokens, self.symbols)
-        ]
-        links = [link for clause in explaining for link in self._statement(clause.tokens, Setting(pinned))]
-        for reason in (c for c in clauses if c.role == "reason" and c not in explaining):
-            links += self._statement(reason.tokens, setting)
-        limiting = (c for c in clauses if c.role in ("condition", "where", "caveat") and c not in explaining)
-        setting, self._last = setting.under(limiting, self.symbols), last
-        stated = [clause.tokens for clause in clauses if clause.role == "statement"]
-        side_by_side = not all(map(carries_on, stated[1:]))
-        for tokens in stated:
-            links += self._statement(tokens, setting)
-            if side_by_side:  # it is unclear which of them a later row carries on
-                self._last = None
-        return links
-
-    def _statement(self, tokens: Tokens, setting: Setting) -> list[Link]:
-        last, self._last = self._last, None
-        sides, relations = split(tokens, ALL_RELATIONS)
-        if has_any(tokens, LOGIC) or not relations:
-            self._last = None if relations else (tokens, setting)
-            try:
-                return [self._claim(self.symbols.read(tokens), setting)]
-            except InputError as error:
-                return [_unreadable(error)]
-        if _run_together(sides):
-            return [
-                Link("unreadable", "", "Several equations seem to run together. Put commas between them.")
-            ]
-        self._last = sides[-1], setting
-        opens = bool(content(sides[0]))
-        if last and not opens:
-            sides[0] = last[0]
-        links = []
-        for place, relation in enumerate(relations):
-            try:
-                links.append(
-                    self._link(sides[place], relation, sides[place + 1], setting, opens and not place)
+        hypotheses, caveats = [*self.knowledge.standing, *self.for_section], list(self.standing_caveats)
+        last, is_listed = self.last, words.CONTINUING.fullmatch(intro.words) and self.goes_on
+        if (
+            last
+            and not is_general
+            and len(self.said) <= _REACH
+            and (follows or self.goes_on or not self.said)
+        ):
+            is_replaced = (
+                bool(intro.hypotheses) and not self.goes_on and not words.CONSEQUENCE.match(intro.words)
+            )
+            scope = replace(scope, earlier=() if is_replaced else last.earlier)
+            if (follows and not is_replaced) or (self.goes_on and not intro.hypotheses):
+                hypotheses += [
+                    each
+                    for each in last.hypotheses
+                    if not any(each.claim.args[0] == new.claim.args[0] for new in intro.hypotheses)
+                ]
+                caveats += last.caveats
+                scope = replace(
+                    scope,
+                    pinned=scope.pinned or last.pinned
+                    if self.directives.pinned == self._last_pinned
+                    else scope.pinned,
                 )
-            except InputError as error:
-                links.append(_unreadable(error))
-        return links
-
-    def _link(self, left: Tokens, relation: Token, right: Tokens, setting: Setting, opens: bool) -> Link:
-        is_declared = relation.text in (DEFINES, DEFINED_BY)
-        if not content(left) or not content(right):
-            raise Unreadable("One side of this relation is missing.", [relation, *right])
-        if not is_declared and relation.text not in RELATIONS:
-            raise Unreadable(ONLY_EXACT, [relation, *right])
-        if relation.text == DEFINED_BY:
-            left, right = right, left
-        subject = self.symbols.read(left)
-        if is_declared and not isinstance(subject, Symbol | Indexed):
-            raise Unreadable("Only a lone symbol, with or without indices, can be defined.", left)
-        defines = is_declared or (opens and relation.text == "=" and is_own(subject))
-        try:
-            value = self.symbols.read(right)
-            claim = nodes.compare([subject, value], [RELATIONS.get(relation.text, "==")])
-        except InputError:
-            if defines:
-                self._forget(subject)
-            raise
-        if opens and relation.text == "=" and isinstance(subject, Symbol) and not defines:
-            defines = subject == borrowed_name(nodes.compare([subject, self.symbols.meaning(value)], ["=="]))
-        if defines and not self.symbols.is_circular(subject, value):
-            return self._definition(claim, setting)
-        return self._claim(claim, setting)
-
-    def _forget(self, subject: Basic) -> None:
-        self._doubts = []
-        for symbols in (self.symbols, self.prose.symbols):
-            symbols.forget(subject)
-
-    def _definition(self, claim: Basic, setting: Setting) -> Link:
-        subject, value = claim.args
-        shown = unmarked(f"{to_text(subject)} := {to_text(value, as_typed=True)}")
-        if not is_own(subject) and self._verdict(self.symbols.meaning(claim), setting):
-            return Link("definition", shown)
-        ranged = setting.ranged_indices()
-        is_conditional = ranged is None or bool(ranged & (nodes.unbound(value) - nodes.unbound(subject)))
-        is_partial = isinstance(subject, Indexed) and bool(ranged and ranged & nodes.unbound(subject))
-        if is_conditional or not self.symbols.define(subject, value, setting.k, ranged=is_partial):
-            self._forget(subject)
-            return Link("definition", shown, "It holds only under a condition, so it is not used.")
-        self._doubts = []
-        self.prose.lines.pop(name_of(subject), None)
-        with suppress(InputError):
-            self.prose.symbols.define(subject, value, setting.k)
-        return Link(
-            "definition", shown, "" if is_own(subject) else "From here on it replaces nbsym's own meaning."
-        )
-
-    def _verdict(self, meaning: Basic, setting: Setting) -> Verdict:
-        verdict = decide(
-            meaning,
-            K_STAGE.extended(assumptions=setting.assumptions),
-            k=setting.k,
-            unknown_symbols="undefined",
-        )
-        if verdict or not self.symbols.assumed:
-            return verdict
-        assumptions = [*setting.assumptions, *self.symbols.assumed.values()]
-        return decide(
-            meaning, K_STAGE.extended(assumptions=assumptions), k=setting.k, unknown_symbols="undefined"
-        )
-
-    def _claim(self, claim: Basic, setting: Setting) -> Link:
-        if not nodes.is_claim(claim):
-            return Link("undecided", "", _NO_RELATION)
-        shown, meaning = unmarked(to_text(claim, as_typed=True)), self.symbols.meaning(claim)
-        verdict = self._verdict(meaning, setting)
-        if verdict.status == "refuted" and setting.caveats:
-            unread = "; ".join(setting.caveats)
-            doubt_in_words = f"It is not always true, and its condition cannot be read: {unread}"
-            link = Link(
-                "undecided", shown, f"{doubt_in_words}\nWithout that condition:\n{_explained(verdict)}"
+            if is_listed:
+                scope = replace(scope, words=last.words, is_condition=last.is_condition and bool(intro.words))
+        for said in self.said[-1 - _REACH : -1] if not is_general else ():
+            is_supposition = (
+                words.ASSUMING.search(said.words)
+                or words.SPECIAL_CASE.search(said.words)
+                or (follows and said is self.said[-2])
             )
-        elif verdict.status == "refuted" and (name := borrowed_name(meaning)):
-            link = Link(
-                "undecided",
-                shown,
-                f"It is false of nbsym's {name}, which may not be what is meant. Define the symbol.",
-            )
-        else:
-            link = Link(verdict.status, shown, _explained(verdict), verdict)
-        if not verdict and not self._resolved(doubt := _Doubt(link, claim, setting, meaning)):
-            self._doubts.append(doubt)
-        return link
-
-    def _resolved(self, doubt: _Doubt) -> bool:
-        with suppress(InputError):
-            tried, doubt.meaning = doubt.meaning, self.prose.symbols.meaning(doubt.claim)
             if (
-                self.prose.lines
-                and doubt.meaning != tried
-                and (verdict := self._verdict(doubt.meaning, doubt.setting))
+                follows
+                and said is self.said[-2]
+                and not intro.hypotheses
+                and (words.ASSUMING.search(said.words) or words.NAMING.search(said.words))
             ):
-                reason = f"{self.prose.credit(doubt.claim)}\n{_explained(verdict)}".strip()
-                self.amended[doubt.link] = Link("proved", doubt.link.read_as, reason, verdict)
-        return doubt.link in self.amended
+                hypotheses += said.hypotheses
+            caveats += said.caveats if is_supposition else []
+        scope = replace(
+            scope, caveats=tuple(dict.fromkeys([*intro.caveats, *caveats])), is_limited=bool(intro.hypotheses)
+        )
+        for premise in dict.fromkeys([*hypotheses, *intro.hypotheses]):
+            scope = scope.assuming(premise)
+        return scope
 
+    _last_pinned: int | None = None
 
-def _explained(verdict: Verdict) -> str:
-    if verdict and not verdict.conditions and not verdict.assumptions:
-        return ""
-    return unmarked(str(verdict).partition("\n")[2])  # the first line is the claim, all written out
+    def _display(self, display: Display, following: Sequence[Item]) -> list[Equation]:
+        scope, pinned = self._scope(display), self.directives.pinned
+        equivalent = self.said[-1].equivalent if self.said else ()
+        if display.fault or self.directives.skips_next:
+            link = (
+                Link("no_claim", reason="It is skipped.")
+                if self.directives.skips_next
+                else Link("unreadable", reason=display.fault)
+            )
+            self.directives.skips_next, self.said, self.last, self.displays.chain = False, [], None, None
+            return [Equation(display.file, display.line, display.label, display.source, pinned, (link,))]
+        ends_sentence = content(display.tokens)[-1:] == ["."]
+        inherited, explained = scope, list[Link]()
+        if not ends_sentence:
+            scope, explained = self._with_what_follows(scope, following)
+        self.displays.open, self.displays.has_unread_condition = [], False
+        equations = []
+        for line, label, tokens in entries(display.tokens, display.environment, display.line):
+            here = replace(
+                scope, origin=scope.origin._replace(line=line), follows=scope.follows and not equations
+            )
+            links = self.displays.links(tokens, here)
+            if equivalent and not equations:
+                links = self._equivalence(equivalent, here) or links
+            equations.append(Equation(display.file, line, label, spelt(tokens), pinned, tuple(links)))
+        equations[-1] = replace(equations[-1], links=(*equations[-1].links, *explained))
+        self._close(inherited, ends_sentence=ends_sentence)
+        return equations
 
+    def _close(self, scope: Scope, *, ends_sentence: bool) -> None:
+        opened = self.displays.open
+        self.knowledge.remarks += opened
+        supposed = [each for each in opened if each.origin.kind == "hypothesis" and scope.is_condition]
+        earlier = (*(scope.earlier if scope.follows or self.goes_on else ()), *opened)
+        caveats = () if scope.is_condition and not self.displays.has_unread_condition else scope.caveats
+        caveats += ("the line before, which is not read",) * self.displays.has_unread_condition
+        self.last, self._last_pinned = (
+            replace(scope, earlier=earlier[-4:], caveats=caveats),
+            self.directives.pinned,
+        )
+        if words.STANDING.search(scope.words):
+            (self.for_section if words.THIS_SECTION.search(scope.words) else self.knowledge.standing).extend(
+                replace(each, is_standing=True) for each in supposed
+            )
+        self.said, self.goes_on = [], not ends_sentence
 
-def _unreadable(error: InputError) -> Link:
-    return Link("unreadable", "", str(error) if isinstance(error, Unreadable) else unmarked(str(error)))
+    def _with_what_follows(self, scope: Scope, following: Sequence[Item]) -> tuple[Scope, list[Link]]:
+        """A "where" or an "if" after a display belongs to it."""
+        items = [item for item in following if not (isinstance(item, Break) and item.kind == "paragraph")]
+        is_next = True
+        while items and isinstance(items[0], Display) and carries_on(items[0].tokens):
+            items, is_next = items[1:], False
+        sentence = items[0] if items else None
+        if not isinstance(sentence, Sentence) or not (
+            sentence.goes_on or sentence.opening.startswith(("where", "here"))
+        ):
+            return scope, []
+        opening = sentence.opening
+        if words.NAMING.match(opening):
+            if (
+                words.WHERE.fullmatch(opening.strip(" ,:"))
+                and len(items) > 1
+                and isinstance(items[1], Display)
+            ):
+                self._learn_ahead(items[1], scope)
+            said = self.prose.read(sentence, scope.pinned, explains=is_next)
+        elif words.QUALIFIER.match(opening) or words.SUPPOSING.match(opening) or words.SINCE.match(opening):
+            said = self.prose.read(sentence, scope.pinned)
+            said.caveats += [opening] if words.SINCE.match(opening) else []
+        else:
+            return scope, []
+        is_own = sentence.is_finished or len(items) < 2 or not isinstance(items[1], Display)
+        for premise in said.hypotheses:
+            scope = scope.assuming(premise) if is_own else scope.doubting(premise.origin.text)
+        caveats = said.caveats if not words.NAMING.match(opening) else []
+        return replace(scope, caveats=(*scope.caveats, *caveats)), said.links
 
+    def _learn_ahead(self, display: Display, scope: Scope) -> None:
+        """The symbols that a display after "where" defines."""
+        origin = Used("definition", spelt(display.tokens), display.file, display.line)
+        quiet = Scope(origin, scope.pinned, words="where")
+        judge = DisplayJudge(self.knowledge, is_quiet=True)
+        for _, _, tokens in entries(display.tokens, display.environment, display.line):
+            judge.links(tokens, quiet)
 
-def _run_together(sides: Sequence[Tokens]) -> bool:
-    """As in D = 0 D = 1, the headings of a table."""
-    texts = [spelt(side) for side in sides]
-    return texts[-1].isdigit() and any(re.fullmatch(r"[0-9]+ \S+", text) for text in texts[1:-1])
+    def _equivalence(self, tokens: Tokens, scope: Scope) -> list[Link]:
+        """After "$A$ exactly when", each of A and the display must follow from the other."""
+        stated = [each for each in self.displays.open if each.origin.kind == "hypothesis"]
+        with suppress(InputError):
+            (clause,) = clauses(tokens)[:1] or [None]
+            other = premises_in(clause.tokens if clause else (), self.knowledge, scope)
+            plain = replace(
+                scope,
+                is_condition=False,
+                is_implied=True,
+                earlier=(),
+                caveats=tuple(
+                    each
+                    for each in scope.caveats
+                    if not words.QUALIFIER.fullmatch(each) and each != "if and only if"
+                ),
+            )
+            links = [
+                Claim(
+                    claim.claim, replace(plain, hypotheses=(*plain.hypotheses, *premises)), self.knowledge
+                ).link()
+                for claims, premises in ((stated, other), (other, stated))
+                for claim in claims
+            ]
+            return links if stated else []
+        return []

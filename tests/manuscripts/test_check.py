@@ -35,9 +35,9 @@ def test_each_equation_gets_the_verdict_in_its_label():
 
 
 DISPLAYS = {
-    r"\[ \frac{d\,Se}{d(1 - Sp)} = GPLR \] \[ \frac{\mathrm{d}}{\mathrm{d}r} r^2 = r \]": "unreadable unreadable",
-    r"\[ \frac{\Delta Se}{\Delta (1 - Sp)} = GPLR \] \[ \Phi(1 - r) + \Phi(r - 1) = 0 \]": "unreadable unreadable",
-    r"\[ \operatorname{Var}(1 - Sp) = -\operatorname{Var}(Sp - 1) \]": "unreadable",
+    r"\[ \frac{d\,Se}{d(1 - Sp)} = GPLR \] \[ \frac{\mathrm{d}}{\mathrm{d}r} r^2 = r \]": "unreadable refuted",
+    r"\[ \frac{\Delta Se}{\Delta (1 - Sp)} = GPLR \] \[ \Phi(1 - r) + \Phi(r - 1) = 0 \]": "unreadable undecided",
+    r"\[ \operatorname{Var}(1 - Sp) = -\operatorname{Var}(Sp - 1) \]": "undecided",
     r"\[ c (1 - r) = c - c r \] \[ F = 2 \] \[ F (1 - r) = 2 - 2r \]": "proved definition proved",
     r"\begin{align} TN &= \rho_0 Sp & FP &= \rho_0 - TN \\ &= Sp \rho_0 & &= FP \end{align}": "proved unreadable",
     r"\begin{align} TN &= \rho_0 - \\ &- FP = \\ &= \rho_0 \times \\ &\times Sp \end{align}": "proved",
@@ -55,14 +55,14 @@ DISPLAYS = {
     r"\begin{align} & RNB^{RI} > 0 \\ \iff{} & TP > r\,FP \\ \iff & r < r_{upper} \end{align}": "proved",
     r"\[ E = \begin{cases} @true, \\ Sp = \tau_{00}. \end{cases} \]": "proved",
     r"\[ \left\{ \begin{array}{l} @true \\ @false \end{array} \right. \]": "refuted",
-    r"\[ FP = \begin{cases} r & \tau_{00} > \rho_0 \\ r & \tau_{00} \le \rho_0 \end{cases} \]": "unreadable",
-    r"\[@true\] \[ = \rho_0 - TN \] and $x$ \[ = 1 \]": "proved proved unreadable",
+    r"\[ FP = \begin{cases} r & \tau_{00} > \rho_0 \\ r & \tau_{00} \le \rho_0 \end{cases} \]": "refuted",
+    r"\[@true\] \[ = \rho_0 - TN \] and $x$ \[ = 1 \]": "proved proved refuted",
     r"\[ @true, \qquad (4.3) \] \[ (2) \quad @true \] \[ 0 < \tau_{00} < 1 \]": "proved proved proved",
-    r"\[ @true \approx 0.1 \] \[ @false \approx 0.1 \]": "unreadable refuted",
+    r"\[ @true \approx 0.1 \] \[ @false \approx 0.1 \]": "undecided refuted",
     r"\begin{align} FP &= (1 \\ TN &= \rho_0 Sp \\ 1 &= \oint \end{align}": "unreadable proved unreadable",
     r"\begin{equation} @true \[ @true \] \[ \frac{1}{ \] $$ @false"
     "\n\n$$@true$$": "unreadable proved unreadable unreadable proved",
-    r"\[ D = 0 D = 1 D = 2 \] \[ \rho_0 \] \[ \tau_{0,k} = 0 \]": "unreadable undecided unreadable",
+    r"\[ D = 0 D = 1 D = 2 \] \[ \rho_0 \] \[ \tau_{0,k} = 0 \]": "no_claim no_claim unreadable",
 }
 CONDITIONS = {
     r"\[ RNB^{RI} > 0 \quad\text{only if}\quad r < r_{upper}/2 \]": "refuted",
@@ -93,22 +93,22 @@ DEFINITIONS = {
     r"\[ TN + \rho_0 \tau_{10} = c_{00} + c_{10} \]": "definition proved",
     r"\[ AUC = (Se + Sp)/2 \] \[ 2 AUC - Sp = Se \] \[ GPLR = Se \]": "definition proved refuted",
     r"\[ O = \rho_0/Prev \] \[ OOS = r O \] \[ OOS = r/O \]": "definition proved refuted",
-    r"\[ O = \int f \] \[ OOS = r O \] \[ OOS = r/O \]": "unreadable undecided undecided",
+    r"\[ O = \int f \] \[ OOS = r O \] \[ OOS = r/O \]": "definition undecided undecided",
     r"\[ r_U r^{RO} = 1 \] \[ r_U = TP/TN \] \[ r_U TN = TP \] "
     r"\[ r_L TN = TP \]": "proved definition proved refuted",
     r"\[ NB \le Prev \] \[ NB = EU \] \[ NB = TP - r\,FP \] "
-    r"\[ NB \le Prev \]": "undecided refuted definition proved",
+    r"\[ NB \le Prev \]": "undecided definition undecided proved",
     r"\[ NB := TP - r\,FP \] \[ NB^{RI} = NB \]": "definition proved",
-    r"\[ r := TP/FP \] \[ NB^{RI} = 0 \] \[ r_U = r_{upper} \cdot 1 \]": "definition proved definition",
+    r"\[ r := TP/FP \] \[ NB^{RI} = 0 \] \[ r_U = r_{upper} \cdot 1 \]": "definition proved proved",
     r"\[ \rho_0 := 1/2 \] \[ O = 1 \cdot O \] \[ Prev = \rho_0 \]": "definition proved proved",
     r"\[ O_1 = \rho_0, O_i = \rho_i; i = 2, \dots, k-1 \] "
     r"\[ \sum_{i=1}^{k-1} O_i = 1 - \rho_1 \]": "definition proved",
     r"\[ W_1 = \frac{\rho_1}{\rho_1 + \rho_2} \] \[ W_i = \rho_i/Prev \] "
     r"\[ \sum_{i \ge 1} W_i = 1 \]": "definition definition proved",
-    r"\[ y = 1 \text{ if } r > 1 \] \[ 2y = 3 \]": "definition undecided",
+    r"\[ y = 1 \text{ if } r > 1 \] \[ 2y = 3 \]": "definition definition",
     r"\[ m = r \] \[ m_0 = 2m \] \[ m_0 - m = r \] "
-    r"\[ \tau + \tau_1 = r_{10} \]": "definition definition proved undecided",
-    r"\[ OOS = m \], where $m = r/O$. If $v = r$, \[ OOS = v \]": "proved undecided",
+    r"\[ \tau + \tau_1 = r_{10} \]": "definition definition proved definition",
+    r"\[ OOS = m \], where $m = r/O$. If $v = r$, \[ OOS = v \]": "proved refuted",
 }
 SOURCES = {
     "% \\[@false\\]\n\\[@true % + 1\n\\] 50\\% \\[@true\\]": "proved proved",
@@ -126,7 +126,7 @@ SOURCES = {
 
 @pytest.mark.parametrize(("text", "expected"), (DISPLAYS | CONDITIONS | DEFINITIONS | SOURCES).items())
 def test_verdicts(paper, text, expected):
-    assert statuses(paper(text)) == expected
+    assert statuses(paper(r"With $\rho_0$ as usual. " + text)) == expected
 
 
 def test_a_three_stage_formula_needs_k_pinned(paper):
@@ -139,7 +139,7 @@ def test_a_three_stage_formula_needs_k_pinned(paper):
         ("proved", None),
         ("refuted", 4),
     ]
-    assert "true for k = 3" in str(checked)
+    assert checked.equations[0].worst_link.verdict.where_true == "k = 3"
     assert statuses(path, k=3) == "proved proved refuted"
 
 
@@ -148,9 +148,9 @@ def test_included_files_are_read_in_place(paper):
     checked = nbsym.check(paper(r"\input{macros} \input{lost} \[ Sp = x \spec \]"))
     assert [(Path(each.file).name, each.line, each.status) for each in checked.equations] == [
         ("macros.tex", 2, "definition"),
+        ("paper.tex", 1, "unreadable"),
         ("paper.tex", 1, "proved"),
     ]
-    assert "lost was not found" in checked.notes[0]
 
 
 def test_json_holds_a_counterexample_that_breaks_the_equation(paper, cli):
@@ -165,8 +165,9 @@ def test_json_holds_a_counterexample_that_breaks_the_equation(paper, cli):
     [
         (r"\[@true\] \[x = 1\]", 0),
         (r"\[\int\] \[@false\]", 1),
-        (r"\[\int\] \[@true\]", 3),
-        (r"\[TP = z\]", 3),
+        (r"\[\int\] \[@true\]", 0),
+        (r"\[\int = 1\] \[@true\]", 3),
+        (r"\[TP = z \rho_0\]", 3),
         ("No equations.", 3),
         ("% nbsym: k=1", 2),
         ("% nbsym: k=three", 2),
@@ -215,4 +216,4 @@ def test_a_mangled_manuscript_never_crashes(paper):
             seen |= {
                 equation["status"] for equation in json.loads(json.dumps(checked.to_dict()))["equations"]
             }
-    assert seen == {"proved", "refuted", "undecided", "definition", "unreadable"}
+    assert seen >= {"proved", "refuted", "undecided", "definition", "unreadable"}

@@ -4,24 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from nbsym.notation.tex import words
 from nbsym.notation.tex.rows import PUNCTUATION, content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, OPERATORS, ROW, UNCLEAR_BREAK
 from nbsym.notation.tex.tokens import CLOSINGS, TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
 
 Role = Literal["statement", "condition", "where", "reason", "remark", "caveat"]
 
-_CONDITION = re.compile(
-    r"(and )?(if|when|whenever|for( all| every| each| any)?|(provided|given|assuming|such)( that)?|subject to|s\.t|at)"
-)
-_WHERE = re.compile(r"(and )?(where|with)")
-_SINCE = re.compile(r"(and )?(since|because)")
-_CONSEQUENCE = re.compile(
-    r"(and )?(then|so( that)?|hence|thus|therefore|i\.e|that is|which (implies|gives|means)( that)?)"
-)
-_REASON = re.compile(r"(by|from|using)\b.*")
-_PROSE = re.compile(
-    r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|otherwise|which|since|because|by)\b.*"
-)
 _NUMBER = re.compile(r"\(([A-Z]?[0-9.]*[0-9][a-z']?|[ivx]+|\*+)\)")
 _OPENING_SIZE = re.compile(r"(\( )?k (=|>|\\ge)( [0-9])+( \))?( :)?")
 CONDITION_LETTERS = set("bdijklr")
@@ -34,6 +23,7 @@ class Clause:
     role: Role  # a caveat may restrict the statement, a reason is a claim of its own, and a remark is neither
     tokens: list[Token] = field(default_factory=list)
     after: str = ""  # the separator before it; empty for the first clause, and after words
+    opener: str = ""  # those words
 
 
 def clauses(tokens: Tokens) -> list[Clause]:
@@ -121,7 +111,7 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
     ends = tuple(token.text for token in (*tokens[:1], *tokens[-1:]))
     return (
         _trimmed(tokens[1:-1])
-        if is_enclosed and ends in (("(", ")"), ("[", "]")) and has_any(tokens, ALL_RELATIONS)
+        if is_enclosed and ends in (("(", ")"), ("[", "]")) and has_any(tokens[1:-1], ALL_RELATIONS)
         else tokens
     )
 
@@ -130,16 +120,17 @@ def _words(tokens: Tokens) -> str:
     return spelt(tokens).lower().strip(" ,;:.()")
 
 
-def _role_of(words: str) -> Role | None:
-    patterns: dict[Role, re.Pattern[str]] = {
-        "condition": _CONDITION,
-        "where": _WHERE,
-        "reason": _SINCE,
-        "statement": _CONSEQUENCE,
-        "remark": _REASON,
-        "caveat": _PROSE,
-    }
-    return next((role for role, pattern in patterns.items() if pattern.fullmatch(words)), None)
+def _role_of(said: str) -> Role | None:
+    patterns: list[tuple[Role, re.Pattern[str]]] = [
+        ("condition", words.CONDITION),
+        ("where", words.WHERE),
+        ("reason", words.SINCE),
+        ("statement", words.THEN),
+        ("statement", words.THAT_IS),
+        ("remark", words.REMARK),
+        ("caveat", words.PROSE),
+    ]
+    return next((role for role, pattern in patterns if pattern.fullmatch(said)), None)
 
 
 def _pieces(tokens: Tokens) -> list[Clause]:
@@ -148,13 +139,15 @@ def _pieces(tokens: Tokens) -> list[Clause]:
     depths = [depth for _, _, depth in with_depth(tokens)]
     cursor, last = Cursor(tokens), ""
     for token in cursor:
-        place, role = cursor.place, None
+        place, role, phrase = cursor.place, None, ""
         if depths[place - 1] <= 0 and token.text in TEXT_FONTS:
-            role = _role_of(_words(cursor.argument()))
+            role = _role_of(phrase := _words(cursor.argument()))
+            if not phrase:
+                continue  # the bracket that closes a remark
             cursor.place = cursor.place if role else place
         if role or (token.text == r"\forall" and depths[place - 1] <= 0):
             said = tokens[place - 1 : cursor.place] if role in ("remark", "caveat") else []
-            pieces.append(Clause(role or "condition", list(said)))
+            pieces.append(Clause(role or "condition", list(said), opener=phrase))
         elif depths[place - 1] > 0 or token.text not in (",", ";", r"\land", *_GAPS):
             pieces[-1].tokens.append(token)
         elif not content(pieces[-1].tokens[-3:]) and not content(pieces[-1].tokens):
@@ -181,8 +174,8 @@ def _classify(piece: Clause, following: list[Clause]) -> None:
     enclosed = seen[0] == "(" and all(depth > 0 for _, _, depth in with_depth(piece.tokens))
     inner = solid(piece.tokens)[1:-1] if enclosed else solid(piece.tokens)
     if inner and inner[0].text in TEXT_FONTS and not has_any(inner, (*ALL_RELATIONS, *OPERATORS, "_", "^")):
-        words = _words([token for token in piece.tokens if token.text not in (*TEXT_FONTS, "{", "}")])
-        piece.role = "remark" if _REASON.fullmatch(words) else "caveat"
+        said = _words([token for token in piece.tokens if token.text not in (*TEXT_FONTS, "{", "}")])
+        piece.role = "remark" if words.REMARK.fullmatch(said) else "caveat"
     elif enclosed and has_any(inner, ALL_RELATIONS):
         piece.role, piece.tokens = "condition", inner
     elif _bounds_a_letter(seen) or (
@@ -197,4 +190,5 @@ def _bounds_a_letter(seen: list[str]) -> bool:
     r"""Whether a clause is like d = 0, k \ge 3 or 0 < r < 1, which beside an equation are its conditions."""
     if len(seen) > 4 and seen[0].isdigit() and seen[1] in ("<", r"\le"):
         seen = seen[2:]
-    return len(seen) > 2 and seen[0] in CONDITION_LETTERS and seen[1] in ALL_RELATIONS
+    is_formula = seen[1:2] == ["="] and not all(text.isdigit() or text in "kKnO.-" for text in seen[2:])
+    return len(seen) > 2 and seen[0] in CONDITION_LETTERS and seen[1] in ALL_RELATIONS and not is_formula

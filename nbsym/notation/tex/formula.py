@@ -8,10 +8,10 @@ from nbsym.errors import InputError
 from nbsym.notation.nodes import replaced
 from nbsym.notation.spelling import ABBREVIATIONS
 from nbsym.notation.tex.clauses import clauses
-from nbsym.notation.tex.grammar import parse
 from nbsym.notation.tex.macros.expander import expanded_formula
 from nbsym.notation.tex.names import Vocabulary
 from nbsym.notation.tex.rows import content, equations, without_layout
+from nbsym.notation.tex.strict import parse
 from nbsym.notation.tex.tidying import ALL_RELATIONS, tidied
 from nbsym.notation.tex.tokens import Token, Tokens, Unreadable
 
@@ -31,7 +31,7 @@ def read_latex(text: str) -> Basic:
         raise InputError(
             f"Cannot read the LaTeX from character {error.at + 1}: '{error.excerpt}'. {error.reason}"
         ) from None
-    return without_abbreviations(tree, vocabulary)
+    return _without_abbreviations(tree, vocabulary)
 
 
 def _one_statement(tokens: Tokens) -> Tokens:
@@ -53,8 +53,8 @@ def _one_statement(tokens: Tokens) -> Tokens:
     return found[0].tokens
 
 
-def without_abbreviations(tree: Basic, vocabulary: Vocabulary) -> Basic:
+def _without_abbreviations(tree: Basic, vocabulary: Vocabulary) -> Basic:
     """`tree` with O, r_U and the like written out, unless the author has given them another meaning."""
-    taken = vocabulary.defined | vocabulary.verbatim
+    taken = vocabulary.verbatim
     meanings = {Symbol(name): meaning for name, meaning in ABBREVIATIONS.items() if name not in taken}
     return replaced(tree, meanings.get)

@@ -1,21 +1,19 @@
 """The grammar of a LaTeX formula, and the tree that each rule builds."""
 
+from abc import ABC, abstractmethod
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
 import lark
-from sympy import And, Basic, Equivalent, Implies, Not, Or, Sum, Symbol
+from sympy import And, Basic, Equivalent, Implies, Not, Or, Sum, Tuple
 
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_nesting
-from nbsym.notation.spelling import looks_like_a_call
 from nbsym.notation.tex.dots import with_dots_summed
-from nbsym.notation.tex.lexer import Lexeme, Lexer
-from nbsym.notation.tex.names import Vocabulary
-from nbsym.notation.tex.ranges import ranges
+from nbsym.notation.tex.lexer import Lexeme
 from nbsym.notation.tex.tidying import RELATIONS
 from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, Tokens, Unreadable
 
@@ -44,7 +42,6 @@ _argument: _BEGIN claim _END
 %declare _POWER _FRAC _ROOT _BEGIN _END DOTS
 """
 _CLOSING = dict(zip(OPENINGS, CLOSINGS, strict=True))
-_MAX_SCRIPT_DEPTH = 3
 
 
 class _Prepared(lark.lexer.Lexer):
@@ -62,12 +59,8 @@ def _parser() -> lark.Lark:
     return lark.Lark(GRAMMAR, parser="lalr", lexer=_Prepared)
 
 
-def parse(tokens: Tokens, vocabulary: Vocabulary, depth: int = 0) -> Basic:
-    """The tree of tidied tokens. Abbreviations such as O and r_U are still symbols of their own."""
-    if depth > _MAX_SCRIPT_DEPTH:
-        raise Unreadable("Subscripts are nested too deeply.", tokens)
-    builder = _Builder(vocabulary, depth)
-    lexemes = Lexer(vocabulary, builder.index).read(tokens)
+def built(lexemes: list[Lexeme], builder: "Builder", tokens: Tokens) -> Basic:
+    """The tree of the lexemes that `tokens` gave."""
     if len(lexemes) == 1 and lexemes[0].kind in ("NAME", "NUMBER"):
         return lexemes[0].value
     parser = _parser().parse_interactive("")
@@ -87,9 +80,9 @@ def parse(tokens: Tokens, vocabulary: Vocabulary, depth: int = 0) -> Basic:
             "The formula ends too early. Finish it and close every bracket.", tokens[-8:]
         ) from None
     check_nesting(tree, _branches)
-    built = builder.build(tree)
-    check_growth(built)
-    return built
+    value = builder.build(tree)
+    check_growth(value)
+    return value
 
 
 def _branches(tree: Any) -> list[Any]:
@@ -113,14 +106,19 @@ def _trailing_sums(tree: Any) -> list[Any]:
     return [tree] * (tree.data == "big") + _trailing_sums(tree.children[-1])
 
 
-class _Builder:
-    def __init__(self, vocabulary: Vocabulary, depth: int) -> None:
-        self.vocabulary, self.depth = vocabulary, depth
-        self.outer: frozenset[Basic] = frozenset()
+class Builder(ABC):
+    """A subclass says how far a sum runs, and what may be a function."""
+
+    def __init__(self) -> None:
         self.indices_of: dict[int, set[Basic]] = {}
 
-    def index(self, tokens: Tokens) -> Basic:
-        return parse(tokens, self.vocabulary, self.depth + 1)
+    @abstractmethod
+    def big(self, tree: Any, mark: Lexeme) -> Basic:
+        """A sum or the like. It notes its indices in `indices_of`."""
+
+    @abstractmethod
+    def check_side_by_side(self, before: Basic, bracketed: Basic | None) -> None:
+        """Refuse a symbol that may act on what follows it. `bracketed` is that, if it is in brackets."""
 
     def build(self, tree: Any) -> Basic:
         try:
@@ -133,7 +131,7 @@ class _Builder:
     def _built(self, tree: Any) -> Basic:
         marks = _marks(tree)
         if tree.data == "big":
-            return self._big(tree, marks[0])
+            return self.big(tree, marks[0])
         if tree.data == "call":
             return self._call(marks[0].value, tree.children[1])
         parts = [self.build(branch) for branch in _branches(tree)]
@@ -152,7 +150,7 @@ class _Builder:
                     raise InputError("Put the function's argument in brackets.")
                 return nodes.power(*parts)
             case "product":
-                return _product(tree, parts, self.vocabulary)
+                return _product(tree, parts, self)
             case "signed" | "terms":
                 self._check_scopes(_branches(tree), parts)
                 signs = ["+", *(mark.value for mark in marks)][-len(parts) :]
@@ -180,15 +178,8 @@ class _Builder:
         _check_brackets(_marks(argument), listing=True)
         return nodes.call(function, [self.build(branch) for branch in _branches(argument)])
 
-    def _big(self, tree: Any, mark: Lexeme) -> Basic:
-        operator, below, above = mark.value
-        if below is None:
-            raise InputError(r"Give the range, as in \sum_{i=1}^{k-1}.")
-        blocks = ranges(below, above, self.outer, self.index)
-        self.indices_of[id(tree)] = {limit[0] for limit in blocks[0]}
-        outer, self.outer = self.outer, self.outer | self.indices_of[id(tree)]
-        body = self.build(tree.children[1])
-        self.outer = outer
+    @staticmethod
+    def reduced(operator: str, body: Basic, blocks: list[list[Tuple]]) -> Basic:
         if operator == r"\sum":
             return nodes.add([nodes.reduction(Sum, body, limits) for limits in blocks])
         if len(blocks) > 1:
@@ -224,7 +215,7 @@ def _under_powers(tree: Any) -> Any:
     return _under_powers(tree.children[0]) if tree.data == "power" else tree
 
 
-def _product(tree: Any, parts: list[Basic], vocabulary: Vocabulary) -> Basic:
+def _product(tree: Any, parts: list[Basic], builder: Builder) -> Basic:
     factors: list[Basic] = []
     operator, divided, previous = "", False, None
     values = iter(parts)
@@ -235,7 +226,7 @@ def _product(tree: Any, parts: list[Basic], vocabulary: Vocabulary) -> Basic:
         value = next(values)
         if previous is not None and not operator:
             _check_juxtaposed(*previous, child, value, divided)
-            _check_not_applied(*previous, child, value, vocabulary)
+            _check_not_applied(*previous, child, value, builder)
         divided = operator == "/"
         if divided and any(
             _marks(big.children[1]) for big in _trailing_sums(child) if big.children[1].data == "product"
@@ -262,17 +253,12 @@ def _check_juxtaposed(left: Any, before: Basic, right: Any, after: Basic, divide
         )
 
 
-def _check_not_applied(left: Any, before: Basic, right: Any, after: Basic, vocabulary: Vocabulary) -> None:
-    """Refuse a symbol that may act on what follows it, rather than multiply it."""
+def _check_not_applied(left: Any, before: Basic, right: Any, after: Basic, builder: Builder) -> None:
     core = _under_powers(right)
-    is_defined = isinstance(before, Symbol) and before.name in vocabulary.defined
-    if before == Symbol("Delta") and not is_defined:
-        raise Unreadable(r"Differences cannot be checked. For a product, write \cdot.", _source(left))
-    if left.data == "leaf" and core.data == "group" and _marks(core)[0].value in ("(", "["):
-        inside = after.base if right.data == "power" else after
-        if nodes.is_claim(inside) or (
-            looks_like_a_call(before, inside) and not (is_defined and inside.is_Add)
-        ):
-            raise Unreadable(
-                r"This looks like the value of a function. For a product, write \cdot.", _source(left)
-            )
+    is_bracketed = left.data == "leaf" and core.data == "group" and _marks(core)[0].value in ("(", "[")
+    try:
+        builder.check_side_by_side(
+            before, (after.base if right.data == "power" else after) if is_bracketed else None
+        )
+    except InputError as error:
+        raise Unreadable(str(error), _source(left)) from None

@@ -1,7 +1,7 @@
 """From tidied tokens to the symbols, numbers and operators of the grammar."""
 
 import re
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from sympy import Basic
@@ -10,7 +10,6 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.spelling import ACCENTS, GREEK_NAMES
 from nbsym.notation.tex.dots import DOTS
-from nbsym.notation.tex.names import Vocabulary, named, superscript_label
 from nbsym.notation.tex.tidying import (
     ARROWS,
     DEFINED_BY,
@@ -54,7 +53,6 @@ _DIGITS = set("0123456789")
 _LONGEST_WORD = 100
 _VALUE_ENDS = ("NAME", "NUMBER", "CLOSE", "_END")
 _WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
-_DIFFERENTIAL = re.compile(r"(d|\\(mathrm|text|operatorname) ?\{d\})(\^\S+)? ?($|[a-zA-Z(\\{])")
 _UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
 _REASONS = {
     **dict.fromkeys(INEXACT, ONLY_EXACT),
@@ -70,9 +68,10 @@ class Lexeme(NamedTuple):
     source: Tokens  # for messages
 
 
-class Lexer:
-    def __init__(self, vocabulary: Vocabulary, parse_index: Callable[[Tokens], Basic]) -> None:
-        self.vocabulary, self.parse_index = vocabulary, parse_index
+class Lexer(ABC):
+    """A subclass says what the names mean."""
+
+    def __init__(self) -> None:
         self.lexemes: list[Lexeme] = []
         self.open_bars = 0
 
@@ -83,29 +82,29 @@ class Lexer:
                 continue
             source = cursor.here()
             try:
-                self._take(token.text, cursor, source, upright)
+                self.take(token.text, cursor, source, upright)
             except Unreadable:
                 raise
             except InputError as error:
                 raise Unreadable(str(error), source) from None
         return self.lexemes
 
-    def _emit(self, kind: str, value: Any, source: Tokens) -> None:
+    def emit(self, kind: str, value: Any, source: Tokens) -> None:
         self.lexemes.append(Lexeme(kind, value, source))
 
     def _after_value(self) -> bool:
         return bool(self.lexemes) and self.lexemes[-1].kind in _VALUE_ENDS
 
-    def _argument(self, tokens: Tokens, source: Tokens) -> None:
-        self._emit("_BEGIN", None, source)
+    def argument(self, tokens: Tokens, source: Tokens) -> None:
+        self.emit("_BEGIN", None, source)
         self.read(tokens)
-        self._emit("_END", None, tokens[-1:] or source)
+        self.emit("_END", None, tokens[-1:] or source)
 
-    def _take(self, text: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
+    def take(self, text: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
         if text in _KINDS:
-            self._emit(_KINDS[text], text, source)
+            self.emit(_KINDS[text], text, source)
         elif text in _DIGITS or (text == "." and cursor.peek(spaces=True) in _DIGITS):
-            self._emit(
+            self.emit(
                 "NUMBER",
                 nodes.number(text + _run(cursor, r"[0-9]*" if text == "." else r"[0-9]*(\.[0-9]+)?")),
                 source,
@@ -114,59 +113,55 @@ class Lexer:
             letters = text + _run(cursor, "[A-Za-z]*")
             if len(letters) > _LONGEST_WORD:
                 raise Unreadable(f"More than {_LONGEST_WORD} letters stand in a row.", source)
-            *leading, last = [letters] if upright else self.vocabulary.words_in(letters)
+            *leading, last = [letters] if upright else self.words_in(letters)
             for word in leading:
-                self._name(word, Cursor([]), source)
-            self._name(last, cursor, source)
+                self.name(word, Cursor([]), source)
+            self.name(last, cursor, source)
         elif text[1:] in GREEK_NAMES:
-            self._name(text[1:], cursor, source)
+            self.name(text[1:], cursor, source)
         elif text in FONTS:
-            self._styled(cursor.argument(), cursor, source)
+            self.styled(cursor.argument(), cursor, source)
         elif text in _ACCENTS:
-            word, *scripts = _leading_word(cursor.argument(), source)
-            self._name(f"{word}_{_ACCENTS[text]}", _prepended(scripts, cursor), source)
+            word, *marks = _leading_word(cursor.argument(), source)
+            self.name(f"{word}_{_ACCENTS[text]}", _prepended(marks, cursor), source)
         elif text in (r"\texttt", r"\mathtt"):
-            self._name(spelt(cursor.argument()).replace(r"\_", "_"), cursor, source, verbatim=True)
+            self.name(spelt(cursor.argument()).replace(r"\_", "_"), cursor, source, verbatim=True)
         elif text == "{":
             self._braced(cursor.until("}"), cursor, source)
         elif text == "^":
-            self._emit("_POWER", None, source)
-            self._argument(cursor.script(), source)
+            self.emit("_POWER", None, source)
+            self.argument(cursor.script(), source)
         elif text == r"\frac":
-            self._fraction(cursor.argument(), cursor.argument(), source)
+            self.fraction(cursor.argument(), cursor.argument(), source)
         elif text == r"\sqrt":
             degree = cursor.option()
-            self._emit("_ROOT", None, source)
-            self._argument([Token("2", source[0].at)] if degree is None else degree, source)
-            self._argument(cursor.argument(), source)
+            self.emit("_ROOT", None, source)
+            self.argument([Token("2", source[0].at)] if degree is None else degree, source)
+            self.argument(cursor.argument(), source)
         elif text == r"\sum" or (text in (r"\max", r"\min") and cursor.peek() == "_"):
-            limits = _scripts(cursor)
-            self.vocabulary.bound |= {token.text.lstrip("\\") for token in limits.get("_", ())}
-            self._emit("BIG", (text, limits.get("_"), limits.get("^")), source)
+            limits = scripts(cursor)
+            self.emit("BIG", (text, limits.get("_"), limits.get("^")), source)
         elif text in _FUNCTIONS:
-            self._emit("FUNCTION", _FUNCTIONS[text], source)
+            self.emit("FUNCTION", _FUNCTIONS[text], source)
         elif text == r"\dots":
-            self._emit("DOTS", DOTS, source)
+            self.emit("DOTS", DOTS, source)
         elif text == "|":
             closes = self.open_bars > 0 and self._after_value()
             self.open_bars += -1 if closes else 1
-            self._emit(*(("CLOSE", r"\rvert") if closes else ("OPEN", r"\lvert")), source)
+            self.emit(*(("CLOSE", r"\rvert") if closes else ("OPEN", r"\lvert")), source)
         else:
             unknown = "It is not arithmetic, a sum or a maximum, and no macro defines it."
             raise Unreadable(_REASONS.get(text, unknown), source)
 
-    def _fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
-        differentials = [_DIFFERENTIAL.match(spelt(part)) for part in (above, below)]
-        if all(differentials) and "d" not in self.vocabulary.bound:
-            raise Unreadable("Derivatives cannot be checked.", source)
-        self._emit("_FRAC", None, source)
-        self._argument(above, source)
-        self._argument(below, source)
+    def fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
+        self.emit("_FRAC", None, source)
+        self.argument(above, source)
+        self.argument(below, source)
 
-    def _styled(self, content: Tokens, cursor: Cursor, source: Tokens) -> None:
+    def styled(self, content: Tokens, cursor: Cursor, source: Tokens) -> None:
         words = spelt(content)
         if _WORD.fullmatch(words):
-            self._name(words.replace(r"\_", "_"), cursor, source)
+            self.name(words.replace(r"\_", "_"), cursor, source)
         elif (
             re.search(r"(?<![\\a-zA-Z])[a-zA-Z]{2,}[ ,:-]+[a-z]|[a-zA-Z] [a-zA-Z]{2}|\$", words)
             and "\\" not in words
@@ -179,7 +174,7 @@ class Lexer:
         """Braces do not show in print, so they group nothing."""
         over, bars = split(content, [r"\over"])
         if len(bars) == 1:
-            self._fraction(over[0], over[1], source)
+            self.fraction(over[0], over[1], source)
             return
         terms = [term for term in split(solid(content), "+-")[0] if term]
         after_factor = self._after_value() or any(
@@ -194,30 +189,40 @@ class Lexer:
             raise Unreadable("This script belongs to no symbol.", source)
         self.read([*content, *_script_tokens(cursor)], upright=upright)
 
-    def _name(self, word: str, cursor: Cursor, source: Tokens, *, verbatim: bool = False) -> None:
+    @abstractmethod
+    def words_in(self, letters: str) -> list[str]:
+        """A run of italic letters as the symbols that it multiplies."""
+
+    @abstractmethod
+    def label_above(self, word: str, script: Tokens) -> str | None:
+        """The label in a superscript; None if it is an exponent."""
+
+    @abstractmethod
+    def name(self, word: str, cursor: Cursor, source: Tokens, *, verbatim: bool = False) -> None:
+        """Emit a word with the scripts that follow it."""
+
+    def scripts_of(self, word: str, cursor: Cursor) -> tuple[Tokens | None, str, list[Tokens]]:
+        """Take a word's subscript, the labels above it and its exponents."""
         below, above, exponents = None, "", []
         while cursor.peek() in ("_", "^", "'"):
             mark = cursor.take().text
             if mark == "'":
                 above += "prime"
             elif mark == "_" and below is not None:
-                raise Unreadable("A symbol has one subscript. Join the two with a comma.", source)
+                raise InputError("A symbol has one subscript. Join the two with a comma.")
             elif mark == "_":
                 below = cursor.script()
-            elif (label := superscript_label(word, script := cursor.script(), self.vocabulary)) is not None:
+            elif (label := self.label_above(word, script := cursor.script())) is not None:
                 above += label
             else:
                 exponents.append(script)
-        if verbatim and below is None and not above:
-            if not word.isidentifier():
-                raise Unreadable("This is not a name.", source)
-            self.vocabulary.verbatim.add(word)
-            self._emit("NAME", nodes.symbol(word), source)
-        else:
-            self._emit("NAME", named(word, below, above, self.vocabulary, self.parse_index), source)
+        return below, above, exponents
+
+    def raised(self, value: Basic, exponents: list[Tokens], source: Tokens) -> None:
+        self.emit("NAME", value, source)
         for exponent in exponents:
-            self._emit("_POWER", None, source)
-            self._argument(exponent, source)
+            self.emit("_POWER", None, source)
+            self.argument(exponent, source)
 
 
 def _run(cursor: Cursor, pattern: str) -> str:
@@ -235,31 +240,32 @@ def _run(cursor: Cursor, pattern: str) -> str:
     return found[0]
 
 
-def _scripts(cursor: Cursor) -> dict[str, Tokens]:
-    scripts: dict[str, Tokens] = {}
-    while cursor.peek() in ("_", "^") and cursor.peek() not in scripts:
+def scripts(cursor: Cursor) -> dict[str, Tokens]:
+    found: dict[str, Tokens] = {}
+    while cursor.peek() in ("_", "^") and cursor.peek() not in found:
         mark = cursor.take().text
-        scripts[mark] = cursor.script()
-    return scripts
+        found[mark] = cursor.script()
+    return found
 
 
 def _script_tokens(cursor: Cursor) -> Tokens:
     start = cursor.place
-    _scripts(cursor)
+    scripts(cursor)
     return cursor.tokens[start : cursor.place]
 
 
-def _prepended(scripts: list[Token], cursor: Cursor) -> Cursor:
-    return Cursor([*scripts, *_script_tokens(cursor)]) if scripts else cursor
+def _prepended(marks: list[Token], cursor: Cursor) -> Cursor:
+    return Cursor([*marks, *_script_tokens(cursor)]) if marks else cursor
 
 
 def _leading_word(content: Tokens, source: Tokens) -> tuple[Any, ...]:
     r"""The word under an accent, and the tokens of its scripts, as in \hat{\tau_{00}}."""
     parts = solid(content)
     stop = next((place for place, token in enumerate(parts) if token.text in "_^"), len(parts))
-    word = "".join(token.text.lstrip("\\") for token in parts[:stop] if token.text not in (*FONTS, "{", "}"))
+    unseen = (*FONTS, "{", "}", r"\boldsymbol")
+    word = "".join(token.text.lstrip("\\") for token in parts[:stop] if token.text not in unseen)
     rest = Cursor(parts[stop:])
-    _scripts(rest)
+    scripts(rest)
     if not word.isalnum() or rest.peek():
         raise Unreadable("An accent or a bold face belongs on one symbol.", source)
     return (word, *parts[stop:])

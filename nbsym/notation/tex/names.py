@@ -19,9 +19,6 @@ _MARKS = {latex: name for name, latex in MARKS.items()} | {r"\dagger": "dagger",
 class Vocabulary:
     """What the reader knows of an author's symbols."""
 
-    # A manuscript may use symbols that are not the model's; in a lone formula they are likelier to be slips.
-    in_manuscript: bool = False
-    defined: set[str] = field(default_factory=set)  # names that the author has given a meaning
     verbatim: set[str] = field(default_factory=set)  # names in \texttt, which abbreviate nothing
     vectors: set[str] = field(default_factory=set)  # arrays seen with one index, for which 10 is ten
     bound: set[str] = field(default_factory=set)  # letters seen under a sum or maximum
@@ -33,25 +30,25 @@ class Vocabulary:
         words: list[str] = []
         for run in re.findall(r"[A-Z]{2,}|[A-Z][a-z]*|[a-z]", letters):
             is_product = all(letter in "WOJ" or self._is_word(letter) for letter in run)
-            is_name = run.isupper() and not is_product and (self.in_manuscript or len(run) > 2)
+            is_name = run.isupper() and not is_product and len(run) > 2
             words += [run] if is_name or self._is_word(run) else run
         return words
 
     def _is_word(self, letters: str) -> bool:
-        return letters in WORDS or any(name.partition("_")[0] == letters for name in self.defined)
+        return letters in WORDS
 
     def is_index(self, letter: str) -> bool:
         return letter in INDEX_LETTERS or letter in self.bound
 
 
-def _bare(script: Tokens) -> str:
+def bare(script: Tokens) -> str:
     """The characters of a script without fonts and braces, with Greek letters and marks by name."""
     texts = (token.text for token in solid(script) if token.text not in (*FONTS, "{", "}"))
     return "".join(text[1:] if text[1:] in (*GREEK_NAMES, "max", "min") else text for text in texts)
 
 
-def _label(script: Tokens) -> str:
-    text = _bare(script)
+def label(script: Tokens) -> str:
+    text = bare(script)
     marks = [_MARKS.get(token.text, "") for token in solid(script)]
     if all(marks):
         return "".join(marks)
@@ -62,7 +59,7 @@ def _label(script: Tokens) -> str:
 
 def superscript_label(word: str, script: Tokens, vocabulary: Vocabulary) -> str | None:
     """The label in a superscript such as ^{RI}, ^* or ^{(1)}; None if it is an exponent."""
-    text, parts = _bare(script), solid(script)
+    text, parts = bare(script), solid(script)
     is_mark = all(token.text in _MARKS for token in parts)
     is_capital = (
         len(text) == 1 and text.isupper() and (word in nodes.RANKS or (len(word) > 1 and word in WORDS))
@@ -70,7 +67,7 @@ def superscript_label(word: str, script: Tokens, vocabulary: Vocabulary) -> str 
     is_word = bool(parts) and parts[0].text in FONTS and text.isalnum()
     is_letters = len(parts) > 1 and text.isalpha() and not all(map(vocabulary.is_index, text))
     return (
-        _label(script)
+        label(script)
         if is_mark or is_capital or is_word or is_letters or re.fullmatch(r"\(\w+\)", text)
         else None
     )
@@ -81,32 +78,29 @@ def named(
 ) -> Expr:
     """What `word` means with the subscript `below` and the label `above`. `parse` reads an index."""
     if below is None:
-        return scalar(compound(word, "", above), vocabulary)
+        return scalar(compound(word, "", above))
     if not solid(below):
         raise InputError("The subscript is empty.")
-    whole = compound(word, _label(below), above)
+    whole = compound(word, label(below), above)
     array = compound(word, "", above)
-    if whole in QUANTITIES or whole in ABBREVIATIONS or _is_label(below, array, vocabulary):
-        return scalar(whole, vocabulary)
-    indices = [parse(index) for index in _indices(below, array, vocabulary)]
-    if array == "delta" and len(indices) == 2 and not vocabulary.in_manuscript:
-        return nodes.call("KroneckerDelta", indices)
-    if len(indices) == 1:
+    if whole in QUANTITIES or whole in ABBREVIATIONS or is_label(below, array, vocabulary):
+        return scalar(whole)
+    positions = [parse(index) for index in indices(below, array, vocabulary)]
+    if array == "delta" and len(positions) == 2:
+        return nodes.call("KroneckerDelta", positions)
+    if len(positions) == 1:
         vocabulary.vectors.add(array)
-    # The mark keeps an author's r_{10}, \tau_1 or m_0 apart from r, the matrix tau and m.
-    apart = nodes.RANKS.get(array) != len(indices) and (vocabulary.in_manuscript or array in nodes.SCALARS)
-    return nodes.entry(array + "_" * len(indices) * apart, *indices)
+    # The mark keeps an author's r_{10} apart from r.
+    return nodes.entry(array + "_" * len(positions) * (array in nodes.SCALARS), *positions)
 
 
-def scalar(name: str, vocabulary: Vocabulary) -> Expr:
-    if name in nodes.RANKS and vocabulary.in_manuscript:
-        return Symbol(f"{name}___")
-    if name in vocabulary.defined or name in ABBREVIATIONS:
+def scalar(name: str) -> Expr:
+    if name in ABBREVIATIONS:
         return Symbol(name)
     return nodes.symbol(QUANTITIES.get(name, name))
 
 
-def _is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
+def is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
     parts = solid(below)
     if parts[0].text in FONTS or parts[-1].text in _MARKS or parts[0].text in (r"\max", r"\min"):
         return True
@@ -124,7 +118,7 @@ def _is_label(below: Tokens, array: str, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _indices(below: Tokens, array: str, vocabulary: Vocabulary) -> list[Tokens]:
+def indices(below: Tokens, array: str, vocabulary: Vocabulary) -> list[Tokens]:
     listed, commas = split(below, [",", "|", r"\mid"])
     if commas:
         return listed

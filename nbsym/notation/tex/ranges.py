@@ -9,25 +9,33 @@ from nbsym.notation.nodes import SCALARS, position
 from nbsym.notation.tex.tokens import Tokens, Unreadable, solid, spelt, split
 
 Parse = Callable[[Tokens], Basic]
+Ends = Callable[[Basic], tuple[Expr, Expr]]
 _ADVICE = r"Give the range in full, as in \sum_{i=1}^{k-1}."
 _COMPARISONS = ("=", "<", r"\le", ">", r"\ge", r"\ne", r"\in")
 
 
-def ranges(below: Tokens | None, above: Tokens | None, outer: Set[Basic], parse: Parse) -> list[list[Tuple]]:
-    """The limits, innermost first, of each block of the range. `outer` are the indices of enclosing sums."""
+def ranges(
+    below: Tokens | None, above: Tokens | None, outer: Set[Basic], parse: Parse, ends: Ends | None = None
+) -> list[list[Tuple]]:
+    """The limits, innermost first, of each block of the range. `outer` are the indices of enclosing sums.
+
+    `ends` gives an index its first and last value where those are left out; without it they are the k stages'.
+    """
     sides, marks = split(solid(below or ()), _COMPARISONS)
     signs = [mark.text for mark in marks]
     if not all(sides):
         raise Unreadable(_ADVICE, below or ())
     names = sides[1 if len(signs) == 2 else 0]
     indices = [parse(name) for name in split(names, [","])[0]]
-    if not all(isinstance(index, Symbol) and index.name not in SCALARS for index in indices):
+    if not all(isinstance(index, Symbol) and (ends or index.name not in SCALARS) for index in indices):
         raise Unreadable(f"An index is a letter other than k and r. {_ADVICE}", below or ())
 
     def value(tokens: Tokens) -> Expr:
         return position(parse(tokens))
 
-    top = k - 1 if above is None else value(above)
+    bottom, last = ends(indices[0]) if ends else (S.Zero, k - 1)
+    top = last if above is None else value(above)
+    starts_unclear = ends is None and _starts_unclear(indices)
     blocks: list[tuple[Expr, Expr]] = []
     if signs == ["="] and above is not None:
         blocks = [(value(sides[1]), top)]
@@ -35,18 +43,22 @@ def ranges(below: Tokens | None, above: Tokens | None, outer: Set[Basic], parse:
         blocks = _listed(sides[1], value)
     elif len(signs) == 2 and set(signs) <= {"<", r"\le"} and above is None:
         blocks = [(value(sides[0]) + int(signs[0] == "<"), value(sides[2]) - int(signs[1] == "<"))]
-    elif len(signs) == 1 and signs[0] != r"\in" and (edge := value(sides[1])).free_symbols <= {k, *outer}:
+    elif (
+        len(signs) == 1
+        and signs[0] != r"\in"
+        and ((edge := value(sides[1])).free_symbols <= {k, *outer} or ends)
+    ):
         # The other end is that of the model. Were `edge` a free index, both might be summed over.
-        lower, upper = (S.Zero, edge - 1), (edge + 1, top)
-        blocks = {">": [upper], r"\ge": [(edge, top)], "<": [lower], r"\le": [(S.Zero, edge)]}.get(
+        lower, upper = (bottom, edge - 1), (edge + 1, top)
+        blocks = {">": [upper], r"\ge": [(edge, top)], "<": [lower], r"\le": [(bottom, edge)]}.get(
             signs[0], []
         )
-        if signs[0] == r"\ne" and (edge == 0 or not _starts_unclear(indices)) and above is None:
-            blocks = [upper] if edge == 0 else [lower, upper]
-        if signs[0] in ("<", r"\le") and (above is not None or _starts_unclear(indices)):
+        if signs[0] == r"\ne" and (edge == bottom or not starts_unclear) and above is None:
+            blocks = [upper] if edge == bottom else [lower, upper]
+        if signs[0] in ("<", r"\le") and (above is not None or starts_unclear):
             blocks = []
-    elif not signs and above is None and not _starts_unclear(indices):
-        blocks = [(S.Zero, top)]
+    elif not signs and above is None and not starts_unclear:
+        return [[Tuple(index, *(ends(index) if ends else (bottom, top))) for index in reversed(indices)]]
     if not blocks or (len(blocks) > 1 and len(indices) > 1):
         raise Unreadable(_ADVICE, below or ())
     return [[Tuple(index, low, high) for index in reversed(indices)] for low, high in blocks]

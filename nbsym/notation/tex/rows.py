@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, LAYOUT_EDGES, OPERATORS, ROW, UNCLEAR_BREAK
-from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, TEXT_FONTS, Token, Tokens, solid
+from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, TEXT_FONTS, Token, Tokens, solid, with_depth
 
 PUNCTUATION = (",", ".", ";")
 LOGIC = (*ARROWS, r"\land", r"\lor")
@@ -21,13 +21,8 @@ def content(tokens: Tokens) -> list[str]:
 
 
 def has_any(tokens: Tokens, marks: tuple[str, ...]) -> bool:
-    """Whether one of `marks` stands outside all braces, and so is not under a sum or in a fraction."""
-    depth = 0
-    for token in tokens:
-        depth += (token.text == "{") - (token.text == "}")
-        if depth <= 0 and token.text in marks:
-            return True
-    return False
+    """Whether one of `marks` stands outside all brackets, and so is not under a sum or in a probability."""
+    return any(depth <= 0 and token.text in marks for _, token, depth in with_depth(tokens))
 
 
 def without_layout(tokens: Tokens) -> list[Token]:

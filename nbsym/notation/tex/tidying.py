@@ -1,6 +1,7 @@
 """Dropping what only affects the look of a formula, and giving each operator one spelling."""
 
 import re
+from itertools import pairwise
 
 from nbsym.notation.escaping import GREEK
 from nbsym.notation.limits import MAX_NESTING
@@ -13,9 +14,9 @@ from nbsym.notation.tex.tokens import (
     Unreadable,
     commands,
     spelt,
-    split,
     with_depth,
 )
+from nbsym.notation.tex.words import LOGICAL
 
 GAP = r"\quad"
 ROW = "\\\\"
@@ -27,7 +28,7 @@ LAYOUT_EDGES = {
 }
 DEFINES, DEFINED_BY = ":=", "=:"
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
-INEXACT = commands(r"\approx \propto \sim \simeq \cong \to \in \ll \gg \lesssim \gtrsim")
+INEXACT = commands(r"\approx \propto \sim \simeq \cong \to \in \subset \ll \gg \lesssim \gtrsim")
 ONLY_EXACT = r"Only =, <, >, \le, \ge and \ne can be checked."
 ALL_RELATIONS = (*RELATIONS, DEFINES, DEFINED_BY, *INEXACT)
 ARROWS = (r"\iff", r"\implies", r"\impliedby")
@@ -48,7 +49,7 @@ _SPELLINGS = {
     r"\ge": r"\geq \geqslant \geqq ≥",
     "<": r"\lt",
     ">": r"\gt",
-    r"\approx": "≈",
+    r"\approx": r"\doteq ≈",
     r"\iff": r"\Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow ⇔ ⟺",
     r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
     r"\impliedby": r"\Leftarrow \Longleftarrow",
@@ -73,7 +74,11 @@ _SPELLINGS = {
     r"\bar": r"\overline",
     r"\tilde": r"\widetilde",
     r"\boldsymbol": r"\mathbf \bm",
-    r"\mathcal": r"\mathbb \mathscr",
+    r"\mathcal": r"\mathbb \mathscr \mathds \mathbbm",
+    r"\to": r"\rightarrow \longrightarrow \mapsto \leftarrow \gets →",
+    r"\subset": r"\subseteq",
+    r"\cap": "∩",
+    r"\cup": "∪",
 }
 _ONE_SPELLING = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
 _ONE_SPELLING |= {"\\ ": " ", "\\\n": " ", **{letter: f"\\{name}" for letter, name in GREEK.items()}}
@@ -85,14 +90,6 @@ _PAIRS = {
     ("=", "="): "=",
     ("!", "="): r"\ne",
     (r"\not", "="): r"\ne",
-}
-_WORDS = {
-    r"\land": re.compile("and"),
-    r"\lor": re.compile("or"),
-    r"\iff": re.compile(
-        r"(holds )?(iff|if,? and only if,?|when,? and only when,?|(exactly|precisely) (if|when))|is equivalent to"
-    ),
-    r"\implies": re.compile(r"implies( that)?|(holds )?only (if|when)"),
 }
 _SIZES = {rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
 _SIZES |= {r"\left", r"\right", r"\middle", r"\mleft", r"\mright"}
@@ -183,6 +180,8 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             remark, marked = spelt(cursor.argument()), cursor.argument()
             if spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
                 emit(DEFINES)
+            elif spelt(_tidied(marked, False)) in (r"\to", r"\sim"):
+                emit(marked)
             elif (
                 text == r"\underset"
                 or spelt(_tidied(marked, False)) not in (*RELATIONS, *ARROWS)
@@ -206,11 +205,13 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             cursor.skip("*")
             content = cursor.argument()
             words = spelt(_tidied(content, False))
-            parts, dollars = split(content, ["$"])
+            dollars = [place for place, each in enumerate(content) if each.text == "$"]
+            parts = [content[start + 1 : stop] for start, stop in pairwise([-1, *dollars, len(content)])]
             if text in TEXT_FONTS and dollars:  # as in \text{for $k = 3$}
                 for place, part in enumerate(parts):
-                    emit(part if place % 2 else [token, Token("{", token.at), *part, Token("}", token.at)])
-            elif meant := [mark for mark, pattern in _WORDS.items() if pattern.fullmatch(words)]:
+                    said = [each for each in part if each.text not in "()"]
+                    emit(part if place % 2 else [token, Token("{", token.at), *said, Token("}", token.at)])
+            elif meant := [mark for mark, pattern in LOGICAL.items() if pattern.fullmatch(words)]:
                 emit(meant[0])
             elif text in TEXT_FONTS and words in ("", ",", ".", ";"):
                 emit(words or " ")

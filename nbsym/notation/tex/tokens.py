@@ -78,6 +78,17 @@ def with_depth(tokens: Tokens) -> Iterator[tuple[int, Token, int]]:
         depth -= token.text in ("}", *CLOSINGS) or token.text.startswith(r"\end{")
 
 
+def closing(tokens: Tokens, start: int) -> int | None:
+    """The place of the bracket that closes the one at `start`; None if that is no bracket, or is left open."""
+    depth = 0
+    for place in range(start, len(tokens)):
+        text = tokens[place].text
+        depth += (text in ("{", *OPENINGS)) - (text in ("}", *CLOSINGS))
+        if depth <= 0:
+            return place if place > start else None
+    return None
+
+
 def split(tokens: Tokens, separators: Sequence[str]) -> tuple[list[Tokens], list[Token]]:
     """The parts between the separators that stand outside all brackets, and those separators."""
     cuts = [place for place, token, depth in with_depth(tokens) if depth <= 0 and token.text in separators]

@@ -1,36 +1,57 @@
-"""The verdicts on a manuscript's equations."""
+"""The verdicts on a manuscript's displays, as records."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from textwrap import indent, shorten
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from nbsym.proof.verdict import Verdict
 
-WORST_FIRST = ("refuted", "unreadable", "undecided", "proved", "definition")
+WORST_FIRST = ("refuted", "unreadable", "undecided", "proved", "condition", "definition", "no_claim")
 
 
-def _worst(statuses: Iterable[str]) -> str:
+def worst(statuses: Iterable[str]) -> str:
     return min(statuses, key=WORST_FIRST.index, default="undecided")
+
+
+class Used(NamedTuple):
+    """Something outside a link that its verdict rests on."""
+
+    kind: str  # "definition", "hypothesis", "earlier line" or "value"
+    text: str  # as the author wrote it
+    file: str
+    line: int  # 0 for an option
 
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """One relation in an equation: a = b = c has two."""
+    """One relation in a display: a = b = c has two."""
 
     status: str
-    read_as: str  # in the plain spelling; empty if it could not be read
-    reason: str = ""
-    verdict: Verdict | None = None
+    read_as: str = ""  # in the plain spelling; empty if it could not be read
+    reason: str = ""  # why it has this status or, if it is unreadable, what would make it readable
+    verdict: Verdict | None = None  # the prover's, on the claim with everything written out
+    source: str = ""  # the link's own LaTeX
+    used: tuple[Used, ...] = ()
+    exhaustive: tuple[str, ...] = ()  # the outcomes taken as all that there are, such as "D: 0, 1"
+    counterexample: Mapping[str, str] = field(default_factory=dict)  # by the author's LaTeX for each symbol
+    sides: tuple[str, str] | None = None  # their values at the counterexample
+    holds_when: str = ""  # LaTeX
+    repair: str = ""  # LaTeX for a nearby link that is proved
 
     def to_dict(self) -> dict[str, Any]:
-        verdict = None if self.verdict is None else self.verdict.to_dict(steps=False)
         return {
             "status": self.status,
+            "source": self.source,
             "read_as": self.read_as or None,
             "reason": self.reason,
-            "verdict": verdict,
+            "used": [each._asdict() for each in self.used],
+            "exhaustive": list(self.exhaustive),
+            "counterexample": dict(self.counterexample) or None,
+            "sides": self.sides and list(self.sides),
+            "holds_when": self.holds_when or None,
+            "repair": self.repair or None,
+            "verdict": None if self.verdict is None else self.verdict.to_dict(steps=False),
         }
 
 
@@ -45,7 +66,7 @@ class Equation:
 
     @property
     def status(self) -> str:
-        return _worst(link.status for link in self.links)
+        return worst(link.status for link in self.links)
 
     @property
     def worst_link(self) -> Link:
@@ -78,18 +99,6 @@ class Equation:
             "links": [link.to_dict() for link in self.links],
         }
 
-    def __str__(self) -> str:
-        size = f" at k = {self.pinned_k}" if self.pinned_k and self.status in ("proved", "refuted") else ""
-        lines = [f"{self.file}:{self.line}{f' ({self.label})' if self.label else ''}: {self.status}{size}"]
-        said = set()
-        for number, link in enumerate(self.links, 1):
-            if link.reason and (link.read_as, link.reason) not in said:
-                said.add((link.read_as, link.reason))
-                place = f"Link {number} of {len(self.links)}, {link.status}: " * (len(self.links) > 1)
-                formula = link.read_as and shorten(link.read_as, 400, placeholder=" ...") + "\n"
-                lines.append(indent(place + formula + link.reason, "    "))
-        return "\n".join(lines)
-
 
 @dataclass(frozen=True)
 class CheckedManuscript:
@@ -97,6 +106,7 @@ class CheckedManuscript:
 
     equations: tuple[Equation, ...]
     notes: tuple[str, ...] = ()
+    notation: str = "standard"  # the vocabulary that applied: "nbsym", "standard" or "none"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -106,21 +116,13 @@ class CheckedManuscript:
     @property
     def status(self) -> str:
         """The worst verdict; "undecided" if there is no equation."""
-        return _worst(equation.status for equation in self.equations)
+        return worst(equation.status for equation in self.equations)
 
     def to_dict(self) -> dict[str, Any]:
         listed = [equation.to_dict() for equation in self.equations]
-        return {"equations": listed, "counts": self.counts, "notes": list(self.notes)}
-
-    def __str__(self) -> str:
-        if not self.equations:
-            return "No displayed equation was found, so nothing was checked."
-        tally = ", ".join(
-            f"{count} {status}{'s' * (status == 'definition' and count > 1)}"
-            for status, count in self.counts.items()
-            if count
-        )
-        total = f"{len(self.equations)} equation{'s' * (len(self.equations) > 1)}"
-        return "\n".join([*map(str, self.equations), "", f"{total}: {tally}."])
-
-    __repr__ = __str__
+        return {
+            "equations": listed,
+            "counts": self.counts,
+            "notes": list(self.notes),
+            "notation": self.notation,
+        }

@@ -1,0 +1,1 @@
+"""The verdict on one link, given what the manuscript has established."""

@@ -1,0 +1,149 @@
+"""Putting one claim, with some premises, to the prover."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sympy import Add, Basic, Eq, Indexed, Or, S, Sum, Symbol, fraction, together
+from sympy.core.function import AppliedUndef
+
+from nbsym.algebra.model import name_of
+from nbsym.algebra.symbols import MaxOver
+from nbsym.errors import InputError
+from nbsym.manuscripts.knowledge import Knowledge, Premise
+from nbsym.manuscripts.meaning.lowering import Lowering
+from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.verdicts import Used
+from nbsym.notation import nodes
+from nbsym.proof.conditions import ImpossiblePremise
+from nbsym.proof.limits import Unsupported
+from nbsym.proof.prover import decide
+from nbsym.proof.verdict import Verdict
+
+TIME_LIMIT = 3.0  # seconds for one attempt
+
+
+@dataclass(frozen=True)
+class Attempt:
+    claim: Basic
+    knowledge: Knowledge
+    pinned: int | None = None
+    premises: Sequence[Premise] = ()
+    supposed: Mapping[Basic, Premise] = field(default_factory=dict)  # each claim is subject == replacement
+    roles: Mapping[Basic, Basic] = field(default_factory=dict)
+
+    @cached_property
+    def lowering(self) -> Lowering:
+        """Raises Unsupported or InputError if the claim or a premise cannot be written out."""
+        sizes = {each.claim.lhs: each.claim.rhs for each in self.premises if self._fixes_a_size(each.claim)}
+        supposed = {subject: premise.claim.rhs for subject, premise in self.supposed.items()} | sizes
+        trees = [self.claim, *(each.claim for each in self.premises if not self._fixes_a_size(each.claim))]
+        return Lowering(trees, self.knowledge, self.knowledge.expansion(self.pinned, supposed), self.roles)
+
+    def _fixes_a_size(self, claim: Basic) -> bool:
+        is_setting = claim.is_Equality and isinstance(claim.lhs, Symbol) and claim.rhs.is_Integer
+        return bool(is_setting and self.knowledge.is_size(claim.lhs))
+
+    @cached_property
+    def outcome(self) -> Verdict | Exception:
+        try:
+            claim, *premises = _on_the_boundary(self.lowering)
+            model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
+            return decide(claim, model, k=self.pinned if model.size else None, time_limit=TIME_LIMIT)
+        except (Unsupported, InputError) as error:
+            return error
+
+    def _domains(self) -> list[Basic]:
+        r"""y \in \{0, 1\}, for each symbol of which the document has said so."""
+        known = self.knowledge.variables
+        present = set(made.parts_of(self.lowering.lowered[0])) if known.ranges else set()
+        listed = {symbol: known.outcomes(symbol) for symbol in known.ranges if symbol in present}
+        return [
+            Or(*(Eq(symbol, value) for value in values))
+            for symbol, values in listed.items()
+            if values and not self.knowledge.reader.names.is_index(str(symbol))
+        ]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.outcome if isinstance(self.outcome, Verdict) else None
+
+    @property
+    def status(self) -> str:
+        return "undecided" if self.verdict is None else self.verdict.status
+
+    @property
+    def is_proved(self) -> bool:
+        return self.status == "proved"
+
+    @property
+    def is_impossible(self) -> bool:
+        return isinstance(self.outcome, ImpossiblePremise)
+
+    @property
+    def can_be_written(self) -> bool:
+        try:
+            return bool(self.lowering)
+        except (Unsupported, InputError):
+            return False
+
+    @property
+    def used(self) -> tuple[Used, ...]:
+        if not self.can_be_written:
+            return ()
+        expansion = self.lowering.expansion
+        supposed = [self.supposed[subject] for subject in expansion.replaced if subject in self.supposed]
+        origins = [each.origin for each in (*expansion.used, *self.premises, *supposed)]
+        return tuple(dict.fromkeys(origins))
+
+    def own_symbols(self, tree: Basic) -> set[object]:
+        """The author's unknowns in a lowered tree. An array counts once, unless all its indices are numbers."""
+        lowering, found = self.lowering, set[object]()
+        known = {*self.knowledge.vocabulary.names, *(array.name for array in lowering.tables.arrays)}
+        known |= {*self.knowledge.arrays, *lowering.model.size_names}
+        waiting: list[tuple[Basic, frozenset[Basic]]] = [(tree, frozenset())]
+        while waiting:
+            part, bound = waiting.pop()
+            if made.is_lone(part) and (behind := lowering.stands_for.get(Symbol(name_of(part)))) is not None:
+                waiting.append((behind, bound))
+            elif made.is_lone(part):
+                if name_of(part) not in known and part not in bound and not name_of(part).startswith("cell_"):
+                    is_whole = isinstance(part, Indexed) and name_of(part) in self._varying
+                    found.add(name_of(part) if is_whole else part)
+            elif isinstance(part, Sum | MaxOver):
+                waiting.append((part.function, bound | {limit[0] for limit in part.limits}))
+            else:
+                waiting += [(each, bound) for each in part.args]
+        return found
+
+    @cached_property
+    def _varying(self) -> set[str]:
+        trees = [*self.lowering.lowered, *self.lowering.stands_for.values()]
+        entries = (part for tree in trees for part in made.parts_of(tree) if isinstance(part, Indexed))
+        return {name_of(entry) for entry in entries if not all(index.is_Integer for index in entry.indices)}
+
+    def has_known(self, tree: Basic) -> bool:
+        """Whether a lowered tree holds a probability or one of the vocabulary's quantities."""
+        arrays = {array.name for array in self.lowering.tables.arrays}
+        known = (self.knowledge.vocabulary.names | arrays) - self.lowering.model.size_names
+        names = (name_of(part) for part in made.parts_of(tree) if made.is_lone(part))
+        return any(name in known or name.startswith("cell_") for name in names)
+
+
+def _on_the_boundary(lowering: Lowering) -> list[Basic]:
+    """The claim and its premises, with the cells left out that a premise such as P(A | B) = 1 empties."""
+    claim, *premises = lowering.lowered
+    table = lowering.tables.finite.get(())
+    cells, empty, kept = set(table.weights if table else ()), set[Basic](), []
+    for premise in premises:
+        terms: tuple[Basic, ...] = ()
+        if premise.is_Equality and premise.free_symbols <= cells and not made.holds(premise, AppliedUndef):
+            terms = Add.make_args(fraction(together(nodes.evaluated(premise.lhs - premise.rhs)))[0].expand())
+        if terms and (set(terms) <= cells or {-term for term in terms} <= cells):
+            empty |= Add(*terms).free_symbols
+        else:
+            kept.append(premise)
+    if empty and empty == cells:
+        raise ImpossiblePremise("Its premises can never hold.")
+    emptied = dict.fromkeys(empty, S.Zero)
+    return [made.rewritten(tree, emptied.get) if empty else tree for tree in (claim, *kept)]

@@ -1,0 +1,261 @@
+"""Why a counterexample may not refute what the author meant. Each doubt turns "refuted" into "undecided"."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import permutations
+
+from sympy import Abs, Add, Basic, Max, Min, Not, Or, S, Sum, Symbol, factor_list, fraction, log, together
+from sympy.core.function import AppliedUndef
+from sympy.polys.polyerrors import BasePolynomialError
+
+from nbsym.algebra.model import name_of
+from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.events import saving_structure
+from nbsym.manuscripts.knowledge import Premise, Scope
+from nbsym.manuscripts.meaning.variables import variables_in
+from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.vocabulary import sensitivity, specificity, total
+from nbsym.notation import nodes
+from nbsym.notation.tex import words
+
+_NEW_FACT = "It may be a new fact about {}, not algebra. Define {} to have it checked."
+_AS_RATES = {"tp": sensitivity, "fn": 1 - sensitivity, "tn": specificity, "fp": 1 - specificity}
+_OFTEN_BINARY = set("dtyz")
+_MOST_PARTS_FACTORED = 150
+
+
+class Doubts:
+    """Of an attempt that the prover has refuted. `is_slip` says whether one small edit makes it an identity."""
+
+    def __init__(
+        self, attempt: Attempt, scope: Scope, is_slip: Callable[[], bool], *, restates: bool
+    ) -> None:
+        self.attempt, self.scope, self.is_slip, self.restates = attempt, scope, is_slip, restates
+        self.knowledge, self.lowering = attempt.knowledge, attempt.lowering
+        self.claim, *self.premises = self.lowering.lowered
+        self.own = attempt.own_symbols(self.claim)
+
+    def first(self) -> str:
+        checks = (
+            self._unrelated,
+            self._qualified,
+            self._events,
+            self._inequality,
+            self._values,
+            self._elsewhere,
+        )
+        return next((doubt for check in (*checks, self._not_evident) for doubt in check()), "")
+
+    def _holds_if(self, *claims: Basic) -> bool:
+        extra = [Premise(claim, self.scope.origin) for claim in claims]
+        return replace(self.attempt, premises=[*self.attempt.premises, *extra]).is_proved
+
+    def _holds_with(self, values: dict[Basic, Basic]) -> bool:
+        supposed = {
+            key: Premise(made.equation(key, value), self.scope.origin) for key, value in values.items()
+        }
+        return replace(self.attempt, supposed={**self.attempt.supposed, **supposed}).is_proved
+
+    def _named(self, symbols: set[object]) -> str:
+        spellings = self.knowledge.reader.names.spellings
+        names = sorted(
+            {
+                self.knowledge.spelt(each)
+                if isinstance(each, Basic)
+                else spellings.get(str(each), str(each)).partition("_{#")[0]
+                for each in symbols
+            }
+        )
+        return _NEW_FACT.format(", ".join(names), "it" if len(names) == 1 else "them")
+
+    @property
+    def _is_step(self) -> bool:
+        """Whether it is in just the symbols of a line from which it is said to follow."""
+        each = [self.attempt.own_symbols(premise) for premise in self.premises]
+        return bool(each) and self.own in (*each, set().union(*each))
+
+    def _unrelated(self) -> Iterator[str]:
+        if not self.own or self._is_step:
+            return
+        if not self.claim.is_Relational:
+            yield self._named(self.own)
+            return
+        left, right = map(self.attempt.own_symbols, self.claim.args)
+        is_mixed = self.attempt.has_known(self.claim.lhs) != self.attempt.has_known(self.claim.rhs)
+        in_premises = set().union(*map(self.attempt.own_symbols, self.premises))
+        if all(map(made.is_lone, self.claim.args)):
+            yield self._named(self.own)
+        elif left != right or is_mixed:
+            may_be_slip = left <= right or right <= left or self.own <= in_premises
+            if not (may_be_slip and self.is_slip()):
+                yield self._named(left ^ right or self.own)
+
+    def _qualified(self) -> Iterator[str]:
+        if self.scope.caveats:
+            yield f"It is not always true, and these words, which may restrict it, are not read: {self.scope.caveats[0]}"
+
+    def _events(self) -> Iterator[str]:
+        tables, expanded = self.lowering.tables, self.lowering.expanded[0]
+        if any(table.is_tangled for table in tables.finite.values()) or set(tables.finite) - {()}:
+            yield "It is false of unrelated events, but these may be related in ways that are not read."
+        if expanded.is_Relational and not self.premises:
+            left, right = map(variables_in, expanded.args)
+            if not (left <= right or right <= left):
+                yield "Its sides are about different events, so it may be a new fact about them."
+        if (
+            tables.ranged
+            and len(variables_in(expanded)) > 1
+            and made.holds(self.attempt.claim, made.Probability)
+        ):
+            if not self.is_slip():
+                yield "It is false in general, but may rest on independence or the like."
+        elif made.holds(self.lowering.written[0], made.Probability) and (
+            kind := saving_structure(self.attempt)
+        ):
+            yield f"It is false in general, but would hold if its events were {kind}. Assume that in a formula."
+
+    def _inequality(self) -> Iterator[str]:
+        claim = self.attempt.claim
+        if not claim.is_Relational:
+            return
+        if claim.is_Equality:
+            is_solved_for = any(
+                isinstance(side, Symbol) and self.knowledge.vocabulary.is_parameter(side)
+                for side in self.claim.args
+            )
+            if (
+                is_solved_for
+                and not self.premises
+                and self.claim.lhs == Symbol("r")
+                and not self.claim.rhs.has(self.claim.lhs)
+            ):
+                yield "It gives r a value, which may be a condition rather than a claim."
+            for premise in self.attempt.premises:
+                if premise.claim.is_Relational and not premise.claim.is_Equality and self._on_edge(premise):
+                    yield f"It holds where the inequality of line {premise.origin.line} is an equality."
+        elif self.own:
+            symbols = [each for each in self.own if isinstance(each, Basic)]
+            inside = [nodes.compare([S.Zero, each, S.One], ["<", "<"]) for each in symbols]
+            opposite = replace(
+                self.attempt,
+                claim=nodes.connect(Not, [claim]),
+                premises=[*self.attempt.premises, *(Premise(each, self.scope.origin) for each in inside)],
+            )
+            if not ((self._is_step or self._is_universal) and (opposite.is_proved or self._is_wrong_edge())):
+                yield "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
+        elif not (self.scope.is_implied or self.premises or self._is_universal):
+            if not replace(self.attempt, claim=nodes.connect(Not, [claim])).is_proved:
+                yield "It is true of some tests and false of others, so it may be a condition rather than a claim."
+        elif claim.lhs == Symbol("r") and not self.premises:
+            yield "It restricts r, which may be a condition rather than a claim."
+
+    @property
+    def _is_universal(self) -> bool:
+        return not self.scope.words.strip() or bool(words.UNIVERSAL.search(self.scope.words))
+
+    def _on_edge(self, premise: Premise) -> bool:
+        edge = replace(premise, claim=made.equation(*premise.claim.args))
+        return replace(
+            self.attempt, premises=[edge if each is premise else each for each in self.attempt.premises]
+        ).is_proved
+
+    def _is_wrong_edge(self) -> bool:
+        """Whether a rearranged inequality has moved the point at which the sides are equal, by a slip."""
+        premises = [each for each in self.attempt.premises if each.claim.is_Relational]
+        edges = [replace(each, claim=made.equation(*each.claim.args)) for each in premises]
+        on_edge = replace(self.attempt, claim=made.equation(*self.attempt.claim.args), premises=edges)
+        return (
+            self._is_step
+            and bool(edges)
+            and on_edge.status == "refuted"
+            and (self.scope.is_implied or bool(words.SOLVING.search(self.scope.words)))
+        )
+
+    def _values(self) -> Iterator[str]:
+        """It may hold for the values that its symbols usually have."""
+        if Symbol("total_count") in self.lowering.expanded[0].free_symbols:
+            if self._holds_with({total: S.One}):
+                yield "It holds if the four cells are shares of the whole, but not if they are counts."
+            if self._holds_with({Symbol(name): rate for name, rate in _AS_RATES.items()}):
+                yield "It holds if the four cells are rates within each class, but not if they are counts."
+        plain = sorted((each for each in self.own if isinstance(each, Basic)), key=str)
+        for one, other in permutations(plain, 2) if len(plain) <= 6 else ():
+            if _may_be_complements(one, other) and self._holds_with({one: made.difference(S.One, other)}):
+                yield f"It holds if {self.knowledge.spelt(one)} and {self.knowledge.spelt(other)} add to 1."
+        binary = [each for each in plain if isinstance(each, Symbol) and each.name in _OFTEN_BINARY]
+        if binary and self._holds_if(
+            *(nodes.connect(Or, [made.equation(each, S(at)) for at in (0, 1)]) for each in binary)
+        ):
+            yield rf"It holds if {', '.join(map(str, binary))} can only be 0 or 1. Say so, as in $y \in \{{0, 1\}}$."
+        is_signed = made.holds(self.claim, Abs, Max, Min, log) or any(
+            part.is_Pow and not part.exp.is_Integer for part in made.parts_of(self.claim)
+        )
+        if self.own and is_signed and not self.is_slip():
+            yield "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
+
+    def _elsewhere(self) -> Iterator[str]:
+        """It may go on from a condition whose reach the words do not show."""
+        if words.GENERALLY.search(self.scope.words):
+            return
+        for remark in reversed(self.knowledge.remarks):
+            claim = remark.claim
+            edge = [made.equation(*claim.args)] if claim.is_Relational and not claim.is_Equality else []
+            for each in (claim, *edge):
+                scope = replace(self.scope, hypotheses=tuple(self.attempt.premises)).assuming(
+                    replace(remark, claim=each)
+                )
+                if replace(self.attempt, pinned=scope.pinned, premises=scope.hypotheses).is_proved:
+                    yield f"It is not always true, but holds given line {remark.origin.line}: {remark.origin.text}"
+
+    def _not_evident(self) -> Iterator[str]:
+        """Where the symbols may be related behind the scenes, only a slip shows that algebra was meant."""
+        loose = [meaning for meaning in self.lowering.expansion.used if not meaning.is_firm]
+        if loose and not self.is_slip():
+            yield f"It is false with the definition of line {loose[0].origin.line}, which may not be meant here."
+        if not self.own:
+            return
+        is_announced = self.scope.follows or self.scope.is_implied
+        if self.restates and not is_announced and not self.is_slip():
+            yield "It disagrees with the earlier definition, but may be a new one. If so, write := for it."
+        is_indirect = (
+            self.lowering.has_cases
+            or made.holds(self.claim, Sum)
+            or any(
+                isinstance(each, AppliedUndef)
+                and not each.name.startswith("E[")
+                and "__prime" not in each.name
+                for each in self.own
+            )
+        )
+        if (
+            is_indirect or (not self._is_step and not self.restates and self._hides_a_definition())
+        ) and not self.is_slip():
+            yield self._named(self.own)
+
+    def _hides_a_definition(self) -> bool:
+        """Whether the sides agree when one symbol is a formula in others, as when n is a + b."""
+        if not self.claim.is_Equality or sum(1 for _ in made.parts_of(self.claim)) > _MOST_PARTS_FACTORED:
+            return True
+        try:
+            gap = fraction(together(nodes.evaluated(made.difference(*self.claim.args))))[0]
+            factors = [each for each, _ in factor_list(gap)[1]]
+            linear = [
+                each.as_poly(symbol)
+                for each in factors
+                for symbol in self.own
+                if isinstance(symbol, Basic) and not isinstance(symbol, AppliedUndef) and each.has(symbol)
+            ]
+        except BasePolynomialError:
+            return True
+        return any(
+            poly is not None
+            and poly.degree() == 1
+            and sum(len(Add.make_args(part.expand())) for part in poly.all_coeffs()) > 2
+            for poly in linear
+        )
+
+
+def _may_be_complements(one: Basic, other: Basic) -> bool:
+    """As p and q are, or pi_0 and pi_1."""
+    names = [name_of(each).rstrip("_") for each in (one, other)]
+    return names == ["q", "p"] or names[0].partition("_")[0] == names[1].partition("_")[0]

@@ -1,0 +1,57 @@
+"""A verdict's counterexample and outcomes, in the author's own symbols."""
+
+from contextlib import suppress
+
+from sympy import Basic, Indexed, Symbol
+
+from nbsym.algebra.model import name_of
+from nbsym.errors import InputError
+from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.meaning.variables import DISEASE, TEST
+from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.vocabulary import BASIC
+from nbsym.notation import nodes
+from nbsym.proof.limits import Unsupported
+
+
+def exhaustive(attempt: Attempt) -> tuple[str, ...]:
+    if not attempt.can_be_written:
+        return ()
+    listed = attempt.lowering.tables.exhaustive
+    roles = {role: variable for variable, role in attempt.lowering.roles.items()}
+    return tuple(
+        f"{attempt.knowledge.spelt(roles.get(variable, variable))}: {outcomes}"
+        for variable, outcomes in listed.items()
+        if variable not in (TEST, DISEASE) or variable in roles
+    )
+
+
+def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | None]:
+    """The value of each symbol and probability, and of the two sides."""
+    verdict, lowering, knowledge = attempt.verdict, attempt.lowering, attempt.knowledge
+    assert verdict is not None
+    point = dict(verdict.witness_entries)
+    values = {}
+    if (size := lowering.model.size) is not None and verdict.k and not attempt.pinned:
+        values[knowledge.spelt(size)] = str(verdict.k)
+    if not knowledge.vocabulary.is_staged:
+        probabilities = [
+            part for part in made.parts_of(lowering.written[0]) if isinstance(part, made.Probability)
+        ]
+        for part in dict.fromkeys([*lowering.expansion.quantities, *probabilities]):
+            with suppress(InputError, Unsupported):
+                value = nodes.evaluated(made.rewritten(lowering.lower(part), point.get))
+                if value.is_Rational:
+                    values[knowledge.spelt(part)] = str(value)
+    for entry, value in point.items():
+        if not _is_internal(entry, attempt):
+            values[knowledge.spelt(entry)] = str(value)
+    sides = verdict.sides[0] if len(verdict.sides) == 1 else None
+    return values, sides and (str(sides.left), str(sides.right))
+
+
+def _is_internal(entry: Basic, attempt: Attempt) -> bool:
+    is_basic = (
+        isinstance(entry, Symbol) and entry in BASIC and attempt.knowledge.vocabulary.notation == "standard"
+    )
+    return is_basic or (isinstance(entry, Symbol | Indexed) and name_of(entry).startswith("cell_"))

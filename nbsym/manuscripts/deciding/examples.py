@@ -1,0 +1,229 @@
+"""A formula set equal to a number: a value that is given, or one that follows from the example's others."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from sympy import Abs, Basic, Expr, Indexed, cancel, fraction, linsolve, together
+
+from nbsym.errors import InputError
+from nbsym.manuscripts.deciding.arithmetic import Side, compared, is_number, shown, value_of
+from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.claims import Claim
+from nbsym.manuscripts.knowledge import Knowledge, Scope, Value
+from nbsym.manuscripts.meaning.lowering import Lowering
+from nbsym.manuscripts.meaning.variables import CONVENTIONAL, variables_in
+from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.verdicts import Link, Used
+from nbsym.manuscripts.vocabulary import PROPORTIONS
+from nbsym.notation import nodes
+from nbsym.proof.limits import Unsupported
+
+_RECENT = 3  # sentences, after which unread words may have changed the example
+_MOST_SOLVED = 8  # values
+
+
+@dataclass(frozen=True)
+class Worked:
+    tree: Basic  # with the numbers put in
+    values: tuple[Value, ...]
+    used: tuple[Used, ...]
+
+
+def is_quantity(tree: Basic) -> bool:
+    """Whether it is one thing, to which a number can be given."""
+    core = tree.args[0] if isinstance(tree, Abs) else tree
+    return made.is_lone(core) or isinstance(tree, made.Probability | made.Expectation | made.Covariance)
+
+
+def worked_out(
+    tree: Basic, values: Mapping[Basic, Value], knowledge: Knowledge, pinned: int | None
+) -> Worked | None:
+    """`tree` as a number, if the values determine it."""
+    expansion = knowledge.expansion(pinned, {subject: value.number for subject, value in values.items()})
+    try:
+        filled = expansion.of(tree)
+        met = [values[subject] for subject in expansion.replaced if subject in values]
+        if not is_number(filled):
+            solved = _solved(filled, values, knowledge, pinned)
+            if solved is None:
+                return None
+            filled, met = solved[0], met + solved[1]
+        value_of(filled)
+    except (Unsupported, InputError):
+        return None
+    origins = [each.origin for each in (*expansion.used, *met)]
+    return Worked(filled, tuple(met), tuple(dict.fromkeys(origins)))
+
+
+def _solved(
+    tree: Basic, values: Mapping[Basic, Value], knowledge: Knowledge, pinned: int | None
+) -> tuple[Expr, list[Value]] | None:
+    """Each value of a probability or a cell is a linear equation in the cells of the joint table."""
+    if knowledge.vocabulary.is_staged:
+        return None
+    wanted = variables_in(tree)
+    given = [
+        subject
+        for subject in values
+        if (subject in knowledge.vocabulary or isinstance(subject, made.Probability))
+        and (not wanted or not variables_in(subject) or variables_in(subject) & wanted)
+    ][-_MOST_SOLVED:]
+    if not given:
+        return None
+    usual = {
+        each: CONVENTIONAL[each]
+        for each in set().union(wanted, *map(variables_in, given))
+        if each in CONVENTIONAL
+    }
+    roles = (
+        usual
+        if len(set(usual.values())) == len(usual) and knowledge.vocabulary.notation == "standard"
+        else {}
+    )
+    lowering = Lowering([tree, *given], knowledge, knowledge.expansion(pinned), roles, in_cells=True)
+    table = lowering.tables.finite.get(())
+    if table is None or lowering.tables.ranged or not lowering.lowered[0].free_symbols <= set(table.weights):
+        return None
+    equations: list[Expr] = []
+    met: list[Value] = []
+    solution = table.weights
+    for subject, lowered in zip(given, lowering.lowered[1:], strict=True):
+        equation = fraction(cancel(together(nodes.evaluated(lowered) - values[subject].number)))[0]
+        poly = equation.as_poly(*table.weights)
+        if poly is None or poly.total_degree() != 1:
+            continue
+        found = next(iter(linsolve([*equations, equation], table.weights)), None)
+        if (
+            found is not None
+            and (all(found) or values[subject].number in (0, 1))
+            and tuple(found) != tuple(solution)
+        ):
+            equations, met, solution = [*equations, equation], [*met, values[subject]], found
+    value = cancel(
+        nodes.evaluated(lowering.lowered[0]).xreplace(dict(zip(table.weights, solution, strict=True)))
+    )
+    return (value, met) if value.is_number and value.is_real else None
+
+
+def _matched(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> bool:
+    """Whether `numbers` is `formula` with a number in the place of each quantity, which are added to `found`."""
+    is_complement = formula.is_Add and len(formula.args) == 2 and formula.args[0] == 1 and not numbers.is_Add
+    if is_complement and len(inner := formula.args[1].args) == 2 and inner[0] == -1:
+        return _matched(inner[1], 1 - value_of(numbers), found)
+    if is_number(formula):
+        return bool(value_of(formula) == value_of(numbers))
+    if is_quantity(formula):
+        return bool(found.setdefault(formula, value_of(numbers)) == value_of(numbers))
+    if formula.is_Mul and formula.args[0] == -1 and numbers.is_Rational and numbers <= 0:
+        return _matched(nodes.multiply(formula.args[1:]), -numbers, found)
+    if formula.func != numbers.func or len(formula.args) != len(numbers.args):
+        return False
+    return all(_matched(*pair, found) for pair in zip(formula.args, numbers.args, strict=True))
+
+
+@dataclass(frozen=True)
+class Example:
+    """One link between a formula and a number."""
+
+    formula: Basic
+    relation: str
+    number: Side
+    scope: Scope
+    knowledge: Knowledge
+    opens: bool  # whether the formula is the first side of its chain
+    is_verified: bool  # whether an earlier link of the chain has proved the formula
+
+    def link(self) -> Link:
+        knowledge, scope = self.knowledge, self.scope
+        others = {subject: value for subject, value in knowledge.values.items() if subject != self.formula}
+        if self.formula in knowledge.values and not knowledge.values[self.formula].is_result and self.opens:
+            others = {}  # a new number for it starts a new example
+        worked = worked_out(self.formula, others, knowledge, scope.pinned)
+        if worked is not None:
+            status, reason = compared(Side(worked.tree), self.relation, self.number, knowledge.rounded)
+            link = Link(
+                status,
+                reason=reason,
+                used=worked.used,
+                sides=(shown(value_of(worked.tree)), shown(self.number.value)),
+            )
+            if status != "refuted":
+                return replace(link, sides=None)
+            if self._is_current(worked):
+                is_asserted = (
+                    scope.follows or not self.opens or not is_quantity(self.formula) or not worked.values
+                )
+                if is_asserted and not scope.caveats:
+                    return link
+                return replace(
+                    link,
+                    status="undecided",
+                    reason="It disagrees with the numbers before it, unless it starts a new example.",
+                )
+        if scope.hypotheses or scope.earlier:
+            link = Claim(made.equation(self.formula, self.number.tree), scope, knowledge).link()
+            if link.status == "proved":
+                return link
+        return self._given(is_contested=worked is not None)
+
+    def _is_current(self, worked: Worked) -> bool:
+        first = min((value.sentence for value in worked.values), default=self.knowledge.sentence)
+        return self.knowledge.sentence - first <= _RECENT and (
+            not worked.values or self.knowledge.last_figure < first
+        )
+
+    def _given(self, *, is_contested: bool) -> Link:
+        formula, number, is_printed = self.formula, self.number.value, self.number.half_digit is not None
+        is_share = isinstance(formula, made.Probability) or (
+            formula in PROPORTIONS and formula in self.knowledge.vocabulary
+        )
+        if isinstance(formula, Indexed) and formula in self.knowledge.vocabulary:
+            outcome = Attempt(made.equation(formula, formula), self.knowledge, self.scope.pinned).outcome
+            if isinstance(outcome, InputError):
+                raise outcome
+        if is_share and not 0 <= number <= 1:
+            return Link(
+                "undecided",
+                reason="A probability lies between 0 and 1, unless this is a percentage or a density.",
+            )
+        if is_printed and (
+            self.is_verified
+            or (not self.opens and not is_quantity(formula))
+            or (
+                self.scope.follows
+                and is_share
+                and self.opens
+                and not self.scope.is_condition
+                and self.number.is_whole is False
+                and self.knowledge.values
+            )
+        ):
+            return Link("undecided", reason="The numbers that it needs are not given in formulas before it.")
+        if is_quantity(formula) or (is_printed and self.opens):
+            return Link("definition", reason="It gives a value.")
+        found: dict[Basic, Expr] = {}
+        if _matched(formula, self.number.tree, found):
+            return self._consistent(found)
+        if self.is_verified and not is_contested:
+            return Link("definition", reason="The numbers are taken as given.")
+        return Link("undecided", reason="It is unclear which number stands for which symbol.")
+
+    def _consistent(self, found: dict[Basic, Expr]) -> Link:
+        knowledge, origin = self.knowledge, self.scope.origin._replace(kind="value")
+        taken: dict[Basic, Value] = {}
+        for subject, number in found.items():
+            recent = worked_out(subject, knowledge.values, knowledge, self.scope.pinned)
+            for worked in (
+                worked_out(subject, taken, knowledge, self.scope.pinned),
+                recent if recent and self._is_current(recent) else None,
+            ):
+                if worked and abs(value_of(worked.tree) - number) > abs(number) / 100:
+                    reason = f"It puts {shown(number)} for {knowledge.spelt(subject)}, which the other numbers make {shown(value_of(worked.tree))}."
+                    return Link("undecided", reason=reason, used=worked.used)
+            taken[subject] = Value(number, origin, knowledge.sentence)
+        for subject, value in taken.items():
+            knowledge.give(subject, value)
+        listed = ", ".join(
+            f"{knowledge.spelt(subject)} = {shown(number)}" for subject, number in found.items()
+        )
+        return Link("definition", reason=f"It gives the values {listed}.")

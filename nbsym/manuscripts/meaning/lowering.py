@@ -1,0 +1,224 @@
+"""Writing a link and its premises in what the prover knows, with the Model that they are about."""
+
+from collections.abc import Mapping, Sequence
+
+import sympy
+from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, exp
+from sympy.core.function import AppliedUndef
+
+from nbsym.algebra.model import Array, Model, name_of
+from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.unevaluated import node
+from nbsym.manuscripts.knowledge import Knowledge
+from nbsym.manuscripts.meaning.definitions import Expansion
+from nbsym.manuscripts.meaning.moments import Moments
+from nbsym.manuscripts.meaning.probabilities import JointTables
+from nbsym.manuscripts.meaning.variables import AS_PROBABILITIES
+from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.vocabulary import BASIC, total
+from nbsym.notation import nodes
+from nbsym.proof.limits import Unsupported
+
+_BASIC_ARRAYS = [
+    Array(symbol.name, values="positive" if symbol == total else "probability") for symbol in BASIC
+]
+_COUNTED = {"binomial": sympy.binomial, "factorial": sympy.factorial}
+_LARGEST_COUNTED = 500
+
+
+class Lowering:
+    """`trees` in two forms: `expanded`, which still has its probabilities, and `lowered`."""
+
+    def __init__(
+        self,
+        trees: Sequence[Basic],
+        knowledge: Knowledge,
+        expansion: Expansion,
+        roles: Mapping[Basic, Basic] | None = None,
+        *,
+        in_cells: bool = False,
+    ) -> None:
+        self.knowledge, self.expansion = knowledge, expansion
+        self.roles = {**knowledge.variables.roles, **(roles or {})}
+        self.written = [expansion.of(tree) for tree in trees]
+        self._moments = Moments(self.written, knowledge.variables)
+        self.written = [self._moments.without(tree) for tree in self.written]
+        self._in_cells = knowledge.vocabulary.notation == "standard" and (
+            in_cells or any(made.holds(tree, made.Probability) for tree in self.written)
+        )
+        self.expanded = [self._with_events(tree) for tree in self.written]
+        self.tables = JointTables(self.expanded, knowledge.variables, knowledge.factors())
+        self.stands_for: dict[Basic, Basic] = {}  # for each symbol made up here, what is behind it
+        self.has_cases = False
+        self.lowered = [self._lower(tree, ()) for tree in self.expanded]
+
+    def lower(self, tree: Basic) -> Basic:
+        """Another tree in the same tables."""
+        return self._lower(self._with_events(self.expansion.of(tree)), ())
+
+    def _with_events(self, tree: Basic) -> Basic:
+        def rule(part: Basic) -> Basic | None:
+            if isinstance(part, made.Probability):
+                return self.knowledge.variables.normalised(part, self.roles)
+            return AS_PROBABILITIES.get(part) if self._in_cells else None
+
+        return made.rewritten(tree, rule)
+
+    @property
+    def model(self) -> Model:
+        vocabulary, parts = (
+            self.knowledge.vocabulary,
+            [part for tree in self.lowered for part in made.parts_of(tree)],
+        )
+        names = {name_of(part) for part in parts if made.is_lone(part)}
+        arrays = [*self.knowledge.arrays.values(), *self.tables.arrays]
+        arrays += _BASIC_ARRAYS if vocabulary.notation == "standard" else []
+        arrays += [
+            Array(symbol.name, values="positive")
+            for symbol, it in self.stands_for.items()
+            if isinstance(it, exp)
+        ]
+        arrays = [
+            array for array in arrays if array.name in names and array.name not in vocabulary.model.ranks
+        ]
+        limits = [limit for part in parts if isinstance(part, Sum | MaxOver) for limit in part.limits]
+        ends = [last for array in arrays for _, last in array.axes] + [limit[2] for limit in limits]
+        indices = {limit[0] for limit in limits}
+        sizes = [
+            size
+            for end in ends
+            for size in sorted(S(end).free_symbols - indices, key=str)
+            if not self.knowledge.reader.names.is_index(size.name) or self.knowledge.is_size(size)
+        ]
+        return vocabulary.model.extended(sizes=sizes, arrays=arrays)
+
+    def _lower(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
+        if tree == total and () in self.tables.finite and self._in_cells and not self.tables.ranged:
+            return Add(*self.tables.finite[()].weights)
+        if not tree.args or isinstance(tree, Indexed):
+            return tree
+        if isinstance(tree, made.Probability):
+            return self.tables.lowered(tree)
+        if isinstance(tree, made.Indicator):
+            return self._cases([S.One, tree.args[0], S.Zero, made.SURE], bound)
+        if isinstance(tree, made.Cases):
+            return self._cases(tree.args, bound)
+        if isinstance(tree, made.Product):
+            return self._product(tree, bound)
+        if isinstance(tree, made.Construct):
+            raise Unsupported("a matrix stands where a number is needed")
+        if tree.is_Mul:
+            tree = _with_forms_named(tree)
+        if isinstance(tree, Sum | MaxOver):
+            inside = (*bound, *(limit[0] for limit in tree.limits))
+            return nodes.reduction(tree.func, self._lower(tree.function, inside), tree.limits)
+        tree = made.mapped(tree, lambda part: self._lower(part, bound))
+        if isinstance(tree, exp) and not any(map(tree.has, bound)):
+            return self._exponential(tree)
+        return self._call(tree, bound) if isinstance(tree, AppliedUndef) else tree
+
+    def _call(self, call: Basic, bound: tuple[Symbol, ...]) -> Basic:
+        arguments = [nodes.evaluated(argument) for argument in call.args]
+        if (value := counted(call)) is not None:
+            return value
+        if any(argument in bound for argument in arguments) and all(
+            each in bound or each.is_Integer for each in arguments
+        ):
+            return IndexedBase(f"{call.name}()")[tuple(arguments)]
+        return call.func(*arguments)
+
+    def _exponential(self, tree: Basic) -> Basic:
+        """A product of powers of positive unknowns, one for each term of the exponent."""
+        factors = []
+        for term in Add.make_args(sympy.expand_mul(nodes.evaluated(tree.args[0]))):
+            times, rest = term.as_coeff_Mul()
+            if not times.is_Integer or rest == 1:
+                times, rest = S.One, term
+            if isinstance(rest, sympy.log):
+                base = rest.args[0]
+            elif rest.is_number:
+                base = exp(rest)
+            else:
+                base = Symbol(f"exp({rest})")
+                self.stands_for[base] = exp(rest)
+            factors.append(nodes.power(base, times))
+        return nodes.multiply(factors)
+
+    def _cases(self, parts: Sequence[Basic], bound: tuple[Symbol, ...]) -> Basic:
+        branches = []
+        for value, event in zip(parts[::2], parts[1::2], strict=True):
+            condition = self._condition(event, bound)
+            if condition != S.false:
+                branches.append((self._lower(value, bound), condition))
+            if condition == S.true:
+                break
+        if not branches:
+            raise Unsupported("none of its cases applies")
+        if branches[0][1] == S.true:
+            return branches[0][0]
+        self.has_cases = True
+        return node(
+            Piecewise, *(node(sympy.functions.elementary.piecewise.ExprCondPair, *pair) for pair in branches)
+        )
+
+    def _condition(self, event: Basic, bound: tuple[Symbol, ...]) -> Basic:
+        if isinstance(event, made.Outcome | made.Exceeds):
+            left, right = (nodes.evaluated(self._lower(side, bound)) for side in event.args)
+            kind = sympy.Eq if isinstance(event, made.Outcome) else sympy.Gt
+            return kind(left, right, evaluate=bool((left - right).is_number))
+        kinds = {made.Both: And, made.Either: Or, made.Complement: Not}
+        return kinds[type(event)](*(self._condition(part, bound) for part in event.args))
+
+    def _product(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
+        """A product over a symbolic range is an unknown for each irreducible factor of its term."""
+        body, (index, low, high) = tree.args
+        term = sympy.factor(
+            nodes.evaluated(self._lower(body, (*bound, index))).xreplace({index: Symbol("index")})
+        )
+        factors = []
+        for factor in Mul.make_args(term):
+            base, times = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
+            name, outer = (
+                f"prod({base}, {low}, {high})",
+                [each for each in bound if sympy.Tuple(base, low, high).has(each)],
+            )
+            unknown = IndexedBase(name)[tuple(outer)] if outer else Symbol(name)
+            self.stands_for[Symbol(name)] = base.xreplace({Symbol("index"): index})
+            if base == -1:  # its square is 1
+                times %= 2
+            factors.append(nodes.power(unknown, times))
+        return nodes.multiply(factors)
+
+
+def _with_forms_named(tree: Basic) -> Basic:
+    """A product with each form x^T A y as one unknown number. Other products of matrices do not commute."""
+    factors: list[Basic] = []
+    form: list[str] = []
+    for factor in tree.args:
+        name = str(factor) if isinstance(factor, Symbol | Indexed) else ""
+        if "__T" in name and not form:
+            form = [name]
+        elif form and name and "__T" not in name:
+            form.append(name)
+            if name[0].islower():
+                factors, form = [*factors, Symbol(" ".join(form))], []
+        elif form:
+            break
+        else:
+            factors.append(factor)
+    is_transposed = any(part.is_Pow and str(part.exp) == "T" for part in factors)
+    if (
+        form
+        or is_transposed
+        or sum("_bold" in str(part) for part in factors if made.is_lone(part) and not part.is_Function) > 1
+    ):
+        raise Unsupported("it multiplies vectors or matrices whose entries are not given")
+    return nodes.multiply(factors) if len(factors) < len(tree.args) else tree
+
+
+def counted(call: Basic) -> Basic | None:
+    """The value of a factorial or a binomial coefficient of small whole numbers."""
+    if not isinstance(call, AppliedUndef) or call.name not in _COUNTED:
+        return None
+    is_small = all(each.is_Integer and 0 <= each <= _LARGEST_COUNTED for each in call.args)
+    return _COUNTED[call.name](*call.args) if is_small else None

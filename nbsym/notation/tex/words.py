@@ -1,0 +1,141 @@
+"""Every English word that bears on how mathematics is read. All are matched in lower case."""
+
+import re
+
+
+def _any_of(listed: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{listed})(?![a-z])")
+
+
+# Inside a formula, where each is the whole of a \text.
+LOGICAL = {
+    r"\land": re.compile("and"),
+    r"\lor": re.compile("or"),
+    r"\iff": re.compile(
+        r"(holds )?(iff|if,? and only if,?|when,? and only when,?|(exactly|precisely) (if|when))|is equivalent to"
+    ),
+    r"\implies": re.compile(r"implies( that)?|(holds )?only (if|when)"),
+}
+CONDITION = re.compile(
+    r"(and )?(if|when|whenever|for( all| every| each| any)?|(provided|given|assuming|such)( that)?|subject to|s\.t"
+    r"|at|using|setting|by assumption)"
+)
+WHERE = re.compile(r"(and )?(where|with)")
+SINCE = re.compile(r"(and )?(since|because)")
+THEN = re.compile(r"(and )?(then|so( that)?|hence|thus|therefore|which (implies|gives|means)( that)?)")
+THAT_IS = re.compile(r"i\.e|that is|(or )?equivalently")
+REMARK = re.compile(r"(by|from|using)\b.*")
+PROSE = re.compile(
+    r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|except|otherwise|which|since|because"
+    r"|by)\b.*"
+)
+OTHERWISE = _any_of("otherwise|else|o/w|o\\.w")
+CASE_OPENER = re.compile(r"(if|for|when|where)?")
+NOT_A_UNIT = _any_of(
+    r"per|percent|million|thousand|billion|if|for|when|unless|under|otherwise|se|sp|tp|fp|fn|tn"
+)
+
+# Events.
+DENIAL = re.compile(r"(?:not|no|non|without)[ -]+(.+)")
+POSITIVE = {"+", "pos", "positive", "test positive", "positive test", "test +", "test+", "yes", "true"}
+NEGATIVE = {"-", "neg", "negative", "test negative", "negative test", "test -", "test-", "no", "false"}
+DISEASED = {"disease", "diseased", "sick", "ill"}
+HEALTHY = {"healthy"}
+
+# Names, without spaces or punctuation, of functions and of the standard vocabulary's quantities.
+PROBABILITY = {"P", "Pr", "Prob", "prob", "P_cal", "P_bold"}
+EXPECTATION = {"E", "E_cal", "E_bold"}
+VARIANCE = {"Var", "var", "V_cal"}
+COVARIANCE = {"Cov", "cov"}
+INDICATOR = {"I", "I_cal", "I_bold", "1_cal", "1_bold"}
+FUNCTIONS = {"log", "ln", "exp", "max", "min", "logit", "expit", "lim", "sin", "cos", "tan", "odds", "arg"}
+FUNCTION_LETTERS = {"f", "g", "F", "G", "Phi", "phi", "varphi", "Gamma", "Delta"}
+QUANTITIES = {
+    "sensitivity": "Se Sn sens sensitivity TPR TPF tprate truepositiverate truepositivefraction recall",
+    "specificity": "Sp spec specificity TNR TNF tnrate truenegativerate truenegativefraction",
+    "fpr": "FPR FPF fprate falsepositiverate falsepositivefraction",
+    "fnr": "FNR FNF fnrate falsenegativerate falsenegativefraction",
+    "prevalence": "prev prevalence",
+    "ppv": "PPV positivepredictivevalue precision",
+    "npv": "NPV negativepredictivevalue",
+    "accuracy": "Acc accuracy",
+    "lr_positive": "LRplus LRpos PLR DLRplus positivelikelihoodratio",
+    "lr_negative": "LRminus LRneg NLR DLRminus negativelikelihoodratio",
+    "diagnostic_odds_ratio": "DOR diagnosticoddsratio",
+    "tp": "TP truepositives",
+    "fp": "FP falsepositives",
+    "fn": "FN falsenegatives",
+    "tn": "TN truenegatives",
+}
+
+# In the running text.
+ABBREVIATION = re.compile(
+    r"\b(i\.e|e\.g|eqs?|eqn|fig|sec|al|cf|vs|resp|w\.r\.t|s\.t|no|ref|approx|viz|def|thm)\.$"
+)
+SUPPOSING = _any_of(
+    r"if|when|whenever|suppose|supposing|assume|assumes|assuming|assumption|setting|putting|taking|equating"
+    r"|provided|given|for|under|at|case|requiring|solving|substituting"
+)
+NAMING = _any_of(r"let|letting|where|with|define[sd]?|defining|denotes?|denoting|write|writing|put|set|here")
+FILLER = re.compile(
+    r"(?:[\s,:(]|\b(?:and|that|also|now|further|we|have|both|all|any|every|each|of|where)\b)*"
+)
+REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
+QUALIFIER = _any_of(r"for(?! (?:any|all|every|each|example|instance))|under|when|whenever|if|unless|except")
+# After these, "for" names what the formula is of or what it is solved for.
+OBJECT_OF_FOR = re.compile(
+    r"\b(?:formulae?|formulas|expressions?|equations?|definitions?|solv\w+(?: \w+){0,2}|rearrang\w+|substitut\w+"
+    r"|account\w*|stands?|notation|identity|theorem|rule) $"
+)
+SPECIAL_CASE = _any_of(
+    r"suppos\w+|assum\w+|provided|consider|imagine|case|perfect\w*|random (?:test|classifier|guess\w*)|useless"
+    r"|uninformative|worthless|ideal|trivial|chance line|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even"
+    r"|indifferen\w+|balanced|equally|equal (?!to\b|the\b)\w+|are equal|the same|rare|approximat\w+|roughly|limit"
+    r"|naive\w*|wrong\w*|mistak\w+|incorrect\w*|erroneous\w*|fallacy|tempting|misconception|confus\w+|not true"
+    r"|null hypothesis|symmetric|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?"
+    r"|restrict\w*|requir\w+|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)"
+    r"|(?:two|three|four|five)[ -](?:stages?|class\w*)|binary|dichotomous|cross(?:es|ing)?|intersects?"
+)
+CONDITION_CUE = re.compile(
+    r"\b(?:if|iff|when|whenever|unless|until|(?:assum(?:e|es|ing|ption)|suppos(?:e|ing)|provided|requir(?:e|es|ing)"
+    r"|such|conditions?|constraints?)(?: that| is)?|we (?:take|set|choose|fix|solve|impose|need|want)|setting|solve"
+    r"|subject to|as long as|satisf(?:y|ies|ying)|solves|hypothesis)[\s,:]*$"
+)
+EQUIVALENCE_CUE = re.compile(
+    r"^[\s,]*(?:holds )?(?:iff|if,? and only if|(?:exactly|precisely) (?:if|when))[\s,:]*$"
+)
+CHOOSING = _any_of("we (?:take|set|choose|fix)")
+NEW_DEFINITION = _any_of(
+    r"(?:re)?defin(?:e|es|ed|ing)|let|instead|now denotes?|alternative|we (?:take|set|choose)"
+)
+CONSEQUENCE = _any_of(
+    r"so|then|hence|thus|therefore|consequently|it follows|gives?|giving|yields?|yielding|implies|leads? to|leaving"
+    r"|we (?:get|obtain|find)|solv\w+|rearrang\w+|substitut\w+|simplif\w+|dividing|multiplying|expanding|becomes"
+    r"|reduces to|rewrit\w+|equivalent(?:ly)?|that is|i\.e|in other words|which means|resulting in|be written"
+)
+SOLVING = _any_of(r"solv\w+")
+CONTINUING = re.compile(r"[\s,;]*(?:and|or)?[\s,]*")
+GENERALLY = _any_of(r"in general|generally|in all cases|always|whatever|regardless|the general case")
+UNIVERSAL = _any_of(
+    r"always|never|any|every|all|bounds?|bounded|at most|at least|cannot|inequality|in general"
+)
+STANDING = _any_of(
+    r"throughout|from now on|from here on|henceforth|hereafter|in what follows|(?:rest|remainder) of|this section"
+)
+THIS_SECTION = _any_of("section")
+ASSUMING = _any_of(r"assum\w+|suppos\w+|take|fix|set|restrict\w*")
+RULE = _any_of(
+    r"(?:predict|classif|choos|decid|treat|prefer|select|reject|accept)\w* .*(?:if|when|whenever)|constraints?"
+    r"|restriction|criterion|decision rule"
+)
+STRUCTURES = {
+    "independent": re.compile(r"(?<!not )\bindependen"),
+    "disjoint": re.compile(r"(?<!not )\b(?:disjoint|incompatible|mutually exclusive)"),
+    "a partition": _any_of("partitions?"),
+}
+PARTITION = _any_of("partitions?|exhaustive")
+INTRODUCING = re.compile(
+    r"\s*(?:is|be|denotes?|represents?|for)\s+(?:the |its )?(?:disease |test |test's )?(\w+)"
+)
+APPOSITION = re.compile(r"\b(\w+)[ ,(]*$")
+OF_SOMETHING = re.compile(r"\s*(?:of|in|among|at|for)\b(?! (?:the |a )?(?:disease|test|condition)\b(?! \w))")
