@@ -15,7 +15,7 @@ from nbsym.manuscripts.verdicts import Link, Used
 from nbsym.manuscripts.vocabulary import quantity_spelt
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
-from nbsym.notation.tex.clauses import Clause, clauses
+from nbsym.notation.tex.clauses import Clause, clauses, unwrapped
 from nbsym.notation.tex.rows import content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS
 from nbsym.notation.tex.tokens import Tokens, spelt, split

@@ -130,8 +130,10 @@ class Gatherer:
                         expander.input.push(tokens)
                     elif token and token.text in NUMBERING:
                         expander.input.skip("*")
-                        for _ in range(NUMBERING[token.text]):
-                            expander.input.argument()
+                        number, *_ = [expander.input.argument() for _ in range(NUMBERING[token.text])]
+                        if token.text == r"\tag" and "=" in spelt(number):  # a condition, such as k = 2
+                            expander.input.push([Token("{", token.at), *number, Token("}", token.at)])
+                            return token
                     elif token and token.text in _WITH_SLIDES:
                         _overlay(token, expander.input)
                     else:

@@ -29,7 +29,7 @@ class Clause:
 def clauses(tokens: Tokens) -> list[Clause]:
     """The clauses of one equation. Closing punctuation and a typed equation number are left out."""
     found: list[Clause] = []
-    tokens = _unwrapped(_without_number(tokens))
+    tokens = unwrapped(_without_number(tokens))
     pieces = _with_size_last(_pieces(tokens))
     in_logic = has_any(tokens, (*ARROWS, r"\lor"))
     for place, piece in enumerate(pieces):
@@ -103,8 +103,9 @@ def _without_number(tokens: Tokens) -> list[Token]:
     return tokens
 
 
-def _unwrapped(tokens: list[Token]) -> list[Token]:
+def unwrapped(tokens: Tokens) -> list[Token]:
     """Without brackets that enclose whole equations."""
+    tokens = _trimmed(tokens)
     is_enclosed = all(depth > 0 for _, _, depth in with_depth(tokens)) and not any(
         depth == 1 and token.text in CLOSINGS for _, token, depth in with_depth(tokens[:-1])
     )

@@ -81,14 +81,17 @@ FILLER = re.compile(
     r"(?:[\s,:(]|\b(?:and|that|also|now|further|we|have|both|all|any|every|each|of|where)\b)*"
 )
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
-QUALIFIER = _any_of(r"for(?! (?:any|all|every|each|example|instance))|under|when|whenever|if|unless|except")
+QUALIFIER = _any_of(
+    r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage)))"
+    r"|under|when|whenever|if|unless|except"
+)
 # After these, "for" names what the formula is of or what it is solved for.
 OBJECT_OF_FOR = re.compile(
     r"\b(?:formulae?|formulas|expressions?|equations?|definitions?|solv\w+(?: \w+){0,2}|rearrang\w+|substitut\w+"
     r"|account\w*|stands?|notation|identity|theorem|rule) $"
 )
 SPECIAL_CASE = _any_of(
-    r"suppos\w+|assum\w+|provided|consider|imagine|case|perfect\w*|random (?:test|classifier|guess\w*)|useless"
+    r"suppos\w+|assum\w+|provided|consider|imagine|(?<!general )case|perfect\w*|random (?:test|classifier|guess\w*)|useless"
     r"|uninformative|worthless|ideal|trivial|chance line|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even"
     r"|indifferen\w+|balanced|equally|equal (?!to\b|the\b)\w+|are equal|the same|rare|approximat\w+|roughly|limit"
     r"|naive\w*|wrong\w*|mistak\w+|incorrect\w*|erroneous\w*|fallacy|tempting|misconception|confus\w+|not true"
