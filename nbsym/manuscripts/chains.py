@@ -89,12 +89,11 @@ class Chain:
             not relations
             and (set(texts) & set(RELATIONS) or texts.count("{") != texts.count("}"))
             and isinstance(error := self._read(sides[0]), InputError)
+        ) and not any(
+            token.text.startswith((r"\begin{array", r"\begin{tabular")) or "matrix" in token.text
+            for token in sides[0]
         ):
-            if not any(
-                token.text.startswith((r"\begin{array", r"\begin{tabular")) or "matrix" in token.text
-                for token in sides[0]
-            ):
-                return Link("unreadable", reason=str(error))
+            return Link("unreadable", reason=str(error))
         if relations and relations[0] == "=" and r"\sim" not in relations:
             return Link("unreadable", reason=ONLY_EXACT)
         return Link("no_claim")
@@ -124,9 +123,11 @@ class Chain:
     ) -> Link:
         if self.scope.is_condition:
             return Link("condition", reason="It cannot be read, so it is not used.")
-        if isinstance(left, Basic) and written.relation in ("=", DEFINES, *APPROXIMATE) and not self.length:
-            if link := defining.opaque(left, is_declared=written.relation == DEFINES):
-                return link
+        may_define = (
+            isinstance(left, Basic) and written.relation in ("=", DEFINES, *APPROXIMATE) and not self.length
+        )
+        if may_define and (link := defining.opaque(left, is_declared=written.relation == DEFINES)):
+            return link
         texts = [spelt(written.left), spelt(written.right)]
         if written.relation == "=" and any(_SET.fullmatch(text) for text in texts):
             return Link("no_claim", reason="It is about sets.")

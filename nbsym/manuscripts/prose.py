@@ -148,15 +148,10 @@ class ProseReader:
         self, tokens: Tokens, scope: Scope, role: str, around: tuple[str, str], said: Said, *, explains: bool
     ) -> bool:
         """Learn from one formula; whether it was understood."""
-        knowledge = self.knowledge
+        knowledge, tokens = self.knowledge, unwrapped(tokens)
         if not has_any(tokens, ALL_RELATIONS):
-            if not tokens or tokens[0].text != "(":
-                self._apposition(tokens, *around, scope)
-                return (
-                    role == "supposed"
-                    and len(content(tokens)) < 8
-                    and bool(re.search(r"\b(for|at) $", around[0]))
-                )
+            self._apposition(tokens, *around, scope)
+            return role == "supposed" and bool(re.search(r"\b(for|at) (an? \w+ )?$", around[0]))
         try:
             if has_any(tokens, ARROWS) or knowledge.declare_ranges(tokens):
                 return not has_any(tokens, ARROWS)

@@ -33,7 +33,9 @@ class ManuscriptReport(CheckedManuscript):
 
 def _counts(checked: CheckedManuscript) -> str:
     tally = [
-        counted(count, status) if status in _NOUNS else f"{count:,} {status.replace('no_claim', 'with no claim')}"
+        counted(count, status)
+        if status in _NOUNS
+        else f"{count:,} {status.replace('no_claim', 'with no claim')}"
         for status, count in checked.counts.items()
         if count
     ]
@@ -56,7 +58,9 @@ def _entry(equation: Equation, everything: bool) -> str:
                 lines.append(f"Link {number} of {len(equation.links)}, {link.status}: {_short(link.source)}")
                 lines += (indent(detail, "    ") for detail in details)
     body = indent("\n".join(line.rstrip(": ") for line in lines if line), "    ")
-    return f"{equation.file}:{equation.line}{label}: {equation.status.replace('_', ' ')}{size}\n{body}".rstrip()
+    return (
+        f"{equation.file}:{equation.line}{label}: {equation.status.replace('_', ' ')}{size}\n{body}".rstrip()
+    )
 
 
 def _details(link: Link, file: str) -> Iterator[str]:
@@ -66,7 +70,9 @@ def _details(link: Link, file: str) -> Iterator[str]:
     if link.reason:
         yield link.reason
     if link.counterexample:
-        yield "Counterexample: " + ", ".join(f"{name} = {value}" for name, value in link.counterexample.items())
+        yield "Counterexample: " + ", ".join(
+            f"{name} = {value}" for name, value in link.counterexample.items()
+        )
     if link.sides:
         yield "The left side is {} and the right side is {}.".format(*link.sides)
     if link.holds_when:
@@ -76,8 +82,16 @@ def _details(link: Link, file: str) -> Iterator[str]:
 
 
 def _used(used: Used, file: str) -> str:
-    place = "an option" if not used.line else f"line {used.line}" if used.file == file else f"{used.file}:{used.line}"
-    return f"Uses {'' if used.kind == 'earlier line' else f'the {used.kind} from '}{place}: {_short(used.text)}"
+    place = (
+        "an option"
+        if not used.line
+        else f"line {used.line}"
+        if used.file == file
+        else f"{used.file}:{used.line}"
+    )
+    return (
+        f"Uses {'' if used.kind == 'earlier line' else f'the {used.kind} from '}{place}: {_short(used.text)}"
+    )
 
 
 def _short(formula: str) -> str:

@@ -83,11 +83,12 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
     allowed = max(halves, default=S.Zero)
     if gap <= allowed:
         return "proved", ""
-    if is_approximate and (
-        not halves or any(side.is_whole or _has_one_digit(side) for side in (left, right))
+    if (
+        is_approximate
+        and (not halves or any(side.is_whole or _has_one_digit(side) for side in (left, right)))
+        and (gap <= abs(left.value) * _ROUGHLY or not halves)
     ):
-        if gap <= abs(left.value) * _ROUGHLY or not halves:
-            return "undecided", "It is unclear how close this approximation is meant to be."
+        return "undecided", "It is unclear how close this approximation is meant to be."
     if any(side.is_whole for side in (left, right)) and gap <= S.Half and abs(left.value) > 1:
         return "undecided", r"The sides agree only when rounded to a whole number. Write \approx."
     if gap <= allowed + _spread(left, rounded, is_result=False) + _spread(right, rounded, is_result=True):

@@ -92,7 +92,7 @@ class Doubts:
 
     def _qualified(self) -> Iterator[str]:
         if self.scope.caveats:
-            yield f"It is not always true, and these words, which may restrict it, are not read: {self.scope.caveats[0]}"
+            yield f"It is not always true, but may be restricted by words that are not read: {self.scope.caveats[0]}"
 
     def _events(self) -> Iterator[str]:
         tables, expanded = self.lowering.tables, self.lowering.expanded[0]

@@ -218,7 +218,8 @@ class Example:
                 recent if recent and self._is_current(recent) else None,
             ):
                 if worked and abs(value_of(worked.tree) - number) > abs(number) / 100:
-                    reason = f"It puts {shown(number)} for {knowledge.spelt(subject)}, which the other numbers make {shown(value_of(worked.tree))}."
+                    name, other = knowledge.spelt(subject), shown(value_of(worked.tree))
+                    reason = f"It puts {shown(number)} for {name}, which the other numbers make {other}."
                     return Link("undecided", reason=reason, used=worked.used)
             taken[subject] = Value(number, origin, knowledge.sentence)
         for subject, value in taken.items():

@@ -43,9 +43,9 @@ class JointTables:
                 is_named = any(side in factor.axes for factor in named)
                 if side in self.known.ranges and (is_symbolic or is_named or not self.known.outcomes(side)):
                     ranges[side] = self.known.ranges[side]
-            if isinstance(atom, made.Outcome) and variable not in ranges and isinstance(value, Symbol):
-                if ends := binding_range(variable, trees):
-                    ranges[variable] = ends
+            is_open = isinstance(atom, made.Outcome) and variable not in ranges and isinstance(value, Symbol)
+            if is_open and (ends := binding_range(variable, trees)):
+                ranges[variable] = ends
         return ranges
 
     def _is_ranged(self, atom: Basic) -> bool:

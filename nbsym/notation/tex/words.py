@@ -91,7 +91,8 @@ OBJECT_OF_FOR = re.compile(
     r"|account\w*|stands?|notation|identity|theorem|rule) $"
 )
 SPECIAL_CASE = _any_of(
-    r"suppos\w+|assum\w+|provided|consider|imagine|(?<!general )case|perfect\w*|random (?:test|classifier|guess\w*)|useless"
+    r"suppos\w+|assum\w+|provided|consider|imagine|(?<!general )case|perfect\w*"
+    r"|random (?:test|classifier|guess\w*)|useless"
     r"|uninformative|worthless|ideal|trivial|chance line|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even"
     r"|indifferen\w+|balanced|equally|equal (?!to\b|the\b)\w+|are equal|the same|rare|approximat\w+|roughly|limit"
     r"|naive\w*|wrong\w*|mistak\w+|incorrect\w*|erroneous\w*|fallacy|tempting|misconception|confus\w+|not true"
