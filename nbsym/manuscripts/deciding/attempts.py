@@ -15,8 +15,8 @@ from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import Used
 from nbsym.notation import nodes
-from nbsym.proof.conditions import ImpossiblePremise
 from nbsym.proof.limits import Unsupported
+from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 
