@@ -74,7 +74,7 @@ def has_interval(estimate: Estimate) -> bool:
 def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
     """The value and its interval's ends, rounded to two digits of the interval's width.
 
-    None is rounded to 0 or, as a percentage, to 100, so the printed interval leaves those out if the exact one does.
+    No end is rounded to 0 or 1 (100%), so the printed interval leaves those out just when the exact one does.
     """
     scale, landmarks = (100, (0, 100)) if estimate.percent else (1, (0, 1))
     value, low, high = (scale * float(part) for part in (estimate.value, estimate.low, estimate.high))
@@ -93,11 +93,14 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
         decimals = 0
     else:
         return number(value), number(low), number(high)
-    whole = landmarks if estimate.percent else ()
-    shown = [
-        _rounded(part, 0 if round(part, 9) in whole else decimals, landmarks) for part in (value, low, high)
-    ]
-    return shown[0], shown[1], shown[2]
+
+    def shown(part: float, marks: Iterable[float]) -> str:
+        return _rounded(part, 0 if estimate.percent and round(part, 9) in landmarks else decimals, marks)
+
+    outside = [
+        mark for mark in landmarks if not low < mark < high
+    ]  # the value may well be any that is inside
+    return shown(value, outside), shown(low, landmarks), shown(high, landmarks)
 
 
 def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%") -> str:

@@ -26,6 +26,7 @@ seeded = settings(max_examples=150, derandomize=True, deadline=None)
         (Estimate(8.258, 3.81, 26.18), "8.3 (3.8 to 26.2)"),
         (Estimate(math.inf, 3.81, math.inf), "inf (3.81 to inf)"),
         (Estimate(math.nan, percent=True), "undefined"),
+        (Estimate(1.00000003, 0.8, 1.2), "1.00 (0.80 to 1.20)"),
         (Share(0.792), "79%"),
     ],
 )
@@ -43,8 +44,8 @@ def test_sentences_name_the_level_and_never_round_to_certainty():
 @given(st.lists(st.floats(-2, 2).filter(lambda x: abs(x) > 1e-7), min_size=3, max_size=3), st.booleans())
 def test_rounding_keeps_each_end_on_its_side_of_zero(numbers, as_percent):
     low, value, high = sorted(numbers)
-    printed = map(float, estimate_parts(Estimate(value, low, high, as_percent)))
-    assert np.sign(list(printed)).tolist() == np.sign([value, low, high]).tolist()
+    _, *printed = map(float, estimate_parts(Estimate(value, low, high, as_percent)))
+    assert np.sign(printed).tolist() == np.sign([low, high]).tolist()
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def headline(found: Findings) -> str:
     else:
         claim = f"{best.name} {'ranks first but ' if several else ''}is not shown to beat {baseline}"
         whose = "its gain"
-    loss = ", which is a loss" if gain.value < -ROUNDING else ""
+    loss = ", which is a loss" if shown.startswith("-") else ""
     return f"{scope}, {claim}: {whose} is {shown} of a perfect test's{loss}."
 
 

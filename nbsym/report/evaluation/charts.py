@@ -63,7 +63,7 @@ def charts(found: Findings) -> dict[str, Chart]:
             unweighted = (
                 " Subjects are not weighted here." if marker.assessment.fit.totals is not None else ""
             )
-            marks = "Dashed lines are its cuts; any dots and thick lines, medians and quartiles."
+            marks = "Where drawn, dashed lines are cuts, dots are medians and thick lines span the quartiles."
             caption = f"{marker.name} in each true stage. {marks}{unweighted}"
             made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
     if found.groups:
@@ -166,13 +166,13 @@ def _forest(rows: list[tuple[str, Estimate]], ax: "Axes") -> "Axes":
 
 
 def _distribution(marker: MarkerResult, ax: "Axes") -> "Axes":
-    levels = getattr(marker.rule, "levels", None)
+    described, levels = describe(marker), getattr(marker.rule, "levels", None)
     return plot_distributions(
         marker.groups or (),
         [any_of([stage], marker.setting) for stage in marker.setting.stages],
-        cuts=describe(marker).cuts,
+        cuts=described.cuts,
         equal_is_above=equal_is_above(marker.assessment.fit),
-        marker=describe(marker).scale or getattr(marker.rule, "column", marker.name),
+        marker=described.scale or marker.name,
         levels=levels,
         ax=ax,
     )

@@ -38,6 +38,7 @@ def describe_cuts(marker: MarkerResult) -> Description:
         rule=words if marker.name == rule.column else words.replace(" if ", f" if {rule.column} is ", 1),
         methods=how_chosen(requested, fit, marker.setting) if isinstance(requested, Cuts) else "",
         cuts=cuts,
+        scale=rule.column,
         notes=[*fit_cautions(marker.name, fit, marker.setting), *_direction_notes(marker)],
         details=[*fit_details(marker.name, fit), *_median_remarks(marker, against=False)],
     )

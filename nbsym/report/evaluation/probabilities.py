@@ -75,7 +75,7 @@ def _rule(rule: FittedProbabilities, marker: MarkerResult) -> str:
     chance = " + ".join(
         rule.probabilities[rule.split :] if len(rule.probabilities) > 1 else rule.probabilities
     )
-    likeliest = "; of several stages, the likeliest" if len(rule.labels) > 2 else ""
+    likeliest = "; on either side of that, the likeliest stage" if len(rule.labels) > 2 else ""
     return f"{disease} if {chance} is at least {percent(rule.threshold, 1)}{likeliest}"
 
 

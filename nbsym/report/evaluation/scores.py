@@ -25,6 +25,7 @@ def describe_score(marker: MarkerResult) -> Description:
         rule=f"{words.replace(' if ', ' if the score is ', 1)}. The score is {score}",
         methods=_how_fitted(marker, rule),
         cuts=cuts,
+        scale=f"{marker.name}: the score, in log odds",
         notes=[*_regression_cautions(marker, rule), *fit_cautions(marker.name, fit, setting)],
         details=[
             f"{marker.name}: printed coefficients are rounded, so apply the saved rule (--save-rule) to patients.",

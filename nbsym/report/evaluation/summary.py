@@ -46,8 +46,6 @@ def evaluation_summary(found: Findings) -> Summary:
         **tables.rules(found),
         **supplement(found),
     }
-    many = len(found.ranking) > 2
-    lead = "forest" if many else f"distribution-{found.ranking[0]}"
     summary = Summary(
         title(found),
         question=[*found.choices, *question(found)],
@@ -58,14 +56,20 @@ def evaluation_summary(found: Findings) -> Summary:
         notes=cautions(found),
         details=[*choices(found)[len(found.choices) :], *remarks(found), *group_cautions(found)],
         charts=figures | curve_charts | own_charts,
-        lead_chart=lead if lead in figures else "forest",
+        lead_chart=_lead_chart(found),
         sections={
             "Subjects": ["subjects"],
             "Rules": ["rules"],
-            "Accuracy": ["at-cuts", *own_tables, "asked", "targets", *boundaries, "consequences"],
-            "Decision curve": list(
-                dict.fromkeys(["decision-curve", "usefulness", *curve_charts, *own_charts])
-            ),
+            "Accuracy": [
+                "at-cuts",
+                *own_tables,
+                "asked",
+                "targets",
+                *boundaries,
+                "consequences",
+                *own_charts,
+            ],
+            "Decision curve": list(dict.fromkeys(["decision-curve", "usefulness", *curve_charts])),
             "Comparisons": ["comparisons", *(name for name in curve_tables if name == "curve-differences")],
             "Groups": list(groups),
         },
@@ -75,6 +79,16 @@ def evaluation_summary(found: Findings) -> Summary:
         rerun=found.rerun,
     )
     return fitted(summary, len(found.ranking))
+
+
+def _lead_chart(found: Findings) -> str:
+    """The ranking of many markers; or else the leading rule as a picture, where it has cuts to show."""
+    best = found.leaders(1)[0]
+    if len(found.ranking) > 2:
+        return "forest"
+    return (
+        f"distribution-{best.name}" if best.groups is not None and describe(best).cuts else "decision-curve"
+    )
 
 
 def _formulas(setting: Setting) -> dict[str, Any]:

@@ -121,7 +121,9 @@ def _usefulness(found: Findings) -> Table:
         )
     if found.setting.matrix_given and found.setting.harm:
         note += " The thresholds leave out the harm of testing."
-    return Table("Where each beats treating everyone and no one", columns, rows, note, printed=0)
+    return Table(
+        "Where each rule, as reported, beats treating everyone and no one", columns, rows, note, printed=0
+    )
 
 
 def _matrices(marker: MarkerResult) -> dict[str, Table]:

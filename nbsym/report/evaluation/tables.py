@@ -94,7 +94,14 @@ def other_boundaries(found: Findings) -> dict[str, Table]:
         leader, first = next(iter(boundaries.items()))
         name = opening(boundary_name(first.setting))
         title = f"{name}, at a risk of {threshold(first.setting)}{_lead(leader, first, len(rows))}"
-        made[f"boundary-{first.from_stage}"] = Table(title, ["Marker", "Gain", *_HEADINGS], rows, printed=3)
+        note = ""
+        if first.setting.r_given and first.value(GAIN) < 0:
+            note = (
+                f"The rules aim at the main question, not at this one; a split at {first.from_stage} asks it."
+            )
+        made[f"boundary-{first.from_stage}"] = Table(
+            title, ["Marker", "Gain", *_HEADINGS], rows, note, printed=3
+        )
         leaders.append((f"{first.from_stage} and up", *rows[0][:4]))
     if made:
         columns = ["Stages", "Leader" if len(found.markers) > 1 else "Marker", "Gain", *_HEADINGS[:2]]
