@@ -3,6 +3,7 @@
 from nbsym import __version__
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings, Sample
+from nbsym.report.arrays import arrays_read
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.notes import noted
 from nbsym.report.evaluation.terms import boundary_name, diseased, is_corrected, is_flattered
@@ -22,7 +23,7 @@ def setting_choices(setting: Setting) -> list[str]:
     ]
     if setting.matrix_given:
         said.append("The gain uses the given matrix; the rule-in and rule-out quantities use r.")
-    return said
+    return [*said, *arrays_read(setting.model)]
 
 
 def choices(found: Findings) -> list[str]:

@@ -1,0 +1,26 @@
+"""How a manuscript's own arrays were matched to the data."""
+
+from nbsym.algebra.model import Model
+from nbsym.algebra.roles import STANDARD, roles_of
+from nbsym.errors import InputError
+
+
+def arrays_read(model: Model) -> list[str]:
+    try:
+        roles = roles_of(model)
+    except InputError:  # several arrays could have one role, and each measure has chosen among them
+        return []
+    if roles == STANDARD or roles.stage_axis is None:
+        return []
+    result, stage = roles.result[0], roles.stage[0]
+    said = []
+    if roles.table is not None:
+        meaning = (
+            "share of subjects with result {} and stage {}"
+            if roles.is_joint
+            else "rate of result {} at stage {}"
+        )
+        said.append(f"{roles.cell(result, stage)} is taken as the {meaning.format(result, stage)}")
+    if roles.prevalences is not None:
+        said.append(f"{roles.share(stage)} is taken as the prevalence of stage {stage}")
+    return [f"In the manuscript, {' and '.join(said)}, counting from {roles.first}."]
