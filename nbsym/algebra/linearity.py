@@ -65,7 +65,7 @@ def linear_ratio(expr: Expr, stages: int, results: int | None = None) -> tuple[L
     return table.form(above, sign * scale), table.form(below, sign)
 
 
-_SHAPES = ([], [1], [-1], [-1, 1])
+_SHAPES: tuple[list[int], ...] = ([], [1], [-1], [-1, 1])
 
 
 def _is_rational_operation(expr: Expr) -> bool:

@@ -25,7 +25,7 @@ class Array:
     axes: tuple[Axis, ...] = ()
     values: Values = "real"
     sums_over: tuple[int, ...] = ()  # added over these axes together, the entries give 1
-    stage_axis: int | None = None  # which axis of a joint table is the true stage, if that is known
+    stage_axis: int | None = None  # which axis counts the true stages, if that is known
 
     def __post_init__(self) -> None:
         require_choice("values", self.values, get_args(Values))

@@ -8,7 +8,7 @@ from sympy import Expr, Indexed, IndexedBase, S, Sum, Symbol
 from nbsym.algebra.indices import unused_index
 from nbsym.algebra.model import K_STAGE, Array, Model, name_of
 from nbsym.algebra.sums import Limit
-from nbsym.algebra.symbols import b, d, k, rho, tau
+from nbsym.algebra.symbols import b, d, i, j, k, rho, tau
 from nbsym.errors import InputError
 
 
@@ -24,6 +24,7 @@ class Roles:
     last: Expr = k - 1
     letters: tuple[Symbol, Symbol] = (b, d)  # for the first index of the table and the second
     margin: IndexedBase | None = None  # the author's name for a joint table's sum at each stage
+    doubt: str = ""  # why these roles are only a guess, which is enough to print by
 
     @property
     def size(self) -> Symbol:
@@ -57,7 +58,15 @@ class Roles:
         result = unused_index(stage) if stage.has(self.result[0]) else self.result[0]
         return Sum(self.cell(result, stage), (result, self.first, self.last))
 
+    def require_certainty(self) -> None:
+        if self.doubt:
+            raise InputError(
+                f"{self.doubt}. Define the arrays that do not describe the test as numbers, or define them all "
+                "in terms of tau[b,d] and rho[d], whose indices start at 0."
+            )
+
     def require_stage_axis(self, why: str) -> None:
+        self.require_certainty()
         if self.stage_axis is None:
             at = ["i", "j"] if self.first == 0 else [f"{letter}-{self.first}" for letter in "ij"]
             raise InputError(
@@ -72,26 +81,26 @@ STANDARD = Roles(tau, rho)
 
 @lru_cache(maxsize=64)
 def roles_of(model: Model, *names: str) -> Roles:
-    """The roles of the author's own arrays or, if `names` are given, of those among them; else tau and rho."""
+    """The roles of the author's own arrays, or else of tau and rho. Of several tables, `names` may choose one."""
     defined = {name_of(left) for left, _ in model.definitions}
     own = [
         array
         for array in model.arrays
         if array.sums_over and array not in K_STAGE.arrays and array.name not in defined
-        if len(set(array.axes)) == 1 and (not names or array.name in names)
+        if len(set(array.axes)) == 1
     ]
-    table = _only([array for array in own if len(array.axes) == 2], "the table of results by stages")
-    vectors = [array for array in own if len(array.axes) == 1]
-    is_joint = table is not None and len(table.sums_over) == 2
-    shares = None if is_joint else _only(vectors, "the prevalences")
-    if not (either := table or shares):
+    tables, vectors = (_likeliest([array for array in own if len(array.axes) == rank]) for rank in (2, 1))
+    tables = [table for table in tables if table.name in names] or tables
+    is_joint = bool(tables) and len(tables[0].sums_over) == 2
+    vectors = [] if is_joint else vectors
+    if not tables and not vectors:
         return STANDARD
-    if table and shares and table.axes[0] != shares.axes[0]:
-        raise InputError(f"{table.name} and {shares.name} number the stages differently.")
-    first, last = map(S, either.axes[0])
-    roles = Roles(None, IndexedBase(shares.name) if shares else None, is_joint, first=first, last=last)
-    if table is None:
-        return replace(roles, letters=(Symbol("i"), Symbol("j")))
+    first, last = map(S, [*tables, *vectors][0].axes[0])
+    shares = IndexedBase(vectors[0].name) if vectors else None
+    roles = Roles(None, shares, is_joint, 1, first, last, (i, j), doubt=_doubt(tables, vectors))
+    if not tables:
+        return roles
+    table = tables[0]
     stage_axis = table.stage_axis if is_joint else 1 - table.sums_over[0]
     roles = replace(
         roles, table=IndexedBase(table.name), stage_axis=stage_axis, letters=_letters(model, table)
@@ -105,13 +114,20 @@ def roles_of(model: Model, *names: str) -> Roles:
     return replace(roles, margin=next(margins, None))
 
 
-def _only(arrays: list[Array], role: str) -> Array | None:
-    if len(arrays) > 1:
-        raise InputError(
-            f"Both {arrays[0].name} and {arrays[1].name} sum to 1, so either could be {role}. Define them in "
-            "terms of tau[b,d] and rho[d], whose indices start at 0."
-        )
-    return arrays[0] if arrays else None
+def _likeliest(arrays: list[Array]) -> list[Array]:
+    """Those that are known to be about the true stage, if any are."""
+    return [array for array in arrays if array.stage_axis is not None] or arrays
+
+
+def _doubt(tables: list[Array], vectors: list[Array]) -> str:
+    for arrays, role in ((tables, "the table of results by stages"), (vectors, "the prevalences")):
+        if len(arrays) > 1:
+            return f"Both {arrays[0].name} and {arrays[1].name} sum to 1, so either could be {role}"
+    if tables and tables[0].sums_over == (tables[0].stage_axis,):
+        return f"{tables[0].name} gives the stages at each result, and not the results at each stage"
+    if tables and vectors and tables[0].axes[0] != vectors[0].axes[0]:
+        return f"{tables[0].name} and {vectors[0].name} number the stages differently"
+    return ""
 
 
 def _letters(model: Model, table: Array) -> tuple[Symbol, Symbol]:
@@ -125,4 +141,4 @@ def _letters(model: Model, table: Array) -> tuple[Symbol, Symbol]:
                 and all(at.is_Symbol for at in indices)
             ):
                 return indices[0], indices[1]
-    return Symbol("i"), Symbol("j")
+    return i, j

@@ -27,7 +27,7 @@ def model_of(parts: Iterable[Part]) -> Model:
     base = knowledge.vocabulary.model
     arrays = {name: array for name, array in knowledge.all_arrays().items() if name not in base.ranks}
     for factor in knowledge.factors():
-        if len(factor.random) == 2 and factor.name in arrays:
+        if factor.name in arrays:
             stages = [
                 axis for axis, variable in enumerate(factor.axes) if CONVENTIONAL.get(variable) == DISEASE
             ]

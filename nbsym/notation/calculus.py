@@ -25,6 +25,7 @@ class ModelCalculus:
     def __init__(self, expr: Expr, model: Model) -> None:
         require_table(expr, model)
         self.model, self.roles = model, roles_in(expr, model)
+        self.roles.require_certainty()
         self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
         expr, roles = expr.xreplace({n_results: k}), self.roles
         # The catalogue is shortest in the k-stage model, so its calculus is done there and then moved.

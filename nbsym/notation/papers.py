@@ -8,7 +8,6 @@ from sympy import Basic, Indexed, Sum, Symbol
 from nbsym.algebra.model import EMPTY, K_STAGE, Array, Definition, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import MaxOver, harm, k, q, r, rho, tau, u
-from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import in_order_of_use, names_used
@@ -95,11 +94,8 @@ def with_catalogue(paper: Model) -> Model:
     """A document's model, and as much of the catalogue as can be written in its arrays and takes no name of its."""
     if paper.catalogue:
         return paper
-    try:
-        roles = replace(roles_of(paper), margin=None)
-    except InputError:
-        return paper
-    if roles.stage_axis is None:
+    roles = replace(roles_of(paper), margin=None)
+    if roles.doubt or roles.stage_axis is None:
         return paper
     taken = names_of(paper)
     # The author's r is the catalogue's unless it is defined or an index. A u, q or harm is the author's own.

@@ -20,10 +20,8 @@ _TRIAL_SIZE = 4
 
 def roles_in(expr: Basic, model: Model) -> Roles:
     """The roles of the arrays that `expr` comes down to."""
-    symbols = written_out(expr, model).atoms(Symbol)
-    names = {symbol.name for symbol in symbols}
-    own = sorted(array.name for array in model.arrays if array.name in names and array not in K_STAGE.arrays)
-    return roles_of(model, *own) if any(model.array(name).sums_over for name in own) else roles_of(model)  # type: ignore[union-attr]
+    used = names_used(written_out(expr, model))
+    return roles_of(model, *(array.name for array in model.arrays if array.name in used))
 
 
 def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
@@ -32,6 +30,7 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
         return expr
     whole = computable(written_out(expr, model))
     roles = roles_in(expr, model)
+    roles.require_certainty()
     if stages is not None and roles.fixed_size not in (None, stages):
         raise InputError(f"The document defines {expr} for {roles.fixed_size} stages, not for {stages}.")
     if roles == STANDARD or _is_staged(whole, model):
@@ -77,7 +76,8 @@ def oriented(expr: Expr, model: Model) -> Model:
     if roles.stage_axis is not None:
         return model
     in_stages(expr, model)  # refuses it otherwise
-    return model.extended(arrays=[replace(model.array(roles.table.name), stage_axis=1)])  # type: ignore[type-var, list-item, union-attr]
+    tables = (array for array in model.arrays if array.name == str(roles.table))
+    return model.extended(arrays=[replace(table, stage_axis=1) for table in tables])
 
 
 def _agree(one: Expr, other: Expr, stages: int) -> bool:
@@ -136,7 +136,7 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
             return roles.cell(*at) / (roles.share(at[1]) if roles.is_joint else 1)
         return Indexed(part.base, *at)
 
-    if roles.is_joint and expr.has(tau, rho):
+    if expr.has(tau, rho):
         roles.require_stage_axis("This needs the true stages")
     indices = {free for entry in expr.atoms(Indexed) for at in entry.indices for free in at.free_symbols}
     free = {index: index - roles.first for index in (indices & expr.free_symbols) - {k, n_results}}

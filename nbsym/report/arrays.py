@@ -2,15 +2,11 @@
 
 from nbsym.algebra.model import Model
 from nbsym.algebra.roles import STANDARD, roles_of
-from nbsym.errors import InputError
 
 
 def arrays_read(model: Model) -> list[str]:
-    try:
-        roles = roles_of(model)
-    except InputError:  # several arrays could have one role, and each measure has chosen among them
-        return []
-    if roles == STANDARD or roles.stage_axis is None:
+    roles = roles_of(model)
+    if roles == STANDARD or roles.doubt or roles.stage_axis is None:
         return []
     result, stage = roles.result[0], roles.stage[0]
     said = []

@@ -34,7 +34,8 @@ FROM_ZERO = r"""Let $q_{rs} = \Pr(T = r, D = s)$ for $r, s = 0, \dots, C-1$.
 
 $$a_r = \sum_{s=0}^{C-1} q_{rs}, \qquad b_s = \sum_{r=0}^{C-1} q_{rs}$$
 
-$$\kappa = 1 - \frac{\sum_{r=0}^{C-1}\sum_{s=0}^{C-1} (r-s)^2 q_{rs}}{\sum_{r=0}^{C-1}\sum_{s=0}^{C-1} (r-s)^2 a_r b_s}$$
+$$\kappa = 1 - \frac{\sum_{r=0}^{C-1}\sum_{s=0}^{C-1} (r-s)^2 q_{rs}}
+{\sum_{r=0}^{C-1}\sum_{s=0}^{C-1} (r-s)^2 a_r b_s}$$
 """
 CASES = r"""Let $p_{ij} = P(T=i, D=j)$, for $i,j=1,\dots,3$.
 \[ L_{ij} = \begin{cases} 0 & i = j \\ 2 & i < j \\ 1 & \text{otherwise} \end{cases} \]
@@ -126,6 +127,27 @@ def test_a_table_of_which_nothing_is_said_has_no_variance(paper):
     own = {"using": paper(COUNTED), "define": "c[i,j] := rho[j-1]*tau[i-1,j-1]"}
     assert nbsym.formula("A", 3, **own).xreplace(VALUES) == pytest.approx(0.75)
     assert nbsym.prove("A == stage_accuracy", **own)
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (
+            r"\[ \sum_{j=1}^K v_j = 1 \] \[ \sum_{j=1}^K \pi_j = 1 \] Let $\theta_{ij} = P(T=i \mid D=j)$.",
+            "Both",
+        ),
+        (
+            r"Let $\theta_{ij} = P(D=i \mid T=j)$ and $v_j = P(T=j)$, for $i,j=1,\dots,K$.",
+            "stages at each result",
+        ),
+    ],
+)
+def test_arrays_whose_roles_are_in_doubt_are_printed_but_not_computed(paper, more, cause):
+    path = paper(more + r"\[ S = \sum_{j=1}^K v_j \theta_{jj} \]")
+    assert r"\sum_{j=1}^{K}" in nbsym.latex("S", using=path)
+    for call in (nbsym.formula, nbsym.delta_variance):
+        with pytest.raises(nbsym.InputError, match=cause):
+            call("S", using=path)
 
 
 def test_nbsyms_arrays_are_not_mixed_with_an_authors():
