@@ -1,12 +1,13 @@
 """The verdicts on a manuscript, in words."""
 
-from collections.abc import Iterator
-from textwrap import indent, shorten
+from collections.abc import Iterator, Mapping
+from textwrap import fill, indent, shorten
 
 from nbsym.manuscripts.verdicts import CheckedManuscript, Equation, Link, Used
 from nbsym.report.names import counted
 
 PROBLEMS = ("refuted", "unreadable", "undecided")
+_LINE = 100
 _LONGEST = 400  # characters of a formula
 _NOTATIONS = {
     "nbsym": "nbsym's, for k stages (tau, rho, r, W, O and the catalogue)",
@@ -65,14 +66,12 @@ def _entry(equation: Equation, everything: bool) -> str:
 
 def _details(link: Link, file: str) -> Iterator[str]:
     yield from (_used(each, file) for each in link.used)
-    if link.exhaustive:
+    if link.exhaustive and link.status in ("proved", "refuted"):
         yield f"Taken as all the outcomes: {'; '.join(link.exhaustive)}"
     if link.reason:
         yield link.reason
     if link.counterexample:
-        yield "Counterexample: " + ", ".join(
-            f"{name} = {value}" for name, value in link.counterexample.items()
-        )
+        yield _counterexample(link.counterexample)
     if link.sides:
         yield "The left side is {} and the right side is {}.".format(*link.sides)
     if link.holds_when:
@@ -82,16 +81,26 @@ def _details(link: Link, file: str) -> Iterator[str]:
 
 
 def _used(used: Used, file: str) -> str:
-    place = (
-        "an option"
-        if not used.line
-        else f"line {used.line}"
-        if used.file == file
-        else f"{used.file}:{used.line}"
+    if not used.line:
+        return (
+            f"Uses the given {used.kind}: {_short(used.text)}" if used.file else f"Takes it that {used.text}."
+        )
+    place = f"line {used.line}" if used.file == file else f"{used.file}:{used.line}"
+    source = place if used.kind == "earlier line" else f"the {used.kind} from {place}"
+    return f"Uses {source}: {_short(used.text)}"
+
+
+def _counterexample(values: Mapping[str, str]) -> str:
+    """Lines that break only between values."""
+    unbroken = ", ".join(f"{name} = {value}".replace(" ", "\0") for name, value in values.items())
+    lines = fill(
+        f"Counterexample: {unbroken}",
+        _LINE,
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
     )
-    return (
-        f"Uses {'' if used.kind == 'earlier line' else f'the {used.kind} from '}{place}: {_short(used.text)}"
-    )
+    return lines.replace("\0", " ")
 
 
 def _short(formula: str) -> str:

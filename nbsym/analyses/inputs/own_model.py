@@ -82,10 +82,14 @@ def _definition(source: Formula | tuple[Formula, Formula], model: Model) -> Defi
     return sides[0], sides[1]
 
 
-def _model_in(path: str | PathLike[str]) -> Model:
+def is_manuscript(path: str | PathLike[str]) -> bool:
     if not isinstance(path, str | PathLike):
         raise InputError(f"using is the path of a manuscript or of a text file; got {path!r:.60}.")
-    if Path(path).suffix.lower() not in _MANUSCRIPTS:
+    return Path(path).suffix.lower() in _MANUSCRIPTS
+
+
+def _model_in(path: str | PathLike[str]) -> Model:
+    if not is_manuscript(path):
         return _listed_in(path)
     from nbsym.analyses.inputs.documents import parts_of
     from nbsym.manuscripts.own_model import model_of
@@ -93,20 +97,23 @@ def _model_in(path: str | PathLike[str]) -> Model:
     return joined(model_of(parts_of(path)))
 
 
-def _listed_in(path: str | PathLike[str]) -> Model:
+def listed_lines(path: str | PathLike[str]) -> list[tuple[int, str]]:
     """A text file has a definition on each line, or `assume` and a claim. A comment starts with #."""
     from nbsym.data.decoding import read_text
 
-    definitions, assumptions = [], []
-    lines = read_text(path, max_bytes=_MOST_BYTES).split("\n")
-    reading = _with_functions(K_STAGE, lines)
-    for number, line in enumerate(lines, 1):
-        words = line.partition("#")[0].split()
+    lines = (line.partition("#")[0].split() for line in read_text(path, max_bytes=_MOST_BYTES).split("\n"))
+    return [(number, " ".join(words)) for number, words in enumerate(lines, 1) if words]
+
+
+def _listed_in(path: str | PathLike[str]) -> Model:
+    definitions, assumptions, lines = [], [], listed_lines(path)
+    reading = _with_functions(K_STAGE, [line for _, line in lines])
+    for number, line in lines:
         try:
-            if words[:1] == ["assume"]:
-                assumptions.append(read_claim(" ".join(words[1:]), reading))
-            elif words:
-                definitions.append(_definition(" ".join(words), reading))
+            if line.startswith("assume "):
+                assumptions.append(read_claim(line.removeprefix("assume "), reading))
+            else:
+                definitions.append(_definition(line, reading))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     if not definitions and not assumptions:

@@ -1,6 +1,7 @@
 """Writing an appendix."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -9,7 +10,7 @@ from sympy import Basic, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
-from nbsym.algebra.model import Model
+from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.quantity import Step
 from nbsym.analyses.inputs.formulas import (
     Formula,
@@ -20,7 +21,8 @@ from nbsym.analyses.inputs.formulas import (
     read_claim,
     read_formula,
 )
-from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
+from nbsym.analyses.inputs.own_model import Assume, Define, Using, is_manuscript, own_model
+from nbsym.analyses.symbolic.checking import check
 from nbsym.analyses.symbolic.deriving import derived
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
@@ -61,7 +63,8 @@ def document(
     r"""Write an appendix on the named quantities and matrices, with a proposition and a proof for each claim.
 
     With no names, it takes the quantities that you define or, if there are none and no claims, the whole
-    catalogue. `variance=True` adds each quantity's delta-method variance. A claim that is not proved is refused.
+    catalogue; with no claims either, it takes those that `using` makes and that are proved.
+    `variance=True` adds each quantity's delta-method variance. A claim that is not proved is refused.
     The suffix chooses the format: .tex, which compiles alone and can be `\input`, .qmd, .md or .docx.
 
     >>> import tempfile
@@ -80,6 +83,8 @@ def document(
         everything = [] if claimed else [*MATRICES, *(name for name in CATALOGUE if name in model.built_in)]
         matrices, formulas, _ = _sorted(_measures(model) or everything, model)
     verdicts = [_proved(decide(claim, model, k=stages)) for claim in claimed]
+    if using is not None and is_manuscript(using) and not names and not claimed:
+        verdicts = list(_proved_in(using, model, stages))
     variances = (
         [derived(each, stages, model, "variance", prevalence) for each in formulas] if variance else []
     )
@@ -111,6 +116,17 @@ def _proved(verdict: Verdict) -> Verdict:
     if not verdict:
         raise InputError(f"Only a proved claim can go in the appendix.\n{verdict}")
     return verdict
+
+
+def _proved_in(paper: str | PathLike[str], model: Model, stages: int | None) -> Iterator[Verdict]:
+    """The manuscript's claims about what it defines, as far as they hold without the words around them."""
+    defined = {name_of(left) for left, _ in model.definitions}
+    links = (link for equation in check(paper, stages).equations for link in equation.links)
+    for source in dict.fromkeys(link.source for link in links if link.status == "proved"):
+        with suppress(InputError):
+            claim = read_claim(f"{{{source}}}" if "\\" not in source else source, model)
+            if names_used(claim) & defined and (verdict := decide(claim, model, k=stages)):
+                yield verdict
 
 
 def _catalogued(formula: Basic, model: Model) -> list[str]:
