@@ -87,3 +87,15 @@ def test_word_gets_real_equations_and_tables(tmp_path, program):
     assert "\\" not in body  # pandoc leaves as LaTeX what it cannot convert
     assert body.count("<m:oMathPara>") == nbsym.document(tmp_path / "a.md").read_text().count("$$") // 2
     assert body.count("<w:tbl>") == 4
+
+
+def test_a_manuscript_gives_its_notation_and_its_claims(tmp_path, faults):
+    (paper := tmp_path / "paper.tex").write_text(
+        r"Let $D, T \in \{1, \dots, K\}$ and $p_{ij} = P(T = i, D = j)$. \[ A_o = \sum_{i=1}^K p_{ii} \]"
+        r"Hence \[ A_o \le 1 \] and \[ A_o \le 1/2 \]"
+    )
+    text = (path := nbsym.document(tmp_path / "a.tex", using=paper)).read_text()
+    assert r"run from 1 to $K$. Write $p_{ij}$ for $P(T = i, D = j)$" in text
+    assert re.findall(r"For every \$K \\ge 2\$,\n\\begin\{equation\}\n(.*?)\. ", text) == [r"A_{o} \le 1"]
+    assert r"\tau" not in text
+    assert faults(path) == []

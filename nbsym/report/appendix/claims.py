@@ -11,7 +11,7 @@ from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Te
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
-_LONGEST = 100.0  # em: a paper leaves longer algebra to the reader
+_LONGEST = 60.0  # em: a paper leaves longer algebra to the reader
 _AT_ONE_SIZE = "exact algebra at that size"
 _TERM_BY_TERM = (
     "Clear any denominators and, as the probabilities add to 1, write both sides as sums over the same indices. "
@@ -68,7 +68,7 @@ def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
     has_names = verdict.definitions or len(steps) < len(verdict.steps)
     parts: Run = ["Substitute the definitions. "] if has_names else []
     if verdict.reasons:
-        because = series(setter.line(reason.line) for reason in verdict.reasons)
+        because = series(dict.fromkeys(tuple(setter.line(reason.line)) for reason in verdict.reasons))
         if all(reason.method == "cauchy_schwarz" for reason in verdict.reasons):
             parts += ["The claim follows because ", *because, ". "]
         else:
