@@ -170,3 +170,10 @@ def test_the_decision_curve_is_the_usual_one_and_passes_the_threshold_in_questio
     assert everyone.get_ydata() == pytest.approx(0.5 - 0.5 * odds)
     assert (set(no_one.get_ydata()), at[0]) == ({0}, 0)
     assert 0.05 < at[-1] < 0.3
+
+
+def test_each_group_has_its_own_prevalence_and_its_own_cautions():
+    frame = subjects(0, 2, 60).assign(site=["A"] * 20 + ["B"] * 40 + ["A"] * 55 + ["B"] * 5)
+    result = evaluate(frame, ["x"], by="site")
+    assert result.to_frame("groups").Prevalence.tolist() == pytest.approx([55 / 75, 5 / 45])
+    assert "Where site is B: few subjects (only 5 in Early)" in prose(result)

@@ -35,7 +35,6 @@ def describe_grey_zone(marker: MarkerResult) -> Description:
         "Grey zones: relative net benefit of ruling out (over treating everyone) and in (over no one)",
         ["Marker", *_COLUMNS.values()],
         [(marker.name, *(estimate(marker, name) for name in _COLUMNS))],
-        "Sensitivity and NPV are those of the rule-out cut; specificity and PPV, of the rule-in cut.",
     )
     return replace(
         plain, methods=_methods(marker, rule), finding=[finding], notes=notes, tables={"grey-zones": table}

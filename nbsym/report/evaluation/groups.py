@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.notes import cautions
+from nbsym.report.evaluation.notes import scarcity
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, prevalence, value_in_words, with_intervals
 from nbsym.report.names import listed, plain_name
 from nbsym.report.numbers import with_interval
@@ -39,11 +39,12 @@ def group_finding(found: Findings) -> list[str]:
 
 
 def group_cautions(found: Findings) -> list[str]:
-    general = set(cautions(found))
+    """A group may be too small where the whole is not."""
+    general = set(scarcity(found))
     return [
-        f"Where {found.by} is {label}: {note}"
+        f"Where {found.by} is {label}: {note[0].lower()}{note[1:]}"
         for label, group in found.groups.items()
-        for note in cautions(group)
+        for note in scarcity(group)
         if note not in general
     ]
 

@@ -22,7 +22,7 @@ def noted(found: Findings) -> list[MarkerResult]:
 
 def cautions(found: Findings) -> list[str]:
     markers = noted(found)
-    notes = [*found.notes, *_subjects_left_out(found), *_scarcity(found), *_markers_left_out(found)]
+    notes = [*found.notes, *_subjects_left_out(found), *scarcity(found), *_markers_left_out(found)]
     notes += _on_ranking(found) if found.plan else _on_tables(found)
     return notes + [note for marker in markers for note in (*describe(marker).notes, *_undefined(marker))]
 
@@ -47,7 +47,7 @@ def _subjects_left_out(found: Findings) -> list[str]:
     return [f"Left out: {listed(parts, most=5)}."] if parts else []
 
 
-def _scarcity(found: Findings) -> list[str]:
+def scarcity(found: Findings) -> list[str]:
     fewest: dict[str, int] = {}
     for marker in noted(found):
         for stage, size in zip(found.stages, () if marker.n is None else marker.n.tolist(), strict=False):

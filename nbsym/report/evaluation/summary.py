@@ -53,8 +53,8 @@ def evaluation_summary(found: Findings) -> Summary:
         rules=[f"{name}: {one.rule}." for name, one in described.items() if one.rule][:_RULES_PRINTED],
         finding=[*answer(found), *group_finding(found)],
         tables=made,
-        notes=cautions(found),
-        details=[*choices(found)[len(found.choices) :], *remarks(found), *group_cautions(found)],
+        notes=[*cautions(found), *group_cautions(found)],
+        details=[*choices(found)[len(found.choices) :], *remarks(found)],
         charts=figures | curve_charts | own_charts,
         lead_chart=_lead_chart(found),
         sections={

@@ -21,6 +21,7 @@ from nbsym.report.evaluation.terms import (
 )
 from nbsym.report.names import counted, listed, plain_name
 from nbsym.report.summary import Cell, Share, Table
+from nbsym.rules.grey_zone import FittedGreyZone
 
 IN_DETAIL = 100  # markers
 _LISTED = 15
@@ -62,9 +63,11 @@ def accuracy(found: Findings) -> Table:
         note = "Cross-validated. Apparent is the gain in the subjects who chose the rule, and is usually too good."
     elif any(map(is_flattered, markers)):
         note = "Not validated: these subjects also chose the cuts, which flatters all but huge studies."
+    if any(isinstance(marker.rule, FittedGreyZone) for marker in markers):
+        note += " A grey zone's sensitivity and NPV are at its rule-out cut; specificity and PPV, at its rule-in cut."
     title = opening(boundary_name(found.setting)) + with_intervals(found)
     columns = ["Marker", "Gain", *(["Apparent"] if corrected else []), *_HEADINGS]
-    return Table(title, columns, rows, note, printed=MANY_MARKERS)
+    return Table(title, columns, rows, note.strip(), printed=MANY_MARKERS)
 
 
 def at_each_boundary(found: Findings) -> dict[int, dict[str, Boundary]]:
