@@ -22,7 +22,7 @@ from sympy import (
 )
 from sympy.core.function import AppliedUndef, Derivative
 
-from nbsym.algebra.indices import Ranges, step, substituted, unused_index
+from nbsym.algebra.indices import Ranges, step, substituted, unused_index, with_plain_indices
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
@@ -73,7 +73,10 @@ class Partials:
         """The derivative in the entry at `indices`. Deltas and steps say where each term applies."""
         terms = [self._switch(region) * value for region, value in self._slope(expr).items()]
         general = dict(zip((limit[0] for limit in self.limits), indices, strict=True))
-        return substituted(with_common_factor(Add(*terms)), general)
+        slope = substituted(with_common_factor(Add(*terms)), general)
+        return with_plain_indices(
+            slope, [index.name for index in indices]
+        )  # no sum's delta is taken for theirs
 
     def radial(self, expr: Expr, name: Expr | None = None) -> Expr:
         """The sum of each entry times the derivative in it, which Euler's theorem makes short."""

@@ -19,6 +19,7 @@ OWN = {
         "precision := Sum(rho[b]*tau[b,b]/called[b], (b, 0, k-1))/k",
         "near := Sum(rho[d]*tau[d-1,d], (d, 1, k-1)) + Sum(rho[d]*tau[d+1,d], (d, 0, k-2))",
         "ends := log(tau[k-1,k-1]*rho[1]) + sqrt(tau[0,0]*tau[1,0]) + Abs(tp - fn)",
+        "inner := rho[0]/(1 + Sum(KroneckerDelta(d, 0) - tau[d,0], (d, 0, k-2))**2)",
         "worst := MaxOver(rho[d]*(1 - tau[d,d]), (d, 0, k-1))",
     ]
 }
@@ -41,6 +42,7 @@ def value(name, rates, shares):
         "precision": np.mean(np.diag(joint) / called),
         "near": np.diag(joint, 1).sum() + np.diag(joint, -1).sum(),
         "ends": np.log(rates[-1, -1] * shares[1]) + np.sqrt(rates[0, 0] * rates[1, 0]) + abs(tp - fn),
+        "inner": shares[0] / (1 + (1 - rates[:-1, 0].sum()) ** 2),
         "worst": (shares * (1 - np.diag(rates))).max(),
         "rnb_rule_in": (tp - R * fp) / sick,
         "rnb_rule_out": (joint[0, 0] - fn / R) / shares[0],
@@ -68,7 +70,7 @@ def table(k):
 
 
 NAMES = "kappa f1 precision near ends worst rnb_rule_in rnb_rule_out gplr youden under_staged over_staged"
-NAMES = [*NAMES.split(), "relative_utility"]
+NAMES = [*NAMES.split(), "inner", "relative_utility"]
 
 
 @pytest.mark.parametrize("k", [2, 3])
