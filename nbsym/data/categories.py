@@ -47,7 +47,7 @@ class Labelled:
         return Column(self.name, table[column.index], names, column.ordered)
 
     def as_codes(self) -> Column:
-        """Equal labels get equal numbers, and no names: there may be as many as there are families in a country."""
+        """Equal labels get equal numbers. Naming them too would take seconds where there are a million."""
         column = distinct(self.cells, self.name)
         usual = MISSING | set(map(shown, self.missing))
         seen: dict[Any, int] = {}

@@ -15,7 +15,7 @@ from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_text, listed, quoted
-from nbsym.data.stages import MAX_LABELS, Order, split_index
+from nbsym.data.stages import MAX_LABELS, Order
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError, suggestion
 
@@ -87,7 +87,7 @@ class Cohort(Rows):
         self._sorted: dict[str, Sorted] = {}
         self.stage = self._roles[0]
         staging = self.sheet.stages(stage, order=order, missing=self._missing)
-        self.stages, self.codes, self.order_given = staging.labels, staging.codes, staging.given
+        self.stages, self.codes = staging.labels, staging.codes
         used = self.codes >= 0
         self.left_out = {"where": len(whole) - len(used), "stage": len(used) - int(np.count_nonzero(used))}
         self.left_out["weight"] = 0
@@ -143,11 +143,7 @@ class Cohort(Rows):
         cohort._whole = Sheet(mapping_source(columns))
         Rows.__init__(cohort, cohort._whole)
         cohort._parsed = {(name, None): Column(name, values) for name, values in columns.items()}
-        cohort.stages, cohort.codes, cohort.order_given = (
-            list(stages),
-            codes.astype(np.int8, copy=False),
-            True,
-        )
+        cohort.stages, cohort.codes = list(stages), codes.astype(np.int8, copy=False)
         cohort.stage, cohort.options, cohort._roles, cohort._sorted = "stage", {}, [], {}
         cohort.design = design
         cohort.left_out = dict.fromkeys(("where", "stage", "weight"), 0)
@@ -225,10 +221,6 @@ class Cohort(Rows):
             )
         return {(column.levels or ())[at]: self.subset(column.values == at) for at in present}
 
-    def stage_index(self, split: Any) -> int:
-        """The position of the stage that `split` names as the mildest diseased one."""
-        return split_index(self.stages, split)
-
     def split_at(self, first_diseased: int) -> Self:
         """The same subjects in two stages: those before this position, and the rest."""
         if self.k == 2:
@@ -294,7 +286,7 @@ def _design(
     weights, cluster, strata = (sampling[role] for role in _SAMPLING)
     design = design_of(
         None if weights is None else Column(everyone.name_of(weights), everyone.sheet.numbers(weights)),
-        None if cluster is None else everyone._labelled(everyone.name_of(cluster)).as_codes(),
+        None if cluster is None else everyone.identities(cluster),
         None if strata is None else everyone.categories(strata),
         used,
         everyone.place,

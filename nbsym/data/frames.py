@@ -43,6 +43,7 @@ def frame_source(frame: Any) -> Source:
     if not hasattr(frame, "iloc"):
         names = _names(frame)
         return Source(names, len(frame), partial(_foreign_columns, frame), place_in(()))
+    frame = frame.copy(deep=False)  # columns are read later, by when its owner may have changed it
     names = [str(name) for name in frame.columns.tolist()]
     return Source(names, len(frame), partial(_pandas_columns, frame), place_in(frame), index=frame.index)
 

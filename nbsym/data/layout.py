@@ -56,11 +56,11 @@ def labels_first(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[in
     """The columns' positions, with those that label the rows in front. Row numbers before a label are left out."""
     written = list(range(len(names)))
     numeric = [sum(is_numeric(row[at]) for row in rows) for at in written]
-    if (
-        not rows
-        or numeric[0] < len(rows)
-        or role_of_name(split_corner(names[0])[0]) not in (None, *map(role_of_name, names[1:-1]))
-    ):
+    first_names_the_rows = role_of_name(split_corner(names[0])[0]) not in (
+        None,
+        *map(role_of_name, names[1:-1]),
+    )
+    if not rows or numeric[0] < len(rows) or first_names_the_rows:
         return written
     labels = [at for at in written if not numeric[at] and all(folded(row[at]) not in MISSING for row in rows)]
     named = [at for at in written if folded(names[at]) in ("result", "action")]

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -120,6 +121,11 @@ class Rows:
         labelled = self._labelled(name)
         found = labelled.by_levels(self._levels[name]) if name in self._levels else labelled.as_found()
         return Column(name, self._own(found.values), found.levels, found.ordered)
+
+    def identities(self, column: str) -> Column:
+        """The column with a number for each distinct value, but no levels to name them."""
+        found = self._labelled(self.name_of(column)).as_codes()
+        return replace(found, values=self._own(found.values))
 
     def among(self, where: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
         """Which rows hold, in each of these columns, one of its values."""

@@ -205,15 +205,10 @@ def _mostly_numbers(cells: Any) -> bool:
             return True
     elif isinstance(cells, Packed):
         with suppress(ValueError):  # settles most columns at once
-            return bool(
-                np.isfinite(np.array(cells.text.split(Packed.GAP, 9)[:9], float)).all()
-            ) or _spell_numbers(cells)
+            if np.isfinite(np.array(cells.text.split(Packed.GAP, 9)[:9], float)).all():
+                return True
     elif (cells := plain_array(cells, "A column")).dtype.kind in "biuf":
         return bool((cells == cells).any())
-    return _spell_numbers(cells)
-
-
-def _spell_numbers(cells: Any) -> bool:
     texts = {folded(cell) for cell in distinct(cells, "A column").values[:1000]} - MISSING
     numbers = sum(is_numeric(text) for text in texts)
     return 2 * numbers > len(texts)

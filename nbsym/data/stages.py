@@ -32,7 +32,6 @@ Order = str | Iterable[Any]
 class Stages:
     labels: list[str]  # from disease-free to most severe; pooled labels are joined by "|"
     codes: NDArray[np.int8]  # for each row, a position in `labels`, or -1 if the stage is missing
-    given: bool  # whether the user gave the order
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def encode_stages(
             f"No subject has the stage {listed(empty)}; {quoted(name)} holds {held or 'no stage'}. "
             "Give an --order without it, or pool it with a neighbour as in 'a|b,c'."
         )
-    return Stages(names, _looked_up(table, column.index), given=order is not None)
+    return Stages(names, _looked_up(table, column.index))
 
 
 def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str]]:

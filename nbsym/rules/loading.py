@@ -43,9 +43,9 @@ def load_rule(path: str | PathLike[str]) -> FittedRule:
         )
     try:
         if type(version) is not int or version < 1:
-            raise InputError(f"format_version must be a whole number from 1; it is {str(version)[:60]}.")
+            raise InputError(f"format_version must be a whole number from 1; it is {repr(version)[:60]}.")
         if not isinstance(kind, str) or kind not in KINDS:
-            raise InputError(f"kind must be one of {', '.join(KINDS)}; it is {str(kind)[:60]}.")
+            raise InputError(f"kind must be one of {', '.join(KINDS)}; it is {repr(kind)[:60]}.")
         return from_record(KINDS[kind], record, "the rule")
     except InputError as error:
         raise InputError(f"{path} is damaged: {error} {again}") from None

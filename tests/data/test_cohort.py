@@ -48,6 +48,12 @@ def test_a_domain_keeps_the_clusters_of_the_whole_design():
     assert study(where={"site": "S"}, **design).left_out == {"where": 4, "stage": 0, "weight": 1}
 
 
+def test_changing_the_frame_afterwards_does_not_shuffle_a_cohort():
+    cohort = study(frame := FRAME.copy())
+    frame["x"] = np.sort(frame.x)
+    assert_array_equal(cohort.numbers("x"), study().numbers("x"))
+
+
 def test_cells_outside_the_domain_are_not_read():
     frame = FRAME.assign(x=["<1"] + [2] * 7, dx=["other", *FRAME.dx[1:]])
     assert study(frame, where={"site": "S"}).numbers("x").tolist() == [2] * 4

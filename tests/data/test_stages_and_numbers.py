@@ -38,7 +38,7 @@ SEVERITY = pd.Categorical(["severe", "none", None, "mild"], ["none", "mild", "se
 )
 def test_stages_are_numbered(values, options, labels, codes):
     stages = encode_stages(values, **options)
-    assert (stages.labels, stages.codes.tolist(), stages.given) == (labels, codes, "order" in options)
+    assert (stages.labels, stages.codes.tolist()) == (labels, codes)
 
 
 @pytest.mark.parametrize(
