@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol
+from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol, count_ops, expand_mul
 
 from nbsym.algebra.catalogue import prevalence
 from nbsym.algebra.indices import Ranges, margin_of
@@ -53,28 +53,27 @@ class Calculus:
         """With one sample, from which the prevalences are estimated too."""
         roles, ranges = self.roles, Ranges(self.roles.size)
         if roles.is_joint:
-            if (slope := self.slope(self._cell)) == 0:
-                return S.Zero
-            scale, slope = slope.as_independent(*roles.letters, as_Add=False)
-
+            scale, slope, mean = self._scaled(self._cell)
             first, second = ((letter, roles.first, roles.last) for letter in roles.letters)
 
             def row(at: Expr, where: Ranges) -> Expr:
                 square = where.decided(slope, {first[0]: at}) ** 2
                 return _weighted_sum(square, lambda other: Indexed(roles.table, at, other), second, where)
 
-            mean = with_common_factor(self._partials(self._cell).radial(self.expr) / scale)
             return scale**2 * (ranges.summed(row, first, slope) - mean**2) / size
         within = self._within_stages(lambda stage: size * roles.share(stage))
         if roles.prevalences is None:
             return within
-        share = roles.prevalences[roles.stage[0]]
-        if (slope := self.slope(share)) == 0:
-            return within
-        scale, slope = slope.as_independent(roles.stage[0], as_Add=False)
-        mean = with_common_factor(self._partials(share).radial(self.expr) / scale)
+        scale, slope, mean = self._scaled(roles.prevalences[roles.stage[0]])
         between = _weighted_sum(slope**2, roles.share, roles.stage, ranges) - mean**2
         return within + self.named(scale**2 * between, ranges) / size
+
+    def _scaled(self, entry: Indexed) -> tuple[Expr, Expr, Expr]:
+        """The denominator that the slopes in an array share, and less that, a slope and their weighted mean."""
+        slope, mean = self.slope(entry), self._partials(entry).radial(self.expr)
+        constant = Mul.make_args(slope.as_independent(*entry.indices, as_Add=False)[0])
+        scale = Mul(*(part for part in constant if part.is_Pow and part.exp.is_negative))
+        return scale, slope / scale, with_common_factor(mean / scale)
 
     def cut_balances(
         self, density: Callable[[Expr, Expr], Expr], stages: int | None
@@ -159,6 +158,16 @@ def _difference(one: Expr, other: Expr) -> Expr:
     )
 
 
+def _shortened(product: Expr) -> Expr:
+    """A product in which each bracket has lost its common factor, and is multiplied out if that is shorter."""
+
+    def bracket(part: Expr) -> Expr:
+        return min(part, expand_mul(part), key=count_ops) if part.is_Add and not part.has(Sum) else part
+
+    parts = (with_common_factor(part) if part.is_Add else part for part in Mul.make_args(product))
+    return Mul(*(bracket(factor) for part in parts for factor in Mul.make_args(part)))
+
+
 def _spread(value: Expr, chance: Callable[[Expr], Expr], whole: Expr, limit: Limit, ranges: Ranges) -> Expr:
     """The variance of `value` in one multinomial draw, times the square of the `whole` that `chance` sums to."""
     if value == 0:
@@ -168,7 +177,7 @@ def _spread(value: Expr, chance: Callable[[Expr], Expr], whole: Expr, limit: Lim
             value = delta * ranges.decided(value / delta, {limit[0]: at})
             break
     scale, value = value.as_independent(limit[0], as_Add=False)
-    mean = _weighted_sum(value, chance, limit, ranges)
+    scale, mean = _shortened(scale), _weighted_sum(value, chance, limit, ranges)
     if isinstance(value, KroneckerDelta) or margin_of(value) is not None:
         return Mul(scale**2, mean, whole - mean)
     return scale**2 * (whole * _weighted_sum(value**2, chance, limit, ranges) - mean**2)

@@ -1,12 +1,16 @@
 """A manuscript's own arrays, definitions and notation, as a Model for other commands."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 
-from sympy import Basic, Symbol
+from sympy import Basic, Function, Indexed, S, Symbol
 
-from nbsym.algebra.model import K_STAGE, Model, name_of
+from nbsym.algebra.catalogue import CATALOGUE
+from nbsym.algebra.model import Array, Model, name_of
+from nbsym.algebra.symbols import tau
 from nbsym.errors import InputError
 from nbsym.manuscripts.documents.stream import Part
 from nbsym.manuscripts.judging import Walk
@@ -16,7 +20,10 @@ from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.surveying import surveyed
+from nbsym.notation.nodes import replaced
 from nbsym.proof.limits import Unsupported
+
+_UNNAMED = re.compile(r"P\((?:\w+ \| )?(?P<stage>\w+)\)")
 
 
 def model_of(parts: Iterable[Part]) -> Model:
@@ -24,48 +31,78 @@ def model_of(parts: Iterable[Part]) -> Model:
     (tidy,), knowledge = surveyed([list(parts)], None)
     Walk(knowledge, None, is_quiet=True).through(tidy)
     knowledge.expansion(None)
-    base = knowledge.vocabulary.model
-    arrays = {name: array for name, array in knowledge.all_arrays().items() if name not in base.ranks}
-    for factor in knowledge.factors():
-        if factor.name in arrays:
-            stages = [
-                axis for axis, variable in enumerate(factor.axes) if CONVENTIONAL.get(variable) == DISEASE
-            ]
-            arrays[factor.name] = replace(
-                arrays[factor.name], stage_axis=stages[0] if len(stages) == 1 else None
-            )
-    definitions, sizes = (
-        [],
-        [size for array in arrays.values() for _, last in array.axes for size in last.free_symbols],
-    )
-    assumptions = []
-    for meaning in _in_order_of_use(knowledge):
-        if name_of(meaning.subject) not in arrays and (lowering := _lowered(meaning.value, knowledge)):
-            definitions.append((meaning.subject, lowering.lowered[0]))
+    base, arrays = knowledge.vocabulary.model, _arrays(knowledge)
+    spellings = dict(knowledge.reader.names.spellings)
+    sizes = [size for array in arrays.values() for _, last in array.axes for size in S(last).free_symbols]
+    definitions, meanings = [], _in_order_of_use(knowledge)
+    functions = {meaning.subject.name for meaning in meanings if meaning.subject.is_Function}
+    for meaning in meanings:
+        # An array that sums to 1 is no formula, but the author may say how it is made of tau.
+        is_formula = name_of(meaning.subject) not in arrays or meaning.value.has(tau)
+        if is_formula and (lowering := _lowered(meaning.value, knowledge)):
+            definitions.append((meaning.subject, _with_calls(lowering.lowered[0], functions)))
             sizes += lowering.model.sizes
-    for premise in knowledge.standing:
-        if lowering := _lowered(premise.claim, knowledge):
-            assumptions.append(lowering.lowered[0])
+            for array in (array for array in lowering.tables.arrays if array.name.startswith("P(")):
+                arrays[array.name] = replace(array, stage_axis=len(array.axes) - 1)
+                spellings[array.name] = _spelt(array.name, spellings)
+    lowerings = (_lowered(premise.claim, knowledge) for premise in knowledge.standing)
     defined = {subject for subject, _ in definitions}
-    spellings = knowledge.reader.names.spellings
     return base.without(*({name_of(subject) for subject in defined} & set(base.built_in))).extended(
         sizes=[size for size in sizes if size not in defined],
         arrays=arrays.values(),
         definitions=definitions,
-        assumptions=assumptions,
+        assumptions=[_with_calls(lowering.lowered[0], functions) for lowering in lowerings if lowering],
         spellings=[(name, latex) for name, latex in spellings.items() if name not in base.ranks],
     )
 
 
+def _arrays(knowledge: Knowledge) -> dict[str, Array]:
+    """The author's arrays, with the axis of the true stage where its variable has a usual name."""
+    built_in = knowledge.vocabulary.model.ranks
+    arrays = {name: array for name, array in knowledge.all_arrays().items() if name not in built_in}
+    for factor in (factor for factor in knowledge.factors() if factor.name in arrays):
+        stages = [axis for axis, variable in enumerate(factor.axes) if CONVENTIONAL.get(variable) == DISEASE]
+        arrays[factor.name] = replace(arrays[factor.name], stage_axis=stages[0] if len(stages) == 1 else None)
+    return arrays
+
+
 def _lowered(tree: Basic, knowledge: Knowledge) -> Lowering | None:
-    """With its names kept. None if it needs a joint table to which the author has given no name."""
-    kept = {Symbol(name): Symbol(name) for name in K_STAGE.built_in}
+    """With its names kept. None if it needs a table other than the author's, or the rates and prevalences."""
+    vocabulary = copy(knowledge.vocabulary)
+    vocabulary.formulas = {
+        name: value for name, value in vocabulary.formulas.items() if name not in CATALOGUE
+    }
     with suppress(InputError, Unsupported):
-        lowering = Lowering([tree], knowledge, Expansion(Definitions(), knowledge.vocabulary, None, kept))
+        lowering = Lowering([tree], knowledge, Expansion(Definitions(), vocabulary))
         names = {name_of(part) for part in made.parts_of(lowering.lowered[0]) if made.is_lone(part)}
-        is_hidden = any(name.startswith(("cell_", "P(", "E[")) for name in names) or lowering.stands_for
-        return None if is_hidden else lowering
+        hidden = (name for name in names if name.startswith(("cell_", "P(", "E[")))
+        return None if lowering.stands_for or not all(map(_is_by_stage, hidden)) else lowering
     return None
+
+
+def _is_by_stage(name: str) -> bool:
+    table = _UNNAMED.fullmatch(name)
+    return bool(table and CONVENTIONAL.get(Symbol(table["stage"])) == DISEASE)
+
+
+def _spelt(name: str, spellings: Mapping[str, str]) -> str:
+    """The LaTeX for an entry of P(D) or of P(T | D)."""
+    variables = (spellings.get(variable, variable) for variable in name[2:-1].split(" | "))
+    return "P({})".format(r" \mid ".join(f"{variable} = #{at}" for at, variable in enumerate(variables, 1)))
+
+
+def _with_calls(tree: Basic, functions: Collection[str]) -> Basic:
+    """Lowering makes an array of a function of indices, which would hide the function's definition."""
+
+    def call(part: Basic) -> Basic | None:
+        name = name_of(part).removesuffix("()")
+        return (
+            Function(name)(*part.indices)
+            if isinstance(part, Indexed) and name in functions and name != name_of(part)
+            else None
+        )
+
+    return replaced(tree, call)
 
 
 def _in_order_of_use(knowledge: Knowledge) -> list[Meaning]:

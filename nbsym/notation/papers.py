@@ -18,6 +18,14 @@ from nbsym.notation.staging import from_stages, names_of
 def joined(paper: Model) -> Model:
     """The model that `using` gives, from the one that a document states."""
     paper = _counting_from_one(_with_numbered_names(paper))
+    for definition in paper.definitions:
+        if oriented := with_stage_axis(paper, definition):
+            paper = replace(
+                oriented, definitions=tuple(each for each in paper.definitions if each != definition)
+            )
+    used = set().union(*(names_used(right) for _, right in paper.definitions))
+    if paper.catalogue and roles_of(paper) != STANDARD and not used & {tau.name, rho.name}:
+        paper = _without_catalogue(paper)  # so that it is written again in the author's arrays
     paper = replace(paper, definitions=tuple(in_order_of_use(paper.definitions, paper)))
     return with_one_size(with_catalogue(paper))
 
@@ -65,10 +73,15 @@ def _counting_from_one(paper: Model) -> Model:
         return paper
     axis = (1, lasts.pop())
     standard = [Array(tau.name, (axis, axis), sums_over=(0,)), Array(rho.name, (axis,), sums_over=(0,))]
-    own = [array for array in paper.arrays if array not in K_STAGE.arrays]
-    arrays = (*own, *(array for array in standard if array.name in built_in))
-    sizes = tuple(dict.fromkeys([axis[1], *(size for size in paper.sizes if size != k)]))
-    return replace(paper, sizes=sizes, arrays=arrays, catalogue=(), size_defaults=())
+    return _without_catalogue(paper).extended(
+        sizes=axis[1:], arrays=[each for each in standard if each.name in built_in]
+    )
+
+
+def _without_catalogue(paper: Model) -> Model:
+    own = tuple(array for array in paper.arrays if array not in K_STAGE.arrays)
+    sizes = tuple(size for size in paper.sizes if size != k) or paper.sizes
+    return replace(paper, sizes=sizes, arrays=own, catalogue=(), size_defaults=())
 
 
 def with_one_size(model: Model) -> Model:

@@ -40,6 +40,13 @@ $$\kappa = 1 - \frac{\sum_{r=0}^{C-1}\sum_{s=0}^{C-1} (r-s)^2 q_{rs}}
 CASES = r"""Let $p_{ij} = P(T=i, D=j)$, for $i,j=1,\dots,3$.
 \[ L_{ij} = \begin{cases} 0 & i = j \\ 2 & i < j \\ 1 & \text{otherwise} \end{cases} \]
 \[ R = \sum_{i=1}^3\sum_{j=1}^3 L_{ij} p_{ij} \]"""
+UNNAMED = r"""Let $D \in \{1,\dots,K\}$ and $T \in \{1,\dots,K\}$. With the loss $L(t,d) = |t-d|$,
+\[ R = \sum_{t=1}^K\sum_{d=1}^K L(t,d) P(T=t, D=d). \]"""
+CELLS = r"\[ F_1 = \frac{2\,TP}{2\,TP + FP + FN} \]"
+LINKED = (
+    "% nbsym: assume \\sum_{i=1}^K\\sum_{j=1}^K p_{ij} = 1\n% nbsym: p_{ij} := \\rho_{j-1} \\tau_{i-1,j-1}\n"
+)
+LINKED += r"\[ R := \frac{1}{K}\sum_{j=1}^K \frac{p_{jj}}{\sum_{i=1}^K p_{ij}} \]"
 COUNTED = r"\[ A = \frac{\sum_{i=1}^K c_{ii}}{\sum_{i=1}^K\sum_{j=1}^K c_{ij}} \]"
 
 
@@ -89,6 +96,9 @@ def test_the_variance_for_every_size_is_that_of_statsmodels():
         (JOINT, "kappa_w", QUADRATIC),
         (TAU_FROM_ONE, "A", mean_absolute_error(TRUTH, CALLED)),
         (FROM_ZERO, "kappa", QUADRATIC),
+        (UNNAMED, "R", mean_absolute_error(TRUTH, CALLED)),
+        (CELLS, "F_1", f1_score(TRUTH > 0, CALLED > 0)),
+        (LINKED, "R", recall_score(TRUTH, CALLED, average="macro")),
         (CASES, "R", (2 * (5 + 1 + 7) + 6 + 2 + 4) / 100),
     ],
     ids=lambda value: value if str(value).isidentifier() else "",
