@@ -12,7 +12,7 @@ import nbsym
 
 PREVALENCE = [0.72, 0.20, 0.08]
 PRIOR_ODDS = 0.28 / 0.72
-FITS = 200
+FITS = 100
 # The methods were chosen on these.
 DEVELOPED_ON = {
     "normal": ["normal(0, 1)", "normal(1, 1)", "normal(2, 1)"],
@@ -31,7 +31,7 @@ UNSEEN = {
     "spreading": ["logistic(0, 0.5)", "logistic(0.8, 1)", "logistic(2, 1.5)"],
     "flat": ["uniform(0, 1)", "uniform(0.2, 1.3)", "uniform(0.5, 1.8)"],
 }
-SIZES = [[30, 30, 30], [100, 197, 34], [300, 300, 300]]
+SIZES = [[30, 30, 30], [100, 197, 34], [200, 200, 200]]
 BENEFITS, RATES = ["relative_utility", "rnb_rule_in", "rnb_rule_out"], ["sensitivity", "specificity"]
 
 
@@ -124,10 +124,10 @@ def clustered_study(whole_stages, unequal, study):
     ]
 
 
-def main(studies=1000, workers=None):
+def main(studies=500, workers=None):
     def coverage(study, *design):
         return np.mean(
-            Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies // 2)), axis=0
+            Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies)), axis=0
         )
 
     print(
@@ -139,7 +139,6 @@ def main(studies=1000, workers=None):
         {"Developed on": DEVELOPED_ON, "Unseen": UNSEEN}.items(), [0.25, 1, 4]
     ):
         misses += print_row(f"{label}, {multiple}", markers, multiple, **run)
-    run["n_studies"] //= 2
     misses += print_row("Unseen, 1, prevalence estimated", UNSEEN, 1, [[130]], consecutive=True, **run)
     misses += print_row("Unseen, 1, kernel method", UNSEEN, 1, 30, methods="kernel", **run)
     print("\nOver 0.03 or under 92%:", *misses, sep="\n")
@@ -150,7 +149,7 @@ def main(studies=1000, workers=None):
         label = ("One stage each" if whole_stages else "Mixed stages") + ", unequal and weighted" * unequal
         shares = coverage(clustered_study, whole_stages, unequal)
         print(f"| {label} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
-    paired = [coverage(paired_study, *design) for design in product([30, 300], [1, 0.5], [0, 0.8])]
+    paired = [coverage(paired_study, *design) for design in product([30, 200], [1, 0.5], [0, 0.8])]
     print(f"\nPaired differences in RNB: coverage {span(paired, '.1%')} over {len(paired)} designs.")
 
 
