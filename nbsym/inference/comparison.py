@@ -122,7 +122,8 @@ def _crossings() -> Kernel:
 
 def contrast(pair: Mapping[str, Assessment]) -> Comparison:
     """Two tests by name, without intervals."""
-    parts, ratios = {}, []
+    parts: dict[str, float] = {}
+    ratios = []
     for role, found in zip(("first", "second"), pair.values(), strict=True):
         setting, tau = found.setting, found.expected_tau
         values = setting.quantities(tau)
@@ -159,7 +160,7 @@ def paired(pair: Mapping[str, Assessment], cohort: Cohort, both: Flags) -> Compa
     )
     variances = variance_of_total(tau_first - tau_second + (rho_first - rho_second), cohort)
     variances += ((_between_repeats(first, names) - _between_repeats(second, names)) ** 2).sum(axis=1)
-    if not np.array_equal(*results):
+    if not np.array_equal(results[0], results[1]):
         unvarying = np.allclose(tau_first, tau_second, rtol=0, atol=1e-12 / len(cohort), equal_nan=True)
         variances += _small_sample_variance(
             first, names, every_stage=unvarying or first.resampled or second.resampled
@@ -198,7 +199,8 @@ def between_groups(pair: Mapping[str, Assessment], cohorts: Sequence[Cohort]) ->
     """One marker in two groups of subjects, who may share clusters."""
     first, second = pair
     differences = _differences(*pair.values())
-    names, design, shared = list(differences), cohorts[0].design, 0.0
+    names, design = list(differences), cohorts[0].design
+    shared = np.zeros(len(names))  # twice their covariance, negated
     tables = [(found.table, found.setting) for found in pair.values() if found.table is not None]
     variances = sum(
         np.fmax.reduce([one.standard_errors(setting, names) for one in table.with_padded(setting)]) ** 2

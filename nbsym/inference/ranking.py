@@ -30,7 +30,7 @@ class Ranking:
         names = list(markers)
         if len(names) == 1:
             return cls(names, [])
-        unvalidated = [found.validated_tau is None for found in markers.values()]
+        unvalidated = np.array([found.validated_tau is None for found in markers.values()])
         alone = [names[at] for at in np.lexsort((-_gains(markers, setting), unvalidated))]
         leaders = alone[: max((alone.index(name) + 1 for pair in pairs for name in pair), default=0)]
         beats = np.eye(len(leaders), dtype=bool)

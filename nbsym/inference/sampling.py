@@ -38,7 +38,10 @@ def freedom_at_boundary(design: Design, diseased: Flags) -> float:
     if not design.clustered:
         return inf
     sides = (np.bincount(design.clusters, design.weights * side) for side in (diseased, ~diseased))
-    return max(min(degrees_of_freedom(design), *(effective_size(totals) - 1 for totals in sides)), 1)
+    return max(
+        min(degrees_of_freedom(design), *(effective_size(totals.astype(np.float64)) - 1 for totals in sides)),
+        1,
+    )
 
 
 def cluster_totals(influences: Floats, design: Design) -> Floats:

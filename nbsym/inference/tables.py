@@ -29,9 +29,7 @@ class DesignCovariance:
     totals: Floats  # (..., results + 1, k)
     covariance: Floats
     freedom: float
-    replicated: Floats | None = (
-        None  # the covariance of tau's errors over replicates, with the rule fitted again
-    )
+    replicated: Floats | None = None  # of tau's errors over replicates, with the rule fitted again
 
 
 @dataclass(frozen=True)
@@ -42,9 +40,7 @@ class Table:
     sizes: Counts  # (..., k): the subjects behind each column; under weights, their effective number
     possible: Flags  # (..., results): those that the test can give at all
     design: DesignCovariance | None = None  # without it each column is multinomial
-    refitting: Floats | None = (
-        None  # (..., cells, cells): the covariance that choosing the rule adds to tau's
-    )
+    refitting: Floats | None = None  # (..., cells, cells): what choosing the rule adds to tau's covariance
 
     @classmethod
     def of(cls, fit: Fit, cohort: Cohort | None = None, split: int = 1) -> "Table":

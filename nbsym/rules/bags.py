@@ -34,7 +34,7 @@ class Bags:
     @cached_property
     def _kept(self) -> Integers:
         """The subjects with some weight, counted on from one resample into the next to make one sorted array."""
-        kind = np.int32 if self.slots.size < 2**31 else np.int64
+        kind: Any = np.int32 if self.slots.size < 2**31 else np.int64
         return np.cumsum(self.slots.astype(bool, copy=False), dtype=kind).reshape(self.slots.shape)
 
     @cached_property

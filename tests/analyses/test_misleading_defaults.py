@@ -33,6 +33,9 @@ def test_a_row_number_is_no_marker_unless_it_is_named():
     data = {"row": np.arange(1, 61), "stage": stage, "x": np.random.default_rng(0).normal(stage)}
     result = nbsym.evaluate(data, "stage", n_resamples=20)
     assert (result.ranking, result.to_dict()["identifiers"]) == (["x"], ["row"])
+    assert nbsym.evaluate(data | {"site": np.arange(60) % 2}, "stage", by="site", n_resamples=0).ranking == [
+        "x"
+    ]
     assert nbsym.evaluate(data, "stage", ["row", "x"], n_resamples=20).ranking == ["row", "x"]
 
 

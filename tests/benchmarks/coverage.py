@@ -126,9 +126,7 @@ def clustered_study(whole_stages, unequal, study):
 
 def main(studies=500, workers=None):
     def coverage(study, *design):
-        return np.mean(
-            Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies)), axis=0
-        )
+        return np.mean(Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies)), axis=0)
 
     print(
         "| Markers, r over the prior odds | Apparent bias | Validated bias | Width | Benefits | Rates | Cuts |"

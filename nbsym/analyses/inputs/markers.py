@@ -40,6 +40,8 @@ def rules_for(
 ) -> tuple[dict[str, Rule], list[str]]:
     """The rules by name, and the identifiers that were passed over. `options` are those of `evaluate`."""
     columns, identifiers = cohort.markers(None if markers is None else columns_named(markers))
+    if markers is None and options.get("by") is not None:
+        columns, _ = cohort.markers([column for column in columns if column != cohort.name_of(options["by"])])
     shared = {name: options[name] for name in CUT_OPTIONS if name in options}
     rules: dict[str, Rule] = {}
     plain = []

@@ -1,7 +1,7 @@
 """From a user's options to the setting in which tests are judged."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -41,7 +41,7 @@ class SettingOptions:
     harm: float = 0.0
     split: Any = None
     level: float = 0.95
-    quantities: str | Sequence[str] = ()
+    quantities: Any = ()
     criteria: Sequence[str] = ()
     targets: Sequence[str] = ()  # claims
     define: Any = ()
@@ -119,7 +119,9 @@ class SettingOptions:
 
     def _with_quantities(self, setting: Setting) -> Setting:
         """What cuts aim at is reported too. Definitions on their own are taken as a request to evaluate them."""
-        names = [self.quantities] if isinstance(self.quantities, str) else list(self.quantities or ())
+        asked = () if self.quantities is None else self.quantities
+        names = list(asked) if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
+        unasked = not names
         names += [name for name in self.criteria if name not in BUILT_IN_CRITERIA]
         if not (names or self.define or self.assume or self.using):
             return setting
@@ -130,7 +132,7 @@ class SettingOptions:
         model = own_model(self.define, self.assume, self.using)
         words = {word for claim in self.targets for word in re.findall(r"\w+", claim)}
         names += [name for name in own_names(model) if name in words]
-        if not self.quantities and self.using is None:
+        if unasked and self.using is None:
             names += final_names(model)
         return with_quantities(setting, map(str, names), model)
 

@@ -1,6 +1,6 @@
 """The result of `evaluate` and `evaluate_table`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nbsym.analyses.result import Result
@@ -18,9 +18,8 @@ class Evaluation(Findings, Result):
 
     @classmethod
     def of(cls, found: Findings) -> "Evaluation":
-        return cls(
-            **vars(found) | {"groups": {label: cls.of(group) for label, group in found.groups.items()}}
-        )
+        groups = {label: cls.of(group) for label, group in found.groups.items()}
+        return replace(cls(**vars(found)), groups=groups)
 
     def to_dict(self) -> dict[str, Any]:
         return strict(_record(self))

@@ -66,9 +66,7 @@ def scarcity(found: Findings) -> list[str]:
     largest = found.sample.largest_clusters if found.sample else None
     if largest is not None and largest.max() > _DOMINANT_CLUSTER:
         stage = any_of([found.stages[largest.argmax()]], found.setting)
-        notes.append(
-            f"One cluster holds {percent(largest.max())} of {stage}, so the intervals may be too narrow."
-        )
+        notes.append(f"One cluster holds {percent(largest.max())} of {stage}, so the intervals are rough.")
     return notes
 
 
