@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 import nbsym
 from tests.benchmarks.timing import KINDS, Row, best_time, measured, sample, timed_in_r
@@ -47,21 +48,12 @@ def five_stages():
         )
 
 
-def out_of_bag_by_sklearn(values, diseased, resamples=1000):
-    rng = np.random.default_rng(0)
-    strata = [np.flatnonzero(diseased == side) for side in (0, 1)]
-    rates = []
-    for _ in range(resamples):
-        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
-        positive = values >= youden_by_sklearn(values[drawn], diseased[drawn])[1]
-        left_out = np.bincount(drawn, minlength=len(values)) == 0
-        rates.append(
-            [
-                positive[left_out & (diseased == side)].sum() / max((left_out & (diseased == side)).sum(), 1)
-                for side in (0, 1)
-            ]
-        )
-    return np.diff(np.mean(rates, axis=0))[0]
+def cross_validated_by_sklearn(values, diseased, repeats=200):
+    youdens = []
+    for train, test in RepeatedStratifiedKFold(n_repeats=repeats, random_state=0).split(values, diseased):
+        positive = values[test] >= youden_by_sklearn(values[train], diseased[train])[1]
+        youdens.append(positive[diseased[test] == 1].mean() - positive[diseased[test] == 0].mean())
+    return np.mean(youdens)
 
 
 def resampling():
@@ -73,7 +65,7 @@ def resampling():
                 lambda frame=frame: nbsym.evaluate(frame, "y", ["x"], direction="higher")
             )
             marker = result.markers["x"]
-            theirs, peer = best_time(lambda x=x, diseased=diseased: out_of_bag_by_sklearn(x, diseased))
+            theirs, peer = best_time(lambda x=x, diseased=diseased: cross_validated_by_sklearn(x, diseased))
             # The loop cuts at an observed value, not midway, which matters when few are diseased.
             agree(marker.validated["rnb_rule_in"], theirs, 0.02 + 1 / diseased.sum())
             _, seconds = best_time(lambda frame=frame: nbsym.evaluate(frame, "y", ["x"]))
