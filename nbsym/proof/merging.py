@@ -103,7 +103,7 @@ class _Frame:
                 continue
             missing = [name for name in self.ranges if name not in names]
             for spreads in islice(
-                product(*(list(self._spreads(name, placed)) for name in missing)), _MAX_TRIED
+                product(*(list(self._spreads(name, placed, missing)) for name in missing)), _MAX_TRIED
             ):
                 if _can_be_summed_in_turn(dict(zip(missing, spreads, strict=True))):
                     yield self._spread_out(placed, dict(zip(missing, spreads, strict=True)))
@@ -120,7 +120,7 @@ class _Frame:
             return None
         return replace(term, ranges=()) * Term.of((terms.Holds(c), 1) for c in guards)
 
-    def _spreads(self, name: str, term: Term) -> Iterator[_Spread]:
+    def _spreads(self, name: str, term: Term, missing: Sequence[str]) -> Iterator[_Spread]:
         _, low, high = self.ranges[name]
         columns = [
             entry
@@ -134,7 +134,7 @@ class _Frame:
             yield _Spread(Term(Fraction(1, len(columns))) * Term.of([(terms.Plus(tuple(columns)), 1)]))
         if columns and len(self.ranges) > 2:
             return
-        outer = frozenset(c for c in self.facts if name not in c.names)
+        outer = frozenset(c for c in self.facts if c.names.isdisjoint(missing))  # whose ranges may be empty
         for _, first, last in dict.fromkeys(
             (*(r for r in self.leader.ranges if r.name == name), (name, low, high))
         ):

@@ -55,12 +55,13 @@ def _fails(problem: Problem, values: Mapping[str, int], point: Point, evaluator:
     try:
         if evaluator.holds(problem.claim.node, values):
             return False
-        drawn = (position for name, at in point.numbers if not name.endswith("()") for position in at)
-        size = int(max([*drawn, *values.values()]))
+        size = int(max([*(position for _, at in point.numbers for position in at), *values.values()]))
+        if size > _MAX_CASES and any(assumption.indices for assumption in problem.assumptions):
+            return False
         return all(
             evaluator.holds(assumption.node, instance)
             for assumption in problem.assumptions
-            for instance in assumption.instances(values, evaluator.budget, size)
+            for instance in assumption.instances(values, evaluator.budget, size if assumption.indices else 0)
         )
     except Undefined:
         return False

@@ -5,11 +5,13 @@ python -m tests.benchmarks.soundness [--claims 3000] [--first-seed 0]
 
 import argparse
 import sys
+import time
 from collections import Counter, defaultdict
 from itertools import product
 from random import Random
 
 from nbsym.errors import InputError
+from nbsym.proof import limits
 from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
 from tests.proof.bound_generator import BoundGenerator
@@ -161,6 +163,7 @@ def main():
     parser.add_argument("--claims", type=int, default=3000)
     parser.add_argument("--first-seed", type=int, default=0)
     arguments = parser.parse_args()
+    limits.monotonic = time.process_time  # so that a busy machine gives the same counts
     counts, wrong = run(range(arguments.first_seed, arguments.first_seed + arguments.claims))
     print(f"{'':12}", *(f"{outcome:>12}" for outcome in (*OUTCOMES, "decided")))
     for kind, own in counts.items():

@@ -67,6 +67,7 @@ def decided(claim, model, assume=(), **options):
         (NUMBERS, "n > 1", "refuted"),
         (NUMBERS, "F(x + 1)*F(y) == F(y)*F(1 + x)", "proved"),
         (NUMBERS, "F(x + y) == F(x) + F(y)", "refuted"),
+        (EMPTY, "Sum(x[i]**2 + 1, (i, 1, n), (j, 1, n)) >= 1", "refuted"),
         (EMPTY, "r > 0", "refuted"),
         (EMPTY, "tau*(rho + k) == k*tau + rho*tau", "proved"),
         (EMPTY, "Sum(2*x[k], (k, 1, n)) == 2*Sum(x[i], (i, 1, n))", "proved"),
