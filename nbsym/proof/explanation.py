@@ -10,11 +10,12 @@ from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 from nbsym.proof.affine import Affine
 from nbsym.proof.certificates import Attempt, Case
+from nbsym.proof.evidence import ProofStep
 from nbsym.proof.polynomial import Ratio, product
 from nbsym.proof.problem import Problem
 from nbsym.proof.reasons import reasons
 from nbsym.proof.terms import comparisons, sign_of
-from nbsym.proof.verdict import ProofStep, Verdict
+from nbsym.proof.verdict import Verdict
 from nbsym.proof.writing import FormWriter, shown
 
 _MAX_TERMS = 40  # of a formula that is worth showing

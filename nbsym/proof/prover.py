@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Literal
 
-from sympy import Basic
+from sympy import Basic, Indexed, Tuple
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice
+from nbsym.notation import nodes
 from nbsym.notation.definitions import Definitions
 from nbsym.proof.advice import ProvingAdviser
 from nbsym.proof.conditions import check_existence, conditions
@@ -61,6 +62,7 @@ def decide(
         first_indices={name: first for name, first in problem.firsts if first},
     )
     verdict = _decided(verdict, problem, Budget(Clock(time_limit)), searching)
+    verdict = replace(verdict, conditions=tuple(_in_names(each, meanings) for each in verdict.conditions))
     if verdict.witness:
         verdict = replace(verdict, witness=_without_defined_entries(verdict, meanings))
     undefined = [*unknown, *_unexplained(problem)] if unknown_symbols == "undefined" else []
@@ -162,6 +164,18 @@ def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
         reasons=tuple(reasons(problem, main)),
         explain=lambda: list(proof_steps(problem, general, survey.proofs)),
     )
+
+
+def _in_names(expr: Basic, meanings: Definitions) -> Basic:
+    """`expr` with the user's names back in place of what they were written out to."""
+    names = {meanings.expand(left): left for left, _ in meanings.model.definitions if left.is_Symbol}
+
+    def renamed(part: Basic) -> Basic:
+        if not part.args or isinstance(part, Indexed | Tuple):
+            return part
+        return names.get(part) or nodes.with_parts(part, list(map(renamed, part.args)))
+
+    return renamed(expr)
 
 
 def _without_defined_entries(verdict: Verdict, meanings: Definitions) -> dict[str, Any]:

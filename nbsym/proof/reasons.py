@@ -8,10 +8,10 @@ from sympy import Add, Basic, Expr, Mul, Symbol
 from nbsym.notation import nodes
 from nbsym.proof import terms
 from nbsym.proof.certificates import Attempt
+from nbsym.proof.evidence import Reason
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import Node, walk
 from nbsym.proof.termwise import TermBound
-from nbsym.proof.verdict import Reason
 from nbsym.proof.writing import TreeWriter
 
 _MAX_PARTS = 60  # of a comparison that is still plain

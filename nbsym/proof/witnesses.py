@@ -11,11 +11,11 @@ from nbsym.proof.affine import index
 from nbsym.proof.arrays import Layout
 from nbsym.proof.enclosures import Value, ends
 from nbsym.proof.evaluation import Evaluator
+from nbsym.proof.evidence import Sides
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.points import Point
 from nbsym.proof.problem import Problem
 from nbsym.proof.terms import Element, Node, Variable, comparisons
-from nbsym.proof.verdict import Sides
 
 _SEARCH_WORK = 100_000
 _MAX_CASES = 5000  # of the free indices

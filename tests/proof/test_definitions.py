@@ -55,3 +55,9 @@ def test_a_witness_gives_no_value_to_a_defined_utility():
 def test_bad_definitions(define, message):
     with pytest.raises(nbsym.InputError, match=message):
         nbsym.prove("r > 0", define=define)
+
+
+def test_a_verdict_lists_the_definitions_that_it_used_and_names_its_denominator():
+    verdict = nbsym.prove("ratio*gap == tp", define=["gap := tp - fp", "ratio := tp/gap", "spare := fn"])
+    assert [str(definition.lhs) for definition in verdict.definitions] == ["gap", "ratio"]
+    assert "Provided that gap != 0." in str(verdict)

@@ -38,6 +38,7 @@ from nbsym.report.appendix.contents import Material, composed
 from nbsym.report.appendix.latex import to_latex
 from nbsym.report.appendix.markdown import to_markdown, to_word
 from nbsym.report.appendix.quantities import matrices_behind, shown
+from nbsym.report.verdicts import printable
 
 _WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
     ".tex": to_latex,
@@ -114,7 +115,7 @@ def _measures(model: Model) -> list[str]:
 
 def _proved(verdict: Verdict) -> Verdict:
     if not verdict:
-        raise InputError(f"Only a proved claim can go in the appendix.\n{verdict}")
+        raise InputError(f"Only a proved claim can go in the appendix.\n{printable(verdict)}")
     return verdict
 
 
