@@ -6,6 +6,7 @@ Those are worked out exactly at each small size; the pattern must then also fit 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
@@ -19,12 +20,13 @@ from nbsym.proof.expansion import over_one_denominator, total
 from nbsym.proof.faces import Cell, Face, coordinate, covers, descriptions
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.methods import at_k
-from nbsym.proof.points import Point, round_points
+from nbsym.proof.points import Point, extreme_points, round_points
 from nbsym.proof.polynomial import Number
 from nbsym.proof.problem import Problem, Statement
 from nbsym.proof.terms import Comparison, Domain, Node, Variable, walk
 
 _SIZES_PAST_REACH, _LARGEST_REACH, _CHECKING_WORK = 5, 12, 50_000
+_EXTREME_POINTS, _ALL_BUT_NOUGHT = 96, Fraction(1, 1000)
 _NO_PATTERN = "the probabilities that its premise sets to 0 follow no simple pattern"
 _Place = tuple[Number, ...]
 _Zeros = dict[tuple[int, ...], set[_Place]]  # for each size with values of the free indices
@@ -63,6 +65,34 @@ def on_its_boundary(problem: Problem, pinned: int | None, budget: Budget) -> Pro
     return replace(moved, claim=claim, assumptions=tuple(assumptions))
 
 
+def nears_boundary(problem: Problem, pinned: int | None, budget: Budget) -> bool:
+    """Whether an equation that was given no face keeps one sign, and yet is all but met near the boundary."""
+    sizes = (
+        size
+        for size in ([pinned] if pinned else range(2, problem.horizon + 2))
+        if problem.exists_at(size, budget)
+    )
+    equations = [found for a in problem.assumptions for found in _equations(a, a.node, ())]
+    for size, equation in product(islice(sizes, 2), equations):
+        comparison, gaps = equation.comparison, []
+        if comparison.source in problem.boundary or not _probabilities(comparison):
+            continue
+        gap = terms.Plus((comparison.left, terms.minus(comparison.right)))
+        for at in islice(equation.statement.instances(next(problem.cases(size, budget)), budget), 1):
+            for point in extreme_points(size, _EXTREME_POINTS):
+                with suppress(Undefined):
+                    gaps.append(ends(Evaluator(point, budget).value(gap, at))[0])
+        if gaps and (min(gaps) > 0 or max(gaps) < 0) and min(map(abs, gaps)) < _ALL_BUT_NOUGHT:
+            return True
+    return False
+
+
+def _probabilities(node: Node) -> list[Variable]:
+    """One entry of each array, with a conditional probability before the one that it is given."""
+    found = {part.name: part for part, _ in walk(node) if isinstance(part, Variable) and part.domain.rows}
+    return sorted(found.values(), key=lambda entry: -len(entry.indices))
+
+
 def _equations(statement: Statement, node: Node, guards: tuple[Node, ...]) -> Iterator[_Equation]:
     if isinstance(node, Comparison) and 0 in node.signs:
         yield _Equation(statement, guards, node)
@@ -85,10 +115,8 @@ def _sizes(premises: Sequence[Node]) -> list[int]:
 def _forced(
     equation: _Equation, problem: Problem, sizes: Sequence[int], budget: Budget
 ) -> Iterator[tuple[Variable, _Zeros]]:
-    """The entries that an equation sets to 0. A conditional probability goes before the one that it is given."""
+    """The entries that an equation sets to 0."""
     comparison = equation.comparison
-    found = (node for node, _ in walk(comparison) if isinstance(node, Variable) and node.domain.rows)
-    entries = sorted({entry.name: entry for entry in found}.values(), key=lambda entry: -len(entry.indices))
     try:
         gap = total(
             over_one_denominator(terms.Plus((comparison.left, terms.minus(comparison.right))), budget)[0]
@@ -96,7 +124,7 @@ def _forced(
     except Unsupported:
         return
     alone = replace(problem, assumptions=(equation.statement,))
-    for entry in (entry for entry in entries if _degree(gap, entry.name) == 1):
+    for entry in (entry for entry in _probabilities(comparison) if _degree(gap, entry.name) == 1):
         zeros: _Zeros = {}
         for tried, size in enumerate(size for size in sizes if alone.exists_at(size, budget)):
             if tried == 2 and not zeros and len(sizes) < 2 + _SIZES_PAST_REACH:

@@ -7,7 +7,7 @@ from itertools import islice, product
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof import terms
-from nbsym.proof.boundary import on_its_boundary
+from nbsym.proof.boundary import nears_boundary, on_its_boundary
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
 from nbsym.proof.points import even_point, round_points
@@ -32,10 +32,8 @@ class Parts:
     )  # with the sizes that its assumptions allow
     is_complete: bool = True  # unless an alternative was dropped that may hold on a face that was not found
 
-    def drop(self, impossible: Problem) -> None:
-        compared = (c for assumption in impossible.assumptions for c in terms.comparisons(assumption.node))
-        inside = (node for c in compared if 0 in c.signs for node, _ in terms.walk(c))
-        self.is_complete &= not any(isinstance(node, terms.Variable) and node.domain.rows for node in inside)
+    def drop(self, impossible: Problem, pinned: int | None, budget: Budget) -> None:
+        self.is_complete &= not nears_boundary(impossible, pinned, budget)
 
 
 def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
@@ -45,8 +43,8 @@ def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
         if sizes := _possible_sizes(whole, pinned, budget):
             parts.found += [(part, sizes) for part in _by_premises(assumed, whole, parts, pinned, budget)]
         else:
-            parts.drop(whole)
-    if not parts.found:
+            parts.drop(whole, pinned, budget)
+    if not parts.found and parts.is_complete:
         raise _impossible("The assumptions cannot all hold", "they", problem, pinned)
     return parts
 
@@ -65,8 +63,8 @@ def _by_premises(
             if _possible_sizes(placed, pinned, budget, least_only=True):
                 possible.append(placed)
             else:
-                parts.drop(placed)
-        if not possible:
+                parts.drop(placed, pinned, budget)
+        if not possible and parts.is_complete:
             raise _impossible("The premise cannot hold", "it", assumed, pinned)
         on_faces += [part for part in possible if part.faces != whole.faces]
         is_inside |= any(part.faces == whole.faces for part in possible)

@@ -41,22 +41,24 @@ class Survey:
         self.complete = True
 
     def every_size(self) -> None:
-        # Most false claims fail at once, and those that also fail at a larger size repay little algebra.
+        # Most false claims fail at once, and those that fail at a larger size repay little algebra.
         fails_first = self._refutes(2, [round_points(2, range(6))])
-        is_hopeless = fails_first and search(
-            self.problem, _LARGER_SIZE, round_points(_LARGER_SIZE, range(3)), self.budget
-        )
+        is_quick = self.searching and len(self.problem.claim.indices) <= 2
+        points = round_points(_LARGER_SIZE, range(3 if fails_first else 1))
+        fails_later = is_quick and search(self.problem, _LARGER_SIZE, points, self.budget)
         if self.sizes[-1] <= MAX_STAGES:
             general = self.general = Attempt(proved=True, valid_from=self.sizes.stop)
         else:
             general = self.general = for_large_k(
-                self.problem, self.budget, ATTEMPT_WORK // (40 if is_hopeless else 1)
+                self.problem, self.budget, ATTEMPT_WORK // (40 if fails_later else 1)
             )
             general.valid_from = max(general.valid_from, self.sizes.start)
         self.obstacle = general.obstacle
         last = general.valid_from - 1
         if not general.proved:
-            last = max(FEW_STAGES, general.valid_from + 3, self.problem.horizon)
+            last = max(
+                _LARGER_SIZE if fails_later else FEW_STAGES, general.valid_from + 3, self.problem.horizon
+            )
         hunting = general.depends_on_k and self.searching and not general.proved
         start = self.budget.clock.spent
         for size in range(2, (MAX_STAGES if hunting else min(last, MAX_STAGES)) + 1):

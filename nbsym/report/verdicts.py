@@ -28,13 +28,13 @@ class PrintableVerdict(Verdict):
 
     def to_text(self, *, steps: bool = False, advice: bool = True) -> str:
         lines = [self.title] if self.title else []
-        lines += [_typed(self.claim), f"{self._headline}.", *map(_text, self._remarks())]
+        lines += [_typed(self.claim), f"{self._headline}.", *map(self._text, self._remarks())]
         if self.witness:
             lines += ["Counterexample:", *(f"    {name} = {_plain(v)}" for name, v in self.witness.items())]
         for sides in self.sides:
             place = f"In {_typed(sides.comparison)}: l" if len(self.sides) > 1 else "L"
             lines.append(f"{place}eft side = {sides.printed[0]}, right side = {sides.printed[1]}.")
-        lines += map(_text, self._advice() if advice else ())
+        lines += map(self._text, self._advice() if advice else ())
         if steps:
             lines += ["", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))]
         return "\n".join(lines).rstrip()
@@ -86,7 +86,12 @@ class PrintableVerdict(Verdict):
         yield from (("Assuming ", assumption, ".") for assumption in self.assumptions)
         forced = ", the probabilities that this forces are 0 and the others stay positive."
         yield from (("Where ", premise, forced) for premise in self.boundary)
-        yield from (("Because ", *reason.line, ".") for reason in self.reasons)
+        if self.reasons:
+            last_first = enumerate(reversed(self.reasons))
+            yield (
+                *(part for n, reason in last_first for part in (", and " if n else "Because ", *reason.line)),
+                ".",
+            )
         if self.status != "refuted":
             yield from (("Provided that ", condition, ".") for condition in self.conditions)
         for first, indices in groupby(self.free_indices, lambda name: self.first_indices.get(name, 0)):
@@ -107,8 +112,18 @@ class PrintableVerdict(Verdict):
         if self.repaired is not None:
             yield "This nearby claim is proved: ", self.repaired
 
+    def _is_typed(self, expr: Basic) -> bool:
+        """Whether the user chose the order of its terms, which it then keeps."""
+        worked_out = [part for reason in self.reasons for part in reason.line]
+        return not any(
+            expr is each for each in (*worked_out, *map(vars(self).get, ("difference", "holds_when")))
+        )
+
+    def _text(self, line: Line) -> str:
+        return "".join(p if isinstance(p, str) else to_text(p, as_typed=self._is_typed(p)) for p in line)
+
     def _latex(self, expr: Basic) -> str:
-        return to_latex(expr, as_typed=True, model=self.model)
+        return to_latex(expr, as_typed=self._is_typed(expr), model=self.model)
 
     def _latex_line(self, line: Line) -> str:
         return "".join(escape(part) if isinstance(part, str) else f"${self._latex(part)}$" for part in line)
@@ -129,10 +144,6 @@ class PrintableVerdict(Verdict):
 
 def _typed(expr: Basic) -> str:
     return to_text(expr, as_typed=True)
-
-
-def _text(line: Line) -> str:
-    return "".join(part if isinstance(part, str) else _typed(part) for part in line)
 
 
 def _words(text: str) -> str:

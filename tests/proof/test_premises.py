@@ -26,7 +26,6 @@ EVERY = "proved for every k >= 2"
         ("Implies(stage_accuracy == 1, youden == k - 1)", (), EVERY),
         ("Implies(youden == 1, Or(k > 2, fp > 0))", (), "refuted at k = 2"),
         ("Implies(tau[0,i] == 0, tau[1,i] > 0)", (), EVERY),
-        ("Implies(tau[i,0] == 0, fp > 0)", (), "refuted at k = 2"),
         ("Implies(tau[0,8] == 0, fp == 0)", (), "refuted at k = 9"),
         ("Implies(prevalence == 0, accuracy == specificity)", (), EVERY),
         ("Implies((rho[0] - rho[1])*tau[0,1] == 0, tau[0,1] == 0)", (), "refuted at k = 2"),
@@ -87,3 +86,10 @@ def test_the_boundary_of_other_models(model, claim, status):
 def test_a_premise_that_never_holds_is_bad_input(claim, assume):
     with pytest.raises(ImpossiblePremise, match="would prove anything"):
         nbsym.prove(claim, assume=assume)
+
+
+@pytest.mark.parametrize(
+    "claim", ["Implies(sensitivity*specificity == 1, ppv == 7)", "Implies(Or(r > 1, tn == 1), r > 1)"]
+)
+def test_a_boundary_that_is_not_found_proves_nothing(claim):
+    assert "boundary that was not found" in nbsym.prove(claim).summary

@@ -18,7 +18,7 @@ def test_every_theorem_and_derivation_step_is_proved():
 
 def test_a_wrong_step_is_caught(monkeypatch):
     wrong = Step("Slip", CATALOGUE["tp"].symbol, CATALOGUE["fn"].definition)
-    monkeypatch.setattr(theorems, "derivation", lambda name: [wrong])
+    monkeypatch.setattr(theorems, "catalogue_steps", lambda name: [wrong])
     assert next(theorems.prove_derivations()).status == "refuted"
 
 
