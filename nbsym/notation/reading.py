@@ -53,11 +53,27 @@ def _read_text(text: str, model: Model) -> Basic:
     if LATEX_MARK.search(text):
         from nbsym.notation.tex.formula import read_latex
 
-        tree = read_latex(with_ordinary_powers(text, "^{{{}}}"))
+        tree = read_latex(_with_plain_entries(with_ordinary_powers(text, "^{{{}}}"), model))
     else:
         tree = read_plain(text, model)
     _check_ranks(tree)
     return tree
+
+
+def _with_plain_entries(latex: str, model: Model) -> str:
+    """An entry that a paper spells in a way of its own, such as p_{i+}, under the name of its array."""
+    for name, template in model.spellings:
+        places = re.findall(r"#(\d)", template)
+        if places and re.search(r"\+|\\cdot|\\bullet|\.", template):
+            pieces = (
+                r"\s*".join(map(re.escape, re.findall(r"\\?\w+|\S", p))) for p in re.split(r"#\d", template)
+            )
+            indices = ",".join(rf"\g<{places.index(place) + 1}>" for place in sorted(places))
+            verbatim = name.replace("_", r"\\_")
+            latex = re.sub(
+                r"(?<![\w\\])" + r"\s*(\w)\s*".join(pieces), rf"\\texttt{{{verbatim}}}_{{{indices}}}", latex
+            )
+    return latex
 
 
 def _check_indices(tree: Basic, model: Model) -> None:

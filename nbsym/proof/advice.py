@@ -44,6 +44,8 @@ class ProvingAdviser:
         if (found := _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2)) is None:
             return None
         gap = nodes.add([refuted.claim.lhs, nodes.negate(refuted.claim.rhs)])
+        if found.value == nodes.evaluated(gap):
+            return None
         return found.value if self._proof(nodes.compare([gap, found.value], ["=="]), refuted) else None
 
     def holds_when(self, refuted: Verdict) -> Basic | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import groupby, islice, product
 from math import inf
 
 from nbsym.proof import terms
@@ -48,7 +48,7 @@ def on_its_boundary(problem: Problem, pinned: int | None, budget: Budget) -> Pro
     entries, sources = {}, []
     sizes = [pinned] if pinned else _sizes([equation.statement.node for equation in equations])
     for equation in equations:
-        if forced := next(_forced(equation, problem, sizes, budget), None):
+        if forced := _forced(equation, problem, sizes, budget):
             entry, own = forced
             entries[entry.name] = entry
             sources.append(equation.comparison.source)
@@ -114,25 +114,34 @@ def _sizes(premises: Sequence[Node]) -> list[int]:
 
 def _forced(
     equation: _Equation, problem: Problem, sizes: Sequence[int], budget: Budget
-) -> Iterator[tuple[Variable, _Zeros]]:
-    """The entries that an equation sets to 0."""
-    comparison = equation.comparison
+) -> tuple[Variable, _Zeros] | None:
+    """The entries that an equation sets to 0, unless it leaves a choice between arrays of the same rank."""
+    sides = equation.comparison.left, terms.minus(equation.comparison.right)
     try:
-        gap = total(
-            over_one_denominator(terms.Plus((comparison.left, terms.minus(comparison.right))), budget)[0]
-        )
+        gap = total(over_one_denominator(terms.Plus(sides), budget)[0])
     except Unsupported:
-        return
+        return None
     alone = replace(problem, assumptions=(equation.statement,))
-    for entry in (entry for entry in _probabilities(comparison) if _degree(gap, entry.name) == 1):
-        zeros: _Zeros = {}
-        for tried, size in enumerate(size for size in sizes if alone.exists_at(size, budget)):
-            if tried == 2 and not zeros and len(sizes) < 2 + _SIZES_PAST_REACH:
-                break
-            zeros |= _zeros_at(size, gap, entry, equation, alone, budget)
-        confined = sorted({values[0] for values in zeros})
-        if confined and all(_fails_inside(alone, size, zeros, budget) for size in confined[:2]):
-            yield entry, zeros
+    for _, same_rank in groupby(_probabilities(gap), key=lambda entry: len(entry.indices)):
+        entries = list(same_rank)
+        if any(_degree(gap, entry.name) > 1 for entry in entries):
+            return None
+        found = [(entry, _zeros(gap, entry, equation, alone, sizes, budget)) for entry in entries]
+        if found := [pair for pair in found if pair[1]]:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def _zeros(
+    gap: Node, entry: Variable, equation: _Equation, alone: Problem, sizes: Sequence[int], budget: Budget
+) -> _Zeros:
+    zeros: _Zeros = {}
+    for tried, size in enumerate(size for size in sizes if alone.exists_at(size, budget)):
+        if tried == 2 and not zeros and len(sizes) < 2 + _SIZES_PAST_REACH:
+            break
+        zeros |= _zeros_at(size, gap, entry, equation, alone, budget)
+    confined = sorted({values[0] for values in zeros})
+    return zeros if all(_fails_inside(alone, size, zeros, budget) for size in confined[:2]) else {}
 
 
 def _fails_inside(alone: Problem, size: int, zeros: _Zeros, budget: Budget) -> bool:

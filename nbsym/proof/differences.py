@@ -82,6 +82,8 @@ class _Namer:
         """The defined and built-in quantities that are made of the difference's own atoms."""
         own = [name_of(left) for left, _ in model.definitions if left.is_Symbol]
         built_in = [name for name in model.built_in if not model.ranks[name]]
+        if model.spellings and not problem.quantities:  # a paper's own claim stays in the paper's own names
+            built_in = []
         variables = {node.name for node in problem.nodes if isinstance(node, terms.Variable)}
         for name in map(Symbol, dict.fromkeys([*own, *built_in])):
             with suppress(Unsupported, Undefined, Split, InputError):

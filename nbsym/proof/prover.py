@@ -62,7 +62,11 @@ def decide(
         first_indices={name: first for name, first in problem.firsts if first},
     )
     verdict = _decided(verdict, problem, Budget(Clock(time_limit)), searching)
-    verdict = replace(verdict, conditions=tuple(_in_names(each, meanings) for each in verdict.conditions))
+    verdict = replace(
+        verdict,
+        conditions=tuple(_in_names(each, meanings) for each in verdict.conditions),
+        boundary=tuple(_in_names(each, meanings) for each in verdict.boundary),
+    )
     if verdict.witness:
         verdict = replace(verdict, witness=_without_defined_entries(verdict, meanings))
     undefined = [*unknown, *_unexplained(problem)] if unknown_symbols == "undefined" else []

@@ -27,8 +27,8 @@ def edits(claim: Basic, model: Model) -> Iterator[Basic]:
         factors = [*known, *(scalar for scalar in scalars[:1] if scalar not in known)]
         stages += [
             _sign,
-            _inverted,
             _power,
+            _inverted,
             partial(_other_name, known),
             _without,
             partial(_factor, factors, vectors),

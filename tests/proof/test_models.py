@@ -127,3 +127,9 @@ def test_a_verdict_pickles_as_it_was_written(claim):
 def test_powers_and_relations_as_a_word_processor_writes_them():
     assert nbsym.prove("r² ≥ 0") and nbsym.prove("r⁻¹ × r¹⁰ = r**9") and nbsym.prove(r"\rho_0² ≤ \rho_0")
     assert nbsym.prove("τ₀₀ ⩾ τ[0,0]²") and nbsym.prove(Eq(read("r²*tp"), read("r*r*tp"), evaluate=False))
+
+
+def test_latex_is_read_in_a_papers_own_spelling():
+    margin = read("row[i]", JOINT), read("Sum(p[i,j], (j, 1, K))", JOINT)
+    model = JOINT.extended(definitions=[margin], spellings=[("row", "p_{#1+}")])
+    assert decided(r"\sum_{i=1}^K p_{i+} = 1", model)

@@ -89,7 +89,13 @@ def test_a_premise_that_never_holds_is_bad_input(claim, assume):
 
 
 @pytest.mark.parametrize(
-    "claim", ["Implies(sensitivity*specificity == 1, ppv == 7)", "Implies(Or(r > 1, tn == 1), r > 1)"]
+    "claim",
+    [
+        "Implies(sensitivity*specificity == 1, ppv == 7)",
+        "Implies(Or(r > 1, tn == 1), r > 1)",
+        "Implies(rho[0]*q[0] == 0, rho[0] == 0)",
+        "Implies(tp*specificity == 0, prevalence == 0)",
+    ],
 )
 def test_a_boundary_that_is_not_found_proves_nothing(claim):
     assert "boundary that was not found" in nbsym.prove(claim).summary
