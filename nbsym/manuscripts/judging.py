@@ -180,6 +180,9 @@ class Walk:
             links = self.displays.links(tokens, here)
             if equivalent and not equations:
                 links = self._equivalence(equivalent, here) or links
+            label = label or (
+                None if equations or r"\label" in display.source else display.label
+            )  # Markdown's
             equations.append(Equation(display.file, line, label, spelt(tokens), pinned, tuple(links)))
         equations[-1] = replace(equations[-1], links=(*equations[-1].links, *explained))
         self._close(inherited, ends_sentence=ends_sentence)

@@ -87,3 +87,10 @@ def test_assumptions_and_files_of_definitions(paper, cli):
 def test_bad_options_are_refused(paper, options):
     with pytest.raises(nbsym.InputError):
         nbsym.check(paper(PAPER), **options)
+
+
+def test_a_markdown_label_is_printed(paper, cli):
+    assert (
+        "a.qmd:1 (eq-sum): proved"
+        in cli("check", paper("$$ 1 + 1 = 2 $$ {#eq-sum}", "a.qmd"), "--all").stdout
+    )

@@ -84,7 +84,7 @@ def test_word_gets_real_equations_and_tables(tmp_path, program):
     program("pandoc")
     with zipfile.ZipFile(nbsym.document(tmp_path / "a.docx")) as archive:
         body = archive.read("word/document.xml").decode()
-    assert "\\" not in body  # pandoc leaves as LaTeX what it cannot convert
+    assert "~" not in body and "\\" not in body  # pandoc leaves as LaTeX what it cannot convert
     assert body.count("<m:oMathPara>") == nbsym.document(tmp_path / "a.md").read_text().count("$$") // 2
     assert body.count("<w:tbl>") == 4
 

@@ -17,7 +17,11 @@ from nbsym.manuscripts.documents.pandoc import pandoc
 
 _PARAGRAPHS = {"Para": "paragraph", "Plain": "item", "Header": "section"}
 _EQUATION_NUMBER = re.compile(r"[\s.,;]*(\(?[A-Z]?[0-9.]+[a-z]?\)?)?\s*")
-_NUMBER_INSIDE = re.compile(r"\\#\s*(?:\\left)?\(?\s*([\w.]+)\s*(?:\\right)?\)?")
+_NUMBER_INSIDE = re.compile(  # after Word's own mark, in text, or after a wide space
+    r"(?:\\#|\\text\{|(?:\\q?quad\s*){1,20}+|(?:\\[ ,;]\s*){2,200}+)(?:\s|\\ )*+(?:\\left)?\(\s*([A-Z]?[0-9.]+[a-z]?)\s*(?:\\right)?\)"
+    r"\}?(?=\s*(?:$|\\\\|\\end))"
+)
+_STACK = re.compile(r"\\begin\{(matrix|array)\}(?:\{[lcr]{1,2}\})?((?=.*=).*)\\end\{\1\}")
 
 
 def read_word(path: Path, parts: Collector, latex: LatexReader) -> None:
@@ -51,12 +55,20 @@ def _read_paragraph(runs: list[tuple[str, str]], at: int, parts: Collector, late
             parts.words(text, at)
         elif kind == "DisplayMath" or (stands_alone and re.search(r"[=<>]|\\[lg]eq", text)):
             number = _NUMBER_INSIDE.search(text)
-            parts.display(
-                latex.formula(_NUMBER_INSIDE.sub("", text), at), at, at + len(text), number and number[1]
-            )
+            formula = latex.formula(_as_rows(_NUMBER_INSIDE.sub("", text)), at)
+            formula.tokens = [token._replace(at=at) for token in formula.tokens]
+            parts.display(formula, at, at + len(text), number[1] if number else None)
         else:
             parts.inline(latex.formula(text, at), at)
         at += len(text)
+
+
+def _as_rows(text: str) -> str:
+    """Pandoc gives Word's stack of equations as a matrix."""
+    stack = _STACK.fullmatch(text.strip())
+    if not stack or r"\begin" in stack[2] or any(row.count("&") > 1 for row in stack[2].split("\\\\")):
+        return text
+    return r"\begin{align}" + re.sub(r"\\text\{(?:\s|\\ )*\}", "", stack[2]) + r"\end{align}"
 
 
 def _equation_objects(path: Path) -> int:

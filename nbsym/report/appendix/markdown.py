@@ -20,7 +20,7 @@ from nbsym.report.appendix.blocks import (
 )
 
 _PREFIXES = {"equation": "eq", "table": "tbl", "proposition": "prp"}
-_GAP = "~~~"
+_GAP = "\N{NO-BREAK SPACE}" * 3
 _RULE = 80  # dashes under a table's head, whose shares give the columns' widths
 
 

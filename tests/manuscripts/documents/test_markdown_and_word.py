@@ -98,3 +98,12 @@ def test_word(tmp_path, program, sketch):
 def test_a_damaged_word_file_is_refused(read):
     with pytest.raises(InputError, match="not a Word document"):
         read({"a.docx": "text"})
+
+
+def test_words_numbers_and_stacks_of_equations(tmp_path, program, sketch):
+    text = r"$$a=b\text{ (A.1)}$$ $$a=b\qquad(2)$$ $$a=b(3)$$ $$\begin{matrix}a&=b\\&=c\#(4)\end{matrix}$$"
+    subprocess.run([program("pandoc"), "-o", tmp_path / "a.docx"], input=text.encode(), check=True)
+    displays = [part for part in parts_of(tmp_path / "a.docx") if isinstance(part, Display)]
+    assert [display.label for display in displays] == ["A.1", "2", None, "4"]
+    assert sketch(displays[:2]) == "[a = b] [a = b]"
+    assert displays[3].environment == "align"
