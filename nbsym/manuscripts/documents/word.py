@@ -18,7 +18,8 @@ from nbsym.manuscripts.documents.pandoc import pandoc
 _PARAGRAPHS = {"Para": "paragraph", "Plain": "item", "Header": "section"}
 _EQUATION_NUMBER = re.compile(r"[\s.,;]*(\(?[A-Z]?[0-9.]+[a-z]?\)?)?\s*")
 _NUMBER_INSIDE = re.compile(  # after Word's own mark, in text, or after a wide space
-    r"(?:\\#|\\text\{|(?:\\q?quad\s*){1,20}+|(?:\\[ ,;]\s*){2,200}+)(?:\s|\\ )*+(?:\\left)?\(\s*([A-Z]?[0-9.]+[a-z]?)\s*(?:\\right)?\)"
+    r"(?:\\#|\\text\{|(?:\\q?quad\s*){1,20}+|(?:\\[ ,;]\s*){2,200}+)(?:[\s~]|\\ )*+"
+    r"(?:\\left)?\(\s*([A-Z]?[0-9.]+[a-z]?)\s*(?:\\right)?\)"
     r"\}?(?=\s*(?:$|\\\\|\\end))"
 )
 _STACK = re.compile(r"\\begin\{(matrix|array)\}(?:\{[lcr]{1,2}\})?((?=.*=).*)\\end\{\1\}")
@@ -68,7 +69,7 @@ def _as_rows(text: str) -> str:
     stack = _STACK.fullmatch(text.strip())
     if not stack or r"\begin" in stack[2] or any(row.count("&") > 1 for row in stack[2].split("\\\\")):
         return text
-    return r"\begin{align}" + re.sub(r"\\text\{(?:\s|\\ )*\}", "", stack[2]) + r"\end{align}"
+    return r"\begin{align}" + re.sub(r"\\text\{(?:[\s~]|\\ )*\}", "", stack[2]) + r"\end{align}"
 
 
 def _equation_objects(path: Path) -> int:

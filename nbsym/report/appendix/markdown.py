@@ -94,9 +94,13 @@ class _Writer:
         return f"\n$$\n{equation.block}\n$$" + (f" {{#{self._key(label)}}}\n" if label else "\n")
 
     def _math(self, latex: str) -> str:
-        """Word processors space \\mathrm's letters as variables, and some fail on an empty cell."""
+        """Word processors space \\mathrm's letters as variables, and some fail on a lone operator or an empty cell."""
         if self._reader != "word":
             return latex
+        latex = latex.replace(r"\left[", r"\left(").replace(r"\right]", r"\right)")
+        latex = re.sub(
+            r"(\+|\\cdot) ?\}", lambda dot: rf"\text{{{'+' if dot[1] == '+' else '·'}}}}}", latex
+        )  # p_{i+}
         latex = re.sub(r"\\(?:big|Bigg)[lr]([][()])", r"\\text{\1}", latex)  # a bracket that spans rows
         return re.sub(r"\\mathrm(?=\{[a-zA-Z]+\})", r"\\text", latex).replace(
             "\n & ", f"\n\\text{{{_GAP}}} & "
