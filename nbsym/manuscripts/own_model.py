@@ -38,7 +38,7 @@ def model_of(parts: Iterable[Part]) -> Model:
     functions = {meaning.subject.name for meaning in meanings if meaning.subject.is_Function}
     for meaning in meanings:
         # An array that sums to 1 is no formula, but the author may say how it is made of tau.
-        is_formula = name_of(meaning.subject) not in arrays or meaning.value.has(tau)
+        is_formula = name_of(meaning.subject) not in arrays or S(meaning.value).has(tau)
         if is_formula and (lowering := _lowered(meaning.value, knowledge)):
             definitions.append((meaning.subject, _with_calls(lowering.lowered[0], functions)))
             sizes += lowering.model.sizes

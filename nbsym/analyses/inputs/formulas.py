@@ -74,9 +74,11 @@ def _require_known(name: str, model: Model) -> None:
     if name in MATRICES:
         raise InputError(f"{name} is a matrix, where a single quantity is needed.")
     hint = suggestion(name, [*own, *CATALOGUE, *MATRICES])
-    if own:
+    if model is not K_STAGE:
+        defined = f"Defined: {', '.join(own)}." if own else "No quantity is defined."
         raise InputError(
-            f"{name!r} is neither defined nor in the catalogue.{hint} Defined: {', '.join(own)}."
+            f"{name!r} is neither defined nor in the catalogue.{hint} {defined} "
+            "`nbsym check --all` shows how a manuscript is read."
         )
     raise InputError(f"{name!r} is not in the catalogue.{hint} `nbsym derive` lists it.")
 
