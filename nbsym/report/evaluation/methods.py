@@ -125,14 +125,18 @@ def _validation(found: Findings) -> list[str]:
 def _intervals(found: Findings) -> list[str]:
     if not any(marker.intervals for marker in noted(found)):
         return []
-    said = f"The {level_name(found.setting.level)} confidence intervals come from the delta method"
+    said = [f"The {level_name(found.setting.level)} confidence intervals come from the delta method"]
+    refitted = any(map(is_corrected, noted(found)))
+    if refitted:
+        said[0] += ", with the variance between the repeats of the cross-validation added for fitted rules."
+    else:
+        said[0] += ", and take the rules as fixed."
     if found.sample and design_in_words(found.sample):
-        said += ", with design-based (linearised) variances"
-    if any(map(is_corrected, noted(found))):
-        return [
-            f"{said}, with the variance between the repeats of the cross-validation added for fitted rules."
-        ]
-    return [f"{said}, and take the rules as fixed."]
+        replicates = (
+            " or, for a fitted rule where that is larger, from Rao-Wu bootstrap replicates" * refitted
+        )
+        said.append(f"Variances under the design come from Taylor linearisation{replicates}.")
+    return said
 
 
 def _comparisons(found: Findings) -> list[str]:
