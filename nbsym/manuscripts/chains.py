@@ -16,7 +16,7 @@ from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
-from nbsym.notation.tex.rows import content
+from nbsym.notation.tex.rows import content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, DEFINED_BY, DEFINES, ONLY_EXACT, RELATIONS
 from nbsym.notation.tex.tokens import Tokens, Unreadable, spelt, split, tokenize
 from nbsym.notation.text import to_text
@@ -43,6 +43,9 @@ class Chain:
     def links(self, tokens: Tokens) -> list[Link]:
         self.knowledge.reader.within([*self.last, *tokens])
         sides, relations = split(tokens, ALL_RELATIONS)
+        if relations and has_any(tokens, (r"\lor",)) and not self.scope.is_condition:
+            tree = self.knowledge.reader.value(tokens)
+            return [Link("undecided") if self.is_quiet else Claim(tree, self.scope, self.knowledge).link()]
         if not content(sides[0]):
             sides[0] = self.last
         if len(sides) > 1 and not content(sides[-1]) and content(sides[-2]):  # the next display goes on

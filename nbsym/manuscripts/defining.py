@@ -65,7 +65,7 @@ class Defining:
 
     def _is_solved_for(self, side: Basic) -> bool:
         """Whether it is a symbol of a line from which this one is said to follow."""
-        lines = self.scope.hypotheses + (
+        lines = tuple(each for each in self.scope.hypotheses if not each.is_standing) + (
             self.scope.earlier if self.scope.follows or self.scope.is_implied else ()
         )
         return (
@@ -77,7 +77,7 @@ class Defining:
     @property
     def _is_range_only(self) -> bool:
         is_index = self.knowledge.reader.names.is_index
-        hypotheses = self.scope.hypotheses
+        hypotheses = [each for each in self.scope.hypotheses if not each.is_standing]
         return bool(hypotheses) and all(
             any(is_index(str(side)) for side in each.claim.args) for each in hypotheses
         )
@@ -217,7 +217,7 @@ class Defining:
         if not made.is_lone(subject) and not knowledge.is_fresh(subject, self.scope.pinned):
             if not isinstance(subject, made.Construct):
                 raise InputError("Only a lone symbol, with or without indices or arguments, can be defined.")
-            knowledge.ties[subject] = Premise(claim, self.scope.origin._replace(kind="definition"))
+            knowledge.tie(Premise(claim, self.scope.origin._replace(kind="definition")))
             return Link("definition", to_text(claim, as_typed=True))
         if subject in vocabulary:
             return self._redefined(subject, value, is_quiet=False)
@@ -261,11 +261,10 @@ class Defining:
             return None
         if attempt.has_known(attempt.lowering.lowered[0]) and not is_mean:
             return self._guessed(claim, own)
-        before = [*scope.earlier, *knowledge.ties.values()] if scope.follows or scope.is_implied else []
-        before += [knowledge.ties[quantity]] if quantity in knowledge.ties else []
+        before = [*knowledge.ties.values(), *(scope.earlier if scope.follows or scope.is_implied else ())]
         if any(own & set(made.parts_of(line.claim)) for line in before):
             link = claim.link()
-            if link.status != "undecided" or scope.follows or scope.is_implied:
+            if link.status != "undecided" or (scope.earlier and (scope.follows or scope.is_implied)):
                 return link
         if (
             len(own) == 1
@@ -273,7 +272,7 @@ class Defining:
             and value == made.difference(nodes.number("1"), symbol)
         ):
             return self._learnt(symbol, made.difference(nodes.number("1"), quantity))
-        knowledge.ties[quantity] = Premise(claim.tree, scope.origin._replace(kind="definition"))
+        knowledge.tie(Premise(claim.tree, scope.origin._replace(kind="definition")))
         return Link("definition", reason="It ties a known quantity to the author's own symbols.")
 
     def _guessed(self, claim: Claim, own: set[object]) -> Link | None:

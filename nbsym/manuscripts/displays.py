@@ -49,13 +49,23 @@ class DisplayJudge:
         self.chain: Chain | None = None
         self.open: list[Premise] = []  # of the display in hand
         self.has_unread_condition = False
+        self.is_deriving = False  # whether a row of it has followed from the one before
+
+    def start(self) -> None:
+        """Begin a display."""
+        self.open, self.has_unread_condition, self.is_deriving = [], False, False
 
     def links(self, entry: Tokens, scope: Scope) -> list[Link]:
         links = []
         for line, is_system in lines_of(entry):
             earlier = (*scope.earlier, *self.open)[-_MOST_CARRIED:]
             try:
-                links += self._line(line, replace(scope, earlier=earlier), is_system=is_system)
+                here = replace(scope, earlier=earlier, follows=scope.follows or self.is_deriving)
+                links += self._line(line, here, is_system=is_system)
+                self.is_deriving |= any(
+                    link.status == "proved" and {each.origin for each in self.open} & set(link.used)
+                    for link in links
+                )
             except InputError as error:
                 self.chain = None
                 links.append(Link("unreadable", reason=str(error), source=spelt(line)))

@@ -10,7 +10,7 @@ from nbsym.manuscripts.deciding.claims import Claim
 from nbsym.manuscripts.directives import Directives
 from nbsym.manuscripts.displays import DisplayJudge
 from nbsym.manuscripts.documents.stream import Break, Directive, Display, Part
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
+from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope, as_hints
 from nbsym.manuscripts.prose import Item, ProseReader, Said, Sentence, in_sentences
 from nbsym.manuscripts.rows import carries_on, entries
 from nbsym.manuscripts.surveying import surveyed
@@ -93,7 +93,7 @@ class Walk:
             (self.for_section if words.THIS_SECTION.search(said.words) else self.knowledge.standing).extend(
                 standing
             )
-            self.standing_caveats += [] if standing else said.caveats[:1]
+            self.standing_caveats += [] if standing else as_hints(said.caveats[:1])
         if sentence.formulas and not sentence.goes_on:
             self.displays.chain = None
 
@@ -124,7 +124,7 @@ class Walk:
                     for each in last.hypotheses
                     if not any(each.claim.args[0] == new.claim.args[0] for new in intro.hypotheses)
                 ]
-                caveats += last.caveats
+                caveats += as_hints(last.caveats) if self.said and not is_listed else last.caveats
                 scope = replace(
                     scope,
                     pinned=scope.pinned or last.pinned
@@ -134,11 +134,8 @@ class Walk:
             if is_listed:
                 scope = replace(scope, words=last.words, is_condition=last.is_condition and bool(intro.words))
         for said in self.said[-1 - _REACH : -1] if not is_general else ():
-            is_supposition = (
-                words.ASSUMING.search(said.words)
-                or words.SPECIAL_CASE.search(said.words)
-                or (follows and said is self.said[-2])
-            )
+            is_special = words.NOT_ASSERTED.search(said.words) or words.SPECIAL_CASE.search(said.words)
+            is_supposition = is_special or (follows and said is self.said[-2])
             if (
                 follows
                 and said is self.said[-2]
@@ -146,7 +143,7 @@ class Walk:
                 and (words.ASSUMING.search(said.words) or words.NAMING.search(said.words))
             ):
                 hypotheses += said.hypotheses
-            caveats += said.caveats if is_supposition else []
+            caveats += as_hints(said.caveats) if is_supposition else ()
         scope = replace(
             scope, caveats=tuple(dict.fromkeys([*intro.caveats, *caveats])), is_limited=bool(intro.hypotheses)
         )
@@ -171,7 +168,10 @@ class Walk:
         inherited, explained = scope, list[Link]()
         if not ends_sentence:
             scope, explained = self._with_what_follows(scope, following)
-        self.displays.open, self.displays.has_unread_condition = [], False
+        after = next((item for item in following if not isinstance(item, Break)), None)
+        if isinstance(after, Sentence) and words.DISOWNED.match(after.opening.lstrip("? ")):
+            scope = scope.doubting(after.words)
+        self.displays.start()
         equations = []
         for line, label, tokens in entries(display.tokens, display.environment, display.line):
             here = replace(
@@ -191,6 +191,7 @@ class Walk:
     def _close(self, scope: Scope, *, ends_sentence: bool) -> None:
         opened = self.displays.open
         self.knowledge.remarks += opened
+        self.knowledge.given_in_passage = set()
         supposed = [each for each in opened if each.origin.kind == "hypothesis" and scope.is_condition]
         earlier = (*(scope.earlier if scope.follows or self.goes_on else ()), *opened)
         caveats = () if scope.is_condition and not self.displays.has_unread_condition else scope.caveats

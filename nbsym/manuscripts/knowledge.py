@@ -2,10 +2,11 @@
 
 import re
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Expr, Indexed, IndexedBase, Integer, Rational, S, Sum, Symbol, Tuple
+from sympy import Add, Basic, Expr, Indexed, IndexedBase, Integer, Rational, S, Sum, Symbol, Tuple, fraction
 
 from nbsym.algebra.model import Array, indices_of, name_of
 from nbsym.algebra.symbols import k
@@ -19,7 +20,7 @@ from nbsym.manuscripts.reading.events import variable_in
 from nbsym.manuscripts.reading.habits import Habits
 from nbsym.manuscripts.reading.reader import Reader
 from nbsym.manuscripts.verdicts import Used
-from nbsym.manuscripts.vocabulary import Vocabulary
+from nbsym.manuscripts.vocabulary import Vocabulary, prevalence, sensitivity, specificity, total
 from nbsym.notation import nodes
 from nbsym.notation.latex import to_latex
 from nbsym.notation.tex.ranges import ranges
@@ -30,6 +31,19 @@ from nbsym.notation.tex.tokens import Token, Tokens, spelt, split
 _RESULT, _STAGE = Symbol("T"), Symbol("D")
 _STAGED_FACTORS = [Factor("rho", (_STAGE,), (_STAGE,)), Factor("tau", (_RESULT, _STAGE), (_RESULT,))]
 _REMEMBERED = 12
+
+
+class Hint(str):
+    """Words that may restrict a display but often do not. Unlike a qualifier, they give way to a wrong sign."""
+
+
+class FaintHint(Hint):
+    """Words that seldom restrict a display. They give way to any small edit that makes it an identity."""
+
+
+def as_hints(caveats: Iterable[str]) -> tuple[str, ...]:
+    """Qualifiers, as they bear on displays beyond their own."""
+    return tuple(each if isinstance(each, Hint) else Hint(each) for each in caveats)
 
 
 @dataclass(frozen=True)
@@ -87,6 +101,8 @@ class Knowledge:
     remarks: deque[Premise] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))  # these only soften
     standing: list[Premise] = field(default_factory=list)
     seen: set[Basic] = field(default_factory=set)  # the symbols of the formulas so far
+    matrices: set[str] = field(default_factory=set)  # the symbols that the words call so
+    given_in_passage: set[Basic] = field(default_factory=set)  # values since the last display
     sentence: int = 0
     last_figure: int = -1  # the last sentence whose words held a number that was not read
 
@@ -211,12 +227,31 @@ class Knowledge:
                         last.indices[0],
                     )
 
+    def tie(self, premise: Premise) -> None:
+        """Se = a/(a + c) and Sp = d/(b + d) name all four cells, and so settle the other quantities too."""
+        self.ties[premise.claim.lhs] = premise
+        if premise.claim.lhs in (sensitivity, specificity) and {sensitivity, specificity} <= set(self.ties):
+            shares = [
+                fraction(nodes.evaluated(self.ties[each].claim.rhs)) for each in (sensitivity, specificity)
+            ]
+            (_, diseased), (_, healthy) = shares
+            is_table = all(made.is_lone(part) for above, below in shares for part in (above, below - above))
+            if is_table and len({*Add.make_args(diseased + healthy)}) == 4 and not self.vocabulary.is_staged:
+                for subject, value in (
+                    (prevalence, diseased / (diseased + healthy)),
+                    (total, diseased + healthy),
+                ):
+                    self.ties[subject] = replace(premise, claim=made.equation(subject, value))
+
     def give(self, subject: Basic, value: Value) -> None:
         """A new number for a symbol that had one starts a new example, without the old one's results."""
         old = self.values.pop(subject, None)
         if old and old.number != value.number and not value.is_result:
             self.values = {each: given for each, given in self.values.items() if not given.is_result}
+        if old and old.number != value.number and subject in self.given_in_passage:
+            value = replace(value, sentence=-1)  # two examples side by side
         self.values[subject] = value
+        self.given_in_passage.add(subject)
         if len(self.values) > 2 * _REMEMBERED:
             del self.values[next(iter(self.values))]
 

@@ -10,7 +10,7 @@ from nbsym.errors import InputError
 from nbsym.manuscripts.chains import Chain
 from nbsym.manuscripts.displays import DisplayJudge
 from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline, Part, Words
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope, Value
+from nbsym.manuscripts.knowledge import Hint, Knowledge, Premise, Scope, Value
 from nbsym.manuscripts.verdicts import Link, Used
 from nbsym.manuscripts.vocabulary import quantity_spelt
 from nbsym.notation import nodes
@@ -22,6 +22,8 @@ from nbsym.notation.tex.tokens import Tokens, spelt, split
 
 FORMULA = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for inline mathematics among the words
 _BEFORE_WORDS = " \n,;().0123456789"
+_NEAR = 7  # words
+_LETTERS = re.compile(r"\\?[A-Za-z]+(, ?\\?[A-Za-z]+)*")
 _END = re.compile(r"[.!?]+[)\"'’”]*(?=\s|$)")
 _FIGURE = re.compile(r"\b(\w+) (?:of|is|=|was) (\d*\.?\d+) ?(%)?(?![\d.,]*\d| ?(?:in|out|per|/|to)\b)")
 
@@ -140,7 +142,7 @@ class ProseReader:
         said.caveats += [
             found for place, gap in enumerate(gaps) for found in _qualifiers(gap, is_read=place in understood)
         ]
-        self._partitions(sentence)
+        self._kinds(sentence)
         self._figures(sentence)
         return said
 
@@ -153,8 +155,14 @@ class ProseReader:
             self._apposition(tokens, *around, scope)
             return role == "supposed" and bool(re.search(r"\b(for|at) (an? \w+ )?$", around[0]))
         try:
-            if has_any(tokens, ARROWS) or knowledge.declare_ranges(tokens):
-                return not has_any(tokens, ARROWS)
+            if has_any(tokens, ARROWS):
+                return False
+            if knowledge.declare_ranges(tokens):
+                if knowledge.vocabulary.is_staged and knowledge.reader.names.is_index(content(tokens)[0]):
+                    limited = DisplayJudge(knowledge).under(Clause("condition", list(tokens)), scope)
+                    said.hypotheses += limited.hypotheses
+                    return bool(limited.hypotheses)
+                return True
             found = clauses(tokens)
             is_understood = True
             for clause in (each for each in found if each.role == "statement" or each is found[0]):
@@ -224,9 +232,16 @@ class ProseReader:
             origin = scope.origin._replace(text=f"{spelt(tokens)} is the {quantity}")
             knowledge.define(symbol, Symbol(quantity), replace(scope, origin=origin))
 
-    def _partitions(self, sentence: Sentence) -> None:
+    def _kinds(self, sentence: Sentence) -> None:
         for formula in sentence.formulas if words.PARTITION.search(sentence.words) else ():
             self.knowledge.declare_partition(formula.tokens)
+        for formula in sentence.formulas:
+            listed = spelt(formula.tokens)
+            letters = set(re.findall(r"\w+", listed)) if _LETTERS.fullmatch(listed) else set()
+            if words.MATRIX.search(sentence.words):
+                self.knowledge.matrices |= {letter for letter in letters if letter[0].isupper()}
+            if words.RANDOM.search(sentence.words):
+                self.knowledge.variables.random |= letters
 
     def _figures(self, sentence: Sentence) -> None:
         """Read "a sensitivity of 90%". Any other number in words may have changed the example."""
@@ -290,6 +305,13 @@ def _qualifiers(gap: str, *, is_read: bool) -> Iterator[str]:
     if is_read:
         cues = [*words.SUPPOSING.finditer(gap), *words.NAMING.finditer(gap)]
         stop = max((cue.start() for cue in cues), default=stop)
-    for found in (*words.QUALIFIER.finditer(gap[:stop]), *words.SPECIAL_CASE.finditer(gap[:stop])):
-        if not (found[0] == "for" and words.OBJECT_OF_FOR.search(gap[: found.start()])):
-            yield re.split(r"[,:;.]", gap[found.start() :])[0].strip()
+    for pattern in (words.QUALIFIER, words.NOT_ASSERTED, words.SPECIAL_CASE):
+        for found in pattern.finditer(gap[:stop]):
+            before, phrase = gap[: found.start()], re.split(r"[,:;.]", gap[found.start() :])[0].strip()
+            if found[0] == "for" and words.OBJECT_OF_FOR.search(before):
+                continue
+            # Far from the display, and in the middle of a clause, "for" mostly belongs to the noun before it.
+            is_remote = len(gap[found.end() :].split()) > _NEAR and not words.OPENS_A_CLAUSE.search(before)
+            yield (
+                Hint(phrase) if pattern is words.SPECIAL_CASE or (found[0] == "for" and is_remote) else phrase
+            )

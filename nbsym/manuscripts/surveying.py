@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from sympy import Symbol
+
 from nbsym.errors import InputError
 from nbsym.manuscripts.documents.stream import Directive, Display, Inline, Part
 from nbsym.manuscripts.knowledge import Knowledge
@@ -15,6 +17,7 @@ from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.tokens import Tokens, Unreadable, closing, spelt
 
 _FORMULAS = (Display, Inline, Directive)
+_OUTCOMES = re.compile(r"([A-Za-z]) ?= ?(\d(?:, ?\d)*)[,.]?")
 _BEFORE_AN_EVENT = re.compile(r"(?:(?<![A-Za-z])Pr?|\\Pr?|Prob)\}?$")
 
 
@@ -37,6 +40,9 @@ def surveyed(documents: Sequence[Sequence[Part]], notation: str | None) -> tuple
             event, given = knowledge.reader.events.conditional(inside)
             knowledge.variables.note(given)
             knowledge.variables.note(knowledge.reader.events.event(event))
+    for found in filter(None, (_OUTCOMES.fullmatch(spelt(tokens)) for tokens in formulas)):
+        if knowledge.variables.seen.get(variable := Symbol(found[1])):
+            knowledge.variables.seen[variable] |= set(map(int, re.findall(r"\d", found[2])))
     return tidy, knowledge
 
 

@@ -16,6 +16,7 @@ from nbsym.notation.tex.tokens import FONTS, Tokens
 APPROXIMATE = (r"\approx", r"\simeq", r"\cong")
 _PRINTED = re.compile(r"[+-]?(\d*)(?:\.(\d+))?(\\%)?(?:\\cdot10\^([+-]?\d+))?(\\dots)?")
 _DECIMAL = re.compile(r"(\d*\.(\d+))(\\%)?")
+_DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d00(?!\d)")
 _ROUGHLY = Rational(1, 10)  # how far "about 1000" may be off before it is refuted
 
 
@@ -99,6 +100,8 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         and abs(left.value / 100 - right.value) <= allowed
     ):
         return "undecided", r"The sides agree if the 100 only turns a share into a percentage. Write 100\%."
+    if _holds_in_thousands(left, right, allowed):
+        return "undecided", r"It holds if a point separates thousands. Write 1\,000."
     for base in (10, 2) if made.holds(left.tree, log) else ():
         rebased = made.rewritten(
             left.tree, lambda part, base=base: part / log(base) if isinstance(part, log) else None
@@ -106,6 +109,16 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         if abs(_settled(value_of(rebased) - right.value)) <= allowed:
             return "undecided", rf"It holds for logarithms to base {base}. Write \log_{{{base}}}."
     return "refuted", ""
+
+
+def _holds_in_thousands(left: Side, right: Side, allowed: Rational) -> bool:
+    dotted = [nodes.number(found) for side in (left, right) for found in _DOTTED.findall(side.text)]
+    scaled = made.rewritten(
+        made.difference(left.tree, right.tree), {each: 1000 * each for each in dotted}.get
+    )
+    # A factor of 1.000 leaves no trace in the tree.
+    gaps = (value_of(scaled), 1000 * left.value - right.value, left.value - 1000 * right.value)
+    return bool(dotted) and any(abs(gap) <= allowed for gap in gaps)
 
 
 def _has_one_digit(side: Side) -> bool:

@@ -1,7 +1,7 @@
 """The verdict on a link that is a claim."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, permutations
 
@@ -10,9 +10,9 @@ from sympy import Basic, Symbol
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.attempts import Attempt
 from nbsym.manuscripts.deciding.doubts import Doubts
-from nbsym.manuscripts.deciding.edits import slips_undone, symbols_exchanged
+from nbsym.manuscripts.deciding.edits import ANY_EDIT, SLIPS, Edits
 from nbsym.manuscripts.deciding.events import saving_structure
-from nbsym.manuscripts.deciding.evidence import counterexample, exhaustive
+from nbsym.manuscripts.deciding.evidence import counterexample, exhaustive, holds_when
 from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE, TEST, variables_in
 from nbsym.manuscripts.reading import constructs as made
@@ -25,6 +25,7 @@ from nbsym.notation.tex.tokens import Tokens, spelt
 from nbsym.notation.text import to_text
 
 _MOST_EDITS = 40  # of each kind
+_SHORT = 4  # symbols
 _LONGEST_EDITED = 600  # tokens
 
 
@@ -51,6 +52,7 @@ class Claim:
     knowledge: Knowledge
     written: Written | None = None
     restates: bool = False
+    _repairs: dict[Edits, str] = field(default_factory=dict)
 
     def link(self) -> Link:
         plain = self.plain
@@ -82,14 +84,21 @@ class Claim:
         if doubt:
             return self._link("undecided", attempt, doubt)
         values, sides = counterexample(attempt)
-        repair = self._slip or self._repair(symbols_exchanged)
+        repair = next(filter(None, map(self._repair, ANY_EDIT)), "")
         return replace(self._link("refuted", attempt), counterexample=values, sides=sides, repair=repair)
 
     def _link(self, status: str, attempt: Attempt, reason: str = "") -> Link:
         verdict = attempt.verdict if attempt.status == status else None
-        read_as = to_text(self.tree, as_typed=True)
-        return Link(
-            status, read_as, reason, verdict, str(self.written or ""), attempt.used, exhaustive(attempt)
+        link = Link(status, to_text(self.tree, as_typed=True), reason, source=str(self.written or ""))
+        is_restricted = attempt.status == "refuted" and (status == "refuted" or bool(self.scope.caveats))
+        return replace(
+            link,
+            verdict=None
+            if verdict is None
+            else replace(verdict, adviser=None),  # it would advise in hidden symbols
+            used=attempt.used,
+            exhaustive=exhaustive(attempt),
+            holds_when=holds_when(attempt) if is_restricted else "",
         )
 
     @cached_property
@@ -207,14 +216,16 @@ class Claim:
                 return tied
         return plain
 
-    def _is_slip(self) -> bool:
-        return bool(self._slip or (self.restates and self._repair(symbols_exchanged)))
+    def _is_slip(self, kinds: tuple[Edits, ...] = SLIPS) -> bool:
+        is_short = sum(map(made.is_lone, made.parts_of(self.tree))) <= _SHORT and not self.restates
+        return any(map(self._repair, SLIPS if is_short and kinds is ANY_EDIT else kinds))
 
-    @cached_property
-    def _slip(self) -> str:
-        return self._repair(lambda side, nearby: slips_undone(side))
+    def _repair(self, edits: Edits) -> str:
+        if edits not in self._repairs:
+            self._repairs[edits] = self._first_proved(edits)
+        return self._repairs[edits]
 
-    def _repair(self, edits: Callable[[Tokens, Tokens], Iterator[Tokens]]) -> str:
+    def _first_proved(self, edits: Edits) -> str:
         """The first small edit of the link that is proved, as LaTeX."""
         written, reader = self.written, self.knowledge.reader
         if written is None or len(written.left) + len(written.right) > _LONGEST_EDITED:

@@ -10,8 +10,9 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from nbsym.algebra.model import name_of
 from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS
 from nbsym.manuscripts.deciding.events import saving_structure
-from nbsym.manuscripts.knowledge import Premise, Scope
+from nbsym.manuscripts.knowledge import FaintHint, Hint, Premise, Scope
 from nbsym.manuscripts.meaning.variables import variables_in
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.vocabulary import sensitivity, specificity, total
@@ -21,6 +22,7 @@ from nbsym.notation.tex import words
 _NEW_FACT = "It may be a new fact about {}, not algebra. Define {} to have it checked."
 _AS_RATES = {"tp": sensitivity, "fn": 1 - sensitivity, "tn": specificity, "fp": 1 - specificity}
 _OFTEN_BINARY = set("dtyz")
+_MOST_EVENTS = 3
 _MOST_PARTS_FACTORED = 150
 
 
@@ -28,7 +30,7 @@ class Doubts:
     """Of an attempt that the prover has refuted. `is_slip` says whether one small edit makes it an identity."""
 
     def __init__(
-        self, attempt: Attempt, scope: Scope, is_slip: Callable[[], bool], *, restates: bool
+        self, attempt: Attempt, scope: Scope, is_slip: Callable[..., bool], *, restates: bool
     ) -> None:
         self.attempt, self.scope, self.is_slip, self.restates = attempt, scope, is_slip, restates
         self.knowledge, self.lowering = attempt.knowledge, attempt.lowering
@@ -91,17 +93,28 @@ class Doubts:
                 yield self._named(left ^ right or self.own)
 
     def _qualified(self) -> Iterator[str]:
-        if self.scope.caveats:
-            yield f"It is not always true, but may be restricted by words that are not read: {self.scope.caveats[0]}"
+        for caveat in sorted(self.scope.caveats, key=lambda each: isinstance(each, Hint)):
+            if not isinstance(caveat, Hint) or not self.is_slip(
+                ANY_EDIT if isinstance(caveat, FaintHint) else SIGNS
+            ):
+                yield f"It is not always true, but may be restricted by words that are not read: {caveat}"
+        vocabulary, sides = self.knowledge.vocabulary, self.attempt.claim.args
+        are_quantities = all(side in vocabulary and not vocabulary.is_parameter(side) for side in sides)
+        if are_quantities and not self.premises and not words.ASSERTING.search(self.scope.words):
+            yield "It sets two quantities equal, which may be a condition rather than a claim."
 
     def _events(self) -> Iterator[str]:
         tables, expanded = self.lowering.tables, self.lowering.expanded[0]
         if any(table.is_tangled for table in tables.finite.values()) or set(tables.finite) - {()}:
             yield "It is false of unrelated events, but these may be related in ways that are not read."
-        if expanded.is_Relational and not self.premises:
+        if expanded.is_Relational:
             left, right = map(variables_in, expanded.args)
-            if not (left <= right or right <= left):
-                yield "Its sides are about different events, so it may be a new fact about them."
+            supposed = set().union(*map(variables_in, self.lowering.expanded[1:]))
+            is_many = len(left | right) > _MOST_EVENTS  # and so open to several structures at once
+            if not (left <= right or right <= left or left | right <= supposed) or (
+                is_many and not self.is_slip()
+            ):
+                yield "It is false of unrelated events, so it may be a new fact about them."
         if (
             tables.ranged
             and len(variables_in(expanded)) > 1
@@ -118,7 +131,17 @@ class Doubts:
         claim = self.attempt.claim
         if not claim.is_Relational:
             return
-        if claim.is_Equality:
+        if claim.rel_op == "!=":
+            if not replace(self.attempt, claim=made.equation(*claim.args)).is_proved:
+                yield "The sides differ in general, but are equal in some cases."
+        elif claim.is_Equality:
+            if (
+                claim.lhs in self.own
+                and claim.rhs.has(claim.lhs)
+                and not self.premises
+                and not self.is_slip()
+            ):
+                yield "It may be an update or an equation to solve."
             is_solved_for = any(
                 isinstance(side, Symbol) and self.knowledge.vocabulary.is_parameter(side)
                 for side in self.claim.args
@@ -143,7 +166,7 @@ class Doubts:
             )
             if not ((self._is_step or self._is_universal) and (opposite.is_proved or self._is_wrong_edge())):
                 yield "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
-        elif not (self.scope.is_implied or self.premises or self._is_universal):
+        elif not (self.scope.is_implied or (self.premises and self.scope.follows) or self._is_universal):
             if not replace(self.attempt, claim=nodes.connect(Not, [claim])).is_proved:
                 yield "It is true of some tests and false of others, so it may be a condition rather than a claim."
         elif claim.lhs == Symbol("r") and not self.premises:
@@ -199,7 +222,12 @@ class Doubts:
             return
         for remark in reversed(self.knowledge.remarks):
             claim = remark.claim
-            edge = [made.equation(*claim.args)] if claim.is_Relational and not claim.is_Equality else []
+            is_order = claim.is_Relational and claim.rel_op not in ("==", "!=")
+            edge = (
+                [made.equation(*claim.args)]
+                if is_order and not isinstance(claim.lhs, made.Probability)
+                else []
+            )
             for each in (claim, *edge):
                 scope = replace(self.scope, hypotheses=tuple(self.attempt.premises)).assuming(
                     replace(remark, claim=each)
@@ -215,18 +243,11 @@ class Doubts:
         if not self.own:
             return
         is_announced = self.scope.follows or self.scope.is_implied
-        if self.restates and not is_announced and not self.is_slip():
+        is_other = words.ONE_OF_A_PAIR.search(self.scope.words)
+        if self.restates and (is_other or not (is_announced or self.is_slip(ANY_EDIT))):
             yield "It disagrees with the earlier definition, but may be a new one. If so, write := for it."
-        is_indirect = (
-            self.lowering.has_cases
-            or made.holds(self.claim, Sum)
-            or any(
-                isinstance(each, AppliedUndef)
-                and not each.name.startswith("E[")
-                and "__prime" not in each.name
-                for each in self.own
-            )
-        )
+        calls = [each.name for each in self.own if isinstance(each, AppliedUndef)]
+        is_indirect = self.lowering.has_cases or made.holds(self.claim, Sum) or len(set(calls)) < len(calls)
         if (
             is_indirect or (not self._is_step and not self.restates and self._hides_a_definition())
         ) and not self.is_slip():

@@ -1,12 +1,15 @@
 """Small edits to a link's own LaTeX, of the kinds that undo a typing slip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from nbsym.notation.spelling import GREEK_NAMES
 from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, spelt
 
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
+
+
+Edits = Callable[[Tokens, Tokens], Iterator[list[Token]]]  # of one side, given both
 
 
 def _with(tokens: Tokens, changes: dict[int, str]) -> list[Token]:
@@ -18,8 +21,8 @@ def _spliced(tokens: Tokens, start: int, stop: int, *middle: Token | str) -> lis
     return [*tokens[:start], *new, *tokens[stop:]]
 
 
-def slips_undone(tokens: Tokens) -> Iterator[list[Token]]:
-    """Swapped indices, a sign, a limit off by one or a fraction upside down."""
+def indices_swapped(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
+    """In one entry, or in all that are written alike."""
     texts = [token.text for token in tokens]
     pairs = _index_pairs(tokens)
     by_spelling: dict[tuple[str, str], list[tuple[int, int]]] = {}
@@ -27,6 +30,11 @@ def slips_undone(tokens: Tokens) -> Iterator[list[Token]]:
         by_spelling.setdefault((texts[one], texts[other]), []).append((one, other))
     for group in [*([pair] for pair in pairs), *(each for each in by_spelling.values() if len(each) > 1)]:
         yield _with(tokens, {at: texts[to] for pair in group for at, to in (pair, pair[::-1])})
+
+
+def signs_flipped(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
+    """A sign, a limit off by one or a fraction upside down: no special case makes an author write these."""
+    texts = [token.text for token in tokens]
     for place, text in enumerate(texts):
         if text in _OPPOSITE:
             yield _with(tokens, {place: _OPPOSITE[text]})
@@ -95,3 +103,9 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
             if place + 1 < len(tokens) and tokens[place].text == "_":
                 place = (closing(tokens, place + 1) or place + 1) + 1
             yield start, place
+
+
+SIGNS: tuple[Edits, ...] = (signs_flipped,)
+SLIPS: tuple[Edits, ...] = (indices_swapped, signs_flipped)
+# One symbol for another turns many a short formula into an identity, so it is the weakest sign of a slip.
+ANY_EDIT: tuple[Edits, ...] = (*SLIPS, symbols_exchanged)

@@ -27,6 +27,7 @@ def saving_structure(attempt: Attempt, among: Container[str] | None = None) -> s
         part for part in made.parts_of(lowering.expanded[0]) if isinstance(part, made.Probability)
     }
     events = {event for each in probabilities for event in (made.Both(*each.args), each.args[1])}
+    events |= {made.Both(made.Complement(each.args[0]), each.args[1]) for each in probabilities}
     supports = [
         [place for place, cell in enumerate(table.cells) if table.happens(event, cell)] for event in events
     ]

@@ -9,8 +9,9 @@ from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.attempts import Attempt
 from nbsym.manuscripts.meaning.variables import DISEASE, TEST
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.vocabulary import BASIC
+from nbsym.manuscripts.vocabulary import BASIC, total
 from nbsym.notation import nodes
+from nbsym.notation.latex import to_latex
 from nbsym.proof.limits import Unsupported
 
 
@@ -24,6 +25,16 @@ def exhaustive(attempt: Attempt) -> tuple[str, ...]:
         for variable, outcomes in listed.items()
         if variable not in (TEST, DISEASE) or variable in roles
     )
+
+
+def holds_when(attempt: Attempt) -> str:
+    """As LaTeX, the condition under which a refuted link is true, if that can be said in the author's symbols."""
+    verdict, lowering = attempt.verdict, attempt.lowering
+    is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.lowered[0].free_symbols
+    if verdict is None or is_hidden or verdict.holds_when is None:
+        return ""
+    spellings = attempt.knowledge.reader.names.spellings.items()
+    return to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))
 
 
 def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | None]:

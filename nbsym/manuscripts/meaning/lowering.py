@@ -108,7 +108,7 @@ class Lowering:
         if isinstance(tree, made.Construct):
             raise Unsupported("a matrix stands where a number is needed")
         if tree.is_Mul:
-            tree = _with_forms_named(tree)
+            tree = _with_forms_named(tree, self.knowledge.matrices)
         if isinstance(tree, Sum | MaxOver):
             inside = (*bound, *(limit[0] for limit in tree.limits))
             return nodes.reduction(tree.func, self._lower(tree.function, inside), tree.limits)
@@ -190,7 +190,7 @@ class Lowering:
         return nodes.multiply(factors)
 
 
-def _with_forms_named(tree: Basic) -> Basic:
+def _with_forms_named(tree: Basic, matrices: set[str]) -> Basic:
     """A product with each form x^T A y as one unknown number. Other products of matrices do not commute."""
     factors: list[Basic] = []
     form: list[str] = []
@@ -207,11 +207,8 @@ def _with_forms_named(tree: Basic) -> Basic:
         else:
             factors.append(factor)
     is_transposed = any(part.is_Pow and str(part.exp) == "T" for part in factors)
-    if (
-        form
-        or is_transposed
-        or sum("_bold" in str(part) for part in factors if made.is_lone(part) and not part.is_Function) > 1
-    ):
+    names = [str(part.as_base_exp()[0]).rstrip("_") for part in factors if part.as_base_exp()[0].is_Symbol]
+    if form or is_transposed or sum("_bold" in name or name in matrices for name in names) > 1:
         raise Unsupported("it multiplies vectors or matrices whose entries are not given")
     return nodes.multiply(factors) if len(factors) < len(tree.args) else tree
 

@@ -22,7 +22,7 @@ class Moments:
             if isinstance(part, made.Expectation | made.Covariance)
             for operand in part.args[:-1]
         ]
-        self.random = {name_of(operand) for operand in operands if made.is_lone(operand)}
+        self.random = known.random | {name_of(operand) for operand in operands if made.is_lone(operand)}
 
     def without(self, tree: Basic) -> Basic:
         return made.rewritten(tree, self._moment)
@@ -31,9 +31,9 @@ class Moments:
         if isinstance(tree, made.Covariance):
             one, other, given = tree.args
             means = [made.Expectation(value, given) for value in (one, other)]
-            return self.without(
-                made.difference(made.Expectation(nodes.multiply([one, other]), given), nodes.multiply(means))
-            )
+            joint = made.Expectation(nodes.multiply([one, other]), given)
+            value = self.without(made.difference(joint, nodes.multiply(means)))
+            return value if made.holds(value, Sum, made.Construct) else expand(nodes.evaluated(value))
         if not isinstance(tree, made.Expectation):
             return None
         value, given = tree.args

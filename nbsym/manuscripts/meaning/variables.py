@@ -36,6 +36,8 @@ class Variables:
     roles: dict[Basic, Basic] = field(default_factory=dict)  # which of them are TEST and DISEASE
     partitions: set[str] = field(default_factory=set)  # for A, the events A_1, ..., A_n make one variable
 
+    random: set[str] = field(default_factory=set)  # the symbols that the words call so
+
     def note(self, tree: Basic) -> None:
         for part in made.parts_of(tree):
             if isinstance(part, made.Outcome) and part.args[1].is_Integer:

@@ -56,11 +56,19 @@ class Names:
         return len(letters) < 2 or self._is_word(letters)
 
     def _is_word(self, letters: str) -> bool:
+        if (
+            len(letters) == 2
+            and letters.islower()
+            and letters != "ln"
+            and set(letters) <= self.habits.letters
+        ):
+            return False  # tp is t times p where both have a meaning
         is_staged = self.vocabulary.is_staged and len(letters) > 1 and letters in strict.WORDS
         is_known = (
             letters in _OPERATORS or letters in ("LR", "OR", "RR", "NB", "SE") or quantity_spelt(letters)
         )
-        return bool(is_staged or is_known or letters in self.habits.names)
+        is_product = len(letters) == 2 and not letters.isupper() and letters[0] in self.habits.letters
+        return bool(is_staged or is_known or (letters in self.habits.names and not is_product))
 
     def is_plain_word(self, word: str) -> bool:
         """Whether it is a Greek letter or a quantity, and so no function of a sum."""

@@ -90,20 +90,30 @@ OBJECT_OF_FOR = re.compile(
     r"\b(?:formulae?|formulas|expressions?|equations?|definitions?|solv\w+(?: \w+){0,2}|rearrang\w+|substitut\w+"
     r"|account\w*|stands?|notation|identity|theorem|rule) $"
 )
+OPENS_A_CLAUSE = re.compile(r"(?:^|[,;:(]|\b(?:and|but|so|then|thus|hence|only|that|while))\s*$")
+NOT_ASSERTED = _any_of(
+    r"naive\w*|wrongly|incorrectly|mistak(?:e|enly)|(?:wrong|incorrect) (?:formula|answer|version|result)"
+    r"|erroneous\w*|fallacy|tempt\w+"
+    r"|misconception|confus\w+|(?:not|it) true|is false|believes?|think|hypothesis|(?:chosen|choose|select\w*) .*so that"
+    r"|(?:only|points?|exactly) where"
+)
+DISOWNED = re.compile(
+    r"(?:no\b|(?:but |however, )?(?:this|that|it) (?:\w+ )?is (?:false|wrong|not|incorrect|a mistake))"
+)
 SPECIAL_CASE = _any_of(
-    r"suppos\w+|assum\w+|provided|consider|imagine|(?<!general )case|perfect\w*"
-    r"|random (?:test|classifier|guess\w*)|useless"
-    r"|uninformative|worthless|ideal|trivial|chance line|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even"
-    r"|indifferen\w+|balanced|equally|equal (?!to\b|the\b)\w+|are equal|the same|rare|approximat\w+|roughly|limit"
-    r"|naive\w*|wrong\w*|mistak\w+|incorrect\w*|erroneous\w*|fallacy|tempting|misconception|confus\w+|not true"
-    r"|null hypothesis|symmetric|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?"
-    r"|restrict\w*|requir\w+|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)"
+    r"suppos\w+|assum\w+|provided|imagine|in (?:the|this|that) (?:\w+ )?(?<!general )case|special case"
+    r"|consider|perfect\w*|random (?:test|classifier|guess\w*)|coin|useless|uninformative|worthless|ideal|trivial"
+    r"|chance|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even|indifferen\w+|balanced|equally|uniform|half"
+    r"|equal (?!to\b|the\b)\w+|are equal|the same|as many|rare|approximat\w+|roughly|limit|symmetric|exchangeable"
+    r"|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?|restrict\w*|requir\w+|demands?"
+    r"|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)|because|since"
     r"|(?:two|three|four|five)[ -](?:stages?|class\w*)|binary|dichotomous|cross(?:es|ing)?|intersects?"
 )
+ASSERTING = re.compile(r"(?:^|\b(?:is|are|equals?|as|by|general|always))[\s,:]*$")
 CONDITION_CUE = re.compile(
     r"\b(?:if|iff|when|whenever|unless|until|(?:assum(?:e|es|ing|ption)|suppos(?:e|ing)|provided|requir(?:e|es|ing)"
     r"|such|conditions?|constraints?)(?: that| is)?|we (?:take|set|choose|fix|solve|impose|need|want)|setting|solve"
-    r"|subject to|as long as|satisf(?:y|ies|ying)|solves|hypothesis)[\s,:]*$"
+    r"|subject to|as long as|solves|hypothesis)[\s,:]*$"
 )
 EQUIVALENCE_CUE = re.compile(
     r"^[\s,]*(?:holds )?(?:iff|if,? and only if|(?:exactly|precisely) (?:if|when))[\s,:]*$"
@@ -137,6 +147,9 @@ STRUCTURES = {
     "disjoint": re.compile(r"(?<!not )\b(?:disjoint|incompatible|mutually exclusive)"),
     "a partition": _any_of("partitions?"),
 }
+RANDOM = _any_of("random variables?")
+ONE_OF_A_PAIR = _any_of("upper|lower|left|right|opposite|other|second|another|difference|conversely|while")
+MATRIX = _any_of("matrix|matrices")
 PARTITION = _any_of("partitions?|exhaustive")
 INTRODUCING = re.compile(
     r"\s*(?:is|be|denotes?|represents?|for)\s+(?:the |its )?(?:disease |test |test's )?(\w+)"
