@@ -10,7 +10,7 @@ from nbsym.errors import InputError
 from nbsym.manuscripts.chains import Chain
 from nbsym.manuscripts.displays import DisplayJudge
 from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline, Part, Words
-from nbsym.manuscripts.knowledge import Hint, Knowledge, Premise, Scope, Value
+from nbsym.manuscripts.knowledge import FaintHint, Hint, Knowledge, Premise, Scope, Value
 from nbsym.manuscripts.verdicts import Link, Used
 from nbsym.manuscripts.vocabulary import quantity_spelt
 from nbsym.notation import nodes
@@ -310,8 +310,10 @@ def _qualifiers(gap: str, *, is_read: bool) -> Iterator[str]:
             before, phrase = gap[: found.start()], re.split(r"[,:;.]", gap[found.start() :])[0].strip()
             if found[0] == "for" and words.OBJECT_OF_FOR.search(before):
                 continue
-            # Far from the display, and in the middle of a clause, "for" mostly belongs to the noun before it.
-            is_remote = len(gap[found.end() :].split()) > _NEAR and not words.OPENS_A_CLAUSE.search(before)
-            yield (
-                Hint(phrase) if pattern is words.SPECIAL_CASE or (found[0] == "for" and is_remote) else phrase
-            )
+            # In the middle of a clause, before its verb or far from the display, "for" belongs to a noun.
+            rest = gap[found.end() :]
+            is_remote = len(rest.split()) > _NEAR or words.VERB.search(rest)
+            if found[0] == "for" and is_remote and not words.OPENS_A_CLAUSE.search(before):
+                yield FaintHint(phrase)
+            else:
+                yield Hint(phrase) if pattern is words.SPECIAL_CASE else phrase

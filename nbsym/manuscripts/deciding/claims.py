@@ -9,7 +9,7 @@ from sympy import Basic, Symbol
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.attempts import Attempt
-from nbsym.manuscripts.deciding.doubts import Doubts
+from nbsym.manuscripts.deciding.doubts import QUALIFIED, Doubts
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SLIPS, Edits
 from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.deciding.evidence import counterexample, exhaustive, holds_when
@@ -90,7 +90,7 @@ class Claim:
     def _link(self, status: str, attempt: Attempt, reason: str = "") -> Link:
         verdict = attempt.verdict if attempt.status == status else None
         link = Link(status, to_text(self.tree, as_typed=True), reason, source=str(self.written or ""))
-        is_restricted = attempt.status == "refuted" and (status == "refuted" or bool(self.scope.caveats))
+        is_restricted = status == "refuted" or reason.startswith(QUALIFIED)
         return replace(
             link,
             verdict=None

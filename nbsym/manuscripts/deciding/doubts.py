@@ -19,6 +19,7 @@ from nbsym.manuscripts.vocabulary import sensitivity, specificity, total
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 
+QUALIFIED = "It is not always true, but may be restricted by words that are not read"
 _NEW_FACT = "It may be a new fact about {}, not algebra. Define {} to have it checked."
 _AS_RATES = {"tp": sensitivity, "fn": 1 - sensitivity, "tn": specificity, "fp": 1 - specificity}
 _OFTEN_BINARY = set("dtyz")
@@ -97,7 +98,7 @@ class Doubts:
             if not isinstance(caveat, Hint) or not self.is_slip(
                 ANY_EDIT if isinstance(caveat, FaintHint) else SIGNS
             ):
-                yield f"It is not always true, but may be restricted by words that are not read: {caveat}"
+                yield f"{QUALIFIED}: {caveat}"
         vocabulary, sides = self.knowledge.vocabulary, self.attempt.claim.args
         are_quantities = all(side in vocabulary and not vocabulary.is_parameter(side) for side in sides)
         if are_quantities and not self.premises and not words.ASSERTING.search(self.scope.words):
@@ -220,6 +221,9 @@ class Doubts:
         """It may go on from a condition whose reach the words do not show."""
         if words.GENERALLY.search(self.scope.words):
             return
+        size = (
+            None if self.attempt.verdict is None else self.attempt.verdict.k
+        )  # one size is enough for a doubt
         for remark in reversed(self.knowledge.remarks):
             claim = remark.claim
             is_order = claim.is_Relational and claim.rel_op not in ("==", "!=")
@@ -232,7 +236,7 @@ class Doubts:
                 scope = replace(self.scope, hypotheses=tuple(self.attempt.premises)).assuming(
                     replace(remark, claim=each)
                 )
-                if replace(self.attempt, pinned=scope.pinned, premises=scope.hypotheses).is_proved:
+                if replace(self.attempt, pinned=scope.pinned or size, premises=scope.hypotheses).is_proved:
                     yield f"It is not always true, but holds given line {remark.origin.line}: {remark.origin.text}"
 
     def _not_evident(self) -> Iterator[str]:

@@ -14,6 +14,8 @@ from nbsym.notation import nodes
 from nbsym.notation.latex import to_latex
 from nbsym.proof.limits import Unsupported
 
+_MOST_PARTS_SOLVED = 30
+
 
 def exhaustive(attempt: Attempt) -> tuple[str, ...]:
     if not attempt.can_be_written:
@@ -31,7 +33,8 @@ def holds_when(attempt: Attempt) -> str:
     """As LaTeX, the condition under which a refuted link is true, if that can be said in the author's symbols."""
     verdict, lowering = attempt.verdict, attempt.lowering
     is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.lowered[0].free_symbols
-    if verdict is None or is_hidden or verdict.holds_when is None:
+    is_long = sum(1 for _ in made.parts_of(lowering.lowered[0])) > _MOST_PARTS_SOLVED
+    if verdict is None or is_hidden or is_long or verdict.holds_when is None:
         return ""
     spellings = attempt.knowledge.reader.names.spellings.items()
     return to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))

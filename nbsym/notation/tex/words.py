@@ -82,7 +82,7 @@ FILLER = re.compile(
 )
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
 QUALIFIER = _any_of(
-    r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage)))"
+    r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)))"
     r"|under|when|whenever|if|unless|except"
 )
 # After these, "for" names what the formula is of or what it is solved for.
@@ -90,11 +90,13 @@ OBJECT_OF_FOR = re.compile(
     r"\b(?:formulae?|formulas|expressions?|equations?|definitions?|solv\w+(?: \w+){0,2}|rearrang\w+|substitut\w+"
     r"|account\w*|stands?|notation|identity|theorem|rule) $"
 )
+VERB = _any_of("is|are|can be|equals")
 OPENS_A_CLAUSE = re.compile(r"(?:^|[,;:(]|\b(?:and|but|so|then|thus|hence|only|that|while))\s*$")
 NOT_ASSERTED = _any_of(
     r"naive\w*|wrongly|incorrectly|mistak(?:e|enly)|(?:wrong|incorrect) (?:formula|answer|version|result)"
     r"|erroneous\w*|fallacy|tempt\w+"
-    r"|misconception|confus\w+|(?:not|it) true|is false|believes?|think|hypothesis|(?:chosen|choose|select\w*) .*so that"
+    r"|misconception|confus\w+|(?:not|it) true|is false|believes?|think|hypothesis"
+    r"|(?:chosen|choose|select\w*) .*so that"
     r"|(?:only|points?|exactly) where"
 )
 DISOWNED = re.compile(
