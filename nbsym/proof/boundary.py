@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, islice, product
-from math import inf
+from math import inf, prod
 
 from nbsym.proof import terms
 from nbsym.proof.affine import SIZE, Affine, index, whole
@@ -46,7 +46,9 @@ def on_its_boundary(problem: Problem, pinned: int | None, budget: Budget) -> Pro
     ]
     zeros: dict[str, _Zeros] = defaultdict(lambda: defaultdict(set))
     entries, sources = {}, []
-    sizes = [pinned] if pinned else _sizes([equation.statement.node for equation in equations])
+    equations = [each for each in equations if pinned or _reach(each.statement.node) <= _LARGEST_REACH]
+    reach = max((_reach(each.statement.node) for each in equations), default=0)
+    sizes = [pinned] if pinned else list(range(2, reach + _SIZES_PAST_REACH + 1))
     for equation in equations:
         if forced := _forced(equation, problem, sizes, budget):
             entry, own = forced
@@ -104,12 +106,21 @@ def _equations(statement: Statement, node: Node, guards: tuple[Node, ...]) -> It
         yield from _equations(statement, node.parts[1], (*guards, node.parts[0].parts[0]))
 
 
-def _sizes(premises: Sequence[Node]) -> list[int]:
-    """From 2 to well past any whole number that the premises mention."""
-    nodes = [node for node, _ in walk(*premises)]
-    numbers = [abs(at.constant) for node in nodes for at in node.positions]
-    numbers += [int(abs(node.value)) for node in nodes if isinstance(node, terms.Constant)]
-    return list(range(2, min(max(numbers, default=0), _LARGEST_REACH) + _SIZES_PAST_REACH + 1))
+def _reach(premise: Node) -> int:
+    """The size up to which the numbers in a premise may change the entries that it sets to 0."""
+    nodes = [node for node, _ in walk(premise)]
+    numbers = {
+        abs(n) for node in nodes for at in node.positions for n in (at.constant, *dict(at.terms).values())
+    }
+    numbers |= {
+        abs(n) for node in nodes if isinstance(node, terms.Constant) for n in node.value.as_integer_ratio()
+    }
+    if not any(isinstance(node, terms.Count) for node in nodes):
+        return max(numbers, default=0)
+    powers = (
+        node for node in nodes if isinstance(node, terms.Power) and isinstance(node.base, terms.Constant)
+    )
+    return prod(filter(None, numbers)) ** max((abs(node.exponent.constant) for node in powers), default=1)
 
 
 def _forced(

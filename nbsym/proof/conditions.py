@@ -9,7 +9,7 @@ from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof import terms
+from nbsym.proof import evident, terms
 from nbsym.proof.limits import Budget
 from nbsym.proof.methods import at_k, for_large_k
 from nbsym.proof.problem import Problem, Statement
@@ -31,7 +31,7 @@ def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator
     stated = set()
     for node, around in walk(*problem.roots):
         for value, written, relation in _needs(node):
-            if terms.is_positive(value) or (written, relation) in stated:
+            if evident.is_positive(value) or (written, relation) in stated:
                 continue
             ranges = around if value.free else ()
             indices = tuple({*problem.claim.indices, *value.free, *(over.index for over in ranges)})

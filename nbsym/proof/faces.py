@@ -37,7 +37,8 @@ class Face:
             (self._is_zero(index(other), column), Variable(entry.name, (index(other), *column), entry.domain))
         )
         share = terms.Total(other, whole(0), (entry.domain.rows or whole(0)) - 1, dropped)
-        at_home, passed = [], []
+        at_home: list[Node] = []
+        passed: list[Node] = []
         for general in self.homes:
             home = general.substitute({coordinate(n): at for n, at in enumerate(column, 1)})
             at_home.append(

@@ -7,7 +7,7 @@ from itertools import combinations, islice, permutations, product
 
 import sympy
 
-from nbsym.proof import terms
+from nbsym.proof import evident, terms
 from nbsym.proof.enclosures import Enclosure
 from nbsym.proof.evaluation import constant_value
 from nbsym.proof.expansion import Term, expanded, multiplied_out
@@ -51,12 +51,12 @@ def sum_facts(problem: Problem) -> Iterator[Statement]:
                         Times((terms_in_it, node)), terms.Total(node.index, node.low, node.high, node.body)
                     )
                 )
-        elif isinstance(node, terms.Total) and not around and terms.is_nonnegative(node):
+        elif isinstance(node, terms.Total) and not around and evident.is_nonnegative(node):
             loops = [part for part, _ in walk(node) if isinstance(part, Over)]
             irregular = any(loop.is_irregular or _is_shifted_triangle(loop) for loop in loops)
-            if irregular or not terms.is_mass(node):  # the sign of any other is known anyway
+            if irregular or not evident.is_mass(node):  # the sign of any other is known anyway
                 yield Statement(
-                    Comparison(node, NOUGHT, POSITIVE if terms.is_positive(node) else NONNEGATIVE)
+                    Comparison(node, NOUGHT, POSITIVE if evident.is_positive(node) else NONNEGATIVE)
                 )
 
 
@@ -95,8 +95,8 @@ def function_facts(problem: Problem, budget: Budget) -> Iterator[Statement]:
         outer = [point for point, around in points if not around]
         for first, second in combinations([(UNITY, NOUGHT), *outer], 2):
             yield Statement(_concave(first, second))
-        for point, around in (pair for pair in points if pair[1] and terms.is_positive(pair[0][0])):
-            for x, y in [(UNITY, NOUGHT), *(other for other in outer if terms.is_positive(other[0]))]:
+        for point, around in (pair for pair in points if pair[1] and evident.is_positive(pair[0][0])):
+            for x, y in [(UNITY, NOUGHT), *(other for other in outer if evident.is_positive(other[0]))]:
                 yield _everywhere(terms.AllOf(tuple(_under_tangents(point, (x, y)))), around)
                 product_ = Times((point[0], x)), Plus((point[1], y))
                 yield _everywhere(terms.AllOf(tuple(_under_tangents(product_, (UNITY, NOUGHT)))), around)
@@ -125,7 +125,9 @@ def _concave(first: _LogPoint, second: _LogPoint) -> Node:
         terms.AllOf((*(Comparison(*pair, side) for pair in sides), *_under_tangents(first, second, POSITIVE)))
         for side in (POSITIVE, NEGATIVE)
     )
-    outside = (Comparison(x, NOUGHT, NEGATIVE | NULL) for x, _ in (first, second) if not terms.is_positive(x))
+    outside = (
+        Comparison(x, NOUGHT, NEGATIVE | NULL) for x, _ in (first, second) if not evident.is_positive(x)
+    )
     return terms.AnyOf((*outside, same, *apart))
 
 
@@ -159,7 +161,7 @@ def _squares(first: Term, others: list[Term]) -> Iterator[tuple[Term, Term, Term
         differ = any(power for _, power in (first * second**-1).factors.values())
         if second.ranges == first.ranges and differ and not any(power % 2 for _, power in powers):
             halves = [(factor, power // 2) for factor, power in powers]
-            sizes = [(f if terms.is_nonnegative(f) else terms.magnitude(f), n) for f, n in halves]
+            sizes = [(f if evident.is_nonnegative(f) else terms.magnitude(f), n) for f, n in halves]
             for middle in (halves, sizes):
                 yield first, second, replace(Term.of(middle), ranges=first.ranges)
 

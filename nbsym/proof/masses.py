@@ -13,7 +13,7 @@ from nbsym.proof.atoms import COUNT, Block, Entry, lone_row
 from nbsym.proof.logic import Formula, has_sign, variables
 from nbsym.proof.normal_form import Normaliser
 from nbsym.proof.polynomial import ONE, Polynomial, add, variable
-from nbsym.proof.solver import Solution
+from nbsym.proof.solver import Assignment
 from nbsym.proof.terms import NONNEGATIVE, POSITIVE
 
 Column = tuple[Block, Entry]  # the other factors, and the column's first entry
@@ -190,7 +190,7 @@ class Masses:
                 wholes = wholes.times(family.whole, budget)
         return polynomial
 
-    def restored(self, solution: Solution) -> Solution:
+    def restored(self, solution: Assignment) -> Assignment:
         """A point in the new variables, in the old."""
         for family in reversed(self.families):
             if scale := 1 + sum(solution[share] for share in family.shares):

@@ -10,7 +10,7 @@ from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, permutations, product
 
-from nbsym.proof import terms
+from nbsym.proof import evident, terms
 from nbsym.proof.affine import Affine, K, between, contradictory, index, whole
 from nbsym.proof.expansion import Range, Term
 from nbsym.proof.rewriting import key, substituted
@@ -176,6 +176,6 @@ def _is_always_defined(factor: Node, power: int) -> bool:
             needs.append(node.base)
         elif isinstance(node, terms.Call):
             needs += node.arguments[:1] if terms.is_partial(node) else ()
-        elif isinstance(node, terms.Maximum) and terms.may_be_empty(node):
+        elif isinstance(node, terms.Maximum) and evident.may_be_empty(node):
             return False
-    return all(map(terms.is_positive, needs))
+    return all(map(evident.is_positive, needs))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from nbsym.proof import terms
+from nbsym.proof import evident, terms
 from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.expansion import Term, has_sum
 from nbsym.proof.lemmas import cauchy_schwarz, outer_sums
@@ -137,14 +137,14 @@ class _Bounding:
 
     def _signs_of_sums(self) -> Iterator[Comparison]:
         for node in outer_sums(self.problem):
-            if not terms.is_mass(node):
+            if not evident.is_mass(node):
                 options = (Comparison(node, NOUGHT, signs) for signs in (POSITIVE, NONNEGATIVE))
                 yield from islice((option for option in options if self._settles(option, self.problem)), 1)
 
     def _is_nonnegative(self, term: Term) -> bool:
         summand = replace(term, ranges=()).node
-        if terms.is_nonnegative(summand) or not self.problem.assumptions:
-            return terms.is_nonnegative(summand)
+        if evident.is_nonnegative(summand) or not self.problem.assumptions:
+            return evident.is_nonnegative(summand)
         around = [terms.Total(*over, NOUGHT) for over in term.ranges]
         each = self.problem.claiming(within(Comparison(summand, NOUGHT, NONNEGATIVE), around), term.indices)
         from_zero = all(not over.low.terms and over.low.constant >= 0 for over in term.ranges)

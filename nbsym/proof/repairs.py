@@ -130,7 +130,7 @@ def _continued(model: Model, expr: Basic, bound: tuple[Symbol, ...]) -> Iterator
                 for n in range(len(expr.args))
             ]
             total = nodes.reduction(
-                Sum, body, [Tuple(letter, first, last.xreplace(dict(model.size_defaults)))]
+                Sum, body, [Tuple(letter, first, S(last).xreplace(dict(model.size_defaults)))]
             )
             yield nodes.add([*expr.args[:place], total, *(t for t in expr.args[place:] if t not in run)])
 

@@ -25,7 +25,7 @@ from nbsym.proof.terms import (
 )
 
 
-class Solution(dict[int, Fraction]):
+class Assignment(dict[int, Fraction]):
     def __missing__(self, variable: int) -> Fraction:
         return Fraction(1)
 
@@ -68,7 +68,7 @@ class Solver:
         self.budget = budget
         self.eliminated = False  # whether reading signs off the coefficients was not enough
 
-    def solve(self, system: System, *formulas: Formula) -> Solution | None:
+    def solve(self, system: System, *formulas: Formula) -> Assignment | None:
         pending, choices = list(formulas), []
         while pending:
             formula = pending.pop()
@@ -118,15 +118,15 @@ class Solver:
         sign, unknown = self._stripped(Ratio.of(polynomial), system)
         return next(iter(unknown), sign)
 
-    def _cases(self, system: System, factor: Polynomial) -> Solution | None:
+    def _cases(self, system: System, factor: Polynomial) -> Assignment | None:
         signs = [s for s in (1, -1, 0) if s in system.signs(factor)]
         return _first(self._eliminate(system.given(factor, frozenset({s}))) for s in signs)
 
-    def _eliminate(self, system: System) -> Solution | None:
+    def _eliminate(self, system: System) -> Assignment | None:
         self.budget.spend(100)
         conditions = system.conditions
         if not conditions:
-            return Solution()
+            return Assignment()
         self.eliminated = True
         lone = {
             name for p, s in conditions.items() for name in p.degrees if (p, s) == (variable(name), POSITIVE)
@@ -158,12 +158,12 @@ class Solver:
         unknown = sum(len(evident_signs(slope, system.positive)) > 1 for slope in slopes)
         return unknown, len(slopes), sum(map(len, slopes))
 
-    def _flattened(self, system: System, polynomial: Polynomial, name: int) -> Solution | None:
+    def _flattened(self, system: System, polynomial: Polynomial, name: int) -> Assignment | None:
         """Go on without the term in `name`, whose coefficient is zero."""
         rest = has_sign(polynomial.coefficients(name)[0], system.conditions[polynomial])
         return self.solve(system.without([polynomial]), rest)
 
-    def _solve_equation(self, system: System, equation: Polynomial, name: int) -> Solution | None:
+    def _solve_equation(self, system: System, equation: Polynomial, name: int) -> Assignment | None:
         constant, slope = equation.coefficients(name)
         sign = self._sign(slope, system)
         if isinstance(sign, Polynomial):
@@ -174,7 +174,7 @@ class Solver:
 
     def _substituted(
         self, system: System, name: int, top: Polynomial, bottom: Polynomial, *also: Formula
-    ) -> Solution | None:
+    ) -> Assignment | None:
         """Put top/bottom for a variable, whose name passes to a new positive one. `bottom` is positive."""
         own = system.on(name)
         changed = (has_sign(p.substitute(name, top, bottom, self.budget), signs) for p, signs in own.items())
@@ -185,7 +185,7 @@ class Solver:
             solution[name] = top.at(solution) / scale
         return solution
 
-    def _pair_bounds(self, system: System, name: int) -> Solution | None:
+    def _pair_bounds(self, system: System, name: int) -> Assignment | None:
         """A variable that is linear everywhere can be chosen if each lower bound is below each upper one."""
         own = system.on(name)
         bounds: dict[int, list[tuple[Polynomial, Polynomial, bool]]] = {1: [], -1: []}
@@ -204,10 +204,10 @@ class Solver:
             gaps.append(has_sign(gap, NONNEGATIVE if weak and also_weak else POSITIVE))
         return _extended(self.solve(system.without(own), *gaps), name, own)
 
-    def _nonlinear(self, system: System, uses: Mapping[int, dict[Polynomial, Signs]]) -> Solution | None:
+    def _nonlinear(self, system: System, uses: Mapping[int, dict[Polynomial, Signs]]) -> Assignment | None:
         for name, own in uses.items():
             if all(len(p.degrees) == 1 and is_small(p) for p in own):
-                value, complete = _root_search(name, own, Solution())
+                value, complete = _root_search(name, own, Assignment())
                 if value is None and (complete or all(0 not in signs for signs in own.values())):
                     return None
                 return _extended(self._eliminate(system.without(own)), name, own)
@@ -219,7 +219,7 @@ class Solver:
         for polynomial, name in ((p, x) for p in sorted(system.conditions, key=len) for x in p.degrees):
             if polynomial.degrees[name] == 1:
                 return self._absorb_bound(system, polynomial, name)
-        return Solution()
+        return Assignment()
 
     def _quadratic(self, polynomial: Polynomial, signs: Signs, name: int, positive: bool) -> Formula:
         """What must hold of the other variables if some value of `name` gives it one of these signs."""
@@ -231,7 +231,7 @@ class Solver:
         flat = both(has_sign(part, NULL & wanted) for part in (a, b, c))
         return either([has_sign(a, POSITIVE), has_sign(c, POSITIVE if positive else wanted), at_peak, flat])
 
-    def _absorb_bound(self, system: System, polynomial: Polynomial, name: int) -> Solution | None:
+    def _absorb_bound(self, system: System, polynomial: Polynomial, name: int) -> Assignment | None:
         """Change a variable so that one of its bounds holds whenever the new variable is positive."""
         if len(signs := system.conditions[polynomial]) > 1:
             return self._cases(system, polynomial)
@@ -264,12 +264,12 @@ def _by_first_factor(leaf: Sign, sign: int, unknown: dict[Polynomial, int], poss
     return Either(tuple(cases))
 
 
-def _first(solutions: Iterable[Solution | None]) -> Solution | None:
+def _first(solutions: Iterable[Assignment | None]) -> Assignment | None:
     return next((solution for solution in solutions if solution is not None), None)
 
 
 def _root_search(
-    name: int, own: Mapping[Polynomial, Signs], solution: Solution
+    name: int, own: Mapping[Polynomial, Signs], solution: Assignment
 ) -> tuple[Fraction | None, bool]:
     rows: dict[Polynomial, list[Number]] = {
         p: [part.at(solution) for part in p.coefficients(name)] for p in own
@@ -281,7 +281,7 @@ def _root_search(
     return None, complete
 
 
-def _extended(solution: Solution | None, name: int, own: Mapping[Polynomial, Signs]) -> Solution | None:
+def _extended(solution: Assignment | None, name: int, own: Mapping[Polynomial, Signs]) -> Assignment | None:
     if solution is not None and (value := _root_search(name, own, solution)[0]) is not None:
         solution[name] = value
     return solution

@@ -126,7 +126,7 @@ class Survey:
         sizes = list(self.proofs)
         if not self.general.proved or self.general.vacuous:
             return sizes, None
-        start = self.general.valid_from
+        start = max(self.general.valid_from, self.failure[0] + 1 if self.failure else 2)
         later = range(start, max(start, self.problem.horizon) + 1)
         sizes += [size for size in later if self.problem.exists_at(size, self.budget)]
         if later[-1] not in sizes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from nbsym.proof import terms
+from nbsym.proof import evident, terms
 from nbsym.proof.affine import Affine, K, between, index
 from nbsym.proof.expansion import Range, Term, over_one_denominator, total
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget
@@ -56,7 +56,7 @@ class Termwise:
         return frozenset([*size, *(index(name) - 2 * (name in sizes) for name in self.problem.claim.indices)])
 
     def _exceeds_nought(self, value: Node, strict: bool, denominator: Node | None = None) -> bool:
-        if terms.is_positive(value):
+        if evident.is_positive(value):
             return True
         known = len(self.bounds)
         above, below = over_one_denominator(value, self.budget)
@@ -112,7 +112,7 @@ class Termwise:
     def _holds(
         self, value: Node, signs: Signs, indices: tuple[str, ...] = (), within: tuple[Affine, ...] = ()
     ) -> bool:
-        if terms.is_positive(value):
+        if evident.is_positive(value):
             return True
         problem = self.problem
         side = replace(
@@ -142,11 +142,12 @@ def _outer_divisors(value: Node) -> Iterator[Node]:
 
 def _reduced(merged: Merged) -> tuple[TermBound, list[Range]]:
     """The comparison of single terms, and the ranges of the indices that are left in it."""
-    parts, where = list(merged.parts), []
+    parts = list(merged.parts)
+    where: list[Affine] = []
     for name, (factor, _) in {name: f for part in parts for name, f in part.factors.items()}.items():
         least = min(part.factors.get(name, (factor, 0))[1] for part in parts)
         is_guard = isinstance(factor, terms.Holds) and least > 0
-        if is_guard or (least and terms.is_positive(factor)):
+        if is_guard or (least and evident.is_positive(factor)):
             parts = [part * Term.of([(factor, -least)]) for part in parts]
             where += factor.positions if is_guard else ()
     if len(parts) == 1:

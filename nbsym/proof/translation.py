@@ -66,7 +66,10 @@ class Names:
             array.name: Layout(array, self._ranges(array))
             for array in self.model.arrays
             if all(
-                size.name in self.scope for axis in array.axes for end in axis for size in end.free_symbols
+                size.name in self.scope
+                for axis in array.axes
+                for end in axis
+                for size in sympy.S(end).free_symbols
             )
         }
 
@@ -201,10 +204,12 @@ class Translator:
         return layout.entry(indices)
 
     def _built_in(self, name: str, indices: tuple[Affine, ...], layout: Layout | None) -> Node:
+        if name in self.names.quantities:
+            return self.names.quantities[name]
         pattern, meaning = self.model.built_in[name]
+        meaning = meaning.xreplace(dict(self.model.size_defaults))
         if not indices:
-            if name not in self.names.quantities:
-                self.names.quantities[name] = Translator(self.names, name).number(meaning, self.names.scope)
+            self.names.quantities[name] = Translator(self.names, name).number(meaning, self.names.scope)
             return self.names.quantities[name]
         parameters = {symbol.name: at for symbol, at in zip(indices_of(pattern), indices, strict=True)}
         value = self.number(meaning, {**self.names.scope, **parameters})
@@ -223,7 +228,8 @@ class Translator:
 
     def _cases(self, expr: sympy.Piecewise, scope: Scope) -> Node:
         """The sum of each value times the indicator of its case. It has no value where no case holds."""
-        cases, unmet = [], []
+        cases: list[Node] = []
+        unmet: list[Node] = []
         for value, condition in expr.args:
             met = _indicator(self.statement(condition, scope))
             cases.append(terms.Times((*unmet, met, self.number(value, scope))))

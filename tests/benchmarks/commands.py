@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,18 @@ def algebra():
     claims = [json.loads(line) for line in path.read_text().splitlines()]
     work = f"for claim in {claims!r}: assert nbsym.prove(claim['claim']).status == claim['status']"
     yield Row(f"{len(claims)} claims proved or refuted", cold(work), "3 seconds", 3, 1)
+    bounds = [json.loads(line) for line in path.with_name("bounds.jsonl").read_text().splitlines()]
+    calls = (
+        partial(nbsym.prove, b["claim"], define=b.get("define", ()), assume=b.get("assume", ()))
+        for b in bounds
+    )
+    yield Row(
+        f"The slowest of {len(bounds)} bounds",
+        max(best_time(call, 0)[1] for call in calls),
+        "2 seconds",
+        2,
+        1,
+    )
 
 
 def other_commands():

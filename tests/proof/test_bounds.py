@@ -43,6 +43,12 @@ def test_textbook_bounds(claim):
     assert nbsym.prove(claim).summary == "proved for every k >= 2"
 
 
+def test_a_denominator_in_an_empty_sum_does_not_excuse_that_size():
+    assert (
+        nbsym.prove("Sum(1/(k - 2), (d, 2, k-1)) >= 1").summary == "refuted at k = 2; true for every k >= 3"
+    )
+
+
 @pytest.mark.parametrize("claim", ["log(r*r) != 2*log(r)", "sqrt(2)*sqrt(8) > 4", "exp(log(3)) < 3"])
 def test_rounding_never_proves_a_strict_inequality_between_equals(claim):
     assert not nbsym.prove(claim)

@@ -29,6 +29,7 @@ EVERY = "proved for every k >= 2"
         ("Implies(tau[0,8] == 0, fp == 0)", (), "refuted at k = 9"),
         ("Implies(prevalence == 0, accuracy == specificity)", (), EVERY),
         ("Implies((rho[0] - rho[1])*tau[0,1] == 0, tau[0,1] == 0)", (), "refuted at k = 2"),
+        ("Implies((k - 30)*tau[0,1] == 0, tau[0,1] == 0)", (), "refuted at k = 30"),
         ("rnb_rule_in == 1", "tau[d,d] == 1", EVERY),
         ("rnb_rule_in == 1", ["sensitivity == 1", "specificity == 1"], EVERY),
         ("under_staged == 0", "Implies(b < d, tau[b,d] == 0)", EVERY),
