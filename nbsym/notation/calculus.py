@@ -1,5 +1,6 @@
 """The calculus of a formula in any model, in that model's own names and arrays."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
@@ -35,10 +36,8 @@ class ModelCalculus:
             expr, model, roles = in_stages(expr, model), K_STAGE, STANDARD
         elif roles == STANDARD and model.size not in (None, k):
             roles = replace(roles, last=model.size - 1)
-        letters = (
-            letter if letter.name not in self.taken else self.unused("ijlmst") for letter in roles.letters
-        )
-        roles = replace(roles, letters=(next(letters), next(letters)))
+        first, second = (self.unused([letter.name, *"ijlmst"]) for letter in roles.letters)
+        roles = replace(roles, letters=(first, second))
         is_standard = (
             roles.table == STANDARD.table and roles.first == 0 and not names_of(model) & _SHORT_NAMES
         )
@@ -46,7 +45,7 @@ class ModelCalculus:
         self.sample_size = self.unused("nNmM")
         self.inner = Calculus(expr, roles, meanings_of(model), named)
 
-    def unused(self, letters: str) -> Symbol:
+    def unused(self, letters: Sequence[str]) -> Symbol:
         """The first of these letters that means nothing yet. From now on it does."""
         name = next((letter for letter in letters if letter not in self.taken), f"{letters[0]}_new")
         self.taken |= {name}

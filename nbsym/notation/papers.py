@@ -111,12 +111,13 @@ def with_catalogue(paper: Model) -> Model:
     if roles.doubt or roles.stage_axis is None:
         return paper
     taken = names_of(paper)
-    # The author's r is the catalogue's unless it is defined or an index. A u, q or harm is the author's own.
-    letters = {
-        limit[0] for _, right in paper.definitions for part in right.atoms(Sum) for limit in part.limits
+    indices = {
+        str(limit[0]) for _, right in paper.definitions for part in right.atoms(Sum) for limit in part.limits
     }
     mentioned = set().union(*(names_used(right) for _, right in paper.definitions))
-    theirs = {*taken, *(mentioned & {harm.name, u.name, q.name}), *(letter.name for letter in letters & {r})}
+    # Only beside the k-stage model's other symbols is an r, say, the cost-benefit ratio.
+    is_ours = bool((mentioned - taken) & K_STAGE.built_in.keys() or mentioned & {tau.name, rho.name})
+    theirs = taken | ((indices if is_ours else indices | mentioned) & {r.name, harm.name, u.name, q.name})
     kept = K_STAGE.without(*(theirs - {tau.name, rho.name}))
     if roles == STANDARD:
         arrays = (*kept.arrays, *paper.arrays)

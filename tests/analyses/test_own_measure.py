@@ -160,6 +160,15 @@ def test_arrays_whose_roles_are_in_doubt_are_printed_but_not_computed(paper, mor
             call("S", using=path)
 
 
+def test_an_authors_r_is_not_taken_for_the_cost_benefit_ratio(paper):
+    path = paper(RATES + r"\[ G = \sum_{j=1}^K \pi_j \sum_{i=1}^K |i-j|^r \theta_{ij} \]")
+    with pytest.raises(nbsym.InputError, match="G depends on r"):
+        nbsym.evaluate_table(COUNTS, quantities="G", using=path)
+    result = nbsym.evaluate_table(COUNTS, quantities="G", using=path, define="r := 2")
+    (marker,) = result.markers.values()
+    assert marker.estimates["G"] == pytest.approx(np.mean((TRUTH - CALLED) ** 2))
+
+
 def test_nbsyms_arrays_are_not_mixed_with_an_authors():
     with pytest.raises(nbsym.InputError, match="has p where nbsym has tau"):
         nbsym.prove("tau[0,0] < 1", using=KAPPA)

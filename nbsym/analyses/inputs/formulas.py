@@ -9,7 +9,7 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, roles_of
-from nbsym.algebra.symbols import checked_size
+from nbsym.algebra.symbols import checked_size, rho, tau
 from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
@@ -103,9 +103,10 @@ def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
 def staged_quantities(names: Iterable[str], model: Model, stages: int | None = None) -> dict[str, Expr]:
     """Each name or formula in the k-stage model, where a table and its setting are enough to compute it."""
     staged = {str(name): in_stages(read_value(name, model), model, stages) for name in names}
+    given = {tau.name, rho.name, *K_STAGE.size_names, *(K_STAGE.ranks.keys() & model.ranks.keys())}
     for name, expr in staged.items():
         require_table(read_value(name, model), model)
-        if unknown := sorted(names_used(expr) - K_STAGE.ranks.keys()):
+        if unknown := sorted(names_used(expr) - given):
             raise InputError(
                 f"{name} depends on {', '.join(unknown)}, which the data do not give. Define "
                 f"{'it' if len(unknown) == 1 else 'each'} as a number, or in terms of tau[b,d] and rho[d], "
