@@ -134,11 +134,16 @@ def _add_table(document: Any, label: str, table: Table) -> None:
 
 def _widths(header: Sequence[str], body: Sequence[Sequence[str]], most: int) -> list[int]:
     """In characters. A heading may wrap between its words, which are bold and so a little wider."""
-    in_cells = [[len(line) for row in body for line in row[at].split("\n")] for at in range(len(header))]
+    in_cells = [[_length(line) for row in body for line in row[at].split("\n")] for at in range(len(header))]
     return [
         min(max([1, *(len(word) + 2 for word in name.split()), *lengths]), most)
         for name, lengths in zip(header, in_cells, strict=True)
     ]
+
+
+def _length(text: str) -> int:
+    """Capitals are half as wide again."""
+    return len(text) + sum(map(str.isupper, text)) // 2
 
 
 def _add_grid(

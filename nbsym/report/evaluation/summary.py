@@ -22,6 +22,7 @@ from nbsym.report.evaluation.supplement import supplement
 from nbsym.report.summary import Summary, Table
 
 _RULES_PRINTED = 3
+_PAIRS_UNFOLDED = 10
 _OF_A_BOUNDARY = ("sensitivity", "specificity", "rnb_rule_in", "rnb_rule_out", "gplr", "gnlr")
 _OF_A_MATRIX = ("expected_utility", "eu_no_test", "eu_perfect", "relative_utility")
 
@@ -70,7 +71,7 @@ def evaluation_summary(found: Findings) -> Summary:
                 *own_charts,
             ],
             "Decision curve": list(dict.fromkeys(["decision-curve", "usefulness", *curve_charts])),
-            "Comparisons": ["comparisons", *(name for name in curve_tables if name == "curve-differences")],
+            "Comparisons": ["comparisons", "curve-differences"] * (len(found.comparisons) <= _PAIRS_UNFOLDED),
             "Groups": list(groups),
         },
         sliders=partial(sliders, found),
