@@ -68,14 +68,19 @@ class Comparison(Difference):
 
     @property
     def region(self) -> str:
-        """Of the first test, on the second's likelihood-ratio graph."""
+        """Of the first test, on the second's likelihood-ratio graph. "Both" is said only if the intervals show it."""
         if np.isnan(self.rules_in + self.rules_out):
             return "undefined"
         if self.rules_in * self.rules_out < 0:
             return "better at ruling in" if self.rules_in > 0 else "better at ruling out"
         if self.rules_in == self.rules_out == 0:
             return "the same"
-        return "better at both" if self.rules_in + self.rules_out > 0 else "worse at both"
+        ends = np.array(
+            [self.intervals.get(name, (np.nan, np.nan)) for name in ("sensitivity", "specificity")]
+        )
+        if self.rules_in + self.rules_out > 0:
+            return "better at both" if (ends > 0).all() else "ahead by the estimates"
+        return "worse at both" if (ends < 0).all() else "behind by the estimates"
 
     def reversed(self) -> "Comparison":
         return replace(super().reversed(), rules_in=-self.rules_in, rules_out=-self.rules_out)  # type: ignore[call-arg,return-value]

@@ -5,6 +5,7 @@ from math import isfinite, isnan
 
 from nbsym.inference.comparison import Difference
 from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.report.evaluation.cuts import aim
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import (
     ACCURACY,
@@ -27,7 +28,13 @@ def answer(found: Findings) -> list[str]:
     best = found.leaders(1)[0]
     if best.value("eu_perfect") <= best.value("eu_no_test"):
         return ["Under the given matrix, one action is best at every stage, so no test can help."]
-    said = [headline(found), *(describe(best).finding or [accuracy(best)]), *_targets(best), *_rivals(found)]
+    said = [
+        headline(found),
+        *(describe(best).finding or [accuracy(best)]),
+        *_criterion(best),
+        *_targets(best),
+        *_rivals(found),
+    ]
     if _is_a_screen(found):
         said.append(
             f"The best of {len(found.ranking):,} markers is flattered by having been picked: its value and "
@@ -77,6 +84,15 @@ def accuracy(marker: MarkerResult) -> str:
         if not isnan(marker.value(name))
     ]
     return f"Its sensitivity is {sensitivity} and its specificity {specificity}; {listed(right)} are right."
+
+
+def _criterion(marker: MarkerResult) -> list[str]:
+    """The gain is what ranks markers, so it must be said when something else chose the cuts."""
+    name, fit = getattr(marker.requested, "criterion", None), marker.assessment.fit
+    if name in (None, "utility") or not (marker.requested and marker.requested.learns):
+        return []
+    value = f", which is {with_interval(estimate(marker, name))}" if name in marker.setting.names else ""
+    return [f"Its cuts were chosen {aim(name, None, fit, marker.setting)}{value}."]
 
 
 def _targets(marker: MarkerResult) -> list[str]:
