@@ -16,7 +16,7 @@ def test_a_criterion_other_than_the_gain_is_named_with_its_value():
         two_markers(200), "stage", "strong", criterion="f1", define="f1 := 2*tp/(2*tp+fp+fn)"
     )
     value = found.markers["strong"].validated["f1"]
-    assert f"Its cuts were chosen to maximise f1, which is {value:.2f} (" in " ".join(found.summary().finding)
+    assert f"Its cuts were chosen to maximise f1, which is {value:.3f} (" in " ".join(found.summary().finding)
 
 
 def test_better_at_both_needs_enough_subjects():
