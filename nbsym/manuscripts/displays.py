@@ -13,7 +13,7 @@ from nbsym.manuscripts.deciding.attempts import Attempt
 from nbsym.manuscripts.deciding.claims import Claim
 from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.rows import are_headings, carries_on, check_columns, lines_of
+from nbsym.manuscripts.rows import is_table, carries_on, check_columns, lines_of
 from nbsym.manuscripts.verdicts import Link
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
@@ -72,7 +72,7 @@ class DisplayJudge:
         return links or [Link("no_claim")]
 
     def _line(self, line: Tokens, scope: Scope, *, is_system: bool) -> list[Link]:
-        if are_headings(line):
+        if is_table(line):
             return [Link("no_claim")]
         check_columns(line)
         parts, arrows = split(line, ARROWS)

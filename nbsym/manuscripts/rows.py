@@ -32,6 +32,8 @@ def carries_on(tokens: Tokens) -> bool:
 
 def lines_of(entry: Tokens) -> Iterator[tuple[Tokens, bool]]:
     """Each line, and whether it is one of several gathered by a brace."""
+    if is_table(entry):
+        return
     system = _system(entry)
     for row in equations(without_layout(entry)) if system is None else system:
         yield row, system is not None
@@ -47,9 +49,11 @@ def check_columns(line: Tokens) -> None:
         raise Unreadable("Two columns are carried on side by side. Repeat their left sides.", line)
 
 
-def are_headings(line: Tokens) -> bool:
-    """As in D = 0 D = 1, above a table."""
-    return bool(re.fullmatch(r"([A-Z])=\d(?:\1=\d)+", "".join(content(line))))
+def is_table(line: Tokens) -> bool:
+    """A ruled array, or the headings D = 0 D = 1 above one."""
+    texts = content(line)
+    is_ruled = texts[:1] == [r"\begin{array}"] and r"\hline" in texts
+    return is_ruled or bool(re.fullmatch(r"([A-Z])=\d(?:\1=\d)+", "".join(texts)))
 
 
 def _system(tokens: Tokens) -> list[list[Token]] | None:
