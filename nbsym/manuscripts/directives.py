@@ -63,7 +63,7 @@ class Directives:
         for claim in claims:
             if not nodes.is_claim(claim):
                 raise InputError("An assumption needs a relation.")
-            if not (claim.is_Equality and knowledge.declare_shares(*claim.args, self.pinned)):
+            if not (claim.is_Equality and knowledge.declare_shares(claim.lhs, claim.rhs, self.pinned)):
                 knowledge.standing.append(Premise(claim, origin, is_standing=True))
 
     def _read(self, text: str, tokens: Tokens, *, is_plain: bool) -> Basic:

@@ -11,9 +11,9 @@ from nbsym.manuscripts.chains import Chain, premises_in
 from nbsym.manuscripts.deciding.arithmetic import is_number
 from nbsym.manuscripts.deciding.attempts import Attempt
 from nbsym.manuscripts.deciding.claims import Claim
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
+from nbsym.manuscripts.knowledge import MOST_CARRIED, Knowledge, Premise, Scope
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.rows import is_table, carries_on, check_columns, lines_of
+from nbsym.manuscripts.rows import carries_on, check_columns, is_table, lines_of
 from nbsym.manuscripts.verdicts import Link
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
@@ -22,8 +22,6 @@ from nbsym.notation.tex.ranges import ranges
 from nbsym.notation.tex.rows import content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, ROW
 from nbsym.notation.tex.tokens import Tokens, spelt, split
-
-_MOST_CARRIED = 4  # earlier lines
 
 
 @dataclass
@@ -58,7 +56,7 @@ class DisplayJudge:
     def links(self, entry: Tokens, scope: Scope) -> list[Link]:
         links = []
         for line, is_system in lines_of(entry):
-            earlier = (*scope.earlier, *self.open)[-_MOST_CARRIED:]
+            earlier = (*scope.earlier, *self.open)[-MOST_CARRIED:]
             try:
                 here = replace(scope, earlier=earlier, follows=scope.follows or self.is_deriving)
                 links += self._line(line, here, is_system=is_system)
@@ -164,9 +162,7 @@ class DisplayJudge:
         tokens, reader = clause.tokens, self.knowledge.reader
         if clause.role == "caveat":
             return scope.doubting(spelt(tokens))
-        if not has_any(tokens, ALL_RELATIONS) and all(
-            len(text.lstrip("\\")) == 1 or text[0] == "\\" for text in content(tokens)
-        ):
+        if re.fullmatch(r"\\?\w+(, ?\\?\w+)*", spelt(tokens)) and clause.opener in words.FOR_ALL:
             return replace(scope, words=f"{scope.words} for all")
         try:
             for premise in self._conditions(tokens, scope):

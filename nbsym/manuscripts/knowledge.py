@@ -30,7 +30,8 @@ from nbsym.notation.tex.tokens import Token, Tokens, spelt, split
 
 _RESULT, _STAGE = Symbol("T"), Symbol("D")
 _STAGED_FACTORS = [Factor("rho", (_STAGE,), (_STAGE,)), Factor("tau", (_RESULT, _STAGE), (_RESULT,))]
-_REMEMBERED = 12
+_REMEMBERED = 12  # remarks
+MOST_CARRIED = 4  # earlier lines from which one may follow
 
 
 class Hint(str):
@@ -188,17 +189,13 @@ class Knowledge:
             variables = [variable_in(name, self.reader.value) for name in split(names, [","])[0]]
             index = [Token("i", 0), Token(r"\in", 0)]
             listed = [token for token in listed if token.text not in (" ", ".")]
-            is_signed = spelt(listed).replace("+", "") in (r"\{-1,1\}", r"\{1,-1\}")
-            ((limit,),) = (
-                ranges([*index, *listed], None, set(), self.reader.value) if not is_signed else [[()]]
-            )
-        except (InputError, ValueError, IndexError):
+            if spelt(listed).replace("+", "") in (r"\{-1,1\}", r"\{1,-1\}"):
+                self.variables.seen |= {variable: {-1, 1} for variable in variables}
+                return True
+            (((_, first, last),),) = ranges([*index, *listed], None, set(), self.reader.value)
+        except InputError:
             return False
-        for variable in variables:
-            if is_signed:
-                self.variables.seen[variable] |= {-1, 1}
-            else:
-                self.variables.ranges[variable] = limit[1], limit[2]
+        self.variables.ranges |= dict.fromkeys(variables, (first, last))
         return True
 
     def declare_ranges(self, tokens: Tokens) -> bool:

@@ -95,6 +95,17 @@ class Said:
     equivalent: Tokens = ()  # the formula before an "exactly when" that ends it
     links: list[Link] = field(default_factory=list)  # on what it restates after "where"
 
+    def withdraw(self) -> None:
+        """Its hypotheses may no longer hold, so they can soften a refutation but prove nothing."""
+        self.caveats, self.hypotheses = [*self.caveats, *(each.origin.text for each in self.hypotheses)], []
+
+    def after(self, gap: str) -> None:
+        """Words such as "but" and "in general" end the hypotheses before them."""
+        if words.GENERALLY.search(gap):
+            self.hypotheses = []
+        elif words.REVERSING.search(gap):
+            self.withdraw()
+
 
 class ProseReader:
     def __init__(self, knowledge: Knowledge) -> None:
@@ -110,11 +121,7 @@ class ProseReader:
             role = _role(before, role, is_first=not place)
             if role == "supposed" and words.REVERSING.search(before[_last_cue(before) :]):
                 role = "reversed"
-            if role == "reversed" or words.GENERALLY.search(before) or words.REVERSING.search(before):
-                said.caveats += [
-                    premise.origin.text for premise in said.hypotheses if not words.GENERALLY.search(before)
-                ]
-                said.hypotheses = []
+            said.after(before)
             scope = Scope(
                 Used("hypothesis", spelt(formula.tokens), formula.file, formula.line),
                 pinned,
@@ -128,11 +135,7 @@ class ProseReader:
                     understood.add(place)
             elif role in ("supposed", "reversed") and has_any(formula.tokens, ALL_RELATIONS):
                 said.caveats.append(spelt(formula.tokens))
-        if said.hypotheses and (words.GENERALLY.search(gaps[-1]) or words.REVERSING.search(gaps[-1])):
-            said.caveats += [
-                premise.origin.text for premise in said.hypotheses if not words.GENERALLY.search(gaps[-1])
-            ]
-            said.hypotheses = []
+        said.after(gaps[-1])
         if (
             sentence.formulas
             and words.EQUIVALENCE_CUE.match(gaps[-1])
@@ -163,22 +166,17 @@ class ProseReader:
                     said.hypotheses += limited.hypotheses
                     return bool(limited.hypotheses)
                 return True
-            found = clauses(tokens)
-            is_understood = True
-            for clause in (each for each in found if each.role == "statement" or each is found[0]):
-                limited = scope
-                for other in found[1:]:
-                    limited = (
-                        DisplayJudge(knowledge).under(other, limited)
-                        if other.role in ("condition", "caveat") and clause is found[0] and role != "supposed"
-                        else limited
-                    )
-                is_understood &= self._statement(clause, limited, role, said, explains=explains)
-            for other in (each for each in found[1:] if each.role == "condition" and role == "supposed"):
-                is_understood &= self._statement(other, scope, role, said, explains=False)
+            return self._clauses(clauses(tokens), scope, role, said, explains=explains)
         except InputError:
             return False
-        return is_understood
+
+    def _clauses(self, found: list[Clause], scope: Scope, role: str, said: Said, *, explains: bool) -> bool:
+        beside = [each for each in found[1:] if each.role != "statement" and role != "supposed"]
+        for clause in beside:
+            scope = DisplayJudge(self.knowledge).under(clause, scope)
+        stated = [each for each in found if each not in beside and each.role not in ("caveat", "remark")]
+        understood = [self._statement(clause, scope, role, said, explains=explains) for clause in stated]
+        return all(understood) and len(stated) + len(beside) == len(found)
 
     def _statement(self, clause: Clause, scope: Scope, role: str, said: Said, *, explains: bool) -> bool:
         knowledge, judge = self.knowledge, DisplayJudge(self.knowledge)

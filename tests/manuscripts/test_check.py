@@ -126,7 +126,7 @@ SOURCES = {
 
 @pytest.mark.parametrize(("text", "expected"), (DISPLAYS | CONDITIONS | DEFINITIONS | SOURCES).items())
 def test_verdicts(paper, text, expected):
-    assert statuses(paper(r"With $\rho_0$ as usual. " + text)) == expected
+    assert statuses(paper(r"$\rho_0$ \section{} " + text)) == expected
 
 
 def test_a_three_stage_formula_needs_k_pinned(paper):

@@ -13,7 +13,9 @@ import nbsym
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CASES = [json.loads(line) for line in (FIXTURES / "manuscript_cases.jsonl").read_text().splitlines()]
-ONE_LINERS = [line.split(" | ", 1) for line in (FIXTURES / "manuscript_verdicts.txt").read_text().splitlines()]
+ONE_LINERS = [
+    line.split(" | ", 1) for line in (FIXTURES / "manuscript_verdicts.txt").read_text().splitlines()
+]
 FLAGS = {"refuted", "undecided", "unreadable"}
 
 
@@ -37,7 +39,11 @@ def test_cases(tmp_path, case):
     result = checked(tmp_path, case["text"], case["file"])
     for span, expected in case["expect"].items():
         first, *_, last = [int(line) for line in span.split("-")] * 2
-        inside = [each for each in result.equations if first <= each.line <= last and each.file.endswith(case["file"])]
+        inside = [
+            each
+            for each in result.equations
+            if first <= each.line <= last and each.file.endswith(case["file"])
+        ]
         assert meets(expected, {link.status for each in inside for link in each.links})
     if "exit" in case:
         assert (result.status in FLAGS) == (case["exit"] != "0")
@@ -79,7 +85,10 @@ def test_a_repair_is_the_authors_own_latex_and_is_proved(tmp_path):
 def test_a_qualifier_gives_the_condition_under_which_the_link_holds(tmp_path):
     (link,) = checked(tmp_path, r"For this cost ratio, \[ RNB^{RI} = Se + Sp - 1 \]").equations[0].links
     assert link.status == "undecided"
-    assert checked(tmp_path, rf"\[ RNB^{{RI}} = Se + Sp - 1 \text{{ if }} {link.holds_when} \]").status == "proved"
+    assert (
+        checked(tmp_path, rf"\[ RNB^{{RI}} = Se + Sp - 1 \text{{ if }} {link.holds_when} \]").status
+        == "proved"
+    )
 
 
 def random_event(rng, depth=2):
@@ -90,7 +99,9 @@ def random_event(rng, depth=2):
         latex = rng.choice([r"\bar @", "@^c", r"\neg @"]) if is_denied else "@"
         return latex.replace("@", "ABC"[place]), {each for each in outcomes if each[place] != is_denied}
     (one, first), (other, second) = random_event(rng, depth - 1), random_event(rng, depth - 1)
-    return rng.choice([(rf"({one} \cap {other})", first & second), (rf"({one} \cup {other})", first | second)])
+    return rng.choice(
+        [(rf"({one} \cap {other})", first & second), (rf"({one} \cup {other})", first | second)]
+    )
 
 
 def test_random_laws_of_probability_agree_with_counting(tmp_path):

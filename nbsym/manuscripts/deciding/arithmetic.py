@@ -103,9 +103,7 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
     if _holds_in_thousands(left, right, allowed):
         return "undecided", r"It holds if a point separates thousands. Write 1\,000."
     for base in (10, 2) if made.holds(left.tree, log) else ():
-        rebased = made.rewritten(
-            left.tree, lambda part, base=base: part / log(base) if isinstance(part, log) else None
-        )  # type: ignore[misc]
+        rebased = made.rewritten(left.tree, {each: each / log(base) for each in left.tree.atoms(log)}.get)
         if abs(_settled(value_of(rebased) - right.value)) <= allowed:
             return "undecided", rf"It holds for logarithms to base {base}. Write \log_{{{base}}}."
     return "refuted", ""

@@ -93,7 +93,9 @@ class Attempt:
             return ()
         expansion = self.lowering.expansion
         supposed = [self.supposed[subject] for subject in expansion.replaced if subject in self.supposed]
-        origins = [each.origin for each in (*expansion.used, *self.premises, *supposed)]
+        origins = [each.origin for each in expansion.used] + [
+            each.origin for each in (*self.premises, *supposed)
+        ]
         return tuple(dict.fromkeys(origins))
 
     def own_symbols(self, tree: Basic) -> set[object]:

@@ -12,6 +12,7 @@ from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.vocabulary import BASIC, total
 from nbsym.notation import nodes
 from nbsym.notation.latex import to_latex
+from nbsym.notation.tex.tokens import closing, tokenize
 from nbsym.proof.limits import Unsupported
 
 _MOST_PARTS_SOLVED = 30
@@ -37,7 +38,8 @@ def holds_when(attempt: Attempt) -> str:
     if verdict is None or is_hidden or is_long or verdict.holds_when is None:
         return ""
     spellings = attempt.knowledge.reader.names.spellings.items()
-    return to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))
+    latex = to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))
+    return latex[1:-1] if closing(tokenize(latex), 0) == len(tokenize(latex)) - 1 else latex
 
 
 def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | None]:
@@ -61,7 +63,7 @@ def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | 
         if not _is_internal(entry, attempt):
             values[knowledge.spelt(entry)] = str(value)
     sides = verdict.sides[0] if len(verdict.sides) == 1 else None
-    return values, sides and (str(sides.left), str(sides.right))
+    return values, None if sides is None else sides.printed
 
 
 def _is_internal(entry: Basic, attempt: Attempt) -> bool:

@@ -51,7 +51,7 @@ def worked_out(
         value_of(filled)
     except (Unsupported, InputError):
         return None
-    origins = [each.origin for each in (*expansion.used, *met)]
+    origins = [each.origin for each in expansion.used] + [each.origin for each in met]
     return Worked(filled, tuple(met), tuple(dict.fromkeys(origins)))
 
 

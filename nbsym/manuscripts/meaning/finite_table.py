@@ -61,6 +61,8 @@ class FiniteTable:
         if event in cell:
             return cell[event] == 1
         left, right = (cell.get(side, side) for side in event.args)
+        if left is None or right is None:
+            return False
         return bool(left == right if isinstance(event, made.Outcome) else left > right)
 
     def mass(self, event: Basic) -> Expr:

@@ -1,6 +1,7 @@
 """Choosing the joint tables for the probabilities of one claim, and writing each as a ratio of sums."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from sympy import Add, Basic, Expr, IndexedBase, Integer, S, Sum, Symbol
 
@@ -86,7 +87,7 @@ class JointTables:
             return self.ranged.mass(event)
         terms = []
         for place, cell in enumerate(table.cells):
-            settled = made.rewritten(event, lambda part, cell=cell: self._settled(part, table, cell))  # type: ignore[misc]
+            settled = made.rewritten(event, partial(self._settled, table=table, cell=cell))
             terms.append(self.ranged.mass(made.Both(settled, made.Outcome(CELL, Integer(place)))))
         return Add(*terms)
 

@@ -20,6 +20,7 @@ CONDITION = re.compile(
     r"(and )?(if|when|whenever|for( all| every| each| any)?|(provided|given|assuming|such)( that)?|subject to|s\.t"
     r"|at|using|setting|by assumption)"
 )
+FOR_ALL = ("", "for all", "for every", "for each", "for any")
 WHERE = re.compile(r"(and )?(where|with)")
 SINCE = re.compile(r"(and )?(since|because)")
 THEN = re.compile(r"(and )?(then|so( that)?|hence|thus|therefore|which (implies|gives|means)( that)?)")
@@ -120,6 +121,7 @@ CONDITION_CUE = re.compile(
 EQUIVALENCE_CUE = re.compile(
     r"^[\s,]*(?:holds )?(?:iff|if,? and only if|(?:exactly|precisely) (?:if|when))[\s,:]*$"
 )
+EQUIVALENCE = re.compile(r"(?:if and only )?if|when")
 CHOOSING = _any_of("we (?:take|set|choose|fix)")
 NEW_DEFINITION = _any_of(
     r"(?:re)?defin(?:e|es|ed|ing)|let|instead|now denotes?|alternative|we (?:take|set|choose)"
