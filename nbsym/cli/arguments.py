@@ -78,7 +78,6 @@ def named_rules(columns: Sequence[str]) -> dict[str, Any]:
     return markers
 
 
-sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of an Excel workbook.")
 level_option = click.option(
     "--level", type=NUMBER, default=0.95, show_default=True, help="The confidence level."
 )

@@ -22,7 +22,7 @@ _STAGE_LABEL = {"diseased", "nondiseased", "healthy", "case", "control"}
 _RANGE = re.compile(r"[<>≤≥]=? ?-?\d|[(\[] ?-?(\d|inf)|[\d.,]+ ?(-|–|to) ?<? ?\d|[\d.,]+ ?\+$")
 _ABSENT = re.compile(
     r"(no|non|not|without|don't|do not)([ _-]|$)|(nondiseased|none|healthy|normal|cn|benign|well|controls?|false)$"
-    r"|(.*[ _-])?(neg|negativ\w*|absent|free)$|[a-z ]*-$"
+    r"|(.*[ _-])?(neg|n[eé]gat[iy]\w*|absent|free)$|[a-z ]*-$"
 )
 _ROLE_PREFIX = re.compile(r"^((true|test|result|stage|predicted)[ _:=]*)+(?=.)")
 

@@ -47,7 +47,7 @@ def _is_word_under_numbers(cells: Sequence[Any], back: int) -> bool:
 
 def _sums_up(columns: Sequence[Any], row: int, decimals: Decimals) -> bool:
     """Whether the row has two numbers or more, and each is the same statistic of its column."""
-    statistics: list[Any] = [np.mean, np.sum, partial(np.std, ddof=1), len]
+    statistics: list[Any] = [np.mean, np.median, np.sum, partial(np.std, ddof=1), len]
     compared = 0
     for cells in columns:
         cell = last_cells(cells, len(cells) - row)[0]

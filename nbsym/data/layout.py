@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,8 @@ from nbsym.data.axes import role_of_name, split_corner
 from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.delimited import SEPARATORS, leading_rows, like_r, rows_of
 from nbsym.data.grids import Row, decimals_of
-from nbsym.data.spelling import MISSING, Decimals, folded, is_numeric, label_key, shown
-from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, several_sheets, worksheets
+from nbsym.data.spelling import MISSING, Decimals, folded, is_numeric, label_key, shown, stated_decimals
+from nbsym.data.workbooks import SheetName, is_workbook, refuse_reading, several_sheets, worksheets
 from nbsym.errors import InputError
 
 MAX_MATRIX_BYTES = 1024**2
@@ -30,16 +30,24 @@ class Layout:
     is_frame: bool = False
 
 
-def read_layout(path: Path, sheet: SheetName) -> Layout:
+def read_layout(
+    path: Path, sheet: SheetName = None, decimal: str | None = None, encoding: str | None = None
+) -> Layout:
+    table = _read(path, sheet, encoding)
+    return table if decimal is None else replace(table, decimals=stated_decimals(decimal))
+
+
+def _read(path: Path, sheet: SheetName, encoding: str | None) -> Layout:
     content, where = read_bytes(path, max_bytes=MAX_MATRIX_BYTES), str(path)
     if is_workbook(path):
+        refuse_reading(path, encoding=encoding)
         sheets = worksheets(content, sheet, where)
         holding = [name for name, rows in sheets.items() if _numbers_in(rows) >= 4] or list(sheets)[:1]
         if len(holding) > 1:
             raise several_sheets(holding, "numbers", where)
         return _found_in(sheets[holding[0]], where, "row", "")
-    refuse_sheet(sheet, path)
-    text = decode(content, path)
+    refuse_reading(path, sheet=sheet)
+    text = decode(content, path, encoding)
     found = {separator: _numbers_in(list(leading_rows(text, separator))) for separator in SEPARATORS}
     separator = max(found, key=found.__getitem__) if any(found.values()) else " "
     rows = list(rows_of(text, separator, where))

@@ -17,35 +17,34 @@ from nbsym.data.layout import LAYOUT, Layout, labels_first, read_layout
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
 from nbsym.data.spelling import folded, is_numeric, label_text, listed, quoted, shown
-from nbsym.data.workbooks import SheetName, refuse_sheet
+from nbsym.data.workbooks import refuse_reading
 from nbsym.errors import InputError
 from nbsym.kernels.checks import ROUNDING
 
 _TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
-_PERCENT = re.compile(r"[ ,_]*[(\[]?(in )?%[)\]]?$|^% ?")
+_PERCENT = re.compile(r"[ ,_]*[(\[]?(in )?(%|(?<![a-z])(per ?cent(age)?|pct))[)\]]?$|^% ?", re.IGNORECASE)
 
 
-def read_matrix(
-    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None, counts: bool = True
-) -> LabelledMatrix:
-    """One table from a path or a DataFrame, with a column for each of `stages` in that order if given."""
-    matrices = read_matrices(source, stages=stages, sheet=sheet, counts=counts)
+def read_matrix(source: Any, **options: Any) -> LabelledMatrix:
+    """One table from a path or a DataFrame, read with the options of `read_matrices`."""
+    matrices = read_matrices(source, **options)
     if len(matrices) > 1:
         raise InputError(f"One table is needed, but there is one for each of {listed(matrices)}; keep one.")
     return next(iter(matrices.values()))
 
 
 def read_matrices(
-    source: Any, *, stages: Sequence[str] | None = None, sheet: SheetName = None, counts: bool = True
+    source: Any, *, stages: Sequence[str] | None = None, counts: bool = True, **reading: Any
 ) -> dict[str, LabelledMatrix]:
     """Each marker's table, where a leading column names the marker; a lone table is named after its file.
 
-    `counts` says that the cells are subjects or their shares, and not utilities or losses.
+    Its columns are `stages`, in that order, if they are given. `counts` says that the cells are subjects or their
+    shares, and not utilities or losses. `reading` has the options of `read_layout`.
     """
     if isinstance(source, str | PathLike):
-        name, table = Path(source).stem, read_layout(Path(source), sheet)
+        name, table = Path(source).stem, read_layout(Path(source), **reading)
     elif is_frame(source):
-        refuse_sheet(sheet, "a DataFrame")
+        refuse_reading("a DataFrame", **reading)
         name, table = "test", _from_frame(as_pandas(source), stages)
     else:
         raise InputError(f"A labelled table must be a path or a DataFrame; got a {type(source).__name__}.")
@@ -121,14 +120,14 @@ def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> Labell
     in_percent = counts and _in_percent(table)
     for labels, axis in ((down, "rows"), (across, "columns")):
         _check_labels(labels, axis, where)
-    values = _values(table, down, across)
+    values = _values(table, down, across, counts)
     if in_percent and not any("%" in shown(cell) for row in table.body for cell in row.cells[1:]):
         values = values / 100
     notes = []
     for axis in ("row", "column"):
         at = _total_named(values, down, where)
-        if at is None and counts and _ends_in_margin(values, down, across, stages or ()):
-            at = len(down) - 1
+        if at is None and counts:
+            at = _margin(values, down, across, stages or ())
         if at is not None:
             notes.append(
                 f"The {axis} {quoted(down[at])} of {where} sums the others, so it is left out as a total."
@@ -176,7 +175,7 @@ def _check_labels(labels: list[str], axis: str, where: str) -> None:
         seen.add(axis_key(label))
 
 
-def _values(table: Layout, down: list[str], across: list[str]) -> NDArray[np.float64]:
+def _values(table: Layout, down: list[str], across: list[str], counts: bool) -> NDArray[np.float64]:
     body, where = table.body, table.where
     cells = [cell for row in body for cell in row.cells[1:]]
 
@@ -186,7 +185,9 @@ def _values(table: Layout, down: list[str], across: list[str]) -> NDArray[np.flo
     try:
         values = as_numbers(cells, where, place=place, decimals=table.decimals)
     except BadCell as error:
-        fix = "Write the numbers with no thousands separators." if "--decimal" in error.fix else error.fix
+        fix = error.fix
+        if "--decimal" in fix and not counts:  # that option belongs to the data, not to their utilities
+            fix = "Write the numbers with no thousands separators."
         raise InputError(f"{where} {error.problem} {fix or LAYOUT}") from None
     if not np.isfinite(values).all():
         at = int(np.argmin(np.isfinite(values)))
@@ -214,14 +215,16 @@ def _total_named(values: NDArray[np.float64], labels: list[str], where: str) -> 
     return None
 
 
-def _ends_in_margin(
+def _margin(
     values: NDArray[np.float64], labels: list[str], across: list[str], stages: Sequence[str]
-) -> bool:
-    """Whether the last row sums two others or more, and its label is not that of a stage or a result."""
-    if len(labels) < 3 or not _sums_the_others(values, len(labels) - 1):
-        return False
-    if len(across) > 2 and _sums_the_others(
-        values.T, len(across) - 1
-    ):  # a margin too, perhaps of the same name
-        across = across[:-1]
-    return not (is_known(labels[-1]) or axis_key(labels[-1]) in map(axis_key, [*across, *stages]))
+) -> int | None:
+    """The last or the first row, if it sums two others or more and its label is not that of a stage or a result."""
+    crossing = _outer_sums(values.T)[:1]  # a margin too, perhaps of the same name
+    taken = {axis_key(label) for at, label in enumerate(across) if at not in crossing}
+    taken |= set(map(axis_key, stages))
+    margins = (at for at in _outer_sums(values) if not is_known(labels[at]))
+    return next((at for at in margins if axis_key(labels[at]) not in taken), None)
+
+
+def _outer_sums(values: NDArray[np.float64]) -> list[int]:
+    return [at for at in (len(values) - 1, 0) if len(values) > 2 and _sums_the_others(values, at)]

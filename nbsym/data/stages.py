@@ -108,7 +108,9 @@ def encode_stages(
     else:
         names = ["|".join(pool) for pool in pools]
     if empty := [names[stage] for stage in sorted(set(range(len(pools))) - set(table[occurs].tolist()))]:
-        held = listed(dict.fromkeys(label.described for label in found if occurs[label.position]))
+        held = listed(
+            dict.fromkeys(label.described for label in found if occurs[label.position] and label.described)
+        )
         raise InputError(
             f"No subject has the stage {listed(empty)}; {quoted(name)} holds {held or 'no stage'}. "
             "Give an --order without it, or pool it with a neighbour as in 'a|b,c'."

@@ -12,7 +12,7 @@ from nbsym.data.frames import memory_source
 from nbsym.data.sheet import Sheet, Source
 from nbsym.data.spelling import comma_separated, stated_decimals
 from nbsym.data.statistical import is_r_file, is_statistical, r_source, statistical_source
-from nbsym.data.workbooks import SheetName, is_workbook, refuse_sheet, workbook_source
+from nbsym.data.workbooks import SheetName, is_workbook, refuse_reading, workbook_source
 from nbsym.errors import InputError
 
 
@@ -41,8 +41,7 @@ def read_subjects(
         path, content = Path(data), read_bytes(data)
         source = _file_source(path, content, columns, sheet, encoding, names)
     else:
-        refuse_sheet(sheet, "the data")
-        _refuse("the data in memory", encoding=encoding, column_names=names)
+        refuse_reading("the data in memory", sheet=sheet, encoding=encoding, column_names=names)
         source = memory_source(data)
     if not source.rows:
         raise InputError(f"{path or 'The data'} has no rows of subjects.")
@@ -62,19 +61,13 @@ def _file_source(
     names: list[str] | None,
 ) -> Source:
     if is_workbook(path):
-        _refuse(path, encoding=encoding)
+        refuse_reading(path, encoding=encoding)
         return workbook_source(content, columns, sheet, str(path), names)
     if is_r_file(path):
-        _refuse(path, encoding=encoding, column_names=names)
+        refuse_reading(path, encoding=encoding, column_names=names)
         return r_source(path, columns[0], sheet)
-    refuse_sheet(sheet, path)
+    refuse_reading(path, sheet=sheet)
     if is_statistical(path):
-        _refuse(path, column_names=names)
+        refuse_reading(path, column_names=names)
         return statistical_source(path, encoding)
     return delimited_source(decode(content, path, encoding), columns, str(path), names)
-
-
-def _refuse(where: object, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} does not apply to {where}; leave it out.")

@@ -23,11 +23,15 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
 
 
-def refuse_sheet(sheet: SheetName, where: object) -> None:
+def refuse_reading(where: object, sheet: SheetName = None, **options: object) -> None:
+    """Options for reading a file are refused where they would do nothing."""
     if sheet is not None:
         raise InputError(
             f"--sheet applies to Excel workbooks and R files, and {where} is neither; leave it out."
         )
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {where}; leave it out.")
 
 
 def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[Row]]:

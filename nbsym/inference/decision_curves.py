@@ -13,9 +13,9 @@ from nbsym.data.setting import Setting, collapsed_utility, ratio_at
 from nbsym.data.sorting import Sorted
 from nbsym.inference.series import TableSeries
 from nbsym.inference.tables import including
-from nbsym.rules.cuts import sorted_weights
+from nbsym.rules.cuts import TWO_RESULTS, sorted_weights
 from nbsym.rules.grouping import negative_totals
-from nbsym.rules.probabilities import RESULTS, least_risk
+from nbsym.rules.probabilities import least_risk
 
 THRESHOLDS = np.arange(1, 100) / 100
 # A decision curve's customary names for the catalogue's quantities, each less the harm of testing.
@@ -42,7 +42,7 @@ class Decisions:
         possible = np.stack([thresholds > 0, np.ones(len(thresholds), bool)], axis=1)
         tables = TableSeries(totals, possible, cohort, partial(_treated, risks.values, thresholds))
         utility = collapsed_utility(setting.r, cohort.k, 2, setting.split)
-        return cls(thresholds, tables, setting.for_results(RESULTS, utility), True)
+        return cls(thresholds, tables, setting.for_results(TWO_RESULTS, utility), True)
 
     @property
     def from_stage(self) -> str:

@@ -68,7 +68,7 @@ def p_value(p: float) -> str:
 
 
 def has_interval(estimate: Estimate) -> bool:
-    return not (math.isnan(estimate.low) and math.isnan(estimate.high))
+    return not math.isnan(estimate.value) and not (math.isnan(estimate.low) and math.isnan(estimate.high))
 
 
 def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
@@ -107,7 +107,7 @@ def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%
     """As "75% (53 to 84)", or with a `level` "75% (95% interval 53 to 84)". `unit` follows a percentage."""
     value, low, high = estimate_parts(estimate)
     if estimate.percent and math.isfinite(estimate.value):
-        value += unit
+        value += unit.removesuffix("s") if value == "1" else unit
     if not has_interval(estimate):
         return value
     return f"{value} ({'' if level is None else f'{level_name(level)} interval '}{low} to {high})"

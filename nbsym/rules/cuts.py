@@ -36,6 +36,14 @@ from nbsym.rules.search import AT_CUT, DIRECTIONS, METHODS, SMOOTH_METHODS, Sear
 from nbsym.rules.targets import Target, unmet
 
 LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
+TWO_RESULTS = ("negative", "positive")
+
+
+def with_two_results(setting: Setting) -> Setting:
+    """For a test of the stages from the split up, such as one cut among three stages; a matrix keeps its actions."""
+    if len(setting.utility) == 2 or setting.matrix_given:
+        return setting
+    return setting.for_results(TWO_RESULTS, setting.utility[[0, -1]])
 
 
 def check_cuts(cuts: Sequence[float], direction: str, at_cut: str, labels: Sequence[str]) -> None:
@@ -84,6 +92,9 @@ class FittedCuts(FittedRule):
             next((self.levels[at] for at in places[results > cut]), None) for cut in range(len(self.cuts))
         ]
 
+    def judged_in(self, setting: Setting) -> Setting:
+        return super().judged_in(with_two_results(setting) if self.labels == TWO_RESULTS else setting)
+
     def targets(self, setting: Setting) -> list[Target]:
         return remembered_targets(self.require, setting)
 
@@ -107,7 +118,8 @@ class Cuts(Rule):
     """Ordered cuts on one column, for `evaluate`'s `markers`. Options that are left out are `evaluate`'s.
 
     `at` gives the cuts, in stage order, in place of choosing them. Unless two different cuts show it, they need
-    their `direction`, higher or lower. For a column with `levels`, a cut is the first level past it.
+    their `direction`, higher or lower. For a column with `levels`, a cut is the first level past it. Among three
+    stages or more, a lone cut gives the results negative and positive, for the stages from `split` up.
     `criterion` is utility or any quantity. `require` is a claim, such as "sensitivity >= 0.9", that the cuts
     must meet, or a list of them.
 
@@ -151,6 +163,10 @@ class Cuts(Rule):
 
     def present(self, rows: Rows) -> Flags:
         return ~np.isnan(rows.numbers(self.column))
+
+    def judged_in(self, setting: Setting) -> Setting:
+        lone = self.at is not None and np.asarray(self.at, dtype=object).size == 1
+        return with_two_results(setting) if lone and self.direction in ("higher", "lower") else setting
 
     def maximises(self, setting: Setting) -> Criterion | None:
         search = self.search(setting)
@@ -253,7 +269,11 @@ class Cuts(Rule):
             setting.results,
         )
         if len(cuts) != len(results) - 1:
-            raise InputError(f"{len(results)} results need {len(results) - 1} cuts; got {shown}.")
+            hint = " With its direction, evaluate takes one cut as a test for the stages from the split up."
+            raise InputError(
+                f"{len(results)} results need {len(results) - 1} cuts; got {shown}."
+                f"{hint if len(cuts) == 1 and setting.staged and not setting.matrix_given else ''}"
+            )
         if self.method in SMOOTH_METHODS:
             raise InputError(
                 f"Given cuts are judged on the subjects themselves. Leave out the method {self.method}."

@@ -1,5 +1,6 @@
 """A model's predicted probabilities, acted on by expected utility. Nothing is learnt from the subjects."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -9,13 +10,13 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
-from nbsym.data.setting import Setting, collapsed_utility
+from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import listed, quoted
+from nbsym.data.spelling import folded, listed, quoted
 from nbsym.errors import InputError
+from nbsym.rules.cuts import with_two_results
 from nbsym.rules.rule import Fit, FittedRule, Refitter, Rule
 
-RESULTS = ("negative", "positive")
 _FLOAT_NOISE = 1e-14
 _PRINTED_ROUNDING = 0.005  # in each probability, as two decimals leave
 
@@ -171,6 +172,8 @@ class Probabilities(Rule):
 
 def _judged_in(setting: Setting, columns: Sequence[str]) -> Setting:
     stages = len(setting.rho)
+    if len(columns) == stages:
+        _require_stage_order(columns, setting.stages)
     if len(columns) == stages or (len(columns), stages) == (1, 2):
         return setting
     if len(columns) > 1 or setting.matrix_given:
@@ -178,4 +181,21 @@ def _judged_in(setting: Setting, columns: Sequence[str]) -> Setting:
             f"Probabilities needs a column for each of the {stages} stages, in the order {listed(setting.stages)}"
             f"{'' if setting.matrix_given else ', or one risk of the diseased stages'}; got {listed(columns)}."
         )
-    return setting.for_results(RESULTS, collapsed_utility(setting.r, stages, 2, setting.split))
+    return with_two_results(setting)
+
+
+def _require_stage_order(columns: Sequence[str], stages: Sequence[str]) -> None:
+    """Classifiers list their classes alphabetically, and names like p_benign show when that is not the order."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[^\W\d_]+|\d+", folded(text)))
+
+    named = [
+        max((stage for stage in stages if words(stage) <= words(column)), key=len, default="")
+        for column in columns
+    ]
+    if set(named) == set(stages) and named != list(stages):
+        raise InputError(
+            f"The probabilities {listed(columns)} are not in the order of the stages. Give them as "
+            f"{listed(columns[named.index(stage)] for stage in stages)}."
+        )

@@ -175,6 +175,10 @@ class Rule(ABC):
         unset = {name: value for name, value in options.items() if getattr(self, name, False) is None}
         return replace(self, **unset)  # type: ignore[type-var]
 
+    def within(self, column: str) -> Self:
+        """For a group of subjects who all have the same value in this column."""
+        return self
+
     def judged_in(self, setting: Setting) -> Setting:
         """The setting, with a row of utilities for each of this rule's results."""
         return setting
@@ -256,7 +260,7 @@ class FittedRule(Rule):
     def predict(self, data: Any, **reading: Any) -> Any:
         """Each row's result, as a pandas Series of ordered labels; missing stays missing.
 
-        `data` is a frame, a dict of columns, a file, or the values of its one column.
+        `data` is a frame, a dict of columns, a file, the values of its one column, or a dict of one patient's values.
         `reading` has `Cohort`'s options for reading it.
         """
         from pandas import Categorical
@@ -272,6 +276,8 @@ class FittedRule(Rule):
             isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1
         ):
             data = {self.columns[0]: data}
+        elif _is_one_patient(data):
+            data = {name: [value] for name, value in data.items()}
         return Rows.of(
             data, self.columns, **(self.development.reading(reading) if self.development else reading)
         )
@@ -283,6 +289,13 @@ class FittedRule(Rule):
         return write_atomically(
             check_rule_name(path), json.dumps(record, indent=2, ensure_ascii=False) + "\n"
         )
+
+
+def _is_one_patient(data: Any) -> bool:
+    """A dict of single values, or a row of a frame."""
+    return hasattr(data, "items") and not any(
+        hasattr(cell, "__len__") and not isinstance(cell, str) for _, cell in data.items()
+    )
 
 
 def check_rule_name(path: str | PathLike[str]) -> Path:

@@ -11,6 +11,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
+from nbsym.data.spelling import name_key
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.cuts import Cuts, check_cuts, remembered_targets
@@ -129,6 +130,10 @@ class Score(Rule):
         if self.method not in (None, "kernel"):
             options.pop("bandwidth", None)
         return super().inheriting(**options)
+
+    def within(self, column: str) -> Self:
+        varying = [term for term in self.terms if name_key(Term.read(term).column) != name_key(column)]
+        return replace(self, terms=varying or self.terms)
 
     @property
     def name(self) -> str:

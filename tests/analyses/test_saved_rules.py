@@ -251,3 +251,33 @@ def test_the_commands_develop_validate_and_apply(cli, development, tmp_path, mon
     ):
         run = cli(*arguments.split())
         assert (run.exit_code, message in run.stderr) == (2, True), run.stderr
+
+
+def test_one_cut_among_three_stages_is_the_test_of_the_pooled_stages(tmp_path):
+    markers = {"at 37": Cuts("CA19_9", at=[37], direction="higher"), "fitted": "CA19_9"}
+    made = nbsym.evaluate(FIRST.dropna(), "diagnosis", markers, split="cancer", threshold=0.2, n_resamples=10)
+    new = SECOND.dropna()
+    found = nbsym.validate(made.markers["at 37"].rule.save(tmp_path / "rule.json"), new).markers["at 37"]
+    positive, cancer = new.CA19_9 > 37, new.diagnosis == "cancer"
+    assert found.estimates["sensitivity"] == pytest.approx(positive[cancer].mean())
+    assert found.estimates["specificity"] == pytest.approx(1 - positive[~cancer].mean())
+    assert found.estimates["nb_rule_in"] == pytest.approx((positive * np.where(cancer, 1, -0.25)).mean())
+    assert found.rule.predict([36, 38]).tolist() == ["negative", "positive"]
+
+
+def test_one_patient_may_be_a_dict_of_values_or_a_row():
+    rule = nbsym.evaluate(FIRST, "diagnosis", {"s": Score(["age", "sex"])}, n_resamples=0).markers["s"].rule
+    expected = rule.score(SECOND.head(1)).tolist()
+    assert rule.score(SECOND.iloc[0]).tolist() == rule.score(SECOND.iloc[0].to_dict()).tolist() == expected
+    assert rule.predict({"age": None, "sex": "F"}).isna().all()
+
+
+def test_a_score_drops_the_column_that_makes_the_groups():
+    grouped = nbsym.evaluate(STUDY, "diagnosis", {"s": Score(["age", "sex"])}, by="sex", n_resamples=0)
+    women = nbsym.evaluate(STUDY[STUDY.sex == "F"], "diagnosis", {"s": Score(["age"])}, n_resamples=0)
+    assert grouped.groups["F"].markers["s"].rule.slopes == pytest.approx(women.markers["s"].rule.slopes)
+
+
+def test_probabilities_in_alphabetical_order_are_refused():
+    with pytest.raises(InputError, match="Give them as 'p_control', 'p_benign', 'p_cancer'"):
+        nbsym.evaluate(STUDY, "diagnosis", {"m": Probabilities(["p_benign", "p_cancer", "p_control"])})

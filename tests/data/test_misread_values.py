@@ -267,3 +267,43 @@ def test_real_studies_open(shared, name, stage, options, sizes):
         sizes = pd.read_csv(cohort.path).query("WTMECPRP > 0").gly.value_counts().sort_index().tolist()
     assert sizes in (cohort.sizes.tolist(), len(cohort))
     assert np.isfinite(cohort.matrix(cohort.markers()[0])).any(axis=1).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "result,n,A,B / negative,182,170,12 / positive,118,30,88",
+        "result,N,A,B / N,300,200,100 / negative,182,170,12 / positive,118,30,88",
+    ],
+)
+def test_a_margin_may_come_first(written, text):
+    result = nbsym.evaluate_table(written(text))
+    assert result.stages == ["A", "B"]
+    assert_array_equal(result.markers["data"].counts, [[170, 12], [30, 88]])
+
+
+@pytest.mark.parametrize("heading", [" (percent)", "_pct", ", Per cent"])
+def test_percent_in_words_makes_rates(written, heading):
+    table = written(f'result,"healthy{heading}","diseased{heading}" / negative,85,12 / positive,15,88')
+    with pytest.raises(InputError, match="no subjects to take the prevalence from"):
+        nbsym.evaluate_table(table)
+
+
+def test_a_reversed_table_is_noticed_in_french(written):
+    with pytest.raises(InputError, match="from positive to negative"):
+        nbsym.evaluate_table(written("test,malade,sain / positif,88,30 / négatif,12,170"))
+
+
+def test_a_closing_row_of_medians_is_no_subject(written):
+    rows = "id,y,x / a,0,1 / b,0,2 / c,0,3 / d,1,4 / e,1,2 / f,1,8 / g,1,9 / ,, / Median,1,3"
+    with pytest.raises(InputError, match=r"Line 10 .* summary"):
+        Cohort(written(rows), "y")
+
+
+@pytest.mark.parametrize("command", ["table", "roc", "sample-size"])
+def test_a_table_takes_a_decimal_mark_and_an_encoding(written, cli, command):
+    clean = cli(command, written("result;здоров;болен / low;1740;63 / high;190;1230"))
+    table = written("result;здоров;болен / low;1.740;63 / high;190;1.230", "cp1251")
+    assert "--decimal" in cli(command, table).stderr
+    stated = cli(command, table, "--decimal", ",", "--encoding", "cp1251")
+    assert (stated.exit_code, stated.stdout) == (0, clean.stdout)

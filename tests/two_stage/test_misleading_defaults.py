@@ -117,3 +117,11 @@ def test_results_pickle():
     found = nbsym.roc_study(frame, "ill", ["a", "risk"], n_resamples=20)
     for result in (found, found.decision_curves["risk"], nbsym.sample_size(auc=0.7)):
         assert result.to_dict() == pickle.loads(pickle.dumps(result)).to_dict()
+
+
+def test_a_falling_marker_is_not_called_useless():
+    frame = study(1, shift=-1.0)
+    printed = " ".join(str(nbsym.roc(frame.a, frame.ill)).split())
+    assert "seems to fall with disease" in printed
+    assert "does not pay" not in printed and "undefined (" not in printed
+    assert "seems to fall" not in str(nbsym.roc(frame.a, frame.ill, direction="higher"))

@@ -1,6 +1,6 @@
 """Published tables of counts or rates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,11 @@ from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_m
 from nbsym.data.arrays import Counts, Floats
 from nbsym.data.checks import numbers
 from nbsym.data.matrices import read_matrices
-from nbsym.data.workbooks import refuse_sheet
+from nbsym.data.workbooks import refuse_reading
 from nbsym.errors import InputError
 from nbsym.kernels.checks import ROUNDING
+
+TABLE_READING = ("sheet", "decimal", "encoding")
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,16 @@ class Published:
 
 
 def read_published(
-    source: Any, stages: Sequence[str] | None, sheet: str | int | None
+    source: Any, stages: Sequence[str] | None, reading: Mapping[str, Any]
 ) -> dict[str, Published]:
     """Each table in a file, a data frame or an array, with its columns in the order of `stages` if given."""
     if is_labelled(source):
-        read = read_matrices(source, stages=stages, sheet=sheet)
+        read = read_matrices(source, stages=stages, **reading)
         return {
             name: Published(table.values, table.results, table.stages, table.notes)
             for name, table in read.items()
         }
-    refuse_sheet(sheet, "an array")
+    refuse_reading("an array", **reading)
     cells = plain_matrix("The table", source)
     labels = list(stages or map(str, range(cells.shape[1])))
     if len(labels) != cells.shape[1]:

@@ -60,7 +60,10 @@ class SettingOptions:
 
     def for_cohort(self, cohort: Cohort) -> Setting:
         if self.prevalence is None and not cohort.sizes.all():
-            raise InputError(f"No subject is in stage {cohort.stages[cohort.sizes.argmin()]}.")
+            raise InputError(
+                f"No subject is in stage {cohort.stages[cohort.sizes.argmin()]}. Pool that stage with --order, "
+                "pool groups with --levels, or leave subjects out with --where."
+            )
         return replace(
             self.for_stages(cohort.stages, cohort.totals, subjects=len(cohort)), stage_name=cohort.stage
         )

@@ -104,10 +104,10 @@ def evaluate(
     with execution.limited():
         found = study(panel, people, may_screen=n_resamples is None)
         if by is not None:
-            panels = {}
+            panels, within = {}, {name: rule.within(by) for name, rule in rules.items()}
             for label, group in cohort.groups(by).items():
                 with naming_group(by, label):
-                    panels[label] = Panel(group, rules, valuing.for_cohort(group), panel.plan, execution)
+                    panels[label] = Panel(group, within, valuing.for_cohort(group), panel.plan, execution)
             found = with_groups(found, cohort.name_of(by), panels, people, may_screen=n_resamples is None)
     if combine and COMBINED in found.markers:
         regression = found.markers[COMBINED].assessment.fit.parameters

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.inputs.options import Prevalence
-from nbsym.analyses.inputs.published import Published, rates_and_counts, read_published
+from nbsym.analyses.inputs.published import TABLE_READING, Published, rates_and_counts, read_published
 from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin, options_among
@@ -46,6 +46,8 @@ def evaluate_table(
     order: str | Sequence[str] | None = None,
     sizes: Sequence[int] | None = None,
     sheet: str | int | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
     population: int = 1000,
     workup_risk: float | None = None,
     missed_risk: float | Sequence[float] | None = None,
@@ -55,7 +57,7 @@ def evaluate_table(
     `counts` is an array, a data frame, a file, or a dict of those by marker. Whole numbers are counts. Columns
     that sum to 1 or to 100 are rates: they need the `prevalence`, or the number of subjects in each stage as
     `sizes`, and get intervals only with `sizes`. `order` names the stages from disease-free to most severe.
-    The other options are those of `evaluate`.
+    `sheet`, `decimal` and `encoding` are as in `Cohort`, and the other options are those of `evaluate`.
 
     >>> import nbsym
     >>> test = nbsym.evaluate_table([[48, 10], [12, 30]], r=1 / 4).markers["test"]
@@ -63,7 +65,7 @@ def evaluate_table(
     (0.675, [0.532, 0.818])
     """
     options = options_among(locals(), "counts")
-    tables = _read(counts, _unpooled(order), sheet)
+    tables = _read(counts, _unpooled(order), {name: options[name] for name in TABLE_READING})
     first = next(iter(tables.values()))
     read = {name: rates_and_counts(name, table, sizes) for name, table in tables.items()}
     totals = [subjects.sum(axis=0) for _, subjects in read.values() if subjects.any()]
@@ -105,16 +107,16 @@ def _unpooled(order: str | Sequence[str] | None) -> list[str] | None:
     return None if order is None else ["|".join(pool) for pool in parse_order(order)]
 
 
-def _read(source: Any, stages: list[str] | None, sheet: str | int | None) -> dict[str, Published]:
+def _read(source: Any, stages: list[str] | None, reading: Mapping[str, Any]) -> dict[str, Published]:
     if isinstance(source, Mapping):
         tables: dict[str, Published] = {}
         for name, table in source.items():
-            within = _read(table, stages, sheet)
+            within = _read(table, stages, reading)
             tables |= {
                 str(name) if len(within) == 1 else f"{name} {part}": one for part, one in within.items()
             }
     else:
-        tables = read_published(source, stages, sheet)
+        tables = read_published(source, stages, reading)
     if not tables:
         raise InputError("Give at least one table.")
     first = next(iter(tables.values()))

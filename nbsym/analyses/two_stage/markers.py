@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from nbsym.analyses.inputs.published import Published
+from nbsym.analyses.inputs.published import TABLE_READING, Published
 from nbsym.analyses.rerun import Origin
 from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
 from nbsym.data.cohort import Cohort
 from nbsym.data.ranges import cut_sides, rising_order
 from nbsym.data.spelling import listed
 from nbsym.data.stages import split_index
-from nbsym.data.workbooks import refuse_sheet
+from nbsym.data.workbooks import refuse_reading
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.roc.markers import Marker, Strata, Subjects
 from nbsym.rules.rule import require_every_stage
@@ -80,11 +80,11 @@ def table_marker(
 def tables_in(source: Any, reading: Mapping[str, Any], **subject_options: Any) -> dict[str, Published]:
     """The tables of strata, if no option is given that only subjects can have."""
     for name, value in {**reading, **subject_options}.items():
-        if name not in ("order", "sheet") and value is not None and np.size(value):
+        if name not in ("order", *TABLE_READING) and value is not None and np.size(value):
             raise InputError(
                 f"{name} applies to data with a row for each subject; give the stage too, or leave it out."
             )
-    return read_tables(source, reading.get("order"), reading.get("sheet"))
+    return read_tables(source, reading.get("order"), {name: reading.get(name) for name in TABLE_READING})
 
 
 def one_marker(
@@ -100,7 +100,7 @@ def one_marker(
         ((own_name, table),) = tables.items()
         marker = table_marker(str(name or own_name), table, split, direction, at_cut)
         return marker, Origin.of(call, values, {**options, **reading})
-    refuse_sheet(reading.get("sheet"), "an array")
+    refuse_reading("an array", sheet=reading.get("sheet"))
     name = str(name or getattr(values, "name", None) or ("marker" if call == "roc" else "risk"))
     if reading.get("levels") is not None:
         reading = {**reading, "levels": {name: reading["levels"]}}

@@ -23,7 +23,7 @@ def _is_column(source: Any) -> bool:
     return isinstance(source, Collection) and not isinstance(next(iter(source), None), Collection)
 
 
-def read_tables(source: Any, order: Any, sheet: Any) -> dict[str, Published]:
+def read_tables(source: Any, order: Any, reading: Mapping[str, Any]) -> dict[str, Published]:
     """Each table of results by stages, with its columns ordered and pooled as `order` says."""
     pools = None if order is None else parse_order(order)
     labelled = is_labelled(source)
@@ -32,7 +32,7 @@ def read_tables(source: Any, order: Any, sheet: Any) -> dict[str, Published]:
             "Say who is diseased: give each subject's stage too, or a table of results by stages."
         )
     try:
-        tables = read_published(source, [label for pool in pools or () for label in pool] or None, sheet)
+        tables = read_published(source, [label for pool in pools or () for label in pool] or None, reading)
     except InputError as error:
         if not labelled or (isinstance(source, str | PathLike) and not Path(source).is_file()):
             raise

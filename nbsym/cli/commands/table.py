@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_options, sheet_option
+from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_options
+from nbsym.cli.cohort_options import some_cohort_options
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
 
@@ -18,17 +19,17 @@ from nbsym.cli.output import Output, result_options
 @click.option(
     "--sizes", type=NUMBERS, help="The subjects in each stage, for intervals from a table of rates."
 )
-@sheet_option
+@some_cohort_options("sheet", "decimal", "encoding")
 @setting_options
 @quantity_option
 @model_options
 @result_options
-def command(file: Path, own: dict[str, Any], output: Output, **options: Any) -> None:
+def command(file: Path, study: dict[str, Any], own: dict[str, Any], output: Output, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
     from nbsym.analyses.markers.evaluating_tables import evaluate_table
 
     output.deliver(
-        lambda: evaluate_table(file, **own, **options),
+        lambda: evaluate_table(file, **study, **own, **options),
         file,
         options["utility"],
         options["loss"],

@@ -128,6 +128,8 @@ def _question(curves: Sequence[Curve]) -> list[str]:
 def _finding(curve: Curve) -> str:
     best, level = curve.best, curve.setting.level
     area = f"{curve.name} has an area of {with_interval(Estimate(curve.auc, *curve.auc_interval), level)}."
+    if not curve.marker.direction_given and curve.auc_interval[1] < 0.5:
+        return f"{area} It seems to fall with disease, so give the direction lower before judging it."
     if best.decision.startswith("treat"):
         tested = best.if_tested
         loss = f": even at its best cut, {tested.rule}, its harm outweighs its gain by {number(-tested.net_benefit)}"
