@@ -103,4 +103,7 @@ def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
     errors, intervals = Table.stacked(tables).errors_and_intervals(setting, setting.names)
     for kind in ("validated", "corrected") if "validated" in arrays else ("estimates",):
         intervals = including(intervals, arrays[kind])
+    # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.
+    rates = np.array([describes_the_cuts(name, setting) for name in setting.names])[:, None]
+    intervals = including(intervals, np.where(rates, arrays["estimates"], np.nan))
     return arrays | {"standard_errors": errors, "intervals": intervals}

@@ -120,3 +120,15 @@ def test_corrected_rates_describe_the_reported_cut_and_keep_the_validated_benefi
         errors.append([marker.corrected["sensitivity"] - truth, marker.validated["sensitivity"] - truth])
     corrected, validated = np.sqrt(np.mean(np.square(errors), axis=0))
     assert corrected < min(0.05, validated)
+
+
+def test_a_rate_that_every_subject_agrees_with_stays_inside_its_interval():
+    stage = np.arange(80) % 2
+    data = {"stage": stage, "x": np.random.default_rng(0).uniform(0.3 * stage, 1)}
+    marker = nbsym.evaluate(data, "stage", r=0.1).markers["x"]
+    assert (
+        marker.corrected["sensitivity"]
+        < marker.estimates["sensitivity"]
+        == marker.intervals["sensitivity"][1]
+        == 1
+    )
