@@ -1,6 +1,8 @@
 """One rule on one cohort, from its fit to its validated tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from nbsym.data.arrays import Counts, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Bootstrap, Plan
-from nbsym.inference.tables import Table, including
+from nbsym.inference.tables import Table, including, influences
 from nbsym.inference.validation import Validation
 from nbsym.rules.rule import Fit, Refits, Rule, rates
 from nbsym.rules.targets import Target
@@ -62,6 +64,15 @@ class Assessment:
     @property
     def expected_tau(self) -> Floats:
         return self.fit.tau if self.corrected_tau is None else self.corrected_tau
+
+    def influences(self, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """Of each cell of the expected table, and of each stage's prevalence, on these quantities."""
+        wanted = [self.setting.names.index(name) for name in names]
+        return self._influences[0][wanted], self._influences[1][wanted]
+
+    @cached_property
+    def _influences(self) -> tuple[Floats, Floats]:
+        return influences(self.expected_tau, self.setting, self.setting.names)
 
 
 def assess(

@@ -20,7 +20,6 @@ from nbsym.inference.sampling import (
     variance_between,
     variance_of_total,
 )
-from nbsym.inference.tables import influences
 from nbsym.kernels.kernel import Kernel
 
 COMPARED = ("relative_utility", "net_benefit", "rnb_rule_in", "rnb_rule_out", "sensitivity", "specificity")
@@ -182,10 +181,7 @@ def _between_repeats(found: Assessment, names: Sequence[str]) -> Floats:
     """(names, repeats): the quantities' deviations between the repeats of a cross-validation."""
     if found.validation is None:
         return np.zeros((len(names), 1))
-    return (
-        influences(found.expected_tau, found.setting, names)[0].reshape(len(names), -1)
-        @ found.validation.deviations.T
-    )
+    return found.influences(names)[0].reshape(len(names), -1) @ found.validation.deviations.T
 
 
 def _small_sample_variance(found: Assessment, names: Sequence[str], *, every_stage: bool) -> Floats:
@@ -195,7 +191,7 @@ def _small_sample_variance(found: Assessment, names: Sequence[str], *, every_sta
     subjects agree in them more than they will in others, so for those it is added in `every_stage`.
     """
     sizes = found.fit.counts.sum(axis=0)
-    spans = np.ptp(influences(found.expected_tau, found.setting, names)[0], axis=1)
+    spans = np.ptp(found.influences(names)[0], axis=1)
     return 2 * ((spans / sizes)[:, (sizes < FEW_SUBJECTS) | every_stage] ** 2).sum(axis=1)
 
 
@@ -240,7 +236,7 @@ def _subject_influences(
 ) -> tuple[Floats, Floats]:
     """Each subject's weighted influence on the quantities, (names, subjects): through tau, and through rho."""
     fit, setting = found.fit, found.setting
-    in_tau, in_rho = influences(found.expected_tau, setting, names)
+    in_tau, in_rho = found.influences(names)
     in_tau = in_tau - (in_tau * fit.observed_tau).sum(axis=1, keepdims=True)
     in_cells = np.pad(
         in_tau / (fit.counts if fit.totals is None else fit.totals).sum(axis=0), ((0, 0), (1, 0), (0, 0))

@@ -32,7 +32,8 @@ class Ranking:
             return cls(names, [])
         unvalidated = np.array([found.validated_tau is None for found in markers.values()])
         alone = [names[at] for at in np.lexsort((-_gains(markers, setting), unvalidated))]
-        leaders = alone[: max((alone.index(name) + 1 for pair in pairs for name in pair), default=0)]
+        paired = {name for pair in pairs for name in pair}
+        leaders = [name for name in alone if name in paired]
         beats = np.eye(len(leaders), dtype=bool)
         gains = _gains(
             {f"{at} {name}": found for at, pair in enumerate(pairs) for name, found in pair.items()}, setting
@@ -49,7 +50,8 @@ class Ranking:
             circle = np.flatnonzero(beats[best] & beats[:, best]).tolist()
             waiting = [at for at in waiting if at not in circle]
             runs.append([leaders[at] for at in circle])
-        order = [name for run in runs for name in run] + alone[len(leaders) :]
+        moved = (name for run in runs for name in run)
+        order = [next(moved) if name in paired else name for name in alone]
         return cls(order, [run for run in runs if len(run) > 1])
 
     def oriented(self, comparisons: Iterable[Comparison]) -> list[Comparison]:
