@@ -267,7 +267,7 @@ class Knowledge:
     def _define_margins(self) -> None:
         """p_{i+} is the sum of its row, once the table's range is known."""
         for name, (table, axis) in self.reader.names.margins.items():
-            kept, summed = Symbol("i"), Symbol("j")
+            kept, summed = map(Symbol, "ij" if axis else "ji")
             subject = IndexedBase(name)[kept]
             if self.definitions.candidates(subject, None):
                 continue
@@ -275,7 +275,9 @@ class Knowledge:
             if array and len(array.axes) == 2:
                 entry = IndexedBase(table)[(kept, summed) if axis else (summed, kept)]
                 value = nodes.reduction(Sum, entry, [Tuple(summed, *array.axes[axis])])
-                text = re.sub(r"#\d", "i", self.reader.names.spellings[name]) + " is a margin of its table"
+                text = (
+                    re.sub(r"#\d", kept.name, self.reader.names.spellings[name]) + " is a margin of its table"
+                )
                 self.definitions.learn(Meaning(subject, value, Used("definition", text, "", 0), (kept,)))
 
     def _declared_ends(self, index: Basic, body: Basic) -> tuple[Expr, Expr] | None:

@@ -31,6 +31,7 @@ class Attempt:
     premises: Sequence[Premise] = ()
     supposed: Mapping[Basic, Premise] = field(default_factory=dict)  # each claim is subject == replacement
     roles: Mapping[Basic, Basic] = field(default_factory=dict)
+    time_limit: float = TIME_LIMIT
 
     @cached_property
     def lowering(self) -> Lowering:
@@ -49,7 +50,7 @@ class Attempt:
         try:
             claim, *premises = _on_the_boundary(self.lowering)
             model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
-            return decide(claim, model, k=self.pinned if model.size else None, time_limit=TIME_LIMIT)
+            return decide(claim, model, k=self.pinned if model.size else None, time_limit=self.time_limit)
         except (Unsupported, InputError) as error:
             return error
 

@@ -25,6 +25,7 @@ from nbsym.notation.tex.tokens import Tokens, spelt
 from nbsym.notation.text import to_text
 
 _MOST_EDITS = 40  # of each kind
+_EDIT_TIME = 1.0  # seconds for each
 _SHORT = 4  # symbols
 _LONGEST_EDITED = 600  # tokens
 
@@ -241,7 +242,7 @@ class Claim:
                 tree = nodes.compare([left, right], [self.tree.rel_op])
             except InputError:
                 continue
-            if left != right and replace(self._decisive, claim=tree).is_proved:
+            if left != right and replace(self._decisive, claim=tree, time_limit=_EDIT_TIME).is_proved:
                 return str(edited)
         return ""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sympy import Basic, Function, Indexed, Integer, S, Sum, Symbol, Tuple
 
@@ -27,6 +28,10 @@ class Meaning:
     parameters: tuple[Basic, ...] = ()  # the indices and arguments that stand for any
     pinned: int | None = None  # it holds at this k only
     is_firm: bool = True  # otherwise it may prove a link but not refute one
+
+    @cached_property
+    def mentions(self) -> frozenset[object]:
+        return frozenset(() if self.value is None else map(_key, made.parts_of(self.value)))
 
     def binding(self, tree: Basic) -> tuple[dict[Basic, Basic], list[tuple[Basic, Basic]]] | None:
         """Its parameters' values in `tree`, and the indices that must be equal besides. None if it cannot apply."""
@@ -69,18 +74,15 @@ class Definitions:
         earlier = self._meanings.get(key, [])
         if self.of(meaning.subject, meaning.pinned):
             self._unsettle(key)
-        entries = [old for old in earlier if spares_entries and not old.parameters]
-        others = [old for old in earlier if old not in entries and old.subject != meaning.subject]
-        others += [old for old in earlier if old.subject == meaning.subject and old.pinned != meaning.pinned]
-        self._meanings[key] = [*entries, meaning, *others]
+        kept = [old for old in earlier if (old.subject, old.pinned) != (meaning.subject, meaning.pinned)]
+        entries = [old for old in kept if spares_entries and not old.parameters]
+        self._meanings[key] = [*entries, meaning, *(old for old in kept if old not in entries)]
 
     def _unsettle(self, key: object) -> None:
         """What was defined by a symbol may or may not follow it to its new meaning."""
         for listed in self._meanings.values():
             for place, meaning in enumerate(listed):
-                if meaning.value is not None and any(
-                    _key(part) == key for part in made.parts_of(meaning.value)
-                ):
+                if meaning.is_firm and key in meaning.mentions:
                     listed[place] = replace(meaning, is_firm=False)
 
 
