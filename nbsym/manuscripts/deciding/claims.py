@@ -231,6 +231,7 @@ class Claim:
         written, reader = self.written, self.knowledge.reader
         if written is None or len(written.left) + len(written.right) > _LONGEST_EDITED:
             return ""
+        size = None if self._decisive.verdict is None else self._decisive.verdict.k
         nearby = [*written.right, written.right[0]._replace(text=" "), *written.left]
         rights = (replace(written, right=side) for side in edits(written.right, nearby))
         is_subject = made.is_lone(self.tree.lhs) or isinstance(self.tree.lhs, made.Probability)
@@ -242,7 +243,10 @@ class Claim:
                 tree = nodes.compare([left, right], [self.tree.rel_op])
             except InputError:
                 continue
-            if left != right and replace(self._decisive, claim=tree, time_limit=_EDIT_TIME).is_proved:
+            attempt = replace(self._decisive, claim=tree, time_limit=_EDIT_TIME)
+            # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
+            at_size = replace(attempt, pinned=size) if size and not attempt.pinned else attempt
+            if left != right and at_size.is_proved and attempt.is_proved:
                 return str(edited)
         return ""
 
