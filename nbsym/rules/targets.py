@@ -1,5 +1,6 @@
 """Claims that cuts must meet, such as `sensitivity >= 0.9`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from nbsym.errors import InputError
 from nbsym.rules.formulas import deciding_cuts, read_about_table, require_known, values_of
 
 ROUNDING = 1e-12  # so that 27 of 30 is at least 0.9, and not above it
+_PERCENTAGE = re.compile(r"(\d+\.?\d*) *%")
 _UNDEFINED = 1e6  # how far from its target a ratio of 0 to 0 counts as being
 _MOST_INSTANCES = 1000
 
@@ -62,7 +64,9 @@ class Target:
 
     @classmethod
     def read(cls, source: str | Basic, setting: Setting) -> "Target":
-        claim = read_about_table(source, setting)
+        claim = read_about_table(
+            _PERCENTAGE.sub(r"(\1/100)", source) if isinstance(source, str) else source, setting
+        )
         if isinstance(claim, Expr):
             raise InputError(f"require needs a claim, such as 'sensitivity >= 0.9'; got {str(source)!r}.")
         whole = to_nnf(And(*_instances(claim, setting)), simplify=False)

@@ -281,3 +281,9 @@ def test_a_score_drops_the_column_that_makes_the_groups():
 def test_probabilities_in_alphabetical_order_are_refused():
     with pytest.raises(InputError, match="Give them as 'p_control', 'p_benign', 'p_cancer'"):
         nbsym.evaluate(STUDY, "diagnosis", {"m": Probabilities(["p_benign", "p_cancer", "p_control"])})
+
+
+def test_a_target_may_be_a_percentage():
+    data = {"stage": [0] * 4 + [1] * 4, "x": [1, 2, 4, 5, 3, 6, 7, 8]}
+    found = nbsym.evaluate(data, "stage", ["x"], require="sensitivity >= 90%", n_resamples=0)
+    assert found.markers["x"].cuts.tolist() == [2.5]

@@ -307,3 +307,9 @@ def test_a_table_takes_a_decimal_mark_and_an_encoding(written, cli, command):
     assert "--decimal" in cli(command, table).stderr
     stated = cli(command, table, "--decimal", ",", "--encoding", "cp1251")
     assert (stated.exit_code, stated.stdout) == (0, clean.stdout)
+
+
+def test_labelled_sizes_are_read_by_label():
+    rates = pd.DataFrame({"healthy": [0.8, 0.2], "diseased": [0.1, 0.9]}, ["negative", "positive"])
+    for sizes in (pd.Series({"diseased": 10, "healthy": 190}), {"diseased": 10, "healthy": 190}):
+        assert nbsym.evaluate_table(rates, sizes=sizes).to_dict()["prevalence"] == pytest.approx([0.95, 0.05])

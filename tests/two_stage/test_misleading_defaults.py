@@ -125,3 +125,10 @@ def test_a_falling_marker_is_not_called_useless():
     assert "seems to fall with disease" in printed
     assert "does not pay" not in printed and "undefined (" not in printed
     assert "seems to fall" not in str(nbsym.roc(frame.a, frame.ill, direction="higher"))
+
+
+def test_a_marker_is_a_risk_in_every_group_or_in_none():
+    frame = pd.DataFrame({"ill": [0, 0, 1, 1] * 2, "site": [*"xxxxyyyy"], "a": [0.1, 0.2, 0.3, 0.9] * 2})
+    assert len(nbsym.roc_study(frame, stage="ill", markers=["a"], by="site").decision_curves) == 2
+    frame.loc[7, "a"] = 2.1
+    assert not nbsym.roc_study(frame, stage="ill", markers=["a"], by="site").decision_curves

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_matrix
+from nbsym.analyses.inputs.options import in_stage_order
 from nbsym.data.arrays import Counts, Floats
 from nbsym.data.checks import numbers
 from nbsym.data.matrices import read_matrices
@@ -79,7 +80,11 @@ def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -
             f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
             "counts, or rates that sum to 1 or to 100 in each column."
         )
-    subjects = np.zeros(len(sums)) if sizes is None else numbers("sizes", sizes)
+    subjects = (
+        np.zeros(len(sums))
+        if sizes is None
+        else numbers("sizes", in_stage_order("sizes", sizes, table.stages))
+    )
     if sizes is not None and (
         len(subjects) != len(sums) or not np.isfinite(subjects).all() or (subjects < 1).any()
     ):

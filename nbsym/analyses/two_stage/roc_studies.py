@@ -153,7 +153,10 @@ def _require_few(curves: int) -> None:
 
 def _with_risks(markers: Sequence[Marker], risks: bool | None, thresholds: Any) -> Sequence[Marker]:
     if risks is None:
-        found = [one for one in markers if not isinstance(one, Subjects) or (one.higher and holds_risks(one))]
+        subjects = [one for one in markers if isinstance(one, Subjects)]
+        # A concentration that happens to stay below 1 in one group is no risk there.
+        others = {one.column for one in subjects if not (one.higher and holds_risks(one))}
+        found = [one for one in markers if not isinstance(one, Subjects) or one.column not in others]
         return found if found or thresholds is None else markers
     if not risks and thresholds is not None:
         raise InputError("thresholds apply to decision curves, which are turned off; leave one option out.")
