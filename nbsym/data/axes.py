@@ -1,13 +1,14 @@
 """What the names and labels of a table's two axes say: which holds the true stages, and in what order."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.spelling import Key, folded, label_key
+from nbsym.data.spelling import Key, folded, label_key, shown
+from nbsym.errors import InputError
 
 Role = Literal["results", "stages"]
 
@@ -74,6 +75,20 @@ def rows_in_order(
     """The rows in the order of `wanted` if those are the same labels, and otherwise as they stand."""
     keys, wanted_keys = list(map(axis_key, labels)), list(map(axis_key, wanted))
     return values[[keys.index(key) for key in wanted_keys]] if set(keys) == set(wanted_keys) else values
+
+
+def in_stage_order(name: str, given: Any, stages: Sequence[str]) -> Any:
+    """Values that are labelled, as in a dict or a Series, in the order of the stages. Others are left as they are."""
+    if not hasattr(given, "keys"):
+        return given
+    by_label: dict[Any, Any] = {axis_key(str(label)): value for label, value in dict(given).items()}
+    if by_label.keys() == set(map(axis_key, stages)):
+        return [by_label[axis_key(stage)] for stage in stages]
+    if isinstance(given, Mapping) or list(by_label) != list(range(len(by_label))):
+        raise InputError(
+            f"{name} must name the stages {', '.join(stages)}; it names {', '.join(map(shown, by_label))}."
+        )
+    return given
 
 
 def is_known(label: str) -> bool:

@@ -221,6 +221,21 @@ class Cohort(Rows):
             )
         return {(column.levels or ())[at]: self.subset(column.values == at) for at in present}
 
+    def require_two_clusters(self, first_diseased: int) -> None:
+        """A rate among subjects of a single cluster would seem to have no error at all."""
+        if self.design is None or not self.design.clustered:
+            return
+        diseased = self.codes >= first_diseased
+        for stages, side in (
+            (self.stages[:first_diseased], ~diseased),
+            (self.stages[first_diseased:], diseased),
+        ):
+            if side.any() and not np.ptp(self.design.clusters[side]):
+                raise InputError(
+                    f"The subjects in stage {listed(stages)} all lie in one cluster, and a variance needs at least "
+                    "two. Take in more clusters, or leave out --cluster to draw conclusions about this one alone."
+                )
+
     def split_at(self, first_diseased: int) -> Self:
         """The same subjects in two stages: those before this position, and the rest."""
         if self.k == 2:

@@ -20,6 +20,7 @@ from nbsym.data.spelling import (
     is_numeric,
     label_key,
     listed,
+    means_no_value,
     missing_keys,
     name_key,
     quoted,
@@ -177,7 +178,9 @@ class Sheet:
     def _numbers(self, at: int, codes: set[Any]) -> NDArray[np.float64]:
         if (key := (at, frozenset(codes))) not in self._parsed:
             name, labels = self.names[at], self.value_labels(self.names[at])
-            missing = codes | {code for code, text in labels.items() if label_key(text) in codes | MISSING}
+            missing = codes | {
+                code for code, text in labels.items() if label_key(text) in codes or means_no_value(text)
+            }
             self._parsed[key] = as_numbers(
                 self._load([at])[0], name, missing=missing, place=self.place, decimals=self._source.decimals
             )

@@ -30,6 +30,9 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group} '’]\d{{3}})+([{mark}]\d*)?")
     for mark, group in (".,", ",.")
 }
+_NO_VALUE = re.compile(
+    r"missing|unknown|refused|(don['’]?t|do not) know|not (applicable|available|done|known|measured|recorded)"
+)
 _WITHOUT_WIDTH = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -84,6 +87,11 @@ def missing_keys(missing: Any) -> set[Key]:
     """The user's own codes for a missing value: one, or several."""
     several = isinstance(missing, Iterable) and not isinstance(missing, str)
     return {label_key(code) for code in (missing if several else [missing])}
+
+
+def means_no_value(label: str) -> bool:
+    """Whether a code's value label is like "Missing" or "Refused", which no measurement has."""
+    return folded(label) in MISSING or _NO_VALUE.match(folded(label)) is not None
 
 
 def read_number(text: str, mark: DecimalMark) -> float | None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers, numbers_within
 from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
@@ -190,7 +191,8 @@ class Cuts(Rule):
         if isinstance(method, list | tuple):
             return replace(search, distributions=checked_distributions(method, stages))
         require_choice("method", method, METHODS)
-        return replace(search, method=str(method), bandwidths=_bandwidths(self.bandwidth, stages))
+        widths = in_stage_order("bandwidth", self.bandwidth, setting.stages)
+        return replace(search, method=str(method), bandwidths=_bandwidths(widths, stages))
 
     def fit(self, cohort: Cohort, setting: Setting) -> Fit:
         search, levels = self.search(setting), cohort.levels(self.column)

@@ -313,3 +313,18 @@ def test_labelled_sizes_are_read_by_label():
     rates = pd.DataFrame({"healthy": [0.8, 0.2], "diseased": [0.1, 0.9]}, ["negative", "positive"])
     for sizes in (pd.Series({"diseased": 10, "healthy": 190}), {"diseased": 10, "healthy": 190}):
         assert nbsym.evaluate_table(rates, sizes=sizes).to_dict()["prevalence"] == pytest.approx([0.95, 0.05])
+
+
+def test_labelled_bandwidths_are_read_by_label():
+    by_label, by_position = (
+        nbsym.cutpoints(X, [*"aaabbb"], order="a,b", method="kernel", bandwidth=widths).cuts
+        for widths in (pd.Series({"b": 0.2, "a": 1.0}), [1.0, 0.2])
+    )
+    assert_array_equal(by_label, by_position)
+
+
+def test_a_refusal_is_no_measurement_but_a_top_code_is(tmp_path):
+    frame = pd.DataFrame({"y": Y, "age": [40.0, 77, 55, 88, 90, 61]})
+    labels = {"age": {77: "Refused", 88: "Don't know", 90: "90 or older"}}
+    pyreadstat.write_sav(frame, tmp_path / "survey.sav", variable_value_labels=labels)
+    assert_array_equal(Cohort(tmp_path / "survey.sav", "y").numbers("age"), [40, np.nan, 55, np.nan, 90, 61])

@@ -132,3 +132,17 @@ def test_a_marker_is_a_risk_in_every_group_or_in_none():
     assert len(nbsym.roc_study(frame, stage="ill", markers=["a"], by="site").decision_curves) == 2
     frame.loc[7, "a"] = 2.1
     assert not nbsym.roc_study(frame, stage="ill", markers=["a"], by="site").decision_curves
+
+
+@pytest.mark.parametrize("call", [nbsym.evaluate, nbsym.roc_study])
+def test_a_single_cluster_gives_no_interval_of_no_width(call):
+    frame = study(2).assign(site=np.arange(200) % 4)
+    with pytest.raises(InputError, match=r"Where site is 0: .* all lie in one cluster"):
+        call(frame, stage="ill", markers=["a"], cluster="site", by="site")
+    with pytest.raises(InputError, match="in stage '1' all lie in one cluster"):
+        call(frame.assign(site=frame.site * (1 - frame.ill)), stage="ill", markers=["a"], cluster="site")
+
+
+def test_subjects_in_no_group_are_counted():
+    frame = study(2).assign(site=[None] * 6 + ["x", "y"] * 97)
+    assert "for lack of site: 6." in str(nbsym.evaluate(frame, "ill", ["a"], by="site", n_resamples=0))

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.arrays import Floats
-from nbsym.data.axes import axis_key
+from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import number, numbers, whole_number
 from nbsym.data.setting import ratio_at
-from nbsym.data.spelling import shown
 from nbsym.errors import InputError
 from nbsym.inference.resampling import Plan
 
@@ -52,20 +51,6 @@ def cost_benefit_ratio(r: float | None, threshold: float | None) -> float | None
             "r and threshold say the same thing (r = threshold/(1 - threshold)). Give one of them."
         )
     return ratio_at(number("threshold", threshold, 0, 1, strict=True))
-
-
-def in_stage_order(name: str, given: Any, stages: Sequence[str]) -> Any:
-    """Values that are labelled, as in a dict or a Series, in the order of the stages. Others are left as they are."""
-    if not hasattr(given, "keys"):
-        return given
-    by_label: dict[Any, Any] = {axis_key(str(label)): value for label, value in dict(given).items()}
-    if by_label.keys() == set(map(axis_key, stages)):
-        return [by_label[axis_key(stage)] for stage in stages]
-    if isinstance(given, Mapping) or list(by_label) != list(range(len(by_label))):
-        raise InputError(
-            f"{name} must name the stages {', '.join(stages)}; it names {', '.join(map(shown, by_label))}."
-        )
-    return given
 
 
 def stage_prevalences(prevalence: Prevalence, stages: Sequence[str]) -> Floats:

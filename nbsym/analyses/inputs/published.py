@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_matrix
-from nbsym.analyses.inputs.options import in_stage_order
 from nbsym.data.arrays import Counts, Floats
+from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers
 from nbsym.data.matrices import read_matrices
 from nbsym.data.workbooks import refuse_reading

@@ -14,10 +14,10 @@ from nbsym.analyses.inputs.options import (
     Prevalence,
     confidence_level,
     cost_benefit_ratio,
-    in_stage_order,
     stage_prevalences,
 )
 from nbsym.data.arrays import Floats, Integers
+from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import number, numbers_within, whole_number
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds

@@ -35,6 +35,9 @@ class Panel:
     )  # of each pair compared
     _done: dict[tuple[str, bytes], Assessment] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.cohort.require_two_clusters(self.setting.split)
+
     def assess(self, names: Sequence[str], *, resample: bool = True) -> dict[str, Assessment]:
         """Of a few markers, an unusable one is refused unless it only misses a target. A screen leaves it out."""
         plan = self.plan if resample else replace(self.plan, resamples=0)

@@ -46,6 +46,7 @@ def _facing(marker: _Marker, direction: str | None, at_cut: str) -> _Marker:
 def subject_marker(
     name: str, cohort: Cohort, column: str, direction: str | None, at_cut: str = "milder"
 ) -> Subjects:
+    cohort.require_two_clusters(1)
     marker = Subjects(name, cohort.stages, cohort, column, levels=cohort.levels(column))
     require_every_stage(name, marker.n, cohort.stages)
     return _facing(marker, direction, at_cut)

@@ -41,7 +41,9 @@ def group_finding(found: Findings) -> list[str]:
 def group_cautions(found: Findings) -> list[str]:
     """A group may be too small where the whole is not."""
     general = set(scarcity(found))
-    return [
+    whole, *parts = (one.sample.sizes.sum() if one.sample else 0 for one in (found, *found.groups.values()))
+    ungrouped = [f"Subjects in no group, for lack of {found.by}: {whole - sum(parts):,}."]
+    return (ungrouped if parts and whole > sum(parts) else []) + [
         f"Where {found.by} is {label}: {note[0].lower()}{note[1:]}"
         for label, group in found.groups.items()
         for note in scarcity(group)
