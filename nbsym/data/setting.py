@@ -42,6 +42,7 @@ class Setting:
     model: Model = K_STAGE  # with the user's definitions
     own: Mapping[str, Expr] = field(default_factory=dict)  # quantities beyond the catalogue, in tau and rho
     asked: tuple[str, ...] = ()  # the quantities that the user named
+    criteria: tuple[str, ...] = ()  # those that some rule's cuts maximise
     positive_from: Mapping[str, int] | None = None  # see `for_results`
     own_shares: tuple[str, ...] = ()  # those of `own` that are shares of the subjects
 

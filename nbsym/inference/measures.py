@@ -14,6 +14,7 @@ from nbsym.inference.assessment import Assessment
 from nbsym.inference.tables import Table, including
 
 _TABLES_AT_ONCE = 1000
+_BENEFITS = ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility")
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,8 +59,13 @@ class Measures:
 
 
 def describes_the_cuts(name: str, setting: Setting) -> bool:
-    """Rates and their ratios, which trade off as a cut moves. Their mean over the folds' cuts describes none."""
-    return setting.bounds(name) in (PROBABILITY, RATIO)
+    """Whether it can trade off as a cut moves, so that its mean over the folds' cuts describes none of them.
+
+    So it is with rates and their ratios, and with a user's quantity that did not choose the cuts.
+    """
+    return setting.bounds(name) in (PROBABILITY, RATIO) or (
+        name in setting.own and name not in setting.criteria
+    )
 
 
 def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
@@ -104,6 +110,18 @@ def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
     for kind in ("validated", "corrected") if "validated" in arrays else ("estimates",):
         intervals = including(intervals, arrays[kind])
     # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.
-    rates = np.array([describes_the_cuts(name, setting) for name in setting.names])[:, None]
+    rates = np.array([setting.bounds(name) in (PROBABILITY, RATIO) for name in setting.names])[:, None]
     intervals = including(intervals, np.where(rates, arrays["estimates"], np.nan))
+    for name, worst in _worst_benefits(setting).items():
+        low = intervals[setting.names.index(name), :, 0]
+        low[low < worst] = worst
     return arrays | {"standard_errors": errors, "intervals": intervals}
+
+
+def _worst_benefits(setting: Setting) -> dict[str, float]:
+    """Those of a test that is always wrong, which the delta method's limits can pass when they rest on little."""
+    results, stages = setting.utility.shape
+    reversed_results = np.where(np.arange(stages) < setting.split, results - 1, 0)
+    tables = np.eye(results)[[reversed_results, setting.utility.argmin(axis=0)]].swapaxes(1, 2)
+    values = setting.quantities(tables)
+    return {name: values[name].min() for name in _BENEFITS}

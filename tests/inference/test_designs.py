@@ -148,6 +148,12 @@ def test_a_stage_that_lies_in_one_cluster_still_gives_a_result(survey):
     assert np.isfinite([marker.validated["youden"], *marker.intervals["youden"]]).all()
 
 
+def test_an_interval_stops_at_the_test_that_is_always_wrong(survey):
+    two = survey.assign(psu=(survey.stage == 0) ^ (survey.index % 25 == 0))
+    marker = nbsym.evaluate(two.head(120), "stage", ["y"], cluster="psu", n_resamples=50).markers["y"]
+    assert marker.intervals["rnb_rule_in"][0] == pytest.approx(-1)  # Se - (1 - Sp), at the prior odds
+
+
 def test_the_clusters_of_the_mouse_neurons_widen_the_volume(shared):
     def interval(**design):
         order = ["L4", "L5 PT", "L2/3 IT"]

@@ -98,4 +98,9 @@ def test_a_users_quantity_can_be_a_rules_criterion_or_target(data):
     result = nbsym.evaluate(data, "stage", rules, define=[*KAPPA, "found := tp/(tp + fn)"], n_resamples=20)
     best, enough = (marker.estimates for marker in result.markers.values())
     assert best["kappa"] > enough["kappa"]
+    shown = result.markers["best"]
+    assert (shown.value("kappa"), shown.value("found")) == (
+        shown.validated["kappa"],
+        shown.corrected["found"],
+    )
     assert best["found"] < 0.95 <= enough["found"]

@@ -137,7 +137,7 @@ class SettingOptions:
         names += [name for name in own_names(model) if name in words]
         if unasked and self.using is None:
             names += final_names(model)
-        return with_quantities(setting, map(str, names), model)
+        return with_quantities(replace(setting, criteria=tuple(self.criteria)), map(str, names), model)
 
 
 def population_for(setting: Setting, size: int, workup_risk: float | None, missed_risk: Any) -> Population:
