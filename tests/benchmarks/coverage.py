@@ -84,7 +84,7 @@ def paired_study(size, second_gap, correlation, study):
     data = {"stage": stage} | {
         name: gap * stage + noise[:, at] for at, (name, gap) in enumerate(gaps.items())
     }
-    result = nbsym.evaluate(data, "stage", prevalence=PREVALENCE, n_resamples=FITS, rng=study)
+    result = nbsym.evaluate(data, "stage", prevalence=PREVALENCE, n_resamples=2 * FITS, rng=study)
     truth = {name: true_benefit(marker, gaps[name]) for name, marker in result.markers.items()}
     (pair,) = result.comparisons
     return [covers(pair.intervals["rnb_rule_in"], truth[pair.first] - truth[pair.second])]
@@ -110,7 +110,7 @@ def clustered_study(whole_stages, unequal, study):
         prevalence=PREVALENCE,
         cluster="cluster",
         weights="w",
-        n_resamples=FITS,
+        n_resamples=2 * FITS,
         rng=study,
     )
     truth = {name: true_benefit(marker, 1) for name, marker in result.markers.items()}
@@ -126,7 +126,9 @@ def clustered_study(whole_stages, unequal, study):
 
 def main(studies=500, workers=None):
     def coverage(study, *design):
-        return np.mean(Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies)), axis=0)
+        return np.mean(
+            Parallel(workers or -1)(delayed(study)(*design, at) for at in range(studies * 4 // 5)), axis=0
+        )
 
     print(
         "| Markers, r over the prior odds | Apparent bias | Validated bias | Width | Benefits | Rates | Cuts |"
