@@ -166,7 +166,7 @@ class Chain:
         if written.relation in APPROXIMATE and made.holds(expanded, made.Cases):
             return Link("undecided", reason="An approximation is not checked.")
         scope = self.scope if written.relation not in APPROXIMATE else self.scope.doubting(written.relation)
-        link = Claim(tree, scope, self.knowledge, written).link()
+        link = Claim(tree, replace(scope, opens=not self.length), self.knowledge, written).link()
         is_order = all(self.knowledge.is_fresh(side, scope.pinned) for side in tree.args)
         if (
             link.status == "undecided"
@@ -182,8 +182,9 @@ class Chain:
     def _arithmetic(self, left: Side, relation: str, right: Side) -> Link:
         status, reason = compared(left, relation, right, self.knowledge.rounded)
         if status != "refuted" and relation in ("=", *APPROXIMATE):
-            if right.half_digit is not None and left.value != right.value:
-                self.knowledge.rounded.add(right.value)
+            if left.value != right.value:
+                printed = [right.value] if right.half_digit else [value for value, _ in right.decimals]
+                self.knowledge.rounded.update(printed)
             return Link(status, reason=reason)
         sides = shown(left.value), shown(right.value)
         return Link(status, reason=reason, sides=sides if status == "refuted" else None)

@@ -84,24 +84,36 @@ class Defining:
 
     def _renamed_solution(self, left: Basic, right: Basic, written: Written) -> Link | None:
         """After "solving gives", p_t = C/(B + C) names the one symbol of the line before that it lacks."""
-        lines = (*self.scope.earlier, *self.scope.hypotheses)
+        scope, knowledge = self.scope, self.knowledge
+        lines, is_solved = (*scope.earlier, *scope.hypotheses), words.SOLVING.search(scope.words)
+        is_announced = is_solved or scope.follows or scope.is_implied
         if (
             not lines
-            or not words.SOLVING.search(self.scope.words)
-            or not self.knowledge.is_fresh(left, self.scope.pinned)
+            or not is_announced
+            or not made.is_lone(left)
+            or not knowledge.is_fresh(left, scope.pinned)
         ):
             return None
-        before, after = (
-            {part for part in made.parts_of(tree) if made.is_lone(part)} for tree in (lines[-1].claim, right)
+        line = lines[-1]
+        try:
+            trees = [knowledge.expansion(scope.pinned).of(tree) for tree in (line.claim, right)]
+        except (Unsupported, InputError):
+            return None
+        before, after = ({part for part in made.parts_of(tree) if made.is_lone(part)} for tree in trees)
+        if len(before - after) != 1 or not after <= before or not line.claim.is_Relational:
+            return None
+        (unknown,) = before - after
+        is_marked = name_of(left) in (f"{name_of(unknown)}_{mark}" for mark in ("star", "hat"))
+        if not is_marked and not (is_solved and name_of(left)[0] == name_of(unknown)[0]):
+            return None
+        edge = replace(line, claim=made.equation(*line.claim.args))  # a threshold is where a rule's sides tie
+        earlier, hypotheses = (
+            tuple(edge if each is line else each for each in listed)
+            for listed in (scope.earlier, scope.hypotheses)
         )
-        if (
-            len(before - after) != 1
-            or not after <= before
-            or name_of(left)[0] != name_of(unknown := (before - after).pop())[0]
-        ):
-            return None
-        link = Claim(made.equation(unknown, right), self.scope, self.knowledge, written).link()
-        self.knowledge.define(left, right, self.scope)
+        solved = replace(scope, earlier=earlier, hypotheses=hypotheses)
+        link = Claim(made.equation(unknown, right), solved, knowledge, written).link()
+        knowledge.define(left, right, scope)
         return link
 
     def _is_circular(self, subject: Basic, value: Basic) -> bool:
@@ -190,6 +202,8 @@ class Defining:
     def opaque(self, subject: Basic, *, is_declared: bool = False) -> Link | None:
         """A symbol set equal to what cannot be read."""
         knowledge = self.knowledge
+        if self._is_solved_for(subject) and not is_declared:
+            return None
         may_change = (
             is_declared
             or knowledge.vocabulary.may_be_redefined(subject)

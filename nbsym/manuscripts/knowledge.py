@@ -23,6 +23,7 @@ from nbsym.manuscripts.verdicts import Used
 from nbsym.manuscripts.vocabulary import Vocabulary, prevalence, sensitivity, specificity, total
 from nbsym.notation import nodes
 from nbsym.notation.latex import to_latex
+from nbsym.notation.spelling import GREEK_NAMES
 from nbsym.notation.tex.ranges import ranges
 from nbsym.notation.tex.rows import content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS
@@ -77,6 +78,7 @@ class Scope:
     follows: bool = False  # whether it is announced as a consequence
     is_implied: bool = False  # whether an arrow leads to it
     is_condition: bool = False
+    opens: bool = True  # whether it is the first link of its chain
     is_limited: bool = False  # whether a condition of its own restricts what it defines
 
     def assuming(self, premise: Premise) -> "Scope":
@@ -141,7 +143,7 @@ class Knowledge:
                 value is None
                 or value.has(place)
                 or str(place) in ("i", "j")
-                or not isinstance(subject, Indexed)
+                or (not isinstance(subject, Indexed) and _is_variable(place))
             )
         )
         origin = scope.origin._replace(kind="definition")
@@ -291,3 +293,11 @@ class Knowledge:
                 if atom.args[1] == index and (variable in self.variables.ranges or outcomes == [0, 1]):
                     return self.variables.ranges.get(variable, (Integer(0), Integer(1)))
         return self.variables.ranges.get(index)
+
+
+def _is_variable(argument: Basic) -> bool:
+    """False for one that names a case, as in R(a_1) or EU(treat)."""
+    if isinstance(argument, Indexed):
+        return not all(index.is_Integer for index in argument.indices)
+    word = name_of(argument).partition("_")[0]
+    return len(word) == 1 or word in GREEK_NAMES

@@ -311,7 +311,8 @@ def _qualifiers(gap: str, *, is_read: bool) -> Iterator[str]:
             # In the middle of a clause, before its verb or far from the display, "for" belongs to a noun.
             rest = gap[found.end() :]
             is_remote = len(rest.split()) > _NEAR or words.VERB.search(rest)
-            if found[0] == "for" and is_remote and not words.OPENS_A_CLAUSE.search(before):
+            is_of_a_noun = found[0] == "for" and is_remote and not words.OPENS_A_CLAUSE.search(before)
+            if is_of_a_noun or words.OF_A_RESULT.fullmatch(phrase):
                 yield FaintHint(phrase)
             else:
                 yield Hint(phrase) if pattern is words.SPECIAL_CASE else phrase

@@ -84,6 +84,8 @@ class Passage:
         is_listed = self._goes_on and words.CONTINUING.fullmatch(intro.words)
         if is_listed:
             scope = replace(scope, words=last.words, is_condition=last.is_condition and bool(intro.words))
+            if words.REPHRASING.fullmatch(intro.words) and last.follows:
+                scope = replace(scope, follows=True)
         elif not scope.follows:
             return replace(scope, caveats=(*scope.caveats, *as_hints(last.caveats if self._goes_on else ())))
         renewed = {premise.claim.args[0] for premise in intro.hypotheses}

@@ -59,12 +59,12 @@ def _growth(expr: Basic) -> tuple[float, float]:
 
 
 def _magnitude(exponent: Basic) -> float:
-    """How large an exponent can be, with each symbol in it as large as k can be."""
+    """How large an exponent can be, with k at its largest and any other symbol the size of a witness."""
     if exponent.is_Rational:
         return float(min(abs(exponent), MAX_EXPONENT + 1))
     if not exponent.args or isinstance(exponent, Indexed):
-        return MAX_STAGES if exponent.free_symbols else 4.0
-    if exponent.is_Pow and exponent.exp == -1 and not exponent.base.has(Indexed) and exponent.base.is_Atom:
+        return MAX_STAGES if exponent == k else 4.0
+    if exponent.is_Pow and exponent.exp == -1 and (exponent.base.is_Atom or exponent.base.free_symbols):
         return 1.0
     parts = [_magnitude(part) for part in exponent.args]
     if exponent.is_Pow:

@@ -32,6 +32,19 @@ class Side:
         )
 
     @property
+    def decimals(self) -> list[tuple[Rational, Rational]]:
+        """Each decimal in it, with half a unit of its last digit."""
+        typed = "".join(content(self.tokens))
+        found = [
+            (digits, len(places), 100 if percent else 1)
+            for digits, places, percent in _DECIMAL.findall(typed)
+        ]
+        return [
+            (nodes.number(digits) / scale, Rational(1, 2 * scale * 10**places))
+            for digits, places, scale in found
+        ]
+
+    @property
     def value(self) -> Expr:
         return value_of(self.tree)
 
@@ -92,6 +105,10 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         return "undecided", "It is unclear how close this approximation is meant to be."
     if any(side.is_whole for side in (left, right)) and gap <= S.Half and abs(left.value) > 1:
         return "undecided", r"The sides agree only when rounded to a whole number. Write \approx."
+    if right.is_whole and left.value > 1 and 0 < right.value - left.value < 1:
+        return "undecided", "It holds if the result is rounded up, as a sample size is."
+    if 0 < left.value - right.value < 2 * allowed and right.value > 0:
+        return "undecided", "Its last digit is cut off, not rounded."
     if gap <= allowed + _spread(left, rounded, is_result=False) + _spread(right, rounded, is_result=True):
         return "undecided", "The sides differ, but by no more than the rounding of their operands explains."
     if (
@@ -100,6 +117,12 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         and abs(left.value / 100 - right.value) <= allowed
     ):
         return "undecided", r"The sides agree if the 100 only turns a share into a percentage. Write 100\%."
+    if (
+        right.half_digit
+        and 1 < right.value <= 100
+        and abs(100 * left.value - right.value) <= right.half_digit
+    ):
+        return "undecided", r"It holds if the result is a percentage. Write \% after it."
     if _holds_in_thousands(left, right, allowed):
         return "undecided", r"It holds if a point separates thousands. Write 1\,000."
     for base in (10, 2) if made.holds(left.tree, log) else ():
@@ -136,10 +159,8 @@ def _settled(gap: Expr) -> Expr:
 def _spread(side: Side, rounded: set[Rational], *, is_result: bool) -> Expr:
     """How far the side moves if each operand that may have been rounded is off by half its last digit."""
     spread = S.Zero
-    for digits, decimals, percent in _DECIMAL.findall(side.text) if side.half_digit is None else ():
-        scale = 100 if percent else 1
-        value, half = nodes.number(digits) / scale, Rational(1, 2 * scale * 10 ** len(decimals))
-        significant = len(digits.replace(".", "").lstrip("0"))
+    for value, half in side.decimals if side.half_digit is None else ():
+        significant = len(str(value / (2 * half)))
         if value in rounded or significant > 2 or (is_result and significant > 1):
             moved = made.rewritten(side.tree, {value: value + half, -value: -value - half}.get)
             spread += abs(_settled(value_of(moved) - side.value))

@@ -15,7 +15,7 @@ from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.knowledge import FaintHint, Hint, Premise, Scope
 from nbsym.manuscripts.meaning.variables import variables_in
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.vocabulary import sensitivity, specificity, total
+from nbsym.manuscripts.vocabulary import prevalence, sensitivity, specificity, total
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 
@@ -143,6 +143,8 @@ class Doubts:
                 and not self.is_slip()
             ):
                 yield "It may be an update or an equation to solve."
+            if len(self.own) == 1 and not self.premises and self._has_one_root() and not self.is_slip():
+                yield "It may be an equation to solve."
             is_solved_for = any(
                 isinstance(side, Symbol) and self.knowledge.vocabulary.is_parameter(side)
                 for side in self.claim.args
@@ -173,6 +175,14 @@ class Doubts:
         elif claim.lhs == Symbol("r") and not self.premises:
             yield "It restricts r, which may be a condition rather than a claim."
 
+    def _has_one_root(self) -> bool:
+        """Whether it opens a chain and is linear in its one unknown, with a root other than 0."""
+        (unknown,) = self.own
+        if not self.scope.opens or not isinstance(unknown, Symbol) or self.claim.free_symbols != {unknown}:
+            return False
+        gap = fraction(together(nodes.evaluated(made.difference(*self.claim.args))))[0].as_poly(unknown)
+        return gap is not None and gap.degree() == 1 and all(gap.all_coeffs())
+
     @property
     def _is_universal(self) -> bool:
         return not self.scope.words.strip() or bool(words.UNIVERSAL.search(self.scope.words))
@@ -202,6 +212,7 @@ class Doubts:
                 yield "It holds if the four cells are shares of the whole, but not if they are counts."
             if self._holds_with({Symbol(name): rate for name, rate in _AS_RATES.items()}):
                 yield "It holds if the four cells are rates within each class, but not if they are counts."
+        yield from self._usual_conventions()
         plain = sorted((each for each in self.own if isinstance(each, Basic)), key=str)
         for one, other in permutations(plain, 2) if len(plain) <= 6 else ():
             if _may_be_complements(one, other) and self._holds_with({one: made.difference(S.One, other)}):
@@ -216,6 +227,23 @@ class Doubts:
         )
         if self.own and is_signed and not self.is_slip():
             yield "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
+
+    def _usual_conventions(self) -> Iterator[str]:
+        claim = self.attempt.claim
+        if not claim.is_Equality:
+            return
+        if {S(100), S.One / 100} & set(made.parts_of(claim)):
+            for share, percentage in permutations(claim.args):
+                if replace(
+                    self.attempt, claim=made.equation(nodes.multiply([S(100), share]), percentage)
+                ).is_proved:
+                    yield r"It holds if the 100 only turns a share into a percentage. Write 100\%."
+        left, right = self.lowering.written[0].args
+        is_dropped = (
+            claim.lhs in self.knowledge.vocabulary and left.has(prevalence) and not right.has(prevalence)
+        )
+        if is_dropped and self._holds_with({prevalence: S.Half}):
+            yield "It holds if the two classes are equally common."
 
     def _elsewhere(self) -> Iterator[str]:
         """It may go on from a condition whose reach the words do not show."""
@@ -244,18 +272,21 @@ class Doubts:
         loose = [meaning for meaning in self.lowering.expansion.used if not meaning.is_firm]
         if loose and not self.is_slip():
             yield f"It is false with the definition of line {loose[0].origin.line}, which may not be meant here."
+        if self.restates and self._may_be_new():
+            yield "It disagrees with the earlier definition, but may be a new one. If so, write := for it."
         if not self.own:
             return
-        is_announced = self.scope.follows or self.scope.is_implied
-        is_other = words.ONE_OF_A_PAIR.search(self.scope.words)
-        if self.restates and (is_other or not (is_announced or self.is_slip(ANY_EDIT))):
-            yield "It disagrees with the earlier definition, but may be a new one. If so, write := for it."
         calls = [each.name for each in self.own if isinstance(each, AppliedUndef)]
         is_indirect = self.lowering.has_cases or made.holds(self.claim, Sum) or len(set(calls)) < len(calls)
         if (
             is_indirect or (not self._is_step and not self.restates and self._hides_a_definition())
         ) and not self.is_slip():
             yield self._named(self.own)
+
+    def _may_be_new(self) -> bool:
+        if words.ONE_OF_A_PAIR.search(self.scope.words):
+            return bool(self.own) or not self.is_slip()
+        return bool(self.own) and not (self.scope.follows or self.scope.is_implied or self.is_slip(ANY_EDIT))
 
     def _hides_a_definition(self) -> bool:
         """Whether the sides agree when one symbol is a formula in others, as when n is a + b."""

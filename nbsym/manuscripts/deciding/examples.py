@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Basic, Expr, Indexed, cancel, fraction, linsolve, together
+from sympy import Abs, Basic, Expr, Indexed, S, cancel, fraction, linsolve, together
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.arithmetic import Side, compared, is_number, shown, value_of
@@ -13,7 +13,7 @@ from nbsym.manuscripts.knowledge import Knowledge, Scope, Value
 from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, variables_in
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.verdicts import Link, Used
+from nbsym.manuscripts.verdicts import WORST_FIRST, Link, Used
 from nbsym.manuscripts.vocabulary import PROPORTIONS
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
@@ -153,18 +153,57 @@ class Example:
                 is_asserted = (
                     scope.follows or not self.opens or not is_quantity(self.formula) or not worked.values
                 )
-                if is_asserted and not scope.caveats:
+                is_another = self.opens and self.formula in knowledge.values and scope.words.strip()
+                if is_asserted and not is_another and not scope.caveats:
                     return link
                 return replace(
                     link,
                     status="undecided",
                     reason="It disagrees with the numbers before it, unless it starts a new example.",
                 )
+        if solution := self._as_solution():
+            return solution
         if scope.hypotheses or scope.earlier:
             link = Claim(made.equation(self.formula, self.number.tree), scope, knowledge).link()
             if link.status == "proved":
                 return link
         return self._given(is_contested=worked is not None)
+
+    def _as_solution(self) -> Link | None:
+        """After an equation in its symbol alone, the number is meant as a root."""
+        scope, unknown = self.scope, self.formula
+        lines = [each for each in scope.earlier if each.claim.is_Equality and each.claim.has(unknown)]
+        if not lines or not made.is_lone(unknown) or not self.knowledge.is_fresh(unknown, scope.pinned):
+            return None
+        line, inputs = lines[-1], {each: it for each, it in self.knowledge.values.items() if each != unknown}
+        expansion = self.knowledge.expansion(scope.pinned, {each: it.number for each, it in inputs.items()})
+        try:
+            gap = expansion.of(made.difference(*line.claim.args))
+            if unknown in line.claim.args or not is_number(made.rewritten(gap, {unknown: S.One}.get)):
+                return None
+            polynomial = fraction(cancel(together(nodes.evaluated(gap))))[0].as_poly(unknown)
+        except (Unsupported, InputError):
+            return None
+        if (
+            polynomial is None
+            or not 1 <= polynomial.degree() <= 2
+            or not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ)
+        ):
+            return None
+        used = (line.origin, *(inputs[each].origin for each in expansion.replaced))
+        links = [
+            Link(status, reason=reason, used=used, sides=(shown(root), shown(self.number.value)))
+            for root in polynomial.real_roots()
+            for status, reason in [compared(Side(root), self.relation, self.number, self.knowledge.rounded)]
+        ]
+        best = max(links, key=lambda link: WORST_FIRST.index(link.status), default=None)
+        if best is None or best.status != "refuted":
+            return best and replace(best, sides=None)
+        if (scope.follows or not scope.words.strip()) and not scope.caveats and len(used) == 1:
+            return best
+        return replace(
+            best, status="undecided", reason=f"It does not solve the equation of line {line.origin.line}."
+        )
 
     def _is_current(self, worked: Worked) -> bool:
         first = min((value.sentence for value in worked.values), default=self.knowledge.sentence)

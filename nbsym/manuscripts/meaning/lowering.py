@@ -50,7 +50,7 @@ class Lowering:
         self.tables = JointTables(self.expanded, knowledge.variables, knowledge.factors())
         self.stands_for: dict[Basic, Basic] = {}  # for each symbol made up here, what is behind it
         self.has_cases = False
-        self.lowered = [self._lower(tree, ()) for tree in self.expanded]
+        self.lowered = [self._lower(_without_logarithm(tree), ()) for tree in self.expanded]
 
     def lower(self, tree: Basic) -> Basic:
         """Another tree in the same tables."""
@@ -188,6 +188,15 @@ class Lowering:
                 times %= 2
             factors.append(nodes.power(unknown, times))
         return nodes.multiply(factors)
+
+
+def _without_logarithm(claim: Basic) -> Basic:
+    """log A = B as A = e^B, which is algebra."""
+    if claim.is_Equality:
+        for one, other in (claim.args, claim.args[::-1]):
+            if isinstance(one, sympy.log) and other.free_symbols and not made.holds(other, sympy.log):
+                return made.equation(one.args[0], nodes.call("exp", [other]))
+    return claim
 
 
 def _with_forms_named(tree: Basic, matrices: set[str]) -> Basic:

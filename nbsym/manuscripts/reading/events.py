@@ -127,7 +127,9 @@ class EventReader:
 
 
 def _is_words(tokens: Tokens) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z][A-Za-z -]{2,}", _bare(tokens))) and "-" not in _bare(tokens)[:3]
+    return (
+        bool(re.fullmatch(r"[^\W\d_](?:[^\W\d_]|[ -]){2,}", _bare(tokens))) and "-" not in _bare(tokens)[:3]
+    )
 
 
 def variable_in(tokens: Tokens, read: Callable[[Tokens], Basic]) -> Basic:

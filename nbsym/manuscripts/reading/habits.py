@@ -49,6 +49,7 @@ class Habits:
     values: set[tuple[str, bool]] = field(default_factory=set)  # likewise, seen with no bracket after them
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
     ranges: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # of sums, by index
+    events: set[str] = field(default_factory=set)  # capitals seen alone inside a probability
     is_nbsym: bool = False
     has_utilities: bool = False
 
@@ -75,5 +76,6 @@ class Habits:
             )
         for index, first, last, bare_last in _RANGE.findall(text):
             self.ranges.setdefault(index, set()).add((first, (last or bare_last).replace(" ", "")))
+        self.events |= set(re.findall(r"(?<![A-Za-z])P ?\((?:\\bar ?)?\{?([A-Z])\}?\)", text))
         self.is_nbsym |= bool(_PECULIAR.search(text))
         self.has_utilities |= bool(re.search(r"(?<![A-Za-z])u_|harm", text))

@@ -26,6 +26,7 @@ _MATRICES = {rf"\begin{{{name}}}" for name in ("matrix", "pmatrix", "bmatrix", "
 _CASES = (r"\begin{cases}", r"\begin{dcases}")
 _BRACKETS = ("(", "[", r"\{")
 _DIFFERENTIAL = re.compile(r"(d|\\partial|\\(?:mathrm|text|operatorname)\{d\})(?:\^\{?(\d)\}?)?")
+_ONE_EVENT = re.compile(r"(?:\\bar ?)?\{?([A-Z])\}?")
 _ADVICE = {
     r"\int": "Integrals are not checked.",
     r"\lim": "Limits are not checked.",
@@ -75,10 +76,11 @@ class ManuscriptLexer(Lexer):
 
     def styled(self, inside: Tokens, cursor: Cursor, source: Tokens) -> None:
         said = spelt(inside)
-        if re.fullmatch(r"[\w\s#'’:,.()\\-]+", said) and re.search(r"[A-Za-z#][ #:-]+[\w#(]", said):
+        is_phrase = re.search(r"(?:[^\W\d]|#)[ #:-]+[\w#(]", said) or (len(said) > 1 and not said.isascii())
+        if re.fullmatch(r"[\w\s#'’:,.()\\-]+", said) and is_phrase:
             if re.search(r"\\[a-z]| - |_", said):
                 raise Unreadable("Put the words and the mathematics in separate groups.", source)
-            phrase = "".join(re.findall(r"[a-z0-9]+", said.lower().replace("#", "n")))
+            phrase = "".join(re.findall(r"\w+", said.lower().replace("#", "n")))
             self.names.phrases.add(phrase)
             self.name(phrase, cursor, source)
         elif re.fullmatch(r"[A-Za-z]+\.", said):
@@ -129,6 +131,8 @@ class ManuscriptLexer(Lexer):
         """A probability or a moment, if one starts here."""
         start, events = cursor.place, self.reader.events
         is_value = (word, False) in self.names.habits.values
+        if word in words.PROBABILITY and (probability := self._given_in_subscript(cursor)):
+            return probability
         inside = _bracketed(cursor, _BRACKETS)
         if inside is None:
             return None
@@ -156,6 +160,17 @@ class ManuscriptLexer(Lexer):
             if word == "logit":
                 return nodes.call("log", [made.quotient(value, made.difference(S.One, value))])
             return nodes.reciprocal(nodes.add([S.One, nodes.call("exp", [nodes.negate(value)])]))
+        cursor.place = start
+        return None
+
+    def _given_in_subscript(self, cursor: Cursor) -> Basic | None:
+        """P_B(A), as French and German schools write P(A | B), in a document that also has P(B)."""
+        start, events = cursor.place, self.reader.events
+        if cursor.skip("_"):
+            given, inside = cursor.script(), _bracketed(cursor, ("(",))
+            letters = [_ONE_EVENT.fullmatch(spelt(each or ())) for each in (given, inside)]
+            if inside and letters[0] and letters[1] and letters[0][1] in self.names.habits.events:
+                return made.Probability(events.event(inside), events.event(given))
         cursor.place = start
         return None
 

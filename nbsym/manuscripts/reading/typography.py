@@ -14,6 +14,9 @@ _DECIMAL_COMMA = re.compile(
 _COMMA_IN_NUMBER = re.compile(r"(?<![\d,.])(?<![_^]\{)(?<![A-Za-z]\()\d+(\{,\}|,)\d+(?![\d]|,\d)")
 _THOUSANDS = re.compile(r"(?<![\d.,_^])(?<![_^]\{)[1-9]\d{0,2}(?:(?:\{,\}|,|~ ?| )\d{3})+(?!\d)")
 _SIGNED_RATIO = re.compile(r"LR\}?(?:([+-])(?= *(?:$|[=)\]}&*/,.+-]))|\(([+-])\))")
+_RATIO = re.compile(
+    r"(?:^|(?<=[=*&])|(?<=(?<![A-Za-z}])\())[ ~]*([\d.]*\d)[ ~]*(:)[ ~]*([\d.]*\d)(?=[ ~.,]*(?:$|[=*)]))"
+)
 _SKETCHED = {
     **dict.fromkeys((r"\,", r"\;", r"\:", "\\ ", r"\thinspace", r"\!"), "~"),
     **dict.fromkeys((*ALL_RELATIONS, ROW, GAP), "="),
@@ -47,6 +50,9 @@ def normalised(tokens: Tokens, decimal_commas: bool) -> list[Token]:
             texts[ratio.start(1)] = f"^\0{ratio[1]}"
         else:
             texts[ratio.start(2) - 1 : ratio.end(2) + 1] = ["^", ratio[2], ""]
+    for odds in _RATIO.finditer(sketch):
+        texts[odds.start(1)], texts[odds.start(2)] = f"(\0{odds[1][0]}", "/"
+        texts[odds.end(3) - 1] += "\0)"
     plain = [
         Token(part, token.at)
         for text, token in zip(texts, tokens, strict=True)

@@ -1,4 +1,4 @@
-"""Every English word that bears on how mathematics is read. All are matched in lower case."""
+"""Every word that bears on how mathematics is read. All are matched in lower case."""
 
 import re
 
@@ -83,8 +83,19 @@ FILLER = re.compile(
 )
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
 QUALIFIER = _any_of(
-    r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)))"
-    r"|under|when|whenever|if|unless|except"
+    r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)"
+    r"|later|future|short|brevity|clarity|completeness|reference))"
+    r"|(?:if|when)(?! (?:we|you|one) (?:now |then )?(?:multipl|divid|expand|rearrang|simplif|collect|take log))"
+    r"|under|whenever|unless|except"
+    # The same words in German, Dutch, French, Spanish, Portuguese, Italian, Polish and Russian.
+    r"|für(?! (?:alle|jede\w?|beliebige))|wenn|falls(?= (?:die|der|das|ein))|sofern|bei|indien|wanneer"
+    r"|si|lorsqu\w*|quand|pour(?! tou)|cuando|para(?! (?:tod|cualquier))|quando|jeśli|jeżeli|gdy|если|когда|при"
+)
+QUALIFIER = re.compile(f"{QUALIFIER.pattern}|如果|若|当|假设|假定|場合|とき|ならば")
+# A qualifier that only names the result on which a probability is conditional.
+OF_A_RESULT = re.compile(
+    r"(?:for|if|when) (?!.*\b(?:false|true|no|all|always|never|only|every\w*)\b)"
+    r".*\b(?:posi|nega)tive(?: (?:one|test|result))*(?: is)?"
 )
 # After these, "for" names what the formula is of or what it is solved for.
 OBJECT_OF_FOR = re.compile(
@@ -111,12 +122,14 @@ SPECIAL_CASE = _any_of(
     r"|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?|restrict\w*|requir\w+|demands?"
     r"|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)|because|since"
     r"|(?:two|three|four|five)[ -](?:stages?|class\w*)|binary|dichotomous|cross(?:es|ing)?|intersects?"
+    r"|(?:first|second|leading)[ -]order|neglect\w*|negligible|ignor\w+|dropping|asymptotic\w*|lineari[sz]\w+|taylor"
+    r"|correction|smooth\w+|pseudo-?counts?|tuned|agree|coincide|identical"
 )
 ASSERTING = re.compile(r"(?:^|\b(?:is|are|equals?|as|by|general|always))[\s,:]*$")
 CONDITION_CUE = re.compile(
     r"\b(?:if|iff|when|whenever|unless|until|(?:assum(?:e|es|ing|ption)|suppos(?:e|ing)|provided|requir(?:e|es|ing)"
     r"|such|conditions?|constraints?)(?: that| is)?|we (?:take|set|choose|fix|solve|impose|need|want)|setting|solve"
-    r"|subject to|as long as|solves|hypothesis)[\s,:]*$"
+    r"|subject to|as long as|solves|hypothesis|(?:is|lies|occurs|point) where)[\s,:]*$"
 )
 EQUIVALENCE_CUE = re.compile(
     r"^[\s,]*(?:holds )?(?:iff|if,? and only if|(?:exactly|precisely) (?:if|when))[\s,:]*$"
@@ -130,9 +143,11 @@ CONSEQUENCE = _any_of(
     r"so|then|hence|thus|therefore|consequently|it follows|gives?|giving|yields?|yielding|implies|leads? to|leaving"
     r"|we (?:get|obtain|find)|solv\w+|rearrang\w+|substitut\w+|simplif\w+|dividing|multiplying|expanding|becomes"
     r"|reduces to|rewrit\w+|equivalent(?:ly)?|that is|i\.e|in other words|which means|resulting in|be written"
+    r"|collecting|factori[sz]?ing|cancell?ing|inverting|isolating|donc|d'où|daher|somit|folgt|por (?:lo )?tanto|quindi"
 )
 SOLVING = _any_of(r"solv\w+")
 CONTINUING = re.compile(r"[\s,;]*(?:and|or)?[\s,]*")
+REPHRASING = re.compile(r"[\s,;]*or[\s,]*")
 GENERALLY = _any_of(r"in general|generally|in all cases|always|whatever|regardless|the general case")
 UNIVERSAL = _any_of(
     r"always|never|any|every|all|bounds?|bounded|at most|at least|cannot|inequality|in general"
@@ -152,7 +167,9 @@ STRUCTURES = {
     "a partition": _any_of("partitions?"),
 }
 RANDOM = _any_of("random variables?")
-ONE_OF_A_PAIR = _any_of("upper|lower|left|right|opposite|other|second|another|difference|conversely|while")
+ONE_OF_A_PAIR = _any_of(
+    "upper|lower|left|right|opposite|other|second|another|difference|conversely|while|negative"
+)
 MATRIX = _any_of("matrix|matrices")
 PARTITION = _any_of("partitions?|exhaustive")
 INTRODUCING = re.compile(
