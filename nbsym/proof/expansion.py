@@ -13,7 +13,7 @@ from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.rewriting import fresh, key, substituted
 from nbsym.proof.terms import Node, walk
 
-_MAX_TERMS, _MAX_POWER = 100, 12
+_MAX_TERMS, _MAX_POWER, _MAX_DIVISORS = 100, 12, 24
 
 
 class Range(NamedTuple):
@@ -148,6 +148,9 @@ def over_one_denominator(node: Node, budget: Budget) -> tuple[list[Term], list[t
         for factor, power in term.factors.values()
         if power < 0 and factor.free.isdisjoint(term.indices)
     ]:
+        budget.spend(len(above))
+        if len(below) == _MAX_DIVISORS:  # a fraction of fractions can bring the same divisor back for ever
+            raise Unsupported("the algebra grew past the size limit")
         below.append(max(divisors, key=lambda pair: pair[1]))
         above = _collected(part for term in above for part in _times(term, *below[-1], budget))
     return above, below
