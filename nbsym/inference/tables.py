@@ -136,15 +136,16 @@ class Table:
         that results when such columns get one more negative and one more positive subject (Agresti and Caffo).
         """
         critical = critical_value(setting.level, self.freedom)
-        bounds = np.array(list(map(setting.bounds, names)))
-        errors, ends = [], []
-        for table in self.with_padded(setting):
-            values = setting.stacked(table.tau, names, **changed)
-            errors.append(table.standard_errors(setting, names, **changed))
-            ends += [
-                values,
-                *wald_interval(values, errors[-1], critical, bounds.T[(..., *[None] * (values.ndim - 1))]),
-            ]
+        tables = self.with_padded(setting)
+        values = [setting.stacked(table.tau, names, **changed) for table in tables]
+        errors = [table.standard_errors(setting, names, **changed) for table in tables]
+        bounds = np.array(list(map(setting.bounds, names))).T[(..., *[None] * (values[0].ndim - 1))]
+        spreads = list(errors)
+        if self.refitting is not None:
+            spreads[0] = np.where(_rests_on_a_fraction(values[0], values[-1], bounds), 0, errors[0])
+        ends = list(values)
+        for value, spread in zip(values, spreads, strict=True):
+            ends += wald_interval(value, spread, critical, bounds)
         return errors[0], np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
 
     def with_padded(self, setting: Setting) -> list["Table"]:
@@ -156,6 +157,21 @@ class Table:
             return [self]
         tau = np.where(sparse[..., None, :], rates(padded), self.tau)
         return [self, replace(self, tau=tau, sizes=np.where(sparse, padded.sum(axis=-2), self.sizes))]
+
+
+def _rests_on_a_fraction(values: Floats, padded: Floats, bounds: Floats) -> Flags:
+    """Whether one more subject more than doubles or halves the odds, or the ratio.
+
+    A corrected cell can hold a tenth of a subject. That is as good as empty, but its logit has a huge error.
+    """
+    is_rate, is_ratio = _scales(bounds)
+    change = padded / values * np.where(is_rate, (1 - values) / (1 - padded), 1)
+    return (is_rate | is_ratio) & ((change > 2) | (change < 1 / 2))
+
+
+def _scales(bounds: Floats | tuple[float, float]) -> list[Flags]:
+    """Which quantities are probabilities, and which are ratios."""
+    return [np.logical_and(bounds[0] == scale[0], bounds[1] == scale[1]) for scale in (PROBABILITY, RATIO)]
 
 
 def padded_counts(counts: Floats | Integers, possible: Flags, first_positive: int = 1) -> Floats:
@@ -215,8 +231,7 @@ def wald_interval(
     value: Floats, error: Floats, critical: float, bounds: Floats | tuple[float, float]
 ) -> tuple[Floats, Floats]:
     """On the scale that the quantity's (lowest, highest) values call for."""
-    lowest, highest = bounds
-    scales = [(lowest == scale[0]) & (highest == scale[1]) for scale in (PROBABILITY, RATIO)]
+    (lowest, highest), scales = bounds, _scales(bounds)
     ends = []
     for margin in (-critical * error, critical * error):
         on_logit = value / (value + (1 - value) * np.exp(-margin / (value * (1 - value))))

@@ -37,7 +37,10 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
         title=f"Validation of {names} in new subjects",
         finding=[headline, *_then_and_now(first, development, alone=len(found.ranking) == 1), *others],
         tables=tables,
-        notes=[*(note for one in markers for note in _cautions(one, made[one.name])), *summary.notes],
+        notes=[
+            *(note for one in markers for note in (*_cautions(one, made[one.name]), *_unchecked_target(one))),
+            *summary.notes,
+        ],
         sections={**summary.sections, "Accuracy": ["validation", *summary.sections["Accuracy"]]},
         methods=f"The rule {first.name} was {history} in {subjects} ({sizes}), and was applied unchanged. "
         + summary.methods,
@@ -53,6 +56,14 @@ def _then_and_now(marker: MarkerResult, development: Development, *, alone: bool
         f"Nothing was refitted. In development {whose} was {with_interval(_cell(GAIN, before))}, "
         f"{_BEFORE.get(development.assessed, development.assessed)}, at a prevalence of "
         f"{percent(_prevalence(development))}."
+    ]
+
+
+def _unchecked_target(marker: MarkerResult) -> list[str]:
+    if not (claim := getattr(marker.requested, "require", None)) or marker.targets:
+        return []
+    return [
+        f"The target of {marker.name}, {claim}, was not checked: give its definitions with --define or --using."
     ]
 
 

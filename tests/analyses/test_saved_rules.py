@@ -287,3 +287,13 @@ def test_a_target_may_be_a_percentage():
     data = {"stage": [0] * 4 + [1] * 4, "x": [1, 2, 4, 5, 3, 6, 7, 8]}
     found = nbsym.evaluate(data, "stage", ["x"], require="sensitivity >= 90%", n_resamples=0)
     assert found.markers["x"].cuts.tolist() == [2.5]
+
+
+def test_a_target_in_ones_own_quantity_is_checked_or_said_not_to_be():
+    own = {"define": "found := sensitivity"}
+    made = nbsym.evaluate(FIRST, "diagnosis", ["CA19_9"], require="found >= 0.9", n_resamples=0, **own)
+    rule = made.markers["CA19_9"].rule
+    assert "found >= 0.9, was not checked" in " ".join(str(nbsym.validate(rule, SECOND)).split())
+    assert [one.claim for one in nbsym.validate(rule, SECOND, **own).markers["CA19_9"].targets] == [
+        "found >= 0.9"
+    ]

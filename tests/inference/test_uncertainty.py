@@ -132,3 +132,10 @@ def test_a_rate_that_every_subject_agrees_with_stays_inside_its_interval():
         == marker.intervals["sensitivity"][1]
         == 1
     )
+
+
+def test_a_nearly_perfect_rate_keeps_an_informative_interval():
+    # Only the subject next to the cut is ever misclassified; Clopper-Pearson for 97 of 100 starts at 0.915.
+    data = {"stage": np.repeat([0, 1], 100), "x": np.arange(200.0)}
+    found = nbsym.evaluate(data, "stage", ["x"], n_resamples=50).markers["x"]
+    assert all(0.9 < found.intervals[name][0] < 0.99 for name in ("sensitivity", "specificity", "ppv", "npv"))
