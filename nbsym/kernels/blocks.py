@@ -45,11 +45,20 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _reuse_freed_memory() -> None:
+    """glibc hands each task's arrays back to the system, to be faulted in again by the next, until it has seen a
+    larger one freed. This one is never touched, so it costs nothing, and it halves the time of resampling.
+    """
+    np.empty(8 << 20, dtype=np.uint8)
+
+
 def on_threads(
     work: Callable[[Task], Outcome], tasks: Sequence[Task], threads: int | None = None
 ) -> Iterator[Outcome]:
     """`map`, in order, on one thread for each core. NumPy releases the interpreter while it computes."""
     workers = min(threads or core_count(), len(tasks))
+    if len(tasks) > 1:
+        _reuse_freed_memory()
     if workers <= 1:
         yield from map(work, tasks)
         return
