@@ -128,6 +128,8 @@ def _forced(
 ) -> tuple[Variable, _Zeros] | None:
     """The entries that an equation sets to 0, unless it leaves a choice between arrays of the same rank."""
     sides = equation.comparison.left, terms.minus(equation.comparison.right)
+    if not _probabilities(terms.Plus(sides)):
+        return None
     try:
         gap = total(over_one_denominator(terms.Plus(sides), budget)[0])
     except Unsupported:

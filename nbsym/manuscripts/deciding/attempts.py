@@ -20,7 +20,8 @@ from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 
-TIME_LIMIT = 3.0  # seconds for one attempt
+TIME_LIMIT = 3.0  # seconds for a link
+SIDE_TIME_LIMIT = 1.0  # for each further attempt: with another premise, or after an edit
 
 
 @dataclass(frozen=True)

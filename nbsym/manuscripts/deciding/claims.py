@@ -8,7 +8,7 @@ from itertools import chain, islice, permutations
 from sympy import Basic, Symbol
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.attempts import SIDE_TIME_LIMIT, Attempt
 from nbsym.manuscripts.deciding.doubts import QUALIFIED, Doubts
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SLIPS, Edits
 from nbsym.manuscripts.deciding.events import saving_structure
@@ -25,7 +25,6 @@ from nbsym.notation.tex.tokens import Tokens, spelt
 from nbsym.notation.text import to_text
 
 _MOST_EDITS = 40  # of each kind
-_EDIT_TIME = 1.0  # seconds for each
 _SHORT = 4  # symbols
 _LONGEST_EDITED = 600  # tokens
 
@@ -159,7 +158,8 @@ class Claim:
 
     @cached_property
     def _as_step(self) -> Attempt:
-        return replace(self.plain, premises=(*self.plain.premises, *self._earlier))
+        premises = (*self.plain.premises, *self._earlier)
+        return replace(self.plain, premises=premises, time_limit=SIDE_TIME_LIMIT)
 
     @cached_property
     def _tied(self) -> Attempt:
@@ -167,9 +167,9 @@ class Claim:
 
     def _with_more(self) -> Iterator[Attempt]:
         """With what else the document offers, a little at a time, so that a proof names only what it needs."""
-        plain = self.plain
-        if not plain.can_be_written:
+        if not self.plain.can_be_written:
             return
+        plain = replace(self.plain, time_limit=SIDE_TIME_LIMIT)
         if not plain.roles:
             yield from (replace(plain, roles=roles) for roles in self._assignments())
         yield from (replace(plain, premises=(*plain.premises, each)) for each in reversed(self._earlier))
@@ -243,7 +243,7 @@ class Claim:
                 tree = nodes.compare([left, right], [self.tree.rel_op])
             except InputError:
                 continue
-            attempt = replace(self._decisive, claim=tree, time_limit=_EDIT_TIME)
+            attempt = replace(self._decisive, claim=tree, time_limit=SIDE_TIME_LIMIT)
             # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
             at_size = replace(attempt, pinned=size) if size and not attempt.pinned else attempt
             if left != right and at_size.is_proved and attempt.is_proved:

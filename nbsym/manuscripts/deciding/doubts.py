@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 from sympy.polys.polyerrors import BasePolynomialError
 
 from nbsym.algebra.model import name_of
-from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.attempts import SIDE_TIME_LIMIT, Attempt
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS
 from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.knowledge import FaintHint, Hint, Premise, Scope
@@ -249,11 +249,12 @@ class Doubts:
         """It may go on from a condition whose reach the words do not show."""
         if words.GENERALLY.search(self.scope.words):
             return
-        size = (
-            None if self.attempt.verdict is None else self.attempt.verdict.k
-        )  # one size is enough for a doubt
+        size = None if self.attempt.verdict is None else self.attempt.verdict.k  # one is enough for a doubt
+        variables = set().union(*map(variables_in, self.lowering.written))
         for remark in reversed(self.knowledge.remarks):
             claim = remark.claim
+            if variables and not variables_in(claim) <= variables:
+                continue  # other events would multiply the table's cells
             is_order = claim.is_Relational and claim.rel_op not in ("==", "!=")
             edge = (
                 [made.equation(*claim.args)]
@@ -264,7 +265,8 @@ class Doubts:
                 scope = replace(self.scope, hypotheses=tuple(self.attempt.premises)).assuming(
                     replace(remark, claim=each)
                 )
-                if replace(self.attempt, pinned=scope.pinned or size, premises=scope.hypotheses).is_proved:
+                attempt = replace(self.attempt, pinned=scope.pinned or size, premises=scope.hypotheses)
+                if replace(attempt, time_limit=SIDE_TIME_LIMIT).is_proved:
                     yield f"It is not always true, but holds given line {remark.origin.line}: {remark.origin.text}"
 
     def _not_evident(self) -> Iterator[str]:
