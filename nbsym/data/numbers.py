@@ -80,6 +80,8 @@ def widened(array: NDArray[Any]) -> NDArray[np.float64]:
     """As 8-byte floats. A 4-byte float becomes the shortest decimal that it stands for: 2.2, not 2.2000000477."""
     if array.dtype.kind != "f" or array.dtype.itemsize >= 8:
         return array.astype(np.float64, copy=False)
+    if array.dtype.itemsize == 2:  # too few digits for `_shorten`
+        return array.astype(str).astype(np.float64)
     narrow = array.ravel()
     wide = narrow.astype(np.float64)
     for start in range(0, len(wide), BLOCK):

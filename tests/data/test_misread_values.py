@@ -328,3 +328,7 @@ def test_a_refusal_is_no_measurement_but_a_top_code_is(tmp_path):
     labels = {"age": {77: "Refused", 88: "Don't know", 90: "90 or older"}}
     pyreadstat.write_sav(frame, tmp_path / "survey.sav", variable_value_labels=labels)
     assert_array_equal(Cohort(tmp_path / "survey.sav", "y").numbers("age"), [40, np.nan, 55, np.nan, 90, 61])
+
+
+def test_a_tiny_two_byte_float_is_the_decimal_that_was_stored():
+    assert widened(np.float16([8e-6, 2.2])).tolist() == [8e-6, 2.2]
