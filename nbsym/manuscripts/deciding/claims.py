@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, permutations
+from time import process_time
 
 from sympy import Basic, Symbol
 
@@ -236,7 +237,10 @@ class Claim:
         rights = (replace(written, right=side) for side in edits(written.right, nearby))
         is_subject = made.is_lone(self.tree.lhs) or isinstance(self.tree.lhs, made.Probability)
         lefts = (replace(written, left=side) for side in edits(() if is_subject else written.left, nearby))
+        deadline = process_time() + SIDE_TIME_LIMIT
         for edited in chain(islice(rights, _MOST_EDITS), islice(lefts, _MOST_EDITS)):
+            if process_time() > deadline:
+                break
             try:
                 left = self.tree.lhs if edited.left is written.left else reader.value(edited.left)
                 right = self.tree.rhs if edited.right is written.right else reader.value(edited.right)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Basic, Expr, Indexed, S, cancel, fraction, linsolve, together
+from sympy import Abs, Basic, Expr, Indexed, Integer, S, cancel, fraction, linsolve, together
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.arithmetic import Side, compared, is_number, shown, value_of
@@ -19,6 +19,7 @@ from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
 
 _RECENT = 3  # sentences, after which unread words may have changed the example
+_MOST_VARIABLES = 3  # of the joint table that is solved
 _MOST_SOLVED = 8  # values
 
 
@@ -61,14 +62,18 @@ def _solved(
     """Each value of a probability or a cell is a linear equation in the cells of the joint table."""
     if knowledge.vocabulary.is_staged:
         return None
-    wanted = variables_in(tree)
-    given = [
-        subject
-        for subject in values
-        if (subject in knowledge.vocabulary or isinstance(subject, made.Probability))
-        and (not wanted or not variables_in(subject) or variables_in(subject) & wanted)
-    ][-_MOST_SOLVED:]
-    if not given:
+    wanted, given = variables_in(tree), list[Basic]()
+    for subject in reversed(list(values)):
+        variables = variables_in(subject)
+        is_related = not wanted or not variables or variables & wanted
+        is_small = len(wanted.union(variables, *map(variables_in, given))) <= _MOST_VARIABLES
+        if (
+            (subject in knowledge.vocabulary or isinstance(subject, made.Probability))
+            and is_related
+            and is_small
+        ):
+            given.insert(0, subject)
+    if not (given := given[-_MOST_SOLVED:]):
         return None
     usual = {
         each: CONVENTIONAL[each]
@@ -99,10 +104,15 @@ def _solved(
             and tuple(found) != tuple(solution)
         ):
             equations, met, solution = [*equations, equation], [*met, values[subject]], found
-    value = cancel(
-        nodes.evaluated(lowering.lowered[0]).xreplace(dict(zip(table.weights, solution, strict=True)))
-    )
-    return (value, met) if value.is_number and value.is_real else None
+    general = nodes.evaluated(lowering.lowered[0]).xreplace(dict(zip(table.weights, solution, strict=True)))
+    # Cancelling is slow in many unknowns. Two points show that most formulas are not constant.
+    points = [
+        {cell: Integer(base) ** place + base for place, cell in enumerate(table.weights)} for base in (2, 3)
+    ]
+    value, other = (general.xreplace(point) for point in points)
+    if value != other or not value.is_real:
+        return None
+    return (value, met) if fraction(together(general - value))[0].expand() == 0 else None
 
 
 def _matched(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> bool:
