@@ -141,7 +141,16 @@ def _on_the_boundary(lowering: Lowering) -> list[Basic]:
     cells, empty, kept = set(table.weights if table else ()), set[Basic](), []
     for premise in premises:
         terms: tuple[Basic, ...] = ()
-        if premise.is_Equality and premise.free_symbols <= cells and not made.holds(premise, AppliedUndef):
+        is_extreme = premise.is_Equality and any(side in (0, 1) for side in premise.args)
+        is_short = (
+            sum(bool(part.is_Pow) for part in made.parts_of(premise)) <= 2
+        )  # or it is slow to multiply out
+        if (
+            is_extreme
+            and is_short
+            and premise.free_symbols <= cells
+            and not made.holds(premise, AppliedUndef)
+        ):
             terms = Add.make_args(fraction(together(nodes.evaluated(premise.lhs - premise.rhs)))[0].expand())
         if terms and (set(terms) <= cells or {-term for term in terms} <= cells):
             empty |= Add(*terms).free_symbols
