@@ -147,7 +147,8 @@ class Claim:
             and any(replace(self.plain, roles=each).is_proved for each in self._assignments())
         ):
             return f"It holds only if the usual roles of {' and '.join(map(str, roles))} are exchanged."
-        if self._loose_variables(self.plain) and not self._is_slip():
+        variables = set().union(*map(variables_in, self.plain.lowering.expanded))
+        if variables & {TEST, DISEASE} and variables - {TEST, DISEASE} and not self._is_slip():
             return "It is unclear which of its events are the positive result and the disease."
         return ""
 

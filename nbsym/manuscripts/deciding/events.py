@@ -71,6 +71,7 @@ def _structures(table: FiniteTable, random: Random) -> Iterator[tuple[str, Weigh
     for one, other in combinations(variables, 2):
         for values in product(table.outcomes[one], table.outcomes[other]):
             yield "nested or disjoint", only([(cell[one], cell[other]) != values for cell in table.cells])
+        yield "the same", only([cell[one] == cell[other] for cell in table.cells])
     for size in range(2, len(variables) + 1):
         for group in combinations(variables, size):
             counts = [sum(cell[variable] == 1 for variable in group) for cell in table.cells]
