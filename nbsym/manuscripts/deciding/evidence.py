@@ -63,7 +63,7 @@ def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | 
         if not _is_internal(entry, attempt):
             values[knowledge.spelt(entry)] = str(value)
     sides = verdict.sides[0] if len(verdict.sides) == 1 else None
-    return values, None if sides is None else sides.printed
+    return values, None if sides is None else (sides.printed[0], sides.printed[1])
 
 
 def _is_internal(entry: Basic, attempt: Attempt) -> bool:
