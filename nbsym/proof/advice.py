@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from sympy import Basic, Equivalent, Expr, Or, S
+from sympy import Basic, Equivalent, Expr, Implies, Or, S, Sum
 from sympy.core.relational import Relational
 
 from nbsym.algebra.model import Model
@@ -52,6 +52,7 @@ class ProvingAdviser:
         claim = refuted.claim
         for condition in islice(self._conditions(refuted), _MAX_PROOFS):
             restates = isinstance(condition, Relational) and condition.lhs in claim.args
+            restates |= condition.has(Sum) and len(to_text(condition)) >= len(to_text(claim))
             if not restates and self._proof(nodes.connect(Equivalent, [claim, condition]), refuted):
                 return condition
         return None
@@ -123,6 +124,6 @@ def _is_as_general(proof: Verdict, refuted: Verdict) -> bool:
 
 
 def _is_trivial(claim: Basic) -> bool:
-    if isinstance(claim, Relational | Equivalent):
+    if isinstance(claim, Relational | Equivalent | Implies):
         return len({to_text(side) for side in claim.args}) == 1
     return any(map(_is_trivial, claim.args))

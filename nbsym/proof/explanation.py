@@ -21,7 +21,7 @@ from nbsym.proof.writing import FormWriter, shown
 _MAX_TERMS = 40  # of a formula that is worth showing
 _MAX_CASES, _MAX_VARIABLES = 4, 7
 
-_CONCLUSIONS = {
+CONCLUSIONS = {
     "identity": "What remains is the same on both sides, or a true comparison of numbers.",
     "coefficients": "In positive variables, each factor has coefficients of one sign or is shared. The claim follows.",
     "elimination": (
@@ -117,7 +117,7 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
             yield ProofStep(
                 "Change to the odds of each share against the rest of its total. These are positive.", odds
             )
-        yield ProofStep(_CONCLUSIONS[case.method], restated)
+        yield ProofStep(CONCLUSIONS[case.method], restated)
     if len(cases) > _MAX_CASES:
         yield ProofStep(f"The other {len(cases) - _MAX_CASES} cases of the free indices are proved likewise.")
 

@@ -8,6 +8,7 @@ from itertools import combinations, islice, permutations, product
 import sympy
 
 from nbsym.proof import evident, terms
+from nbsym.proof.affine import index
 from nbsym.proof.enclosures import Enclosure
 from nbsym.proof.evaluation import constant_value
 from nbsym.proof.expansion import Term, expanded, multiplied_out
@@ -151,6 +152,20 @@ def cauchy_schwarz(
         if shape not in seen and is_nonnegative(first) and is_nonnegative(second):
             seen.add(shape)
             yield _at_least(Times((first.node, second.node)), Times((middle.node, middle.node)))
+
+
+def opposite_squares(problem: Problem, budget: Budget) -> Iterator[Comparison]:
+    """For a mean of (i - j)**2, Cauchy-Schwarz for i + j, which bounds the covariance from the other side."""
+    summed = (term.varying() for node in outer_sums(problem) for term in expanded(node, budget))
+    for term in (term for term in summed if len(term.ranges) == 2):
+        for factor, power in term.factors.values():
+            gap, last = terms.as_position(factor), term.indices[-1]
+            weights = term * Term.of([(factor, -2)])
+            is_spread = power == 2 and evident.is_mass(weights.node)
+            if is_spread and gap is not None and gap.names == set(term.indices):
+                other = Term.of([(terms.Count(gap.substitute({last: -index(last)})), 1)])
+                mean = (weights * other).node
+                yield _at_least(Times(((weights * other**2).node, weights.node)), Times((mean, mean)))
 
 
 def _squares(first: Term, others: list[Term]) -> Iterator[tuple[Term, Term, Term]]:

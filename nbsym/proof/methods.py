@@ -8,7 +8,7 @@ from itertools import islice
 from nbsym.proof import evident, terms
 from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.expansion import Term, has_sum
-from nbsym.proof.lemmas import cauchy_schwarz, outer_sums
+from nbsym.proof.lemmas import cauchy_schwarz, opposite_squares, outer_sums
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Unsupported
 from nbsym.proof.points import round_points
 from nbsym.proof.problem import Problem
@@ -82,11 +82,11 @@ class _Bounding:
 
     def __init__(self, problem: Problem, stages: int | None, budget: Budget, work: int) -> None:
         self.problem, self.stages, self.work = problem, stages, min(work, _SIDE_WORK)
-        self.budget = budget.part(self.work)
+        self.budget, self.whole_work = budget.part(self.work), work
         self.proof = Attempt(proved=True, is_by_bounds=True)
 
-    def _proves(self, step: Problem) -> bool:
-        attempt = _by_algebra(step, self.stages, self.budget, self.work)
+    def _proves(self, step: Problem, work: int | None = None) -> bool:
+        attempt = _by_algebra(step, self.stages, self.budget, work or self.work)
         if attempt.proved:
             self.proof.valid_from = max(self.proof.valid_from, attempt.valid_from)
         return attempt.proved
@@ -127,13 +127,36 @@ class _Bounding:
     def with_lemmas(self) -> Attempt | None:
         """Algebra again, knowing the signs of the claim's sums and one case of Cauchy-Schwarz at a time."""
         with suppress(Unsupported):
+            squares = list(
+                islice(cauchy_schwarz(self.problem, self.budget, self._is_nonnegative), _MAX_LEMMAS)
+            )
+            for square in squares:
+                if self._restates(square) and self._has_a_value():
+                    self.proof.squares = [square]
+                    return self.proof
+            for square in islice(opposite_squares(self.problem, self.budget), 1):
+                if self._proves(self.problem.assuming(square), self.whole_work) and self._has_a_value():
+                    self.proof.squares = [square]
+                    return self.proof
             signs = list(islice(self._signs_of_sums(), _MAX_LEMMAS))
-            squares = islice(cauchy_schwarz(self.problem, self.budget, self._is_nonnegative), _MAX_LEMMAS)
             for lemmas in [*([square, *signs] for square in squares), *[signs][: len(signs)]]:
                 if self._proves(self.problem.assuming(*lemmas)) and self._has_a_value():
                     self.proof.squares, self.proof.bounds = lemmas[: len(lemmas) - len(signs)], []
                     return self.proof
         return None
+
+    def _restates(self, lemma: Comparison) -> bool:
+        """Whether the claim's sides differ by just what the lemma's do, which is far easier to show."""
+        claim = self.problem.claim.node
+        if not isinstance(claim, Comparison) or 0 not in claim.signs or len(claim.signs) != 2:
+            return False
+        larger, smaller = claim.parts if 1 in claim.signs else claim.parts[::-1]
+        if terms.is_square_root(larger):
+            larger, smaller = larger.parts[0], terms.Times((smaller, smaller))
+        same = Comparison(terms.Plus((larger, lemma.right)), terms.Plus((smaller, lemma.left)), NULL)
+        step = replace(self.problem.claiming(same), excluded=self.problem.gaps)
+        size = self.stages or FEW_STAGES
+        return not search(step, size, round_points(size, range(2)), self.budget) and self._proves(step)
 
     def _signs_of_sums(self) -> Iterator[Comparison]:
         for node in outer_sums(self.problem):

@@ -27,7 +27,7 @@ class TreeWriter:
             names.first_index(name, axis)
             for name, layout in names.layouts.items()
             for axis, length in enumerate(layout.lengths)
-            if length.terms
+            if length.terms and name not in problem.model.built_in
         )
         self.origin = min(sized, default=0)  # a sum's index is shown as counting from here
         self.taken = {*problem.claim.indices, *problem.unknown, *problem.model.ranks}

@@ -58,3 +58,8 @@ def test_the_difference_is_factored():
         verdict.to_dict()["difference"] == "-2*b/((1 - a)*(1 - b))"
         and "exactly when ${b = 0}$" in verdict.to_latex()
     )
+
+
+def test_advice_that_only_repeats_the_claim_is_not_offered():
+    assert nbsym.prove("Implies(tau[1,1] == 1, sensitivity == 1)").repair is None
+    assert nbsym.prove("Sum(rho[d]*q[d], (d, 0, k-1)) >= 1/k").holds_when is None

@@ -92,3 +92,20 @@ def test_the_plain_reason_is_itself_true(claim, reason):
     assert nbsym.prove(
         f"rho[b]*rho[d]*({to_text(found.comparison.rhs)} - {to_text(found.comparison.lhs)}) >= 0"
     )
+
+
+def _mean(loss):
+    return f"Sum(rho[d]*tau[b,d]*{loss}, (b, 0, k-1), (d, 0, k-1))"
+
+
+def test_the_mean_distance_is_at_most_the_root_mean_square():
+    absolute, squared = _mean("Abs(b-d)"), _mean("(b-d)**2")
+    assert nbsym.prove(f"{absolute} <= sqrt({squared})", time_limit=60)
+    assert nbsym.prove(f"sqrt({squared}) <= {absolute}", k=3).status == "refuted"
+
+
+def test_quadratic_kappa_is_at_least_minus_one_and_reasons_count_as_the_paper_does():
+    paper = Path(nbsym.__file__).parent / "analyses/sources/files/kappa.tex"
+    assert nbsym.prove("kappa >= -1", using=paper, time_limit=60)
+    assert nbsym.prove("kappa >= -9/10", k=2, using=paper, time_limit=60).status == "refuted"
+    assert str(nbsym.prove("D_e > 0", using=paper).reasons[0]).endswith("i == 1, j == K")

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sympy import And, Basic, Equivalent, Implies
 from sympy.core.relational import Relational
 
+from nbsym.proof.explanation import CONCLUSIONS
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
@@ -68,7 +70,12 @@ def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
     has_names = verdict.definitions or len(steps) < len(verdict.steps)
     parts: Run = ["Substitute the definitions. "] if has_names else []
     if verdict.reasons:
-        because = series(dict.fromkeys(tuple(setter.line(reason.line)) for reason in verdict.reasons))
+        said = (
+            each
+            for each in verdict.reasons
+            if replace(each, denominator=None) not in {*verdict.reasons} - {each}
+        )
+        because = series(dict.fromkeys(tuple(setter.line(reason.line)) for reason in said))
         if all(reason.method == "cauchy_schwarz" for reason in verdict.reasons):
             parts += ["The claim follows because ", *because, ". "]
         else:
@@ -77,8 +84,19 @@ def _proof(verdict: Verdict, setter: Typesetter) -> Paragraph:
     is_routine = any(setter.width(each) > _LONGEST for step in steps for each in step.equations)
     for step in steps:
         shown = [] if is_routine else setter.displays(step.equations)
-        parts += [*_with_symbols(step.reason.rstrip(".:") + (": " if shown else ". ")), *shown]
+        words = _as_in_a_paper(step.reason, verdict).rstrip(".:")
+        parts += [*_with_symbols(words + (": " if shown else ". ")), *shown]
     return Paragraph(parts)
+
+
+def _as_in_a_paper(step: str, verdict: Verdict) -> str:
+    """A step without the range that the proposition has stated, and without alternatives that do not apply."""
+    if step == CONCLUSIONS["identity"]:
+        return "The two sides are now the same" if verdict.claim.is_Equality else "The claim follows"
+    if step == CONCLUSIONS["coefficients"]:
+        return "All the variables are positive, so the sign of each factor can be read from its coefficients"
+    words = step.removeprefix(f"For {verdict.size} >= {verdict.holds_from}: ")
+    return words[0].upper() + words[1:]
 
 
 def _with_symbols(words: str) -> list[str | Math | Label]:
