@@ -26,6 +26,16 @@ class Array:
     values: Values = "real"
     sums_over: tuple[int, ...] = ()  # added over these axes together, the entries give 1
     stage_axis: int | None = None  # which axis counts the true stages, if that is known
+    holds_counts: bool = False  # of subjects, by result and stage
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether its entries divide everyone up by two indices at once."""
+        return self.holds_counts or len(self.sums_over) == 2
+
+    @property
+    def is_distribution(self) -> bool:
+        return self.holds_counts or bool(self.sums_over)
 
     def __post_init__(self) -> None:
         require_choice("values", self.values, get_args(Values))

@@ -17,6 +17,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    exp,
     fraction,
     sign,
 )
@@ -56,6 +57,7 @@ def _oriented(term: Expr) -> Expr:
         base, exponent = factor.as_base_exp()
         flipped = base.is_Add and exponent.is_Integer and base.as_coeff_Add()[0] < 0
         flipped = flipped and not any(part.could_extract_minus_sign() for part in base.args[1:])
+        flipped = flipped and len(str(base + 1)) > 1  # a lone letter is a size, as in K - 1
         factors += [(-1) ** exponent, (-base) ** exponent] if flipped and term.is_Mul else [factor]
     return Mul(*factors)
 
@@ -139,7 +141,11 @@ class Partials:
         constant, term = expr.xreplace(parts).as_coeff_Add()
         above, below = fraction(term)
         for part, variable in parts.items():
-            if name is not None and below.has(variable):  # the quotient keeps its name
+            if name is not None and _is_radical(term):
+                by = (name - constant) * _log_slope(term, variable)
+            elif name is not None and any(map(_is_radical, Mul.make_args(below))):
+                by = above.diff(variable) / below - (name - constant) * _log_slope(below, variable)
+            elif name is not None and below.has(variable):  # the quotient keeps its name
                 by = (above.diff(variable) - (name - constant) * below.diff(variable)) / below
             else:
                 by = term.diff(variable)
@@ -193,6 +199,21 @@ class Partials:
             if len(form.atoms(Dummy)) == 1 and self.ranges.never_negative(form + left_out):
                 return 1 - Add(*(KroneckerDelta(*_sides(form + at + 1)) for at in range(left_out)))
         return step(form)
+
+
+def _is_radical(expr: Expr) -> bool:
+    return isinstance(expr, exp) or bool(expr.is_Pow and not expr.exp.is_Integer)
+
+
+def _log_slope(expr: Expr, variable: Symbol) -> Expr:
+    """The derivative of the logarithm, factor by factor, so that no root or exponential is left in it."""
+    if expr.is_Mul:
+        return Add(*(_log_slope(factor, variable) for factor in expr.args))
+    if isinstance(expr, exp):
+        return expr.exp.diff(variable)
+    if expr.is_Pow and not expr.exp.has(variable):
+        return expr.exp * _log_slope(expr.base, variable)
+    return expr.diff(variable) / expr
 
 
 def _sides(form: Expr) -> tuple[Expr, Expr]:

@@ -25,6 +25,7 @@ class Roles:
     letters: tuple[Symbol, Symbol] = (b, d)  # for the first index of the table and the second
     margin: IndexedBase | None = None  # the author's name for a joint table's sum at each stage
     doubt: str = ""  # why these roles are only a guess, which is enough to print by
+    holds_counts: bool = False  # in the place of joint shares
 
     @property
     def size(self) -> Symbol:
@@ -49,8 +50,15 @@ class Roles:
     def cell(self, result: Expr, stage: Expr) -> Indexed:
         return Indexed(self.table, *((stage, result) if self.stage_axis == 0 else (result, stage)))
 
+    @property
+    def total(self) -> Expr:
+        """What a joint table sums to."""
+        if not self.holds_counts:
+            return S.One
+        return Sum(self.cell(self.result[0], self.stage[0]), self.result, self.stage)
+
     def share(self, stage: Expr) -> Expr:
-        """The prevalence of a stage."""
+        """The prevalence of a stage, times the `total`."""
         if not self.is_joint:
             return Indexed(rho if self.prevalences is None else self.prevalences, stage)
         if self.margin is not None:
@@ -86,12 +94,12 @@ def roles_of(model: Model, *names: str) -> Roles:
     own = [
         array
         for array in model.arrays
-        if array.sums_over and array not in K_STAGE.arrays and array.name not in defined
+        if array.is_distribution and array not in K_STAGE.arrays and array.name not in defined
         if len(set(array.axes)) == 1
     ]
     tables, vectors = (_likeliest([array for array in own if len(array.axes) == rank]) for rank in (2, 1))
     tables = [table for table in tables if table.name in names] or tables
-    is_joint = bool(tables) and len(tables[0].sums_over) == 2
+    is_joint = bool(tables) and tables[0].is_joint
     vectors = [] if is_joint else vectors
     if not tables and not vectors:
         return STANDARD
@@ -102,9 +110,8 @@ def roles_of(model: Model, *names: str) -> Roles:
         return roles
     table = tables[0]
     stage_axis = table.stage_axis if is_joint else 1 - table.sums_over[0]
-    roles = replace(
-        roles, table=IndexedBase(table.name), stage_axis=stage_axis, letters=_letters(model, table)
-    )
+    roles = replace(roles, table=IndexedBase(table.name), stage_axis=stage_axis)
+    roles = replace(roles, letters=_letters(model, table), holds_counts=table.holds_counts)
     margins = (
         left.base
         for left, right in model.definitions
@@ -115,7 +122,8 @@ def roles_of(model: Model, *names: str) -> Roles:
 
 
 def _likeliest(arrays: list[Array]) -> list[Array]:
-    """Those that are known to be about the true stage, if any are."""
+    """Shares before counts, and those that are known to be about the true stage before the rest."""
+    arrays = [array for array in arrays if not array.holds_counts] or arrays
     return [array for array in arrays if array.stage_axis is not None] or arrays
 
 

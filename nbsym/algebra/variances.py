@@ -60,7 +60,9 @@ class Calculus:
                 square = where.decided(slope, {first[0]: at}) ** 2
                 return _weighted_sum(square, lambda other: Indexed(roles.table, at, other), second, where)
 
-            return scale**2 * (ranges.summed(row, first, slope) - mean**2) / size
+            squares = ranges.summed(row, first, slope)
+            # A measure on counts does not change with their total, so its mean slope is 0.
+            return scale**2 * (squares if roles.holds_counts else (squares - mean**2) / size)
         within = self._within_stages(lambda stage: size * roles.share(stage))
         if roles.prevalences is None:
             return within

@@ -12,6 +12,7 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.model import Array, Model, name_of
 from nbsym.algebra.symbols import tau
 from nbsym.errors import InputError
+from nbsym.manuscripts.described_tables import Description, descriptions
 from nbsym.manuscripts.documents.stream import Part
 from nbsym.manuscripts.judging import Walk
 from nbsym.manuscripts.knowledge import Knowledge
@@ -30,8 +31,10 @@ def model_of(parts: Iterable[Part]) -> Model:
     """What stands at the document's end. A definition that cannot be read, or holds at one k only, is left out."""
     (tidy,), knowledge = surveyed([list(parts)], None)
     Walk(knowledge, None, is_quiet=True).through(tidy)
+    described = list(descriptions(tidy))
+    _declare(described, knowledge)
     knowledge.expansion(None)
-    base, arrays = knowledge.vocabulary.model, _arrays(knowledge)
+    base, arrays = knowledge.vocabulary.model, _arrays(knowledge, described)
     spellings = dict(knowledge.reader.names.spellings)
     sizes = [size for array in arrays.values() for _, last in array.axes for size in S(last).free_symbols]
     definitions, meanings = [], _in_order_of_use(knowledge)
@@ -56,13 +59,27 @@ def model_of(parts: Iterable[Part]) -> Model:
     )
 
 
-def _arrays(knowledge: Knowledge) -> dict[str, Array]:
-    """The author's arrays, with the axis of the true stage where its variable has a usual name."""
+def _declare(described: Iterable[Description], knowledge: Knowledge) -> None:
+    """The tables that only the words explain."""
+    formulas = [meaning.value for meaning in knowledge.definitions if meaning.value is not None]
+    explained = {name_of(each.subject) for each in knowledge.definitions if made.is_lone(each.subject)}
+    explained |= {*knowledge.all_arrays(), *knowledge.vocabulary.names}
+    for description in described:
+        if description.name not in explained and (table := description.declared(formulas)):
+            knowledge.arrays.setdefault(table.name, table)
+
+
+def _arrays(knowledge: Knowledge, described: Iterable[Description]) -> dict[str, Array]:
+    """The author's arrays, with the axis of the true stage where a usual letter or the words name it."""
     built_in = knowledge.vocabulary.model.ranks
     arrays = {name: array for name, array in knowledge.all_arrays().items() if name not in built_in}
     for factor in (factor for factor in knowledge.factors() if factor.name in arrays):
         stages = [axis for axis, variable in enumerate(factor.axes) if CONVENTIONAL.get(variable) == DISEASE]
         arrays[factor.name] = replace(arrays[factor.name], stage_axis=stages[0] if len(stages) == 1 else None)
+    for name, table in arrays.items():
+        axes = {each.stage_axis for each in described if each.name == name} - {None}
+        if table.stage_axis is None and len(table.axes) == 2 and len(axes) == 1:
+            arrays[name] = replace(table, stage_axis=axes.pop())
     return arrays
 
 
@@ -73,7 +90,7 @@ def _lowered(tree: Basic, knowledge: Knowledge) -> Lowering | None:
         name: value for name, value in vocabulary.formulas.items() if name not in CATALOGUE
     }
     with suppress(InputError, Unsupported):
-        lowering = Lowering([tree], knowledge, Expansion(Definitions(), vocabulary))
+        lowering = Lowering([tree], knowledge, Expansion(Definitions(), vocabulary), to_compute=True)
         names = {name_of(part) for part in made.parts_of(lowering.lowered[0]) if made.is_lone(part)}
         hidden = (name for name in names if name.startswith(("cell_", "P(", "E[")))
         return None if lowering.stands_for or not all(map(_is_by_stage, hidden)) else lowering

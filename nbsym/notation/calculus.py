@@ -7,14 +7,21 @@ from typing import Literal, TypeAlias
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
 from nbsym.algebra.forms import with_short_names
-from nbsym.algebra.indices import with_plain_indices
+from nbsym.algebra.indices import substituted, with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
 from nbsym.algebra.variances import Calculus, unnamed
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import meanings_of, names_used
-from nbsym.notation.staging import from_stages, in_stages, names_of, require_table, roles_in
+from nbsym.notation.staging import (
+    from_stages,
+    in_stages,
+    names_of,
+    require_any_sample_size,
+    require_table,
+    roles_in,
+)
 
 Prevalences: TypeAlias = Literal["known", "estimated"]
 _SHORT_NAMES = {"W", "O", "prior_odds", "prevalence", "specificity", "tau", "rho"}
@@ -27,6 +34,8 @@ class ModelCalculus:
         require_table(expr, model)
         self.model, self.roles = model, roles_in(expr, model)
         self.roles.require_certainty()
+        if self.roles.holds_counts:
+            require_any_sample_size(expr, model)
         self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
         expr, roles = expr.xreplace({n_results: k}), self.roles
         # The catalogue is shortest in the k-stage model, so its calculus is done there and then moved.
@@ -68,12 +77,18 @@ class ModelCalculus:
         }
 
     @property
+    def subjects(self) -> Expr:
+        """How many there are in one sample."""
+        return self.roles.total if self.roles.holds_counts else self.sample_size
+
+    @property
     def usual_prevalences(self) -> Prevalences:
         """A joint table is one sample. Rates by stage come from a sample at each stage."""
         return "estimated" if self.roles.is_joint else "known"
 
     def variance(self, prevalences: Prevalences) -> Expr:
         if prevalences == "estimated":
-            return self.moved(self.inner.variance_overall(self.sample_size))
+            variance = self.moved(self.inner.variance_overall(self.sample_size))
+            return substituted(variance, {self.sample_size: self.subjects})
         self.roles.require_stage_axis("With known prevalences, each stage is a sample of its own")
         return self.moved(self.inner.variance_by_stage(IndexedBase(self.sample_size.name)))

@@ -56,7 +56,9 @@ def variance_steps(working: Working, prevalences: Prevalences | None) -> Derivat
     last = Step("Apply the delta method to multinomial counts", Function("Var")(working.expr), variance)
     stage = calculus.inner.roles.stage[0]
 
-    note = _note(_SAMPLING[prevalences], size=size, stage=stage, stage_size=IndexedBase(size.name)[stage])
+    note = _note(
+        _SAMPLING[prevalences], size=calculus.subjects, stage=stage, stage_size=IndexedBase(size.name)[stage]
+    )
     return working.derivation([*slopes, last], note=["This is the large-sample variance. ", *note])
 
 

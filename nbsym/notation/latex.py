@@ -210,6 +210,8 @@ class LatexPrinter:
             return self._power(expr.base, expr.exp)
         if isinstance(expr, Sum | MaxOver):
             return self._reduction(expr)
+        if _is_product(expr):
+            return bracketed(self._reduction(expr.exp, is_product=True))
         if isinstance(expr, AppliedUndef):
             return self._call(expr)
         if isinstance(expr, Heaviside) or (not self.as_typed and margin_of(expr) is not None):
@@ -289,7 +291,7 @@ class LatexPrinter:
         return f"{array}_{below}" if len(below) == 1 else f"{array}_{{{below}}}"
 
     def _power(self, base: Expr, exponent: Expr) -> list[Piece]:
-        pieces = self._whole(base)
+        pieces = self._reduction(base.exp, is_product=True) if _is_product(base) else self._whole(base)
         if exponent is S.Half and len(pieces) == 1:
             return [Piece(rf"\sqrt{{{pieces[0].text}}}", pieces[0].width + 1.1, pieces[0].tall)]
         simple = isinstance(base, Symbol | Indexed | Abs) or (base.is_Integer and base >= 0)
@@ -305,15 +307,16 @@ class LatexPrinter:
             pieces = bracketed(pieces)
         return suffixed(pieces, f"^{{{raised.text}}}", raised.width * 0.8)
 
-    def _reduction(self, expr: Expr) -> list[Piece]:
-        body = expr.function
+    def _reduction(self, expr: Expr, *, is_product: bool = False) -> list[Piece]:
+        body = expr.function.args[0] if is_product else expr.function
+        sign = r"\prod" if is_product else r"\sum"
         pieces = self._whole(body)
         if body.is_Add or (is_arithmetic(body) and self.order.terms(body)[0].negative):
             pieces = bracketed(pieces)
         for limit in expr.limits:
             index, low, high = map(self._index, limit)
             if isinstance(expr, Sum):
-                operator = rf"\sum_{{{index}={low}}}^{{{high}}} "
+                operator = rf"{sign}_{{{index}={low}}}^{{{high}}} "
                 width = max(1.45, 0.8 * ink(f"{index}={low}").width, 0.8 * ink(high).width)
             else:
                 operator = rf"\max_{{{low} \le {index} \le {high}}} "
@@ -321,6 +324,11 @@ class LatexPrinter:
             first, *rest = prefixed(operator, width + 0.34, pieces)
             pieces = [first._replace(tall=True), *rest]
         return pieces
+
+
+def _is_product(expr: Basic) -> bool:
+    """Whether it is what `nodes.product` builds."""
+    return isinstance(expr, exp) and isinstance(expr.exp, Sum) and isinstance(expr.exp.function, log)
 
 
 def _filled_in(template: str, parts: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from math import log10
 from typing import Any
 
-from sympy import Basic, Indexed, Tuple, exp
+from sympy import Basic, Indexed, Sum, Tuple, exp
 
 from nbsym.algebra.symbols import MAX_STAGES, k
 from nbsym.errors import InputError
@@ -62,7 +62,7 @@ def _magnitude(exponent: Basic) -> float:
     """How large an exponent can be, with k at its largest and any other symbol the size of a witness."""
     if exponent.is_Rational:
         return float(min(abs(exponent), MAX_EXPONENT + 1))
-    if not exponent.args or isinstance(exponent, Indexed):
+    if not exponent.args or (isinstance(exponent, Indexed | Sum) and exponent.has(Indexed)):
         return MAX_STAGES if exponent == k else 4.0
     if exponent.is_Pow and exponent.exp == -1 and (exponent.base.is_Atom or exponent.base.free_symbols):
         return 1.0

@@ -162,6 +162,11 @@ def reduction(kind: type[Sum | MaxOver], body: Basic, limits: Sequence[Basic]) -
     return unevaluated(kind, *(body.args if type(body) is kind else [body]), *checked)
 
 
+def product(factor: Basic, limits: Sequence[Basic]) -> Expr:
+    """A product of positive factors over `limits`, as the exponential of a sum."""
+    return unevaluated(exp, reduction(Sum, unevaluated(log, *_values([factor])), limits))
+
+
 def compare(sides: Sequence[Basic], operators: Sequence[str]) -> Basic:
     """A relation, or for a chain the conjunction of its links."""
     links = [
@@ -195,6 +200,7 @@ _RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">
 # For each function: the fewest arguments, the most (None for any number), and what builds it.
 FUNCTIONS: dict[str, tuple[int, int | None, Callable[..., Basic]]] = {
     "Sum": (1, None, lambda body, *limits: reduction(Sum, body, limits)),
+    "Product": (1, None, lambda factor, *limits: product(factor, limits)),
     "MaxOver": (1, None, lambda body, *limits: reduction(MaxOver, body, limits)),
     "Max": (2, None, _function(Max)),
     "Min": (2, None, _function(Min)),

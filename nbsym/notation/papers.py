@@ -135,7 +135,7 @@ def with_stage_axis(model: Model, definition: Definition) -> Model | None:
     """The model that knows its joint table's true stage, if `definition` only spells that table in tau and rho."""
     left, right = definition
     array = model.array(name_of(left))
-    if array is None or len(array.sums_over) != 2 or not isinstance(left, Indexed):
+    if array is None or not array.is_joint or not isinstance(left, Indexed):
         return None
     at = [index - first for index, (first, _) in zip(left.indices, array.axes, strict=True)]
     for axis in (0, 1):

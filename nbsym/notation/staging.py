@@ -36,6 +36,8 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     if roles == STANDARD or _is_staged(whole, model):
         others = [size for size in model.sizes if size in whole.free_symbols - {k}]
         return substituted(whole, {others[0]: k}) if len(others) == 1 else whole
+    if roles.holds_counts and isinstance(whole, Expr):
+        require_any_sample_size(expr, model)
     if roles.stage_axis is not None or not whole.has(roles.table):
         return _to_standard(whole, roles, model)
     one, other = (_to_standard(whole, replace(roles, stage_axis=axis), model) for axis in (1, 0))
@@ -44,10 +46,27 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     return one
 
 
+def require_any_sample_size(expr: Basic, model: Model) -> None:
+    """Shares can stand for counts only in a formula that twice the subjects would leave as it is."""
+    whole, roles = computable(written_out(expr, model)), roles_in(expr, model)
+    doubled = whole.xreplace(
+        {entry: 2 * entry for entry in whole.atoms(Indexed) if entry.base == roles.table}
+    )
+    one, other = (_to_standard(each, roles, model) for each in (whole, doubled))
+    if not _agree(one, other, roles.fixed_size or _TRIAL_SIZE):
+        raise InputError(
+            f"{expr} changes with the number of subjects in {roles.table}, so it is no measure of the test. "
+            f"Divide the counts by their total, and define that total as {roles.total}."
+        )
+
+
 def require_table(expr: Basic, model: Model) -> None:
     """Refuses a formula whose only table is a matrix of which the document says nothing."""
     whole = written_out(expr, model)
-    if names_used(whole) & {*model.built_in, *(array.name for array in model.arrays if array.sums_over)}:
+    if names_used(whole) & {
+        *model.built_in,
+        *(array.name for array in model.arrays if array.is_distribution),
+    }:
         return
     for entry in sorted(whole.atoms(Indexed), key=str):
         if entry.rank == 2 and entry.base != tau and model.array(entry.base.name) is None:
@@ -66,7 +85,7 @@ def foreign_arrays(expr: Basic, model: Model) -> list[str]:
 
 
 def _is_staged(expr: Basic, model: Model) -> bool:
-    own = {array.name for array in model.arrays if array.sums_over}
+    own = {array.name for array in model.arrays if array.is_distribution}
     return bool(foreign_arrays(expr, model)) and not own & {entry.base.name for entry in expr.atoms(Indexed)}
 
 
@@ -131,7 +150,7 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
             return rebuilt(part, moved)
         at = [index + roles.first for index in part.indices]
         if part.base == rho and (roles.is_joint or roles.prevalences is not None):
-            return roles.share(*at)
+            return roles.share(*at) / roles.total
         if part.base == tau and roles.table is not None:
             return roles.cell(*at) / (roles.share(at[1]) if roles.is_joint else 1)
         return Indexed(part.base, *at)

@@ -49,7 +49,7 @@ class Working:
     def _is_fixed_entry(self, part: Expr) -> bool:
         if isinstance(part, Symbol) or not self.meanings.is_own(part):
             return False
-        arrays = {array.name for array in self.model.arrays if array.sums_over}
+        arrays = {array.name for array in self.model.arrays if array.is_distribution}
         return not arrays & names_used(self.meanings.expanded(part))
 
     def derivation(

@@ -12,7 +12,7 @@ def arrays_read(model: Model) -> list[str]:
     said = []
     if roles.table is not None:
         meaning = (
-            "share of subjects with result {} and stage {}"
+            f"{'number' if roles.holds_counts else 'share'} of subjects with result {{}} and stage {{}}"
             if roles.is_joint
             else "rate of result {} at stage {}"
         )

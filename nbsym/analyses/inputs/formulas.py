@@ -31,12 +31,14 @@ def own_names(model: Model) -> list[str]:
 def _read(source: Formula, model: Model) -> Basic:
     tree, own = read(source, model), own_names(model)
     require_catalogue(tree, model)
-    # A document's F_1 is a name, which LaTeX cannot tell from an entry.
-    return (
-        replaced(tree, lambda part: Symbol(name) if (name := numbered_name(part)) in own else None)
-        if own
-        else tree
-    )
+    arrays = {name_of(left) for left, _ in model.definitions}.difference(own)
+
+    def meant(part: Basic) -> Basic | None:
+        # A document's F_1 is a name, which LaTeX cannot tell from an entry; and its F beside F_i is kept as F_.
+        name = f"{part}_" if str(part) in arrays else numbered_name(part)
+        return Symbol(name) if name in own else None
+
+    return replaced(tree, meant) if own else tree
 
 
 def read_formula(source: Formula, model: Model = K_STAGE) -> Basic:

@@ -1,18 +1,23 @@
 """`nbsym.gradient` and `nbsym.delta_variance`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Add, Dummy, Expr, Indexed
+from sympy import Add, Basic, Dummy, Expr, Indexed, IndexedBase, Sum, Symbol
 
 from nbsym.algebra.forms import resolve
+from nbsym.algebra.indices import rebuilt
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
-from nbsym.algebra.symbols import checked_size, tau
+from nbsym.algebra.symbols import MaxOver, checked_size, tau
 from nbsym.algebra.variances import Calculus, at_each_entry
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.notation.calculus import ModelCalculus, Prevalences
+from nbsym.notation.nodes import replaced
 from nbsym.notation.staging import at_own_size, in_own_arrays, in_stages, oriented, require_table
+
+_MOST_MERGED = 8  # stages; past that, each sum keeps its brackets, since merging them costs k**4 steps
 
 
 def gradient(
@@ -38,8 +43,24 @@ def gradient(
     staged = at_size(resolve(in_stages(expr, model, stages)), None)
     at_size(staged, stages)  # refuses an entry that does not exist
     calculus = Calculus(staged, replace(STANDARD, letters=(Dummy(), Dummy())), lambda _: None)
-    slopes = at_each_entry(calculus.gradient(), STANDARD, stages)
-    return {entry: at_size(slope, stages) for entry, slope in slopes.items()}
+    return _written_out(calculus.gradient(), stages)
+
+
+def _written_out(general: dict[Indexed, Expr], stages: int) -> dict[Indexed, Expr]:
+    """The slope in each entry. The long sums that the slopes share are written out once, and put in last."""
+    names: dict[Basic, Dummy] = {}
+
+    def named(expr: Basic, indices: Sequence[Symbol] = ()) -> Basic:
+        if isinstance(expr, Sum | MaxOver):
+            return expr if expr.has(*indices) else names.setdefault(expr, Dummy())
+        return rebuilt(expr, lambda part: named(part, indices))
+
+    slopes = at_each_entry({at: named(slope, at.indices) for at, slope in general.items()}, STANDARD, stages)
+    slopes = {entry: at_size(named(slope), stages) for entry, slope in slopes.items()}
+    sums = {name: at_size(part, stages) for part, name in names.items()}
+    if stages <= _MOST_MERGED:
+        return {entry: slope.xreplace(sums) for entry, slope in slopes.items()}
+    return {entry: replaced(slope, sums.get) for entry, slope in slopes.items()}
 
 
 def delta_variance(
@@ -65,11 +86,16 @@ def delta_variance(
     expr = read_value(formula, model)
     model = oriented(expr, model) if prevalence == "known" else model
     calculus = ModelCalculus(in_own_arrays(expr, model), model)
-    variance = calculus.variance(checked_prevalences(prevalence) or calculus.usual_prevalences)
+    prevalence = checked_prevalences(prevalence) or calculus.usual_prevalences
+    variance = calculus.variance(prevalence)
     if k is None:
         return at_own_size(variance, model, calculus.roles.fixed_size, calculus.roles)
-    stages = checked_size(k)
+    stages, size = checked_size(k), calculus.sample_size
+    if prevalence == "estimated" and calculus.roles.holds_counts:
+        variance *= calculus.subjects / size
     whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
+    if Symbol("n") not in whole.atoms(Symbol):  # the author's own n is written out, so the letter is free
+        variance = variance.xreplace({IndexedBase(size.name): IndexedBase("n"), size: Symbol("n")})
     return _in_entries_of(whole, variance, stages)
 
 

@@ -63,7 +63,8 @@ def latex(
         table = grid_latex(matrix_grid(source, stages, model), printer_for(model, symbols), width or inf)
         return f"{MATRICES[source].latex} = {table}" if left_side else table
     tree = source if isinstance(source, MatrixBase) else read_formula(source, model)
-    is_named = isinstance(source, str) and source.strip() in (*CATALOGUE, *own_names(model))
+    names = {name.rstrip("_") for name in (*CATALOGUE, *own_names(model))}
+    is_named = isinstance(source, str) and source.strip().rstrip("_") in names
     if left_side and not is_named:
         raise InputError("left_side applies to the name of a quantity. For a formula, write 'x = ...'.")
     if isinstance(tree, MatrixBase):

@@ -37,7 +37,9 @@ class Lowering:
         roles: Mapping[Basic, Basic] | None = None,
         *,
         in_cells: bool = False,
+        to_compute: bool = False,  # products and exponentials stay, where a proof would make unknowns of them
     ) -> None:
+        self._to_compute = to_compute
         self.knowledge, self.expansion = knowledge, expansion
         self.roles = {**knowledge.variables.roles, **(roles or {})}
         self.written = [expansion.of(tree) for tree in trees]
@@ -103,6 +105,8 @@ class Lowering:
             return self._cases([S.One, tree.args[0], S.Zero, made.SURE], bound)
         if isinstance(tree, made.Cases):
             return self._cases(tree.args, bound)
+        if isinstance(tree, made.Product) and self._to_compute:
+            return nodes.product(self._lower(tree.args[0], (*bound, tree.args[1][0])), tree.args[1:])
         if isinstance(tree, made.Product):
             return self._product(tree, bound)
         if isinstance(tree, made.Construct):
@@ -113,7 +117,7 @@ class Lowering:
             inside = (*bound, *(limit[0] for limit in tree.limits))
             return nodes.reduction(tree.func, self._lower(tree.function, inside), tree.limits)
         tree = made.mapped(tree, lambda part: self._lower(part, bound))
-        if isinstance(tree, exp) and not any(map(tree.has, bound)):
+        if isinstance(tree, exp) and not self._to_compute and not any(map(tree.has, bound)):
             return self._exponential(tree)
         return self._call(tree, bound) if isinstance(tree, AppliedUndef) else tree
 

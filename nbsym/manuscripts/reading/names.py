@@ -107,7 +107,8 @@ class Names:
             spelt(at) + " " * (len(spelt(at)) > 1) if axis in summed else f"#{next(slots)}"
             for axis, at in enumerate(positions)
         ]
-        template = f"{latex}_{{{''.join(shown).strip()}}}"
+        bar = "|" if len(positions) == 2 and split(below, ["|", r"\mid"])[1] else ""
+        template = f"{latex}_{{{bar.join(shown).strip()}}}"
         array = compound(word, "", above)
         if summed:
             name = self._own(f"{array}_{('col', 'row')[summed[0]]}", 1, template)

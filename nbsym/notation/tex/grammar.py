@@ -182,6 +182,8 @@ class Builder(ABC):
     def reduced(operator: str, body: Basic, blocks: list[list[Tuple]]) -> Basic:
         if operator == r"\sum":
             return nodes.add([nodes.reduction(Sum, body, limits) for limits in blocks])
+        if operator == r"\prod":
+            return nodes.multiply([nodes.product(body, limits) for limits in blocks])
         if len(blocks) > 1:
             raise InputError(r"Give the range in one piece, as in \max_{0 \le b \le k-1}.")
         if operator == r"\min":

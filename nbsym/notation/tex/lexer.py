@@ -138,7 +138,7 @@ class Lexer(ABC):
             self.emit("_ROOT", None, source)
             self.argument([Token("2", source[0].at)] if degree is None else degree, source)
             self.argument(cursor.argument(), source)
-        elif text == r"\sum" or (text in (r"\max", r"\min") and cursor.peek() == "_"):
+        elif text in (r"\sum", r"\prod") or (text in (r"\max", r"\min") and cursor.peek() == "_"):
             limits = scripts(cursor)
             self.emit("BIG", (text, limits.get("_"), limits.get("^")), source)
         elif text in _FUNCTIONS:

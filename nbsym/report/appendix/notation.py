@@ -76,7 +76,10 @@ def _stages(
         result, stage = roles.result[0], roles.stage[0]
         joint = "," if roles.is_joint else r" \mid"
         event = f"T = {result}{joint} D = {stage}"
-        yield from ("Write ", setter.inline(roles.cell(result, stage)), " for ", Math(f"P({event})"), ". ")
+        meaning = (
+            ["the number of subjects with ", Math(event)] if roles.holds_counts else [Math(f"P({event})")]
+        )
+        yield from ("Write ", setter.inline(roles.cell(result, stage)), " for ", *meaning, ". ")
 
 
 def _described(
