@@ -1,13 +1,14 @@
-"""What the sentence that introduces a table says of it: that it holds counts, and which index is the true stage."""
+"""What a manuscript's words say of its tables: which hold counts, and which index is the true stage."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sympy import Basic, Indexed, Sum
 
 from nbsym.algebra.model import Array, Axis
 from nbsym.manuscripts.documents.stream import Inline, Part, Words
+from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.notation.tex.tokens import spelt
 
@@ -16,39 +17,73 @@ _ENTRY = re.compile(
     r"(?:(?:be|is|as|for|denotes?|represents?|gives?) the (?:observed )?"
     r"(?:(?P<counts>number of|count|frequency)|(?P<joint>joint (?:probability|proportion))))?"
 )
-_TRUTH = re.compile(
-    r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
-    r"(?:stage|class|category|status|state|grade|label|diagnosis)(?: is)? \$([a-z])\$"
+_TRUE = r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
+_TRUE += r"(?:stage|class|category|status|state|grade|label|diagnosis)"
+_CALLED = (
+    r"\b(?:diagnosis|decision|prediction|classification|test result|(?:predicted|assigned|diagnosed) \w+)"
 )
+_TOTAL = r"\b(?:total|sample size)"
 
 
 @dataclass(frozen=True)
-class Description:
-    name: str
+class Table:
     holds_counts: bool
     is_joint: bool
     stage_axis: int | None
 
-    def declared(self, formulas: Iterable[Basic]) -> Array | None:
-        """The table, over the widest range that these formulas sum it."""
-        axis = _widest_range(self.name, formulas)
-        if axis is None or not (self.holds_counts or self.is_joint):
+
+@dataclass(frozen=True)
+class Described:
+    """The tables by name, and the letters that are said to be the true stage, the result and the total."""
+
+    tables: tuple[tuple[str, Table], ...]
+    truths: frozenset[str]
+    results: frozenset[str]
+    totals: frozenset[str]
+
+    def _of(self, name: str) -> list[Table]:
+        return [table for own, table in self.tables if own == name.rstrip("_")]
+
+    def is_stage(self, variable: Basic) -> bool:
+        """The words decide. Only where they say nothing does a usual letter, such as D."""
+        if self.truths:
+            return str(variable).rstrip("_") in self.truths
+        return CONVENTIONAL.get(variable) == DISEASE and str(variable) not in self.results
+
+    def stage_axis(self, name: str) -> int | None:
+        axes = {table.stage_axis for table in self._of(name)} - {None}
+        return axes.pop() if len(axes) == 1 else None
+
+    def declared(self, name: str, formulas: Iterable[Basic]) -> Array | None:
+        """A table of counts or of joint shares, over the widest range that these formulas sum it."""
+        table = next((table for table in self._of(name) if table.holds_counts or table.is_joint), None)
+        if table is None or (axis := _widest_range(name, formulas)) is None:
             return None
-        table = Array(self.name, (axis, axis), "positive", holds_counts=self.holds_counts)
-        return table if self.holds_counts else replace(table, sums_over=(0, 1))
+        return Array(name, (axis, axis), "positive", (0, 1) * table.is_joint, holds_counts=table.holds_counts)
 
 
-def descriptions(parts: Iterable[Part]) -> Iterator[Description]:
-    text = "".join(map(_as_text, parts))
-    for sentence in re.split(r"(?<=[.;]) |\n", re.sub(" +", " ", text)):
-        entries = list(_ENTRY.finditer(sentence))
-        if len({entry.group("first", "second") for entry in entries}) != 1:
-            continue
+def described(parts: Iterable[Part], variables: Iterable[Basic]) -> Described:
+    text = re.sub(" +", " ", "".join(map(_as_text, parts)))
+    tables = (table for sentence in re.split(r"(?<=[.;]) |\n", text) for table in _tables(sentence))
+    truths = _letters(text, _TRUE) & {str(variable).rstrip("_") for variable in variables}
+    return Described(tuple(tables), truths, _letters(text, _CALLED), _letters(text, _TOTAL))
+
+
+def _letters(text: str, words: str) -> frozenset[str]:
+    """Those that stand after these words, or are said to be what they name."""
+    letter = r"\$([A-Za-z])(?:\\in[^$]*)?\$"
+    before = re.findall(rf"{letter} (?:(?:be|is|as|for|denotes?|represents?) )?(?:the|a \w+'s) {words}", text)
+    return frozenset([*before, *re.findall(rf"{words}(?: is)? {letter}", text)])
+
+
+def _tables(sentence: str) -> Iterator[tuple[str, Table]]:
+    entries = list(_ENTRY.finditer(sentence))
+    if len({entry.group("first", "second") for entry in entries}) == 1:
         indices = entries[0].group("first", "second")
-        axes = {indices.index(letter) for letter in _TRUTH.findall(sentence) if letter in indices}
-        stage_axis = min(axes) if len(axes) == 1 and len(set(indices)) == 2 else None
+        axes = [axis for axis, index in enumerate(indices) if index in _letters(sentence, _TRUE)]
+        stage_axis = axes[0] if len(axes) == 1 else None
         for entry in entries:
-            yield Description(entry["name"], bool(entry["counts"]), bool(entry["joint"]), stage_axis)
+            yield entry["name"], Table(bool(entry["counts"]), bool(entry["joint"]), stage_axis)
 
 
 def _as_text(part: Part) -> str:

@@ -6,22 +6,21 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
-from sympy import Basic, Function, Indexed, S, Symbol
+from sympy import Basic, Function, Indexed, S, Sum, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.model import Array, Model, name_of
-from nbsym.algebra.symbols import tau
+from nbsym.algebra.model import Array, Definition, Model, name_of
+from nbsym.algebra.symbols import i, j, tau
 from nbsym.errors import InputError
-from nbsym.manuscripts.described_tables import Description, descriptions
+from nbsym.manuscripts.described_tables import Described, described
 from nbsym.manuscripts.documents.stream import Part
 from nbsym.manuscripts.judging import Walk
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.definitions import Definitions, Expansion, Meaning
 from nbsym.manuscripts.meaning.lowering import Lowering
-from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.surveying import surveyed
-from nbsym.notation.nodes import replaced
+from nbsym.notation.nodes import replaced, unbound
 from nbsym.proof.limits import Unsupported
 
 _UNNAMED = re.compile(r"P\((?:\w+ \| )?(?P<stage>\w+)\)")
@@ -31,10 +30,10 @@ def model_of(parts: Iterable[Part]) -> Model:
     """What stands at the document's end. A definition that cannot be read, or holds at one k only, is left out."""
     (tidy,), knowledge = surveyed([list(parts)], None)
     Walk(knowledge, None, is_quiet=True).through(tidy)
-    described = list(descriptions(tidy))
-    _declare(described, knowledge)
+    words = described(tidy, {*knowledge.variables.seen, *knowledge.variables.ranges})
+    _declare(words, knowledge)
     knowledge.expansion(None)
-    base, arrays = knowledge.vocabulary.model, _arrays(knowledge, described)
+    base, arrays = knowledge.vocabulary.model, _arrays(knowledge, words)
     spellings = dict(knowledge.reader.names.spellings)
     sizes = [size for array in arrays.values() for _, last in array.axes for size in S(last).free_symbols]
     definitions, meanings = [], _in_order_of_use(knowledge)
@@ -42,48 +41,60 @@ def model_of(parts: Iterable[Part]) -> Model:
     for meaning in meanings:
         # An array that sums to 1 is no formula, but the author may say how it is made of tau.
         is_formula = name_of(meaning.subject) not in arrays or S(meaning.value).has(tau)
-        if is_formula and (lowering := _lowered(meaning.value, knowledge)):
+        if is_formula and (lowering := _lowered(meaning.value, knowledge, words)):
             definitions.append((meaning.subject, _with_calls(lowering.lowered[0], functions)))
             sizes += lowering.model.sizes
             for array in (array for array in lowering.tables.arrays if array.name.startswith("P(")):
                 arrays[array.name] = replace(array, stage_axis=len(array.axes) - 1)
                 spellings[array.name] = _spelt(array.name, spellings)
-    lowerings = (_lowered(premise.claim, knowledge) for premise in knowledge.standing)
+    lowerings = (_lowered(premise.claim, knowledge, words) for premise in knowledge.standing)
     defined = {subject for subject, _ in definitions}
     return base.without(*({name_of(subject) for subject in defined} & set(base.built_in))).extended(
         sizes=[size for size in sizes if size not in defined],
         arrays=arrays.values(),
-        definitions=definitions,
+        definitions=[*_totals(definitions, arrays.values(), words), *definitions],
         assumptions=[_with_calls(lowering.lowered[0], functions) for lowering in lowerings if lowering],
         spellings=[(name, latex) for name, latex in spellings.items() if name not in base.ranks],
     )
 
 
-def _declare(described: Iterable[Description], knowledge: Knowledge) -> None:
+def _declare(words: Described, knowledge: Knowledge) -> None:
     """The tables that only the words explain."""
     formulas = [meaning.value for meaning in knowledge.definitions if meaning.value is not None]
     explained = {name_of(each.subject) for each in knowledge.definitions if made.is_lone(each.subject)}
     explained |= {*knowledge.all_arrays(), *knowledge.vocabulary.names}
-    for description in described:
-        if description.name not in explained and (table := description.declared(formulas)):
-            knowledge.arrays.setdefault(table.name, table)
+    entries = (part for tree in formulas for part in made.parts_of(tree) if isinstance(part, Indexed))
+    for name in sorted({entry.base.name for entry in entries if entry.rank == 2} - explained):
+        if table := words.declared(name, formulas):
+            knowledge.arrays[name] = table
 
 
-def _arrays(knowledge: Knowledge, described: Iterable[Description]) -> dict[str, Array]:
-    """The author's arrays, with the axis of the true stage where a usual letter or the words name it."""
+def _arrays(knowledge: Knowledge, words: Described) -> dict[str, Array]:
+    """The author's arrays, with the axis of the true stage where the words or a usual letter name it."""
     built_in = knowledge.vocabulary.model.ranks
     arrays = {name: array for name, array in knowledge.all_arrays().items() if name not in built_in}
     for factor in (factor for factor in knowledge.factors() if factor.name in arrays):
-        stages = [axis for axis, variable in enumerate(factor.axes) if CONVENTIONAL.get(variable) == DISEASE]
+        stages = [axis for axis, variable in enumerate(factor.axes) if words.is_stage(variable)]
         arrays[factor.name] = replace(arrays[factor.name], stage_axis=stages[0] if len(stages) == 1 else None)
     for name, table in arrays.items():
-        axes = {each.stage_axis for each in described if each.name == name} - {None}
-        if table.stage_axis is None and len(table.axes) == 2 and len(axes) == 1:
-            arrays[name] = replace(table, stage_axis=axes.pop())
+        if len(table.axes) == 2 and (axis := words.stage_axis(name)) is not None:
+            arrays[name] = replace(table, stage_axis=axis)
     return arrays
 
 
-def _lowered(tree: Basic, knowledge: Knowledge) -> Lowering | None:
+def _totals(definitions: list[Definition], arrays: Iterable[Array], words: Described) -> list[Definition]:
+    """An n that only the words call the total is the sum of the one table of counts."""
+    tables = [array for array in arrays if array.holds_counts]
+    if len(tables) != 1:
+        return []
+    used = {part for _, right in definitions for part in unbound(right)} - {left for left, _ in definitions}
+    total = Sum(Indexed(tables[0].name, i, j), (j, *tables[0].axes[1]), (i, *tables[0].axes[0]))
+    return [
+        (part, total) for part in sorted(used, key=str) if str(part).rstrip("_") in words.totals & {"n", "N"}
+    ]
+
+
+def _lowered(tree: Basic, knowledge: Knowledge, words: Described) -> Lowering | None:
     """With its names kept. None if it needs a table other than the author's, or the rates and prevalences."""
     vocabulary = copy(knowledge.vocabulary)
     vocabulary.formulas = {
@@ -93,13 +104,15 @@ def _lowered(tree: Basic, knowledge: Knowledge) -> Lowering | None:
         lowering = Lowering([tree], knowledge, Expansion(Definitions(), vocabulary), to_compute=True)
         names = {name_of(part) for part in made.parts_of(lowering.lowered[0]) if made.is_lone(part)}
         hidden = (name for name in names if name.startswith(("cell_", "P(", "E[")))
-        return None if lowering.stands_for or not all(map(_is_by_stage, hidden)) else lowering
+        return (
+            None if lowering.stands_for or not all(_is_by_stage(name, words) for name in hidden) else lowering
+        )
     return None
 
 
-def _is_by_stage(name: str) -> bool:
+def _is_by_stage(name: str, words: Described) -> bool:
     table = _UNNAMED.fullmatch(name)
-    return bool(table and CONVENTIONAL.get(Symbol(table["stage"])) == DISEASE)
+    return bool(table and words.is_stage(Symbol(table["stage"])))
 
 
 def _spelt(name: str, spellings: Mapping[str, str]) -> str:

@@ -25,6 +25,9 @@ RATES = r"""Let $p_{i|j} = P(T = i \mid D = j)$ and $\pi_j = P(D = j)$ for $i, j
 \[ H = \exp\left( -\sum_{j=1}^{K} \pi_j \log(p_{j|j}) \right) \]
 \[ F_j = \pi_j p_{j|j} \]
 \[ F = \sum_{j=1}^K F_j \]"""
+LETTERS = r"Put $p_{ij} = P(T=i, D=j)$ for $i,j=1,\dots,K$. \[ B = \frac1K \sum_{i=1}^K p_{ii}/p_{i+} \]"
+TOTAL_IN_WORDS = r"""Let $n$ be the sample size, and $n_{ij}$ denote the number of patients with results $i$ and $j$.
+\[ A = \frac1n \sum_{i=1}^K n_{ii} \]"""
 MATTHEWS = r"""Let $p_{ij} = P(T = i, D = j)$ for $i, j = 1, \dots, K$.
 \[ M = \frac{\sum_{i=1}^K p_{ii} - \sum_{i=1}^K p_{i+} p_{+i}}
 {\sqrt{(1 - \sum_{i=1}^K p_{i+}^2)(1 - \sum_{i=1}^K p_{+i}^2)}} \]"""
@@ -59,6 +62,10 @@ def value(expr):
             "B",
             RECALLS.mean(),
         ),
+        (r"Let $T$ denote the true stage and $D$ the diagnosis. " + LETTERS, "B", RECALLS.mean()),
+        (r"The true class $T \in \{1,\dots,K\}$ is known. " + LETTERS, "B", RECALLS.mean()),
+        (r"The last is true stage $K$. " + LETTERS, "B", balanced_accuracy_score(CALLED, TRUTH)),
+        (TOTAL_IN_WORDS, "A", 64 / 105),
         (RATES, "G", RECALLS.prod() ** (1 / 3)),
         (RATES, "H", np.exp(-np.average(np.log(RECALLS), weights=SIZES))),
         (RATES, "F", 64 / 105),
@@ -75,6 +82,8 @@ def test_counts_are_refused_where_shares_cannot_stand_for_them(paper):
     with pytest.raises(nbsym.InputError, match="changes with the number of subjects"):
         nbsym.formula("N*B", using=paper(COUNTED))
     assert nbsym.prove("N == 1", using=paper(COUNTED)).status == "refuted"
+    with pytest.raises(nbsym.InputError, match="which index of p is the true stage"):
+        nbsym.formula("B", using=paper("Let $D$ be the diagnosis. " + LETTERS))
     unoriented = paper(r"Let $n_{ij}$ be the number of subjects in row $i$ and column $j$." + ON_COUNTS)
     with pytest.raises(nbsym.InputError, match="which index of n is the true stage"):
         nbsym.formula("B", using=unoriented)

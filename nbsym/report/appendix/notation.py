@@ -76,7 +76,7 @@ def _stages(
         result, stage = roles.result[0], roles.stage[0]
         joint = "," if roles.is_joint else r" \mid"
         event = f"T = {result}{joint} D = {stage}"
-        meaning = (
+        meaning: list[str | Math] = (
             ["the number of subjects with ", Math(event)] if roles.holds_counts else [Math(f"P({event})")]
         )
         yield from ("Write ", setter.inline(roles.cell(result, stage)), " for ", *meaning, ". ")
