@@ -141,7 +141,8 @@ def _multiplied(sums: Iterable[list[Term]]) -> list[Term]:
 
 def over_one_denominator(node: Node, budget: Budget) -> tuple[list[Term], list[tuple[Node, int]]]:
     """The numerator, and the factors of the denominator. Those that vary with a sum's index stay in its terms."""
-    above, below = _collected(expanded(node, budget)), []
+    below: list[tuple[Node, int]] = []
+    above = _collected(expanded(node, budget))
     while divisors := [
         (factor, -power)
         for term in above
