@@ -10,7 +10,7 @@ from nbsym.data.arrays import Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.columns import is_categorical
 from nbsym.data.setting import Setting
-from nbsym.data.spelling import label_key, listed
+from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import rates
@@ -140,7 +140,7 @@ def make_scorer(
     0.875
     """
     if unknown := options.keys() - vars(SettingOptions()).keys():
-        raise InputError(f"make_scorer has no option {listed(sorted(unknown))}.")
+        raise InputError(f"make_scorer has no option {quoted_list(sorted(unknown))}.")
     valuing = replace(SettingOptions(**options), quantities=[quantity])
     return metrics.make_scorer(_score, valuing=valuing, order=order, greater=greater_is_better)
 

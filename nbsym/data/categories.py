@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.columns import Place, distinct
-from nbsym.data.spelling import MISSING, Key, folded, listed, quoted, shown
+from nbsym.data.spelling import MISSING, Key, folded, quoted, quoted_list, shown
 from nbsym.data.stages import Label, labels_in, pool_keys
 from nbsym.errors import InputError, suggestion
 
@@ -70,7 +70,7 @@ class Labelled:
             elif not label.absent and (column.index == label.position).any():
                 raise InputError(
                     f"{quoted(self.name)} at {self.place(column.first_row(label.position))} holds "
-                    f"{quoted(label.described)}, which is not one of its levels {listed(levels)}."
+                    f"{quoted(label.described)}, which is not one of its levels {quoted_list(levels)}."
                     f"{suggestion(label.text, levels)} Correct it, or name it with --missing."
                 )
         return Column(self.name, table[column.index], tuple(levels))
@@ -86,7 +86,7 @@ class Labelled:
             if not matches:
                 held = list(dict.fromkeys(label.described for label in found if label.key not in MISSING))
                 raise InputError(
-                    f"No row has {quoted(value)} in {quoted(self.name)}, which holds {listed(held)}."
+                    f"No row has {quoted(value)} in {quoted(self.name)}, which holds {quoted_list(held)}."
                     f"{suggestion(value, held[:1000])}"
                 )
             table[matches] = True

@@ -1,4 +1,4 @@
-"""Checking numbers that a user gives as options."""
+"""Checking what a user gives as options."""
 
 from math import inf, isfinite
 from numbers import Integral
@@ -51,3 +51,14 @@ def numbers_within(
 ) -> list[float]:
     """A number or a list of them, each checked as by `number`."""
     return [number(name, value, low, high, strict=strict) for value in numbers(name, values).tolist()]
+
+
+def refuse_reading(where: object, sheet: object = None, **options: object) -> None:
+    """Options for reading a file are refused where they would do nothing."""
+    if sheet is not None:
+        raise InputError(
+            f"--sheet applies to Excel workbooks and R files, and {where} is neither; leave it out."
+        )
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {where}; leave it out.")

@@ -14,7 +14,7 @@ from nbsym.data.frames import mapping_source
 from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_text, listed, quoted
+from nbsym.data.spelling import label_text, quoted, quoted_list
 from nbsym.data.stages import MAX_LABELS, Order
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError, suggestion
@@ -79,7 +79,7 @@ class Cohort(Rows):
         everyone = Rows(whole, missing=missing, keep=keep, levels=levels)
         in_domain = np.flatnonzero(everyone.among(conditions)) if conditions else None
         if in_domain is not None and not len(in_domain):
-            raise InputError(f"No row meets all the conditions on {listed(conditions)}; leave one out.")
+            raise InputError(f"No row meets all the conditions on {quoted_list(conditions)}; leave one out.")
         super().__init__(
             whole if in_domain is None else whole.take(in_domain), missing=missing, keep=keep, levels=levels
         )
@@ -193,10 +193,10 @@ class Cohort(Rows):
         else:
             names = list(dict.fromkeys(map(self.name_of, [columns] if isinstance(columns, str) else columns)))
         if not names:
-            passed = f" Taken for identifiers: {listed(identifiers)}." if identifiers else ""
+            passed = f" Taken for identifiers: {quoted_list(identifiers)}." if identifiers else ""
             raise InputError(
                 "Name at least one numeric marker with --marker (markers= in Python); "
-                f"the columns are {listed(self.names)}.{passed}"
+                f"the columns are {quoted_list(self.names)}.{passed}"
             )
         if self._roles and self.stage in names:
             raise InputError(
@@ -232,8 +232,9 @@ class Cohort(Rows):
         ):
             if side.any() and not np.ptp(self.design.clusters[side]):
                 raise InputError(
-                    f"The subjects in stage {listed(stages)} all lie in one cluster, and a variance needs at least "
-                    "two. Take in more clusters, or leave out --cluster to draw conclusions about this one alone."
+                    f"The subjects in stage {quoted_list(stages)} all lie in one cluster, and a variance needs "
+                    "at least two. Take in more clusters, or leave out --cluster to draw conclusions about this one "
+                    "alone."
                 )
 
     def split_at(self, first_diseased: int) -> Self:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from nbsym.data.axes import role_of_name, split_corner
+from nbsym.data.checks import refuse_reading
 from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.delimited import SEPARATORS, leading_rows, like_r, rows_of
 from nbsym.data.grids import Row, decimals_of
 from nbsym.data.spelling import MISSING, Decimals, folded, is_numeric, label_key, shown, stated_decimals
-from nbsym.data.workbooks import SheetName, is_workbook, refuse_reading, several_sheets, worksheets
+from nbsym.data.workbooks import SheetName, is_workbook, several_sheets, worksheets
 from nbsym.errors import InputError
 
 MAX_MATRIX_BYTES = 1024**2

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.axes import axis_key, is_known, role_of_name, split_corner
+from nbsym.data.checks import refuse_reading
 from nbsym.data.frames import as_pandas, is_frame
 from nbsym.data.grids import Row
 from nbsym.data.layout import LAYOUT, Layout, labels_first, read_layout
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
-from nbsym.data.spelling import folded, is_numeric, label_text, listed, quoted, shown
-from nbsym.data.workbooks import refuse_reading
+from nbsym.data.spelling import folded, is_numeric, label_text, quoted, quoted_list, shown
 from nbsym.errors import InputError
-from nbsym.kernels.checks import ROUNDING
+from nbsym.kernels.checks import SUM_TOLERANCE
 
 _TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
 _PERCENT = re.compile(r"[ ,_]*[(\[]?(in )?(%|(?<![a-z])(per ?cent(age)?|pct))[)\]]?$|^% ?", re.IGNORECASE)
@@ -29,7 +29,9 @@ def read_matrix(source: Any, **options: Any) -> LabelledMatrix:
     """One table from a path or a DataFrame, read with the options of `read_matrices`."""
     matrices = read_matrices(source, **options)
     if len(matrices) > 1:
-        raise InputError(f"One table is needed, but there is one for each of {listed(matrices)}; keep one.")
+        raise InputError(
+            f"One table is needed, but there is one for each of {quoted_list(matrices)}; keep one."
+        )
     return next(iter(matrices.values()))
 
 
@@ -147,7 +149,7 @@ def _in_percent(table: Layout) -> bool:
     signed = [_PERCENT.search(name) is not None for name in table.header[1:]]
     if any(signed) and not all(signed):
         raise InputError(
-            f"Only some columns of {table.where} are percentages ({listed(table.header[1:], 6)}). Keep the counts "
+            f"Only some columns of {table.where} are percentages ({quoted_list(table.header[1:], 6)}). Keep the counts "
             "alone, or give every column a percent sign."
         )
     return all(signed) or "%" in table.spanner
@@ -160,7 +162,9 @@ def _check_header(corner: str, across: list[str], stages: Sequence[str] | None, 
         raise InputError(f"{where} lacks labels on one side, so it could be read transposed. {LAYOUT}")
     counts = all(map(is_numeric, across)) and set(keys) != known and not are_stage_numbers(keys)
     if corner and counts and "stage" not in folded(corner).split():
-        raise InputError(f"{where} begins with the numbers {listed(across, 6)} and not with labels. {LAYOUT}")
+        raise InputError(
+            f"{where} begins with the numbers {quoted_list(across, 6)} and not with labels. {LAYOUT}"
+        )
 
 
 def _check_labels(labels: list[str], axis: str, where: str) -> None:
@@ -198,7 +202,7 @@ def _values(table: Layout, down: list[str], across: list[str], counts: bool) -> 
 def _sums_the_others(values: NDArray[np.float64], at: int) -> bool:
     whole = (values == values.round()).all()
     others = np.delete(values, at, axis=0).sum(axis=0)
-    return np.allclose(others, values[at], rtol=0 if whole else ROUNDING, atol=1e-9)
+    return np.allclose(others, values[at], rtol=0 if whole else SUM_TOLERANCE, atol=1e-9)
 
 
 def _total_named(values: NDArray[np.float64], labels: list[str], where: str) -> int | None:
@@ -209,8 +213,8 @@ def _total_named(values: NDArray[np.float64], labels: list[str], where: str) -> 
         if folded(label) in _TOTALS - {"all"}:  # which can also be a stage or an action
             sums = np.delete(values, at, axis=0).sum(axis=0).round(9)
             raise InputError(
-                f"{quoted(label)} in {where} is {listed(map(shown, values[at]))}, but the cells sum to "
-                f"{listed(map(shown, sums))}. Correct the cells, or remove the total."
+                f"{quoted(label)} in {where} is {quoted_list(map(shown, values[at]))}, but the cells sum to "
+                f"{quoted_list(map(shown, sums))}. Correct the cells, or remove the total."
             )
     return None
 

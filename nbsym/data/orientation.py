@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.axes import Role, axis_key, means_absent, role_of_labels, role_of_name
-from nbsym.data.spelling import Key, folded, listed, quoted
+from nbsym.data.spelling import Key, folded, quoted, quoted_list
 from nbsym.errors import InputError
-from nbsym.kernels.checks import ROUNDING
+from nbsym.kernels.checks import SUM_TOLERANCE
 
 _NAME_THE_ROWS = (
     "Write 'result' in the top left cell if each row is a test result or an action, or 'true stage' if each "
@@ -78,7 +78,7 @@ def _check_first_stage(matrix: LabelledMatrix, positive_first: bool, where: str)
             else "As read it is worse than chance"
         )
         raise InputError(
-            f"It is not clear which of the stages {listed(matrix.stages)} in {where} is the disease-free one. "
+            f"It is not clear which of the stages {quoted_list(matrix.stages)} in {where} is the disease-free one. "
             f"{reason}, so list the stages from disease-free to most severe with --order (order= in Python)."
         )
 
@@ -108,7 +108,7 @@ def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
         )
     if folded(rows.name) == "stage" and _role_by_labels(rows, columns) == "results":
         raise InputError(
-            f"{where} names its rows 'stage', but their labels ({listed(rows.labels, 6)}) and those of the "
+            f"{where} names its rows 'stage', but their labels ({quoted_list(rows.labels, 6)}) and those of the "
             f"columns suggest the reverse. {_NAME_THE_ROWS}"
         )
     return _role_of_rows(of_rows, of_columns)
@@ -138,13 +138,13 @@ def _role_by_content(
             f"The rows of {where} sum to 1 and its columns do not, so it looks transposed. {_NAME_THE_ROWS}"
         )
     raise InputError(
-        f"{where} could be read either way: nothing says whether its rows ({listed(rows.labels, 6)}) or its "
-        f"columns ({listed(columns.labels, 6)}) are the true stages. {_NAME_THE_ROWS}"
+        f"{where} could be read either way: nothing says whether its rows ({quoted_list(rows.labels, 6)}) or its "
+        f"columns ({quoted_list(columns.labels, 6)}) are the true stages. {_NAME_THE_ROWS}"
     )
 
 
 def _sum_to_one(values: NDArray[np.float64], axis: int) -> bool:
-    return bool(((values >= 0) & (values <= 1)).all() and (abs(values.sum(axis) - 1) <= ROUNDING).all())
+    return bool(((values >= 0) & (values <= 1)).all() and (abs(values.sum(axis) - 1) <= SUM_TOLERANCE).all())
 
 
 def _matched(labels: list[str], stages: Sequence[str], axis: str, where: str) -> list[int]:
@@ -152,8 +152,8 @@ def _matched(labels: list[str], stages: Sequence[str], axis: str, where: str) ->
     keys = [axis_key(stage) for stage in stages]
     if len(keys) != len(labels) or set(keys) != set(position):
         raise InputError(
-            f"The {axis} of {where} are its true stages, labelled {listed(labels)}, but the stages are "
-            f"{listed(stages)}. Use those labels, in any order. {_NAME_THE_ROWS}"
+            f"The {axis} of {where} are its true stages, labelled {quoted_list(labels)}, but the stages are "
+            f"{quoted_list(stages)}. Use those labels, in any order. {_NAME_THE_ROWS}"
         )
     return [position[key] for key in keys]
 
@@ -165,7 +165,7 @@ def _own_order(labels: list[str], role: Role, where: str) -> list[int]:
     if len(numbers) == len(labels):
         if role == "stages" and not are_stage_numbers(numbers):
             raise InputError(
-                f"The stages of {where} would be {listed(labels)}, which look like data. Label both axes, or "
+                f"The stages of {where} would be {quoted_list(labels)}, which look like data. Label both axes, or "
                 "give the stages with --order."
             )
         rising = sorted(written, key=numbers.__getitem__)

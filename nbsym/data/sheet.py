@@ -19,11 +19,11 @@ from nbsym.data.spelling import (
     folded,
     is_numeric,
     label_key,
-    listed,
     means_no_value,
     missing_keys,
     name_key,
     quoted,
+    quoted_list,
     shown,
 )
 from nbsym.data.stages import Order, Stages, encode_stages
@@ -53,7 +53,7 @@ def unknown_column(column: str, names: Sequence[str], where: str) -> InputError:
     garbled = not column.isascii() and not "".join(known).isascii()
     return InputError(
         f"There is no column {quoted(column)} in {where}.{suggestion(column, known)} "
-        f"The columns are {listed(known, 30)}.{' If they are garbled, give --encoding.' if garbled else ''}"
+        f"The columns are {quoted_list(known, 30)}.{' If they are garbled, give --encoding.' if garbled else ''}"
     )
 
 

@@ -148,7 +148,7 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def listed(labels: Iterable[str], limit: int = 20) -> str:
+def quoted_list(labels: Iterable[str], limit: int = 20) -> str:
     found = list(labels)
     more = f" and {len(found) - limit:,} more" if len(found) > limit else ""
     return ", ".join(map(quoted, found[:limit])) + more

@@ -16,9 +16,9 @@ from nbsym.data.spelling import (
     comma_separated,
     label_key,
     label_text,
-    listed,
     missing_keys,
     quoted,
+    quoted_list,
     shown,
 )
 from nbsym.errors import InputError, suggestion
@@ -98,7 +98,7 @@ def encode_stages(
         pools = parse_order(order, whole={key for label in found for key in label.keys})
     stage_of = {label_key(cell): stage for stage, pool in enumerate(pools) for cell in pool}
     if both := [shown(cell) for pool in pools for cell in pool if label_key(cell) in codes]:
-        raise InputError(f"{listed(both)} is both in --order and in --missing; take it out of one.")
+        raise InputError(f"{quoted_list(both)} is both in --order and in --missing; take it out of one.")
 
     table = _stage_table(found, stage_of, column, name, place or place_in(labels), pools)
     if order is None:
@@ -108,11 +108,11 @@ def encode_stages(
     else:
         names = ["|".join(pool) for pool in pools]
     if empty := [names[stage] for stage in sorted(set(range(len(pools))) - set(table[occurs].tolist()))]:
-        held = listed(
+        held = quoted_list(
             dict.fromkeys(label.described for label in found if occurs[label.position] and label.described)
         )
         raise InputError(
-            f"No subject has the stage {listed(empty)}; {quoted(name)} holds {held or 'no stage'}. "
+            f"No subject has the stage {quoted_list(empty)}; {quoted(name)} holds {held or 'no stage'}. "
             "Give an --order without it, or pool it with a neighbour as in 'a|b,c'."
         )
     return Stages(names, _looked_up(table, column.index))
@@ -140,7 +140,7 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
     if not 2 <= len(pools) <= MAX_LABELS:
         raise InputError(
             f"The order must name at least two stages and at most {MAX_LABELS}, with commas between them; "
-            f"got {listed('|'.join(pool) for pool in pools) or 'none'}."
+            f"got {quoted_list('|'.join(pool) for pool in pools) or 'none'}."
         )
     return pools
 
@@ -158,7 +158,7 @@ def _natural_order(found: list[Label], name: str, ordered: bool) -> list[list[st
     numbers = sorted(label.key for label in unique if isinstance(label.key, float))
     if not ordered:
         unique.sort(key=lambda label: label.key if isinstance(label.key, float) else np.inf)
-    holds = f"{quoted(name)} holds {listed(label.described for label in unique) or 'no stage'}"
+    holds = f"{quoted(name)} holds {quoted_list(label.described for label in unique) or 'no stage'}"
     if len(unique) < 2:
         raise InputError(f"At least two stages are needed, but {holds}{' only' if unique else ''}.")
     if len(unique) > MAX_LABELS:
@@ -199,9 +199,9 @@ def _stage_table(
         first = outside[0]
         hint = suggestion(first.alias or first.text, (cell for pool in pools for cell in pool))
         raise InputError(
-            f"{quoted(name)} holds {listed(dict.fromkeys(label.described for label in outside))} "
+            f"{quoted(name)} holds {quoted_list(dict.fromkeys(label.described for label in outside))} "
             f"(first at {place(column.first_row(first.position))}), which the order "
-            f"{listed('|'.join(pool) for pool in pools)} lacks.{hint} "
+            f"{quoted_list('|'.join(pool) for pool in pools)} lacks.{hint} "
             "Add each to --order, or name it with --missing to leave those rows out."
         )
     return table
@@ -222,5 +222,5 @@ def split_index(stages: Sequence[str], split: Any) -> int:
         if label_key(split) in (label_key(stage), label_key(stage.split("|")[0])):
             return at
     raise InputError(
-        f"split names the mildest stage that counts as diseased, one of {listed(stages[1:])}; got {split!r}."
+        f"split names the mildest stage that counts as diseased, one of {quoted_list(stages[1:])}; got {split!r}."
     )

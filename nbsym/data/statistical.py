@@ -10,7 +10,7 @@ from typing import Any
 from nbsym.data.decoding import decode
 from nbsym.data.frames import frame_source, is_frame
 from nbsym.data.sheet import Source
-from nbsym.data.spelling import listed, name_key
+from nbsym.data.spelling import name_key, quoted_list
 from nbsym.data.workbooks import SheetName
 from nbsym.errors import InputError
 
@@ -75,7 +75,7 @@ def r_source(path: Path, stage: str, chosen: SheetName) -> Source:
     else:
         names = [name for name in frames if name == str(chosen)]
     if len(names) != 1 and (len(frames) > 1 or chosen is not None):
-        raise InputError(f"The data frames in {path} are {listed(frames)}; choose one with --sheet.")
+        raise InputError(f"The data frames in {path} are {quoted_list(frames)}; choose one with --sheet.")
     return replace(frame_source(frames[(names or [*frames])[0]]), place=_from_one, index=None)
 
 

@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nbsym.data.checks import refuse_reading
 from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.delimited import delimited_source
 from nbsym.data.frames import memory_source
 from nbsym.data.sheet import Sheet, Source
 from nbsym.data.spelling import comma_separated, stated_decimals
 from nbsym.data.statistical import is_r_file, is_statistical, r_source, statistical_source
-from nbsym.data.workbooks import SheetName, is_workbook, refuse_reading, workbook_source
+from nbsym.data.workbooks import SheetName, is_workbook, workbook_source
 from nbsym.errors import InputError
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from nbsym.data.decoding import MAX_FILE_BYTES
 from nbsym.data.grids import Block, Row, find_header, grid_source, no_header
 from nbsym.data.sheet import Source
-from nbsym.data.spelling import listed, name_key, quoted
+from nbsym.data.spelling import name_key, quoted, quoted_list
 from nbsym.errors import InputError, suggestion
 
 _SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -21,17 +21,6 @@ SheetName = str | int | None
 
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
-
-
-def refuse_reading(where: object, sheet: SheetName = None, **options: object) -> None:
-    """Options for reading a file are refused where they would do nothing."""
-    if sheet is not None:
-        raise InputError(
-            f"--sheet applies to Excel workbooks and R files, and {where} is neither; leave it out."
-        )
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} does not apply to {where}; leave it out.")
 
 
 def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[Row]]:
@@ -75,7 +64,9 @@ def _cells(sheet: Any) -> list[list[Any]]:
 
 
 def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError:
-    return InputError(f"The sheets {listed(names)} of {where} each hold {holding}; choose one with --sheet.")
+    return InputError(
+        f"The sheets {quoted_list(names)} of {where} each hold {holding}; choose one with --sheet."
+    )
 
 
 def workbook_source(
@@ -93,7 +84,7 @@ def workbook_source(
     headers = {name: header for name, rows in sheets.items() if (header := find_header(rows, columns))}
     if not headers:
         name = max(sheets, key=lambda name: len(sheets[name]))
-        others = f" No other sheet has it: {listed(sheets)} were searched." if len(sheets) > 1 else ""
+        others = f" No other sheet has it: {quoted_list(sheets)} were searched." if len(sheets) > 1 else ""
         raise InputError(f"{no_header(columns[0], sheets[name][:20], _title(name, where))}{others}")
     most = max(header.held for header in headers.values())
     name, *rivals = (name for name, header in headers.items() if header.held == most)
@@ -117,5 +108,5 @@ def _named(sheet: str | int, names: list[str], where: str) -> str:
             return name
     raise InputError(
         f"There is no sheet {quoted(text)} in {where}.{suggestion(text, names)} "
-        f"The sheets, numbered from 1, are {listed(names)}."
+        f"The sheets, numbered from 1, are {quoted_list(names)}."
     )

@@ -10,9 +10,10 @@ from nbsym.data.arrays import Counts, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Bootstrap, Plan
-from nbsym.inference.tables import Table, including, influences
-from nbsym.inference.validation import Validation
-from nbsym.rules.rule import Fit, Refits, Rule, rates
+from nbsym.inference.tables import ClassificationTable, including, influences
+from nbsym.inference.validation import CrossValidation
+from nbsym.rules.refits import Refits
+from nbsym.rules.rule import Fit, Rule, rates
 from nbsym.rules.targets import Target
 
 
@@ -24,7 +25,7 @@ class TargetMet:
 
     @classmethod
     def of(
-        cls, target: Target, fit: Fit, setting: Setting, validation: Validation | None = None
+        cls, target: Target, fit: Fit, setting: Setting, validation: CrossValidation | None = None
     ) -> "TargetMet":
         met = bool(target.met_by(fit.observed_tau[None], setting)[0])
         if validation is None:
@@ -40,12 +41,12 @@ class Assessment:
     fit: Fit
     setting: Setting  # with the rule's own results
     table: (
-        Table | None
+        ClassificationTable | None
     )  # how the fitted rule classifies new subjects, at best guess; None if sizes are unknown
     validated_tau: Floats | None = None  # held out, and so an average over the folds' rules
     cut_intervals: Floats | None = None
     direction_agreement: float | None = None  # the share of folds that chose the reported direction
-    validation: Validation | None = None  # where the rule was fitted again
+    validation: CrossValidation | None = None  # where the rule was fitted again
     targets: tuple[TargetMet, ...] = ()
 
     @property
@@ -82,7 +83,7 @@ def assess(
     setting = rule.judged_in(setting)
     fit = rule.fit(cohort, setting)
     targets = rule.targets(setting)
-    found = apparent(fit, setting, cohort)
+    found = assess_fit(fit, setting, cohort)
     found = replace(found, targets=tuple(TargetMet.of(target, fit, setting) for target in targets))
     table = found.table
     if not plan.resamples or table is None:
@@ -90,9 +91,9 @@ def assess(
     if not rule.learns:
         fixed = None if fit.cuts is None else np.stack([fit.cuts, fit.cuts], axis=-1)
         return replace(found, validated_tau=table.tau, cut_intervals=fixed)
-    subjects = present(rule, cohort)
+    subjects = complete_cases(rule, cohort)
     refitter = rule.refitter(subjects, setting)
-    validation = Validation.of(refitter, subjects, setting, plan, advance)
+    validation = CrossValidation.of(refitter, subjects, setting, plan, advance)
     deviations, replicates = validation.deviations, None
     corrected = validation.corrected_tau(fit, rule.maximises(setting), setting.rho)
     table = replace(table, tau=corrected, refitting=deviations.T @ deviations)
@@ -113,26 +114,29 @@ def assess(
     )
 
 
-def apparent(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assessment:
+def assess_fit(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assessment:
     spans = fit.plausible_cuts
     if spans is None and fit.cuts is not None and "search" not in fit.parameters:
         spans = np.stack([fit.cuts, fit.cuts], axis=-1)
     return Assessment(
-        fit, setting, Table.of(fit, cohort, setting.split) if fit.counts.any() else None, cut_intervals=spans
+        fit,
+        setting,
+        ClassificationTable.of(fit, cohort, setting.split) if fit.counts.any() else None,
+        cut_intervals=spans,
     )
 
 
-def published(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
+def assess_table(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
     """The counts are all zero where they are unknown."""
-    return apparent(Fit(counts, tau), setting)
+    return assess_fit(Fit(counts, tau), setting)
 
 
-def present(rule: Rule, cohort: Cohort) -> Cohort:
+def complete_cases(rule: Rule, cohort: Cohort) -> Cohort:
     subjects = rule.present(cohort)
     return cohort if subjects.all() else cohort.subset(subjects)
 
 
-def _with_replicates(table: Table, replicates: Refits) -> Table:
+def _with_replicates(table: ClassificationTable, replicates: Refits) -> ClassificationTable:
     """Unlike linearisation, replicates show how much rests on a cluster that holds most of a stage."""
     if table.design is None:
         return table

@@ -46,7 +46,7 @@ class Calibration:
         """A given prevalence reweights the stages to it, as case-control data need."""
         subjects = cohort.subset(~np.isnan(risks))
         risks, ill = risks[~np.isnan(risks)], subjects.codes >= setting.split
-        sample = _Sample.of(subjects, setting)
+        sample = _WeightedSubjects.of(subjects, setting)
         weights, uncertain = sample.weights, (risks > 0) & (risks < 1)
         ratio = weights @ ill / (weights @ risks)
         ratio_moves = weights * (ill - ratio * risks) / (weights @ risks)
@@ -78,7 +78,7 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class _Sample:
+class _WeightedSubjects:
     cohort: Cohort
     weights: Floats
     stages_fixed: bool
@@ -128,7 +128,7 @@ def _logistic(columns: Floats, offset: Floats, ill: Flags, weights: Floats) -> t
     return np.full(columns.shape[1], np.nan), np.full(columns.T.shape, np.nan)
 
 
-def _risk_groups(risks: Floats, ill: Flags, sample: _Sample) -> list[RiskGroup]:
+def _risk_groups(risks: Floats, ill: Flags, sample: _WeightedSubjects) -> list[RiskGroup]:
     count = int(np.clip(len(risks) // FEWEST_IN_A_GROUP, 2, MOST_GROUPS))
     numbers = np.searchsorted(np.quantile(risks, np.arange(1, count) / count), risks)
     groups = []

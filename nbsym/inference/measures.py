@@ -11,7 +11,7 @@ from nbsym.algebra.quantity import PROBABILITY, RATIO
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment
-from nbsym.inference.tables import Table, including
+from nbsym.inference.tables import ClassificationTable, including
 
 _TABLES_AT_ONCE = 1000
 _BENEFITS = ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility")
@@ -106,7 +106,7 @@ def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
     tables = [found.table for found in alike if found.table is not None]
     if not tables:
         return arrays
-    errors, intervals = Table.stacked(tables).errors_and_intervals(setting, setting.names)
+    errors, intervals = ClassificationTable.stacked(tables).errors_and_intervals(setting, setting.names)
     for kind in ("validated", "corrected") if "validated" in arrays else ("estimates",):
         intervals = including(intervals, arrays[kind])
     # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.

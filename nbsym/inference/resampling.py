@@ -11,7 +11,7 @@ from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.kernels.blocks import on_threads
-from nbsym.rules.rule import Refits, Refitter, Resamples
+from nbsym.rules.refits import Refits, Refitter, Resamples
 
 FOLDS = 5
 WEIGHTS_IN_A_BATCH = 1 << 18

@@ -14,7 +14,7 @@ from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.markers import Marker
-from nbsym.inference.tables import Table
+from nbsym.inference.tables import ClassificationTable
 
 GROUPS = ("Controls", "Cases")
 VARIANCES = ("obuchowski", "continuous")
@@ -172,7 +172,9 @@ class GainAim:
             replace(self.test.setting, subjects_behind_rho=1 if consecutive else None),
         )
         sizes = np.where(shares > 0, shares, np.inf)  # a stage that never occurs adds nothing
-        error = Table(tau, sizes, np.ones(len(tau), bool)).standard_errors(setting, [self.quantity])[0]
+        error = ClassificationTable(tau, sizes, np.ones(len(tau), bool)).standard_errors(
+            setting, [self.quantity]
+        )[0]
         return _for_precision(float(error) ** 2, self.half_width, self.alpha)
 
 

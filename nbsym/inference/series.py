@@ -8,7 +8,7 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Quantities, Setting
-from nbsym.inference.tables import Table
+from nbsym.inference.tables import ClassificationTable
 from nbsym.rules.rule import rates
 
 
@@ -25,7 +25,7 @@ class TableSeries:
 
     def intervals(self, setting: Setting, names: Quantities, r: Floats | None = None) -> Floats:
         """(names, tables, 2). `r` gives each table its own."""
-        table = Table(self.tau, self.totals.sum(axis=-2), self.possible)
+        table = ClassificationTable(self.tau, self.totals.sum(axis=-2), self.possible)
         if self.cohort is not None and self.cohort.design and self.results_in:
             table = table.in_design(map(self.results_in, range(len(self.totals))), self.cohort, setting.split)
         return table.intervals(

@@ -15,7 +15,7 @@ from nbsym.inference.assessment import Assessment, assess
 from nbsym.inference.measures import measures
 from nbsym.inference.resampling import Plan
 from nbsym.inference.sampling import critical_value
-from nbsym.inference.tables import Table
+from nbsym.inference.tables import ClassificationTable
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Unusable
 from nbsym.rules.smooth import true_classification
@@ -77,7 +77,9 @@ def run_studies(scenario: Scenario, studies: range, optimum: Floats) -> Floats:
         if "validated" in arrays:
             validated[: len(asked)] = [measured.value(name) for name in asked]
         low[:], high[:] = np.vstack([arrays["intervals"], np.asarray(found.cut_intervals)]).T
-        delta_width[: len(asked)] = 2 * critical * Table.of(fit).standard_errors(found.setting, asked)
+        delta_width[: len(asked)] = (
+            2 * critical * ClassificationTable.of(fit).standard_errors(found.setting, asked)
+        )
     return outcomes
 
 

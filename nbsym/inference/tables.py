@@ -33,7 +33,7 @@ class DesignCovariance:
 
 
 @dataclass(frozen=True)
-class Table:
+class ClassificationTable:
     """Rates of each result in each stage. Leading axes hold several tables."""
 
     tau: Floats  # (..., results, k)
@@ -43,14 +43,14 @@ class Table:
     refitting: Floats | None = None  # (..., cells, cells): what choosing the rule adds to tau's covariance
 
     @classmethod
-    def of(cls, fit: Fit, cohort: Cohort | None = None, split: int = 1) -> "Table":
+    def of(cls, fit: Fit, cohort: Cohort | None = None, split: int = 1) -> "ClassificationTable":
         """The table of the subjects whom the fitted rule classifies."""
         table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
         if cohort is None or cohort.design is None or fit.rule is None:
             return table
         return table.in_design([fit.rule.classify(cohort)], cohort, split)
 
-    def in_design(self, each: Iterable[Integers], cohort: Cohort, split: int) -> "Table":
+    def in_design(self, each: Iterable[Integers], cohort: Cohort, split: int) -> "ClassificationTable":
         """With the covariance that the cohort's design gives it.
 
         `each` has the subjects' results in each of its tables. The same subjects, marked -1, have none in all.
@@ -73,7 +73,7 @@ class Table:
         return replace(self, sizes=np.array(sizes), design=covariance)
 
     @classmethod
-    def stacked(cls, tables: Sequence["Table"]) -> "Table":
+    def stacked(cls, tables: Sequence["ClassificationTable"]) -> "ClassificationTable":
         """All or none were refitted, and only a lone table may have a design."""
         names = ("tau", "sizes", "possible")
         parts = {name: np.array([getattr(table, name) for table in tables]) for name in names}
@@ -148,7 +148,7 @@ class Table:
             ends += wald_interval(value, spread, critical, bounds)
         return errors[0], np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
 
-    def with_padded(self, setting: Setting) -> list["Table"]:
+    def with_padded(self, setting: Setting) -> list["ClassificationTable"]:
         """This table and, if a cell is sparse, the one with `padded_counts`."""
         counts = self.tau * self.sizes[..., None, :]
         padded = padded_counts(counts, self.possible, setting.first_positive)

@@ -12,11 +12,12 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Folds, Plan
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.rule import Fit, Refitter, rates
+from nbsym.rules.refits import Refitter
+from nbsym.rules.rule import Fit, rates
 
 
 @dataclass(frozen=True)
-class Validation:
+class CrossValidation:
     """Tables of weighted counts, (fits, results, k)."""
 
     train: Floats
@@ -27,7 +28,7 @@ class Validation:
     @classmethod
     def of(
         cls, refitter: Refitter, cohort: Cohort, setting: Setting, plan: Plan, advance: Advance | None = None
-    ) -> "Validation":
+    ) -> "CrossValidation":
         folds = Folds(cohort, setting)
         refits = plan.refits(refitter, folds, advance)
         held_out = refits.whole - refits.train

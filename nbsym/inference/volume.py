@@ -19,8 +19,8 @@ from nbsym.inference.resampling import WEIGHTS_IN_A_BATCH, Folds, Plan, Replicat
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import wald_interval
 from nbsym.kernels.blocks import on_threads
-from nbsym.rules.grouping import distinct, sizes_of
-from nbsym.rules.rule import Resamples
+from nbsym.rules.grouping import runs_of, sizes_of
+from nbsym.rules.refits import Resamples
 
 REPLICATES = 1000
 REPLICATED_UP_TO = 100_000  # subjects
@@ -74,7 +74,7 @@ def estimate_and_error(marker: Sorted, cohort: Cohort, direction: str) -> tuple[
 def _replicated_volumes(marker: Sorted, cohort: Cohort, direction: str) -> Floats:
     """In Rao and Wu's replicates. Their seed is fixed, so that every command gives the same interval."""
     turn = slice(None, None, 1 if direction == "higher" else -1)
-    values, ends = zip(*map(distinct, marker.groups[turn]), strict=True)
+    values, ends = zip(*map(runs_of, marker.groups[turn]), strict=True)
     links = [(under, (later, earlier)) for under, _, earlier, later in starmap(_link, pairwise(values))]
     bootstrap, rng = (
         ReplicateWeights(cohort.subset(np.concatenate(marker.rows[turn]))),
@@ -111,7 +111,7 @@ def subject_influences(marker: Sorted, cohort: Cohort, direction: str) -> tuple[
     turn = slice(None, None, 1 if direction == "higher" else -1)
     weights = np.ones(len(cohort)) if cohort.weights is None else cohort.weights
     members = marker.rows[turn]
-    values, ends = zip(*map(distinct, marker.groups[turn]), strict=True)
+    values, ends = zip(*map(runs_of, marker.groups[turn]), strict=True)
     ties = [np.diff(end, prepend=0) for end in ends]
     own = [weights[rows] / weights[rows].sum() for rows in members]
     shares = [np.add.reduceat(part, end - run) for part, end, run in zip(own, ends, ties, strict=True)]
@@ -136,7 +136,7 @@ def placements(groups: Groups) -> list[Placements]:
     values, shares = [], []
     for group in groups:
         if (group[1:] == group[:-1]).any():
-            levels, ends = distinct(group)
+            levels, ends = runs_of(group)
             values.append(levels)
             shares.append(np.diff(ends, prepend=0) / len(group))
         else:

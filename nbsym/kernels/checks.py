@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nbsym.errors import InputError
 
-ROUNDING = 0.02  # how far from 1 probabilities printed to two decimals may sum
+SUM_TOLERANCE = 0.02  # how far from 1 probabilities printed to two decimals may sum
 _NOISE = 1e-6  # leaves room for rounding below 0 and for finite differences
 
 
@@ -44,7 +44,7 @@ class Constraints:
                 return inputs[name][tuple(place for _, place in sorted(at))]
 
             def of_total(at: Any) -> Any:
-                return ROUNDING * (1 - 1e-9) - abs(over(total, name, summed, entry, at) - 1)
+                return SUM_TOLERANCE * (1 - 1e-9) - abs(over(total, name, summed, entry, at) - 1)
 
             axes, summed = list(range(len(inputs[name].shape))), list(self.totals.get(name, ()))
             signs = [over(lowest, name, axes, entry) + _NOISE] if name in self.nonnegative else []
@@ -58,11 +58,11 @@ def _require_total_of_one(name: str, values: NDArray[np.float64], axes: tuple[in
     sums: Any = values
     for axis in sorted(axes, reverse=True):
         sums = sum(np.moveaxis(sums, axis, 0))  # far faster than `np.sum` along so short an axis
-    wrong = np.asarray(sums)[np.abs(sums - 1) > ROUNDING]
+    wrong = np.asarray(sums)[np.abs(sums - 1) > SUM_TOLERANCE]
     if not wrong.size:
         return
     if name != "tau":
         raise InputError(f"{name} must sum to 1, but one sum is {wrong[0]:g}.")
-    transposed = np.allclose(values.sum(axis=1), 1, atol=ROUNDING)
+    transposed = np.allclose(values.sum(axis=1), 1, atol=SUM_TOLERANCE)
     hint = " Its rows do, so it looks transposed: rows are results, columns are stages." * transposed
     raise InputError(f"each column of tau must sum to 1, but one sum is {wrong[0]:g}.{hint}")

@@ -5,13 +5,14 @@ from dataclasses import replace
 from math import isclose, nan
 from pathlib import Path
 
-from nbsym.inference.findings import Findings, MarkerResult
-from nbsym.report.evaluation.brevity import fitted
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
+from nbsym.report.evaluation.brevity import abridged
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, estimate, prevalence
 from nbsym.report.names import counted, estimate_of, listed, plain_name
 from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
-from nbsym.rules.development import Development, Figure
+from nbsym.rules.development import Development, SavedEstimate
 
 _SAME_PREVALENCE = 0.01
 _BEFORE = {"cross-validated": "cross-validated", "apparent": "not validated", "as given": "as a given rule"}
@@ -45,7 +46,7 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
         methods=f"The rule {first.name} was {history} in {subjects} ({sizes}), and was applied unchanged. "
         + summary.methods,
     )
-    return fitted(changed, len(found.ranking))
+    return abridged(changed, len(found.ranking))
 
 
 def _then_and_now(marker: MarkerResult, development: Development, *, alone: bool) -> list[str]:
@@ -96,8 +97,8 @@ def _rows(marker: MarkerResult, development: Development) -> list[Sequence[Cell]
     return rows
 
 
-def _cell(name: str, figure: Figure | None) -> Estimate:
-    parts = (None,) * 3 if figure is None else (figure.value, figure.low, figure.high)
+def _cell(name: str, saved: SavedEstimate | None) -> Estimate:
+    parts = (None,) * 3 if saved is None else (saved.value, saved.low, saved.high)
     value, *interval = (nan if part is None else part for part in parts)
     return estimate_of(name, value, interval)
 

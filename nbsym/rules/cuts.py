@@ -1,9 +1,8 @@
 """Ordered cuts on one marker: chosen from the subjects, or given."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, ClassVar, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -14,104 +13,29 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_key, listed
+from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError, require_choice
-from nbsym.rules.bags import Bags
+from nbsym.rules.candidates import FULL_UP_TO, candidates_of_many
 from nbsym.rules.criterion import YOUDEN, Criterion
-from nbsym.rules.empirical import EmpiricalSearch, fit_ladder
-from nbsym.rules.grouping import classify, edges, running_totals, sizes_of
-from nbsym.rules.ladders import FULL_UP_TO, wide_ladder
+from nbsym.rules.empirical import EmpiricalSearch, fit_among
+from nbsym.rules.fitted_cuts import FittedCuts, with_two_results
+from nbsym.rules.grouping import edges, running_totals, sizes_of
 from nbsym.rules.objective import Objective
-from nbsym.rules.rule import (
-    Fit,
-    FittedRule,
-    Refits,
-    Refitter,
-    Resamples,
-    Rule,
-    TargetUnmet,
-    Unusable,
-    require_every_stage,
+from nbsym.rules.refits import Refits, Refitter, Resamples
+from nbsym.rules.resampled_stage import ResampledStage
+from nbsym.rules.rule import Fit, Rule, TargetUnmet, Unusable, require_every_stage
+from nbsym.rules.search import (
+    AT_CUT,
+    DIRECTIONS,
+    METHODS,
+    SMOOTH_METHODS,
+    Search,
+    Searcher,
+    checked_distributions,
 )
-from nbsym.rules.search import AT_CUT, DIRECTIONS, METHODS, SMOOTH_METHODS, Search, Searcher
 from nbsym.rules.targets import Target, unmet
 
 LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
-TWO_RESULTS = ("negative", "positive")
-
-
-def with_two_results(setting: Setting) -> Setting:
-    """For a test of the stages from the split up, such as one cut among three stages; a matrix keeps its actions."""
-    if len(setting.utility) == 2 or setting.matrix_given:
-        return setting
-    return setting.for_results(TWO_RESULTS, setting.utility[[0, -1]])
-
-
-def check_cuts(cuts: Sequence[float], direction: str, at_cut: str, labels: Sequence[str]) -> None:
-    """What a saved rule must satisfy."""
-    require_choice("direction", direction, ("higher", "lower"))
-    require_choice("at_cut", at_cut, AT_CUT)
-    if not cuts or len(set(labels)) != len(labels) or len(labels) != len(cuts) + 1:
-        raise InputError("A rule needs distinct labels, and a cut between each label and the next.")
-    if list(cuts) != sorted(cuts, reverse=direction == "lower"):
-        raise InputError(f"The cuts are not in the order of the direction {direction}.")
-
-
-def remembered_targets(require: str | None, setting: Setting) -> list[Target]:
-    with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
-        return [] if require is None else [Target.read(require, setting)]
-    return []
-
-
-@dataclass(frozen=True)
-class FittedCuts(FittedRule):
-    kind: ClassVar[str] = "cuts"
-
-    column: str
-    cuts: tuple[float, ...]  # in the order of the results
-    direction: str
-    at_cut: str
-    labels: tuple[str, ...]
-    levels: tuple[str, ...] | None = None  # of a text column, whose values are then 0, 1, 2...
-    require: str | None = None  # the claim that the cuts were chosen to meet
-
-    def __post_init__(self) -> None:
-        check_cuts(self.cuts, self.direction, self.at_cut, self.labels)
-
-    @property
-    def columns(self) -> Sequence[str]:
-        return (self.column,)
-
-    @property
-    def cut_levels(self) -> list[str | None] | None:
-        """For a text column, the first level past each cut; None where no level is."""
-        if self.levels is None:
-            return None
-        places = np.arange(len(self.levels))[:: 1 if self.direction == "higher" else -1]
-        results = classify(places, np.array(self.cuts), self.direction == "higher", self.at_cut)
-        return [
-            next((self.levels[at] for at in places[results > cut]), None) for cut in range(len(self.cuts))
-        ]
-
-    def judged_in(self, setting: Setting) -> Setting:
-        return super().judged_in(with_two_results(setting) if self.labels == TWO_RESULTS else setting)
-
-    def targets(self, setting: Setting) -> list[Target]:
-        return remembered_targets(self.require, setting)
-
-    def classify(self, rows: Rows) -> Integers:
-        values = rows.numbers(self.column, levels=self.levels)
-        results = classify(values, np.array(self.cuts), self.direction == "higher", self.at_cut)
-        results[np.isnan(values)] = -1
-        return results
-
-    def marker(self, cohort: Cohort) -> Sorted:
-        if self.levels is None:
-            return cohort.sorted(self.column)
-        return Sorted(cohort.numbers(self.column, levels=self.levels), cohort.codes, cohort.k)
-
-    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
-        return Fit.of(self, cohort, setting, cuts=np.array(self.cuts), higher=self.direction == "higher")
 
 
 @dataclass(frozen=True)
@@ -224,7 +148,7 @@ class Cuts(Rule):
             if filled[at] and all(getattr(rule, name) is getattr(first, name) for name in options)
         ]
         fits = (
-            fit_ladder(wide_ladder(values[alike], codes, len(setting.rho)), search, setting.rho)
+            fit_among(candidates_of_many(values[alike], codes, len(setting.rho)), search, setting.rho)
             if alike
             else []
         )
@@ -307,7 +231,7 @@ class Cuts(Rule):
         given = list(self.at) if isinstance(self.at, list | tuple | np.ndarray) else [self.at]
         if any(label_key(cut) not in places for cut in given):
             raise InputError(
-                f"A cut of {self.column!r} is the first level past it, one of {listed(levels)}; got {self.at!r}."
+                f"A cut of {self.column!r} is the first level past it, one of {quoted_list(levels)}; got {self.at!r}."
             )
         return np.array([places[label_key(cut)] for cut in given], dtype=np.float64)
 
@@ -317,10 +241,10 @@ class Cuts(Rule):
         running = running_totals(groups, sorted_weights(marker, cohort))
 
         def refit(resamples: Resamples) -> Refits:
-            bags = [Bags.of(resamples.weights, members) for members in rows]
-            cuts, higher = searcher.refit(bags, resamples.rho)
+            stages = [ResampledStage.of(resamples.weights, members) for members in rows]
+            cuts, higher = searcher.refit(stages, resamples.rho)
             bounds = np.moveaxis(edges(groups, cuts, higher, search.at_cut), -1, 0)
-            train = [bag.weight_below(below) for bag, below in zip(bags, bounds, strict=True)]
+            train = [stage.weight_below(below) for stage, below in zip(stages, bounds, strict=True)]
             whole = [totals[below] for totals, below in zip(running, bounds, strict=True)]
             tables = (
                 np.abs(np.diff(np.stack(part, axis=-1), axis=1)).astype(np.float64) for part in (train, whole)
@@ -383,19 +307,3 @@ def _bandwidths(given: Any, stages: int) -> Floats | None:
             f"bandwidth needs one value, or one for each of the {stages} stages; got {len(widths)}."
         )
     return np.broadcast_to(widths, stages)
-
-
-def checked_distributions(sources: Sequence[Any], stages: int) -> Sequence[Any]:
-    """Frozen, one for each stage. A distribution without parameters, as `rv_discrete` makes, need not be."""
-    if len(sources) != stages or stages < 2:
-        raise InputError(
-            f"Give one distribution for each stage ({max(stages, 2)} or more); got {len(sources)}."
-        )
-    frozen = [source.freeze() if hasattr(source, "xk") else source for source in sources]
-    for stage, source in enumerate(frozen):
-        if not hasattr(source, "dist") or np.ndim(source.median()) or np.isnan(source.median()):
-            raise InputError(
-                f"The distribution of stage {stage} must be a frozen scipy.stats distribution with valid "
-                "parameters, such as scipy.stats.norm(0, 1)."
-            )
-    return frozen

@@ -12,7 +12,7 @@ from nbsym.errors import InputError
 
 
 @dataclass(frozen=True)
-class Figure:
+class SavedEstimate:
     """None stands for undefined."""
 
     value: float | None
@@ -37,7 +37,7 @@ class Development:
     name: str = ""
     subjects: tuple[int, ...] = ()  # in each stage
     assessed: str = ""  # "cross-validated", "apparent", or "as given" where nothing was chosen
-    performance: dict[str, Figure] = field(default_factory=dict)
+    performance: dict[str, SavedEstimate] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         k, rows = len(self.stages), self.utility or ()

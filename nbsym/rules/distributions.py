@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from nbsym.data.arrays import Floats, Groups, Integers
-from nbsym.rules.grouping import distinct, effective_size
+from nbsym.rules.grouping import effective_size, runs_of
 
 _Z = np.linspace(-8, 8, 161)  # beyond it a normal tail is below rounding
 _EXACT_KERNEL_UP_TO = 1000  # distinct values in a stage
@@ -119,10 +119,10 @@ def kernel_estimate(
 
     In large samples, values within a small part of a bandwidth share a component with their mean and variance.
     """
-    _, ends = distinct(group)
+    _, ends = runs_of(group)
     binned = len(ends) > _EXACT_KERNEL_UP_TO
     if binned:
-        _, ends = distinct(np.floor(group * (_BINS_PER_BANDWIDTH / bandwidth)))
+        _, ends = runs_of(np.floor(group * (_BINS_PER_BANDWIDTH / bandwidth)))
     counts = np.diff(ends, prepend=0)
     starts = ends - counts
     offsets = group - np.repeat(group[starts], counts)

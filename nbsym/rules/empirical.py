@@ -9,49 +9,50 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
-from nbsym.rules.bags import Bags
+from nbsym.rules.candidates import (
+    FULL_UP_TO,
+    Candidates,
+    affordable_candidates,
+    all_candidates,
+    candidates_of_many,
+    coarse_candidates,
+    corners,
+    sufficient_candidates,
+)
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.grouping import between, classify, sizes_of, ties_go_low
-from nbsym.rules.ladders import (
-    FULL_UP_TO,
-    Ladder,
-    affordable_ladder,
-    coarse_ladder,
-    corners,
-    full_ladder,
-    sufficient_ladder,
-    wide_ladder,
-)
 from nbsym.rules.objective import Objective
 from nbsym.rules.optimiser import Choice, free_cuts, shortfalls
-from nbsym.rules.rule import Fit, Refits, Resamples
+from nbsym.rules.refits import Refits, Resamples
+from nbsym.rules.resampled_stage import ResampledStage
+from nbsym.rules.rule import Fit
 from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
 
 MOST_TIES_LISTED = 10
 
 
-def fit_ladder(ladder: Ladder, search: Search, rho: Floats) -> list[Fit]:
-    """The best cuts of each marker on the ladder."""
-    cdfs = ladder.cdfs
+def fit_among(candidates: Candidates, search: Search, rho: Floats) -> list[Fit]:
+    """The best cuts of each marker, among its candidates."""
+    cdfs = candidates.cdfs
     choice = search.choose(cdfs, rho)
     low = ties_go_low(choice.higher, search.at_cut)[:, None]
-    (counts, tau), cuts = ladder.tables(choice), ladder.cuts_at(choice.positions, low)
+    (counts, tau), cuts = candidates.tables(choice), candidates.cuts_at(choice.positions, low)
     if search.goal is not None:
         chosen = zip(counts, tau, cuts, choice.higher.tolist(), strict=True)
         return [Fit(*parts, parameters={"search": choice.search}) for parts in chosen]
 
     lost, tied = shortfalls(cdfs, search.criterion, rho, choice)
-    sizes = ladder.sizes if ladder.effective_sizes is None else ladder.effective_sizes
+    sizes = candidates.sizes if candidates.effective_sizes is None else candidates.effective_sizes
     noise = _noise(cdfs, sizes, search.criterion, rho, choice)
     plausible = tied | (lost <= NormalDist().inv_cdf((1 + search.level) / 2) * noise)
     _follow_decided_cuts(plausible, search.criterion.steps(rho)[1], choice)
     last = plausible.shape[-1] - 1 - plausible[..., ::-1].argmax(axis=-1)
-    ranges = np.stack([ladder.cuts_at(end, low) for end in (plausible.argmax(axis=-1), last)], axis=-1)
+    ranges = np.stack([candidates.cuts_at(end, low) for end in (plausible.argmax(axis=-1), last)], axis=-1)
 
     others: list[dict[int, list[float]]] = [{} for _ in cuts]
-    tied[..., 1:] &= np.diff(ladder.below.sum(axis=1), axis=-1)[:, None] > 0  # a rung may repeat
-    marker, cut, rung = np.nonzero(tied & (np.cumsum(tied, axis=-1, dtype=np.int32) <= MOST_TIES_LISTED + 1))
-    values = between(ladder.left[marker, rung], ladder.right[marker, rung], low[marker, 0])
+    tied[..., 1:] &= np.diff(candidates.below.sum(axis=1), axis=-1)[:, None] > 0  # a candidate may repeat
+    marker, cut, place = np.nonzero(tied & (np.cumsum(tied, axis=-1, dtype=np.int32) <= MOST_TIES_LISTED + 1))
+    values = between(candidates.left[marker, place], candidates.right[marker, place], low[marker, 0])
     differs = values != cuts[marker, cut]
     for at, which, value in zip(*(part[differs].tolist() for part in (marker, cut, values)), strict=True):
         listed = others[at].setdefault(which, [])
@@ -75,7 +76,7 @@ def _follow_decided_cuts(plausible: Flags, decided: slice, choice: Choice) -> No
 def _noise(
     cdfs: Floats, sizes: Floats | Integers, criterion: Criterion, rho: Floats, choice: Choice
 ) -> Floats:
-    """The standard error of the change in the criterion when one cut moves to each rung."""
+    """The standard error of the change in the criterion when one cut moves to each candidate."""
     variances = criterion.steps(rho)[0] ** 2 / sizes[:, None]
     spread = variances @ cdfs
     unseen = (variances / sizes[:, None]).sum(axis=-1, keepdims=True)  # a subject per stage, for empty tails
@@ -91,43 +92,44 @@ class EmpiricalSearch:
     def fit(self, rho: Floats) -> Fit:
         search = self.search
         if self.weights is None and search.goal is None:
-            return fit_ladder(
-                sufficient_ladder(self.groups, search.criterion, rho, search.direction), search, rho
+            return fit_among(
+                sufficient_candidates(self.groups, search.criterion, rho, search.direction), search, rho
             )[0]
         large = self.weights is None and sizes_of(self.groups).sum() > FULL_UP_TO
         found = self._by_tangents(search.goal, rho) if large and isinstance(search.goal, Objective) else None
         return (
-            found or fit_ladder(full_ladder(self.groups).weighted(self.groups, self.weights), search, rho)[0]
+            found
+            or fit_among(all_candidates(self.groups).weighted(self.groups, self.weights), search, rho)[0]
         )
 
     def _by_tangents(self, objective: Objective, rho: Floats) -> Fit | None:
         """For a ratio, fill in only the gaps that could beat the best so far, until none can."""
-        ladder = coarse_ladder(self.groups)
+        candidates = coarse_candidates(self.groups)
         while objective.has_tangents:
-            fit = fit_ladder(ladder, self.search, rho)[0]
+            fit = fit_among(candidates, self.search, rho)[0]
             if fit.parameters["search"] != "exact":
                 break
-            finer = sufficient_ladder(
-                self.groups, objective.tangent(fit.tau, rho), rho, self.search.direction, ladder
+            finer = sufficient_candidates(
+                self.groups, objective.tangent(fit.tau, rho), rho, self.search.direction, candidates
             )
-            if finer is ladder:
+            if finer is candidates:
                 return fit
-            ladder = finer
+            candidates = finer
         return None
 
     @cached_property
-    def _rungs(self) -> Integers:
-        below = affordable_ladder(self.groups).below[0]
+    def _below_candidates(self) -> Integers:
+        below = affordable_candidates(self.groups).below[0]
         return corners(below) if self.search.goal is None else below
 
-    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
-        cdfs = np.empty((len(bags), len(bags[0].slots), self._rungs.shape[1]))
-        for bag, below, out in zip(bags, self._rungs, cdfs, strict=True):
-            bag.cdf(below, out)
+    def refit(self, stages: Sequence[ResampledStage], rho: Floats) -> tuple[Floats, Flags]:
+        cdfs = np.empty((len(stages), len(stages[0].slots), self._below_candidates.shape[1]))
+        for stage, below, out in zip(stages, self._below_candidates, cdfs, strict=True):
+            stage.cdf(below, out)
         choice = self.search.choose(cdfs.transpose(1, 0, 2), rho, EFFORT_IN_A_RESAMPLE)
         left, right = [], []
-        for bag, below, group in zip(bags, self._rungs, self.groups, strict=True):
-            lower, upper = bag.neighbours(group, below[choice.positions])
+        for stage, below, group in zip(stages, self._below_candidates, self.groups, strict=True):
+            lower, upper = stage.neighbours(group, below[choice.positions])
             left.append(lower)
             right.append(upper)
         low = ties_go_low(choice.higher, self.search.at_cut)[:, None]
@@ -136,11 +138,11 @@ class EmpiricalSearch:
 
 def refit_scores(scores: Floats, resamples: Resamples, cohort: Cohort, search: Search) -> Refits:
     """The best cuts in each resample, of a marker whose values (resamples, subjects) differ between them."""
-    ladder = wide_ladder(
+    candidates = candidates_of_many(
         np.where(resamples.weights, scores, np.nan), cohort.codes, cohort.k, resamples.weights
     )
-    choice = search.choose(ladder.cdfs, resamples.rho, EFFORT_IN_A_RESAMPLE)
+    choice = search.choose(candidates.cdfs, resamples.rho, EFFORT_IN_A_RESAMPLE)
     low = ties_go_low(choice.higher, search.at_cut)[:, None]
-    cuts = ladder.cuts_at(choice.positions, low)
+    cuts = candidates.cuts_at(choice.positions, low)
     results = classify(scores, cuts, choice.higher, search.at_cut)
     return Refits.of(results, resamples, cohort, cuts.shape[1] + 1, cuts=cuts, higher=choice.higher)

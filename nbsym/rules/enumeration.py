@@ -16,7 +16,7 @@ _MOST_SWEEPS = 20
 _MOST_ON_A_GRID = 500_000  # placements, before a local search
 
 
-def placements(candidates: int, cuts: int) -> int:
+def placement_count(candidates: int, cuts: int) -> int:
     return comb(candidates + cuts - 1, cuts)
 
 
@@ -51,10 +51,12 @@ def enumerate_best(score: Scorer, problems: int, candidates: int, cuts: int, eff
 
     Otherwise the best on a grid, improved until no cut, or pair of neighbours, can gain.
     """
-    if placements(candidates, cuts) <= effort or cuts == 1:
+    if placement_count(candidates, cuts) <= effort or cuts == 1:
         return _best_of(score, problems, _ordered(candidates, cuts)[None])[0]
     effort = min(effort, _MOST_ON_A_GRID)
-    marks = max(bisect_right(range(candidates), effort, key=lambda count: placements(count, cuts)) - 1, 2)
+    marks = max(
+        bisect_right(range(candidates), effort, key=lambda count: placement_count(count, cuts)) - 1, 2
+    )
     grid = np.linspace(0, candidates - 1, marks).round().astype(np.int32)
     best, highest = _best_of(score, problems, grid[_ordered(marks, cuts)][None])
     reach = max(isqrt(effort // (64 * cuts)), 2)

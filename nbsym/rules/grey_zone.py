@@ -14,7 +14,8 @@ from nbsym.data.arrays import Floats, Integers
 from nbsym.data.checks import number
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.rules.cuts import Cuts, FittedCuts
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.fitted_cuts import FittedCuts
 from nbsym.rules.formulas import along_cut
 from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end
 from nbsym.rules.search import Search

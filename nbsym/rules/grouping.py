@@ -22,7 +22,7 @@ def effective_size(weights: Floats) -> float:
     return float(1 / (shares @ shares))
 
 
-def distinct(group: Floats) -> tuple[Floats, Integers]:
+def runs_of(group: Floats) -> tuple[Floats, Integers]:
     """The distinct values of a sorted array, and how many values lie at or below each."""
     ends = np.append(np.flatnonzero(group[1:] != group[:-1]), len(group) - 1) if len(group) else np.arange(0)
     return group[ends], ends + 1

@@ -5,7 +5,7 @@ from os import PathLike
 
 from nbsym.data.decoding import read_text
 from nbsym.errors import InputError
-from nbsym.rules.cuts import FittedCuts
+from nbsym.rules.fitted_cuts import FittedCuts
 from nbsym.rules.grey_zone import FittedGreyZone
 from nbsym.rules.probabilities import FittedProbabilities
 from nbsym.rules.records import from_record

@@ -15,7 +15,7 @@ from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.enumeration import enumerate_best, placements
+from nbsym.rules.enumeration import enumerate_best, placement_count
 from nbsym.rules.formulas import (
     LinearForms,
     along_cut,
@@ -130,7 +130,7 @@ class Objective:
         if positions is None:
             size = shares.shape[-1], len(self._cuts)
             positions = enumerate_best(score, len(shares), *size, effort)
-            search = "exhaustive" if placements(*size) <= effort else "local"
+            search = "exhaustive" if placement_count(*size) <= effort else "local"
         return self._with_free_cuts(shares, positions), score(slice(None), positions[:, None])[:, 0], search
 
     def _judged(

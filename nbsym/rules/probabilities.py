@@ -12,10 +12,11 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import folded, listed, quoted
+from nbsym.data.spelling import folded, quoted, quoted_list
 from nbsym.errors import InputError
-from nbsym.rules.cuts import with_two_results
-from nbsym.rules.rule import Fit, FittedRule, Refitter, Rule
+from nbsym.rules.fitted_cuts import with_two_results
+from nbsym.rules.refits import Refitter
+from nbsym.rules.rule import Fit, FittedRule, Rule
 
 _FLOAT_NOISE = 1e-14
 _PRINTED_ROUNDING = 0.005  # in each probability, as two decimals leave
@@ -110,8 +111,8 @@ class FittedProbabilities(FittedRule):
         if (wrong := np.abs(sums - 1) > _PRINTED_ROUNDING * len(given) + _FLOAT_NOISE).any():
             row = int(wrong.argmax())
             raise InputError(
-                f"The probabilities {listed(self.probabilities)} sum to {sums[row]:.4g} at {rows.place(row)}. Give "
-                "the chance of each stage by itself, so that they sum to 1; cumulative chances will not do."
+                f"The probabilities {quoted_list(self.probabilities)} sum to {sums[row]:.4g} at {rows.place(row)}. "
+                "Give the chance of each stage by itself, so that they sum to 1; cumulative chances will not do."
             )
         return np.where(np.isnan(sums), np.nan, given)
 
@@ -178,8 +179,8 @@ def _judged_in(setting: Setting, columns: Sequence[str]) -> Setting:
         return setting
     if len(columns) > 1 or setting.matrix_given:
         raise InputError(
-            f"Probabilities needs a column for each of the {stages} stages, in the order {listed(setting.stages)}"
-            f"{'' if setting.matrix_given else ', or one risk of the diseased stages'}; got {listed(columns)}."
+            f"Probabilities needs a column for each of the {stages} stages, in the order {quoted_list(setting.stages)}"
+            f"{'' if setting.matrix_given else ', or one risk of the diseased stages'}; got {quoted_list(columns)}."
         )
     return with_two_results(setting)
 
@@ -196,6 +197,6 @@ def _require_stage_order(columns: Sequence[str], stages: Sequence[str]) -> None:
     ]
     if set(named) == set(stages) and named != list(stages):
         raise InputError(
-            f"The probabilities {listed(columns)} are not in the order of the stages. Give them as "
-            f"{listed(columns[named.index(stage)] for stage in stages)}."
+            f"The probabilities {quoted_list(columns)} are not in the order of the stages. Give them as "
+            f"{quoted_list(columns[named.index(stage)] for stage in stages)}."
         )

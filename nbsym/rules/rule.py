@@ -2,8 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -16,13 +16,14 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import listed
+from nbsym.data.spelling import quoted_list
 from nbsym.data.writing import write_atomically
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.development import Development
 from nbsym.rules.grouping import possible_results
 from nbsym.rules.records import to_record
+from nbsym.rules.refits import Refits, Refitter
 from nbsym.rules.targets import Target
 
 FORMAT, VERSION = "nbsym rule", 1  # every later release must open the files of every version
@@ -52,46 +53,6 @@ def require_every_stage(marker: str, sizes: Sequence[int] | Integers, stages: Se
                 else "Both stages are needed."
             )
             raise Unusable(marker, f"has no values in stage {stage}. {fix}")
-
-
-@dataclass(frozen=True)
-class Resamples:
-    """A batch of reweightings of the subjects. Each has some weight in every stage."""
-
-    weights: Flags | Floats  # (resamples, subjects), sampling weights included; 0 holds a subject out
-    rho: Floats  # one for all, or one for each
-
-
-@dataclass(frozen=True)
-class Refits:
-    """A rule fitted again to each of a batch of resamples. Tables are weighted counts, (resamples, results, k)."""
-
-    train: Floats  # of the resample
-    whole: Floats  # of all the subjects
-    cuts: Floats | None = None
-    higher: Flags | None = None
-
-    @classmethod
-    def of(
-        cls, results: Integers, resamples: Resamples, cohort: Cohort, count: int, **chosen: Any
-    ) -> "Refits":
-        """From each subject's result in each resample, out of `count` results."""
-        shape = (len(resamples.weights), count, cohort.k)
-        cells = ((np.arange(shape[0])[:, None] * count + results) * cohort.k + cohort.codes).ravel()
-        everyone = None if cohort.weights is None else np.tile(cohort.weights, shape[0])
-        train, whole = (
-            np.bincount(cells, weights, np.prod(shape)).reshape(shape).astype(np.float64)
-            for weights in (resamples.weights.ravel(), everyone)
-        )
-        return cls(train, whole, **chosen)
-
-    @classmethod
-    def joined(cls, batches: Sequence["Refits"]) -> "Refits":
-        parts = [[getattr(batch, part.name) for batch in batches] for part in fields(cls)]
-        return cls(*(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
-
-
-Refitter = Callable[[Resamples], Refits]
 
 
 @dataclass(frozen=True)
@@ -242,8 +203,8 @@ class FittedRule(Rule):
     def judged_in(self, setting: Setting) -> Setting:
         if len(self.labels) != len(setting.utility):
             raise InputError(
-                f"The rule has the results {listed(self.labels)}, but the stages or the utilities give "
-                f"{listed(setting.results)}. Give a utility matrix with a row for each of the rule's results."
+                f"The rule has the results {quoted_list(self.labels)}, but the stages or the utilities give "
+                f"{quoted_list(setting.results)}. Give a utility matrix with a row for each of the rule's results."
             )
         return setting
 

@@ -14,11 +14,13 @@ from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import name_key
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.cuts import Cuts, check_cuts, remembered_targets
+from nbsym.rules.cuts import Cuts
 from nbsym.rules.empirical import refit_scores
+from nbsym.rules.fitted_cuts import check_cuts, remembered_targets
 from nbsym.rules.grouping import classify
+from nbsym.rules.refits import Refits, Refitter, Resamples
 from nbsym.rules.regression import OrdinalModel
-from nbsym.rules.rule import Fit, FittedRule, Refits, Refitter, Resamples, Rule, Unusable, require_every_stage
+from nbsym.rules.rule import Fit, FittedRule, Rule, Unusable, require_every_stage
 from nbsym.rules.targets import Target
 from nbsym.rules.terms import Term
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from nbsym.data.arrays import Flags, Floats
-from nbsym.rules.bags import Bags
+from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.optimiser import Choice, best_cuts
+from nbsym.rules.resampled_stage import ResampledStage
 from nbsym.rules.rule import Fit
 
 SMOOTH_METHODS = ("kernel", "normal", "boxcox")
@@ -46,6 +49,22 @@ class Searcher(Protocol):
 
     def fit(self, rho: Floats) -> Fit: ...
 
-    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
+    def refit(self, stages: Sequence[ResampledStage], rho: Floats) -> tuple[Floats, Flags]:
         """The cuts and direction that it chooses in each resample."""
         ...
+
+
+def checked_distributions(sources: Sequence[Any], stages: int) -> Sequence[Any]:
+    """Frozen, one for each stage. A distribution without parameters, as `rv_discrete` makes, need not be."""
+    if len(sources) != stages or stages < 2:
+        raise InputError(
+            f"Give one distribution for each stage ({max(stages, 2)} or more); got {len(sources)}."
+        )
+    frozen = [source.freeze() if hasattr(source, "xk") else source for source in sources]
+    for stage, source in enumerate(frozen):
+        if not hasattr(source, "dist") or np.ndim(source.median()) or np.isnan(source.median()):
+            raise InputError(
+                f"The distribution of stage {stage} must be a frozen scipy.stats distribution with valid "
+                "parameters, such as scipy.stats.norm(0, 1)."
+            )
+    return frozen

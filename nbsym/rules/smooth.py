@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.errors import InputError
-from nbsym.rules.bags import Bags
+from nbsym.rules.candidates import affordable_candidates
 from nbsym.rules.distributions import (
     BoxCox,
     Distribution,
@@ -23,10 +23,10 @@ from nbsym.rules.distributions import (
     normal,
     silverman_bandwidth,
 )
-from nbsym.rules.empirical import fit_ladder
+from nbsym.rules.empirical import fit_among
 from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
-from nbsym.rules.ladders import affordable_ladder
 from nbsym.rules.optimiser import Choice, directions_in, free_cuts, promising_gaps
+from nbsym.rules.resampled_stage import ResampledStage
 from nbsym.rules.rule import Fit
 from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
 
@@ -196,8 +196,8 @@ class SmoothSearch:
 
     def _plausible(self, cuts: Floats, higher: bool, rho: Floats) -> Floats:
         facing = replace(self.search, direction="higher" if higher else "lower")
-        ladder = affordable_ladder(self.groups).weighted(self.groups, self.weights)
-        low, high = np.asarray(fit_ladder(ladder, facing, rho)[0].plausible_cuts).T
+        candidates = affordable_candidates(self.groups).weighted(self.groups, self.weights)
+        low, high = np.asarray(fit_among(candidates, facing, rho)[0].plausible_cuts).T
         return np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
 
     @cached_property
@@ -214,22 +214,22 @@ class SmoothSearch:
     def _component_cdfs(self) -> list[Floats]:
         return [ndtr(mixture.scores(self._grid)).T for mixture in self.distributions]
 
-    def _resampled_cdf(self, stage: int, bag: Bags) -> Floats:
+    def _resampled_cdf(self, stage: int, resampled: ResampledStage) -> Floats:
         if self.starts:
             return (
-                np.add.reduceat(bag.weights, self.starts[stage], axis=1, dtype=np.float64)
-                / bag.totals
+                np.add.reduceat(resampled.weights, self.starts[stage], axis=1, dtype=np.float64)
+                / resampled.totals
                 @ self._component_cdfs[stage]
             )
         fitted = self.distributions[stage]
         scores = (self.scaled[stage] - fitted.means) / fitted.sds
-        weights = bag.weights / bag.totals
+        weights = resampled.weights / resampled.totals
         mean = weights @ scores
         variance = (weights @ scores**2 - mean**2) / np.maximum(1 - (weights**2).sum(axis=1), 1e-12)
         sd = np.sqrt(np.maximum(variance, 1e-12))  # a resample may hold one value only
         return ndtr((fitted.scores(self._grid).T - mean[:, None]) / sd[:, None])
 
-    def refit(self, bags: Sequence[Bags], rho: Floats) -> tuple[Floats, Flags]:
-        cdfs = np.stack([self._resampled_cdf(stage, bag) for stage, bag in enumerate(bags)], axis=1)
+    def refit(self, stages: Sequence[ResampledStage], rho: Floats) -> tuple[Floats, Flags]:
+        cdfs = np.stack([self._resampled_cdf(at, stage) for at, stage in enumerate(stages)], axis=1)
         choice = self.search.choose(cdfs, rho, EFFORT_IN_A_RESAMPLE)
         return self._unscaled(self._grid)[choice.positions], choice.higher

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.rows import Rows
-from nbsym.data.spelling import label_key, listed, quoted, shown
+from nbsym.data.spelling import label_key, quoted, quoted_list, shown
 from nbsym.data.stages import MAX_LABELS, pool_keys
 from nbsym.errors import InputError
 
@@ -93,6 +93,6 @@ class Term:
             row = int(places.argmin())
             raise InputError(
                 f"{quoted(self.column)} holds {quoted(labels[codes[row]])} at {rows.place(row)}, but the score was "
-                f"fitted only to {listed(levels)}. Correct it, or name it with --missing."
+                f"fitted only to {quoted_list(levels)}. Correct it, or name it with --missing."
             )
         return places

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules import ladders
+from nbsym.rules import candidates
 
 RATES = ("sensitivity", "specificity", "ppv", "npv", "gplr", "gnlr", "nb_rule_in", "relative_utility")
 
@@ -71,8 +71,8 @@ def test_youden_places_the_cuts_on_both_sides_of_the_split(seed, k, coarse):
     values = np.round(4 * rng.normal(0.7 * stages))
     with pytest.MonkeyPatch.context() as patch:
         if coarse:
-            patch.setattr(ladders, "FULL_UP_TO", 0)
-            patch.setattr(ladders, "COARSE_RUNGS", 2)
+            patch.setattr(candidates, "FULL_UP_TO", 0)
+            patch.setattr(candidates, "COARSE_CANDIDATES", 2)
         found = nbsym.cutpoints(values, stages, split=split, r=np.pi / 4, direction="higher")
     valued = np.equal.outer(np.arange(k) >= split, np.arange(k) >= split) * np.where(
         np.arange(k) < split, np.pi / 4, 1

@@ -9,7 +9,7 @@ from nbsym import reference
 from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Bootstrap, Folds
-from nbsym.inference.tables import Table
+from nbsym.inference.tables import ClassificationTable
 from nbsym.rules.empirical import refit_scores
 
 
@@ -83,9 +83,9 @@ def test_delta_errors_match_finite_differences_of_the_reference():
     for stage in range(3):
         moved = rho + step * (np.eye(3)[stage] - rho)
         variance += ((values(tau, moved) - values(tau, rho)) / step) ** 2 * rho[stage] / 100
-    assert Table(tau, sizes, np.ones(3, bool)).standard_errors(setting, setting.names) == pytest.approx(
-        np.sqrt(variance), rel=1e-4, abs=1e-7
-    )
+    assert ClassificationTable(tau, sizes, np.ones(3, bool)).standard_errors(
+        setting, setting.names
+    ) == pytest.approx(np.sqrt(variance), rel=1e-4, abs=1e-7)
 
 
 @pytest.mark.parametrize("means", [(0, 1, 2), (0, 0, 0)])

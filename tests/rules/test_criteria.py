@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import nbsym
-from nbsym.rules import empirical, ladders, search
+from nbsym.rules import candidates, empirical, search
 
 EACH = "(b, 0, k-1), (d, 0, k-1)"
 MARGIN = "Sum(rho[c]*tau[b,c], (c, 0, k-1))"
@@ -123,12 +123,12 @@ def test_kappa_is_scikit_learns():
 
 
 @pytest.mark.parametrize("criterion", [KAPPA, DISTANCE, EXACT_AMONG_POSITIVE])
-def test_filling_in_a_coarse_ladder_finds_what_the_full_one_does(criterion, monkeypatch):
+def test_filling_in_a_coarse_grid_finds_what_the_full_one_does(criterion, monkeypatch):
     values, stages = sample(2, 4, 600, digits=4)
     full = nbsym.cutpoints(-values, stages, criterion=criterion)
-    for module in (ladders, empirical):
+    for module in (candidates, empirical):
         monkeypatch.setattr(module, "FULL_UP_TO", 100)
-    monkeypatch.setattr(ladders, "COARSE_RUNGS", 8)
+    monkeypatch.setattr(candidates, "COARSE_CANDIDATES", 8)
     coarse = nbsym.cutpoints(-values, stages, criterion=criterion)
     assert CRITERIA[criterion](joint_of(coarse, -values, stages)) == pytest.approx(
         CRITERIA[criterion](joint_of(full, -values, stages)), abs=1e-10

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules import ladders
+from nbsym.rules import candidates
 
 seeds = st.integers(0, 10**6)
 
@@ -76,8 +76,8 @@ def test_the_search_for_large_data_finds_what_the_full_search_finds(seed, k, cri
     }
     full = nbsym.cutpoints(values, stages, **options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ladders, "FULL_UP_TO", 0)
-        patch.setattr(ladders, "COARSE_RUNGS", 4)
+        patch.setattr(candidates, "FULL_UP_TO", 0)
+        patch.setattr(candidates, "COARSE_CANDIDATES", 4)
         pruned = nbsym.cutpoints(values, stages, **options)
     assert pruned.cuts.tolist() == full.cuts.tolist()
 

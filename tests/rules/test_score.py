@@ -14,8 +14,8 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 import nbsym
 from nbsym import Cohort, InputError, Score
 from nbsym.analyses.inputs.settings import SettingOptions
+from nbsym.rules.refits import Resamples
 from nbsym.rules.regression import OrdinalModel
-from nbsym.rules.rule import Resamples
 
 STUDY = nbsym.example("study")
 TERMS = ["age", "sex", "log(CA19_9)"]

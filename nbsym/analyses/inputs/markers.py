@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbsym.data.cohort import Cohort
-from nbsym.data.spelling import listed
+from nbsym.data.spelling import quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule
@@ -78,8 +78,8 @@ def _with_given_cuts(plain: Mapping[str, Any], cuts: Any, shared: Mapping[str, A
     )
     if not by_name or by_name.keys() - plain.keys():
         raise InputError(
-            f"cuts are for the markers that are plain columns ({listed(plain) or 'none'}); they are given for "
-            f"{listed(by_name) or 'none'}."
+            f"cuts are for the markers that are plain columns ({quoted_list(plain) or 'none'}); they are given for "
+            f"{quoted_list(by_name) or 'none'}."
         )
     if by_name.keys() == plain.keys():
         return {name: replace(plain[name], at=at) for name, at in by_name.items()}

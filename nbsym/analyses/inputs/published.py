@@ -9,11 +9,10 @@ import numpy as np
 from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_matrix
 from nbsym.data.arrays import Counts, Floats
 from nbsym.data.axes import in_stage_order
-from nbsym.data.checks import numbers
+from nbsym.data.checks import numbers, refuse_reading
 from nbsym.data.matrices import read_matrices
-from nbsym.data.workbooks import refuse_reading
 from nbsym.errors import InputError
-from nbsym.kernels.checks import ROUNDING
+from nbsym.kernels.checks import SUM_TOLERANCE
 
 TABLE_READING = ("sheet", "decimal", "encoding")
 
@@ -61,7 +60,7 @@ def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -
         )
     whole = (cells == cells.round()).all() and cells.max() < 2**53
     unit = 1 if sums.max() < 10 else 100
-    is_rates = np.allclose(sums / unit, 1, rtol=0, atol=ROUNDING + 1e-12)
+    is_rates = np.allclose(sums / unit, 1, rtol=0, atol=SUM_TOLERANCE + 1e-12)
     if whole and not (is_rates and (unit == 1 or sizes is not None)):
         if sizes is not None:
             raise InputError(
@@ -69,7 +68,7 @@ def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -
             )
         return cells / sums, cells.astype(np.int64)
     if not is_rates:
-        if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=ROUNDING):
+        if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=SUM_TOLERANCE):
             raise InputError(
                 f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
                 "Put test results in rows and true stages in columns."

@@ -23,7 +23,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError
-from nbsym.inference.findings import Population
+from nbsym.inference.marker_results import Population
 from nbsym.rules.rule import Rule
 
 BUILT_IN_CRITERIA = ("utility", "youden")

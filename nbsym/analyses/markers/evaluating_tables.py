@@ -15,9 +15,9 @@ from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order
 from nbsym.data.stages import MAX_LABELS, parse_order
 from nbsym.errors import InputError
-from nbsym.inference.assessment import published
+from nbsym.inference.assessment import assess_table
 from nbsym.inference.comparison import contrast
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
 from nbsym.report.evaluation.notes import worse_than_chance
@@ -73,7 +73,7 @@ def evaluate_table(
         first.stages, max(totals, key=sum, default=None), results=first.results
     )
     people = population_for(setting, population, workup_risk, missed_risk)
-    assessed = {name: published(*table, setting) for name, table in read.items()}
+    assessed = {name: assess_table(*table, setting) for name, table in read.items()}
     markers = {
         name: MarkerResult(setting, measured.arrays, name, found, people)
         for (name, found), measured in zip(assessed.items(), measures([*assessed.values()]), strict=True)

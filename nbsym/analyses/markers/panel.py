@@ -11,7 +11,7 @@ from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.design import Design
 from nbsym.data.setting import Setting
-from nbsym.inference.assessment import Assessment, apparent, assess
+from nbsym.inference.assessment import Assessment, assess, assess_fit
 from nbsym.inference.comparison import Comparison, paired
 from nbsym.inference.resampling import Advance, Plan
 from nbsym.rules.cuts import Cuts
@@ -121,7 +121,7 @@ def _assess_block(
     found: list[Assessment | Unusable] = []
     for at, rule in enumerate(rules):
         if at in fits:
-            found.append(apparent(fits[at], setting))
+            found.append(assess_fit(fits[at], setting))
             continue
         cohort = Cohort.from_codes({rule.column: values[at]}, codes, setting.stages, design)
         try:

@@ -20,8 +20,8 @@ from nbsym.inference.simulation import Scenario, SimulatedStudies, performance, 
 from nbsym.report.json import strict
 from nbsym.report.simulation import simulation_summary
 from nbsym.report.summary import Summary
-from nbsym.rules.cuts import Cuts, checked_distributions
-from nbsym.rules.search import METHODS
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.search import METHODS, checked_distributions
 
 if TYPE_CHECKING:
     from nbsym.analyses.inputs.own_model import Assume, Define, Using

@@ -8,13 +8,15 @@ from itertools import combinations
 from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
-from nbsym.inference.assessment import Assessment, present
+from nbsym.inference.assessment import Assessment, complete_cases
 from nbsym.inference.comparison import Comparison, between_groups
-from nbsym.inference.findings import Findings, MarkerResult, Population, Sample
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult, Population
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders
 from nbsym.inference.resampling import Folds
 from nbsym.inference.risks import PredictedRisks
+from nbsym.inference.sample_description import SampleDescription
 from nbsym.inference.volume import Volume, held_out_volume
 from nbsym.rules.development import Development
 from nbsym.rules.score import Score
@@ -42,7 +44,7 @@ def study(panel: Panel, people: Population, *, may_screen: bool = False) -> Find
         circles=ranking.circles,
         boundary_leaders=boundary_leaders(assessments, panel.in_common.values(), panel.setting),
         plan=panel.plan,
-        sample=Sample.of(panel.cohort),
+        sample=SampleDescription.of(panel.cohort),
         screened=SCREEN_LEADERS if screening else None,
         unusable={name: refusal.reason for name, refusal in panel.unusable.items()},
         uncompared=[pair for pair in pairs if pair not in compared],
@@ -81,7 +83,7 @@ def _with_curves(pair: Comparison, markers: Mapping[str, MarkerResult]) -> Compa
 def _volume(panel: Panel, name: str, marker: Sorted, direction: str) -> Volume:
     rule, setting, held_out = panel.rules[name], panel.setting, None
     if panel.plan.resamples and isinstance(rule, Score):
-        subjects = present(rule, panel.cohort)
+        subjects = complete_cases(rule, panel.cohort)
         held_out = held_out_volume(rule.rescorer(subjects, setting), Folds(subjects, setting), panel.plan)
     return Volume.of(marker, panel.cohort, direction, setting.level, held_out)
 

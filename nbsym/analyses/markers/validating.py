@@ -11,7 +11,7 @@ from nbsym.analyses.markers.evaluating import evaluate
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin
 from nbsym.data.cohort import OPTIONS, Cohort
-from nbsym.data.spelling import label_key, listed
+from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.inference.findings import Findings
 from nbsym.inference.resampling import Plan
@@ -126,8 +126,8 @@ def _require_same_stages(development: Development, cohort: Cohort) -> None:
     moved = not renumbered and any(key in then and then.index(key) != at for at, key in enumerate(now))
     if len(then) != len(now) or moved:
         raise InputError(
-            f"The rule {development.name!r} was made for the stages {listed(development.stages)}, but these "
-            f"subjects have {listed(cohort.stages)}. Give an --order that matches, pooling stages if need be."
+            f"The rule {development.name!r} was made for the stages {quoted_list(development.stages)}, but these "
+            f"subjects have {quoted_list(cohort.stages)}. Give an --order that matches, pooling stages if need be."
         )
 
 

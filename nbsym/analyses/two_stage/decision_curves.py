@@ -19,7 +19,7 @@ from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.decision_curves import THRESHOLDS, Decisions
 from nbsym.inference.roc.likelihood import after_test
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.series import TableSeries
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
@@ -37,7 +37,7 @@ class DecisionCurve(Decisions, Result):
     @classmethod
     def of_marker(cls, marker: Marker, setting: Setting, origin: Origin) -> "DecisionCurve":
         thresholds = _checked_thresholds(origin.options["thresholds"])
-        if isinstance(marker, Subjects):
+        if isinstance(marker, SubjectMarker):
             if not holds_risks(marker):
                 require_risks(marker.cohort, marker.column)
             risks = (
@@ -70,7 +70,7 @@ class DecisionCurve(Decisions, Result):
         return decision_summary(self.marker, self, rerun_details(self.origin, [self.marker]))
 
 
-def holds_risks(marker: Subjects) -> bool:
+def holds_risks(marker: SubjectMarker) -> bool:
     return marker.levels is None and all(group[0] >= 0 and group[-1] <= 1 for group in marker.sorted.groups)
 
 

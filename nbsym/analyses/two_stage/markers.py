@@ -9,13 +9,13 @@ import numpy as np
 from nbsym.analyses.inputs.published import TABLE_READING, Published
 from nbsym.analyses.rerun import Origin
 from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
+from nbsym.data.checks import refuse_reading
 from nbsym.data.cohort import Cohort
 from nbsym.data.ranges import cut_sides, rising_order
-from nbsym.data.spelling import listed
+from nbsym.data.spelling import quoted_list
 from nbsym.data.stages import split_index
-from nbsym.data.workbooks import refuse_reading
 from nbsym.errors import InputError, require_choice
-from nbsym.inference.roc.markers import Marker, Strata, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
 from nbsym.rules.rule import require_every_stage
 from nbsym.rules.search import AT_CUT, DIRECTIONS
 
@@ -25,7 +25,7 @@ _Marker = TypeVar("_Marker", bound=Marker)
 def _first_diseased(stages: Sequence[str], split: Any) -> int:
     if split is None and len(stages) > 2:
         raise InputError(
-            f"Two groups are needed, but there are {len(stages)} stages: {listed(stages)}. Name the mildest "
+            f"Two groups are needed, but there are {len(stages)} stages: {quoted_list(stages)}. Name the mildest "
             f"one that counts as diseased with --split (split= in Python), or pool them as in "
             f"--order '{stages[0]},{'|'.join(stages[1:])}'."
         )
@@ -45,16 +45,16 @@ def _facing(marker: _Marker, direction: str | None, at_cut: str) -> _Marker:
 
 def subject_marker(
     name: str, cohort: Cohort, column: str, direction: str | None, at_cut: str = "milder"
-) -> Subjects:
+) -> SubjectMarker:
     cohort.require_two_clusters(1)
-    marker = Subjects(name, cohort.stages, cohort, column, levels=cohort.levels(column))
+    marker = SubjectMarker(name, cohort.stages, cohort, column, levels=cohort.levels(column))
     require_every_stage(name, marker.n, cohort.stages)
     return _facing(marker, direction, at_cut)
 
 
 def table_marker(
     name: str, table: Published, split: Any, direction: str | None, at_cut: str = "milder"
-) -> Strata:
+) -> TableMarker:
     if at_cut != "milder":
         raise InputError(
             "A table's cuts lie between its strata, so at_cut has nothing to decide; leave it out."
@@ -65,7 +65,7 @@ def table_marker(
     cells = rates if sizes is None else table.cells
     rows = [row for row in rising_order(table.results) if cells[row].any()]
     labels = [table.results[row] for row in rows]
-    marker = Strata(
+    marker = TableMarker(
         name,
         table.stages,
         cells[rows],
@@ -97,7 +97,9 @@ def one_marker(
     if diseased is None:
         tables = tables_in(values, reading, strata=options.get("strata"))
         if len(tables) > 1:
-            raise InputError(f"There is a table for each of {listed(tables)}; nbsym.roc_study takes several.")
+            raise InputError(
+                f"There is a table for each of {quoted_list(tables)}; nbsym.roc_study takes several."
+            )
         ((own_name, table),) = tables.items()
         marker = table_marker(str(name or own_name), table, split, direction, at_cut)
         return marker, Origin.of(call, values, {**options, **reading})

@@ -12,7 +12,7 @@ from nbsym.analyses.two_stage.strata import rates_and_sizes
 from nbsym.data.cohort import Cohort
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import fitted_point
 from nbsym.inference.roc.pairing import pairing_of
 from nbsym.inference.sample_size import AssumedTest, normal_score_correlation
@@ -99,7 +99,7 @@ def correlations_of(markers: Sequence[Marker]) -> list[float] | None:
     """Among controls and among cases, if there are two markers with subjects in common."""
     if (
         len(markers) < 2
-        or not isinstance(markers[0], Subjects)
+        or not isinstance(markers[0], SubjectMarker)
         or not (pairing := pairing_of(markers[0], markers[1]))
     ):
         return None

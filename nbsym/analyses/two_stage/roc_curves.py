@@ -16,8 +16,8 @@ from nbsym.data.checks import numbers_within
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference, compare_areas
-from nbsym.inference.roc.curve import Curve
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.curve import RocAnalysis
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import BestPoint, best_point
 from nbsym.inference.roc.pairing import pairing_of
 from nbsym.report.json import strict
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RocCurve(Curve, Result):
+class RocCurve(RocAnalysis, Result):
     valuation: Valuation
     prevalence_from: Marker
     origin: Origin
@@ -39,7 +39,7 @@ class RocCurve(Curve, Result):
         """With the options of the call that is its `origin`."""
         options, source = origin.options, prevalence_from or marker
         valuation, strata = Valuation.among(options), options["strata"]
-        subjects = len(marker.cohort) if isinstance(marker, Subjects) else 0
+        subjects = len(marker.cohort) if isinstance(marker, SubjectMarker) else 0
         return cls(
             marker,
             valuation.setting(source),

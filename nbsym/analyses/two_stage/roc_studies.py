@@ -18,7 +18,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.decision_curves import with_decision_curves
@@ -125,7 +125,7 @@ def roc_study(
 
 def _subject_markers(
     cohort: Cohort, columns: Sequence[str], options: Mapping[str, Any]
-) -> tuple[Marker, list[Subjects]]:
+) -> tuple[Marker, list[SubjectMarker]]:
     """The first marker in all the subjects, and each marker in each group."""
     if options["strata"] is not None and len(columns) > 1:
         raise InputError("strata are in one marker's units; give one marker, or leave them out.")
@@ -153,10 +153,10 @@ def _require_few(curves: int) -> None:
 
 def _with_risks(markers: Sequence[Marker], risks: bool | None, thresholds: Any) -> Sequence[Marker]:
     if risks is None:
-        subjects = [one for one in markers if isinstance(one, Subjects)]
+        subjects = [one for one in markers if isinstance(one, SubjectMarker)]
         # A concentration that happens to stay below 1 in one group is no risk there.
         others = {one.column for one in subjects if not (one.higher and holds_risks(one))}
-        found = [one for one in markers if not isinstance(one, Subjects) or one.column not in others]
+        found = [one for one in markers if not isinstance(one, SubjectMarker) or one.column not in others]
         return found if found or thresholds is None else markers
     if not risks and thresholds is not None:
         raise InputError("thresholds apply to decision curves, which are turned off; leave one option out.")

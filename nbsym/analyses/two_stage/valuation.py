@@ -9,7 +9,7 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.checks import number, numbers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Valuation:
             r = self._benefits()[1] / self.unit
         harm = number("harm", 0 if self.harm is None else self.harm, 0) / self.unit
         options = SettingOptions(self.prevalence, r, self.threshold, harm=harm, level=self.level)
-        if isinstance(marker, Subjects):
+        if isinstance(marker, SubjectMarker):
             return options.for_cohort(marker.cohort)
         return options.for_stages(marker.stages, marker.n)
 

@@ -11,7 +11,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.pairing import Pairing
 from nbsym.inference.sampling import (
     cluster_totals,
@@ -54,7 +54,7 @@ class AreaDifference:
 
 def error_and_interval(marker: Marker, level: float) -> tuple[float, Interval]:
     """Of the area. Under a sampling design, for which pROC has no convention, they are those of `evaluate`."""
-    if isinstance(marker, Subjects) and marker.cohort.design:
+    if isinstance(marker, SubjectMarker) and marker.cohort.design:
         volume = Volume.of(marker.sorted, marker.cohort, marker.direction, level)
         return volume.standard_error, Interval(*volume.interval)
     area, error, _ = marker.area
@@ -121,7 +121,7 @@ def _paired(first: Marker, second: Marker, pairing: Pairing) -> tuple[tuple[floa
 
 def _apart(first: Marker, second: Marker) -> tuple[float, float]:
     """The standard error and its degrees of freedom: Welch's, unless both are domains of one design."""
-    if isinstance(first, Subjects) and isinstance(second, Subjects):
+    if isinstance(first, SubjectMarker) and isinstance(second, SubjectMarker):
         one, other = first.cohort.design, second.cohort.design
         if one and other and one.strata is other.strata:
             return _between_domains(first, second), degrees_of_freedom(one, other)
@@ -132,8 +132,8 @@ def _apart(first: Marker, second: Marker) -> tuple[float, float]:
     return error, error**4 / spread if spread else inf
 
 
-def _between_domains(first: Subjects, second: Subjects) -> float:
-    def totals(marker: Subjects, cohort: Cohort) -> Floats:
+def _between_domains(first: SubjectMarker, second: SubjectMarker) -> float:
+    def totals(marker: SubjectMarker, cohort: Cohort) -> Floats:
         assert cohort.design is not None
         return cluster_totals(
             subject_influences(marker.sorted, cohort, marker.direction)[1][None], cohort.design

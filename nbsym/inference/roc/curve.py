@@ -14,7 +14,7 @@ from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.areas import Interval, error_and_interval
 from nbsym.inference.roc.binormal import Binormal, fit_binormal
 from nbsym.inference.roc.likelihood import Stratum, after_test, likelihood_ratios
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import (
     BestPoint,
     OperatingPoint,
@@ -34,7 +34,7 @@ CELLS = ("true_negatives", "false_negatives", "false_positives", "true_positives
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Curve:
+class RocAnalysis:
     marker: Marker
     setting: Setting
     unit: float  # the worth of a true positive, in which values are given
@@ -117,7 +117,7 @@ class Curve:
     @property
     def _has_likelihood(self) -> bool:
         marker = self.marker
-        return marker.cohort.design is None if isinstance(marker, Subjects) else marker.n is not None
+        return marker.cohort.design is None if isinstance(marker, SubjectMarker) else marker.n is not None
 
     @cached_property
     def ratings_fit(self) -> Binormal | InputError | None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.series import TableSeries
 from nbsym.rules.grouping import classify
@@ -40,7 +40,7 @@ def after_test(cuts: RocPoints, setting: Setting) -> Floats:
     return setting.stacked(_each_against_the_rest(cuts) / cuts.sizes, _NAMES)
 
 
-def _in_stratum(marker: Subjects, cuts: Floats, stratum: int) -> Integers:
+def _in_stratum(marker: SubjectMarker, cuts: Floats, stratum: int) -> Integers:
     values = marker.sorted.values
     results = classify(values, cuts[stratum : stratum + 2], marker.higher, marker.at_cut)
     return np.where(np.isnan(values), -1, results == 1)
@@ -49,7 +49,7 @@ def _in_stratum(marker: Subjects, cuts: Floats, stratum: int) -> Integers:
 def _intervals(marker: Marker, cuts: RocPoints, setting: Setting) -> Floats:
     totals = _each_against_the_rest(cuts)
     possible = np.ones(totals.shape[:2], bool)
-    if isinstance(marker, Subjects):
+    if isinstance(marker, SubjectMarker):
         series = TableSeries(totals, possible, marker.cohort, partial(_in_stratum, marker, cuts.values))
         return series.intervals(setting, _NAMES)
     if marker.n is None:
@@ -58,7 +58,7 @@ def _intervals(marker: Marker, cuts: RocPoints, setting: Setting) -> Floats:
 
 
 def _labels(marker: Marker, cuts: RocPoints, *, given: bool) -> list[str]:
-    if cuts is marker.ratings and isinstance(marker, Subjects) and marker.levels is None:
+    if cuts is marker.ratings and isinstance(marker, SubjectMarker) and marker.levels is None:
         values = np.unique(np.concatenate(marker.sorted.groups))
         return [f"{value:.15g}" for value in values[:: 1 if marker.higher else -1]]
     bounds = cuts.values.tolist()

@@ -12,15 +12,15 @@ from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.inference.assessment import Assessment, assess, published
+from nbsym.inference.assessment import Assessment, assess, assess_table
 from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.volume import estimate_and_error, volume_from, weighted_placements
+from nbsym.rules.candidates import Candidates, affordable_candidates, all_candidates, candidates_at
 from nbsym.rules.criterion import YOUDEN, Criterion
 from nbsym.rules.cuts import Cuts, sorted_weights
-from nbsym.rules.empirical import fit_ladder
-from nbsym.rules.grouping import distinct, negative_totals, sizes_of
-from nbsym.rules.ladders import Ladder, affordable_ladder, full_ladder, ladder_at
+from nbsym.rules.empirical import fit_among
+from nbsym.rules.grouping import negative_totals, runs_of, sizes_of
 from nbsym.rules.rounding import neighbours, shortest_cut
 from nbsym.rules.rule import Fit
 from nbsym.rules.search import Search
@@ -150,7 +150,7 @@ class Marker(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Subjects(Marker):
+class SubjectMarker(Marker):
     cohort: Cohort  # of two stages
     column: str
 
@@ -175,7 +175,7 @@ class Subjects(Marker):
         return estimate_and_error(self.sorted, self.cohort, self.direction)
 
     def every_cut(self) -> RocPoints:
-        return self._along(full_ladder(self.sorted.groups))
+        return self._along(all_candidates(self.sorted.groups))
 
     def counts_at(self, cuts: Floats) -> Integers:
         return self._at(cuts, None).totals.astype(np.int64)
@@ -191,13 +191,13 @@ class Subjects(Marker):
 
     @cached_property
     def outline(self) -> RocPoints:
-        return self._along(affordable_ladder(self.sorted.groups))
+        return self._along(affordable_candidates(self.sorted.groups))
 
     @cached_property
     def frontier(self) -> RocPoints:
         lower, upper = self.sorted.groups[:: 1 if self.higher else -1]
-        passed = distinct(np.append(np.searchsorted(lower, upper), len(lower)))[0].astype(np.int64)
-        return self._along(ladder_at(self.sorted.groups, lower[passed[passed > 0] - 1]))
+        passed = runs_of(np.append(np.searchsorted(lower, upper), len(lower)))[0].astype(np.int64)
+        return self._along(candidates_at(self.sorted.groups, lower[passed[passed > 0] - 1]))
 
     @cached_property
     def ratings(self) -> RocPoints | None:
@@ -217,15 +217,17 @@ class Subjects(Marker):
     def _cuts(self, criterion: str) -> Cuts:
         return Cuts(self.column, direction=self.direction, at_cut=self.at_cut, criterion=criterion)
 
-    def _along(self, ladder: Ladder) -> RocPoints:
-        return RocPoints.along(ladder.weighted(self.sorted.groups, self._weights), self.higher, self.at_cut)
+    def _along(self, candidates: Candidates) -> RocPoints:
+        return RocPoints.along(
+            candidates.weighted(self.sorted.groups, self._weights), self.higher, self.at_cut
+        )
 
     def _at(self, cuts: Floats, weights: Groups | None) -> RocPoints:
         return RocPoints(cuts, *negative_totals(self.sorted.groups, weights, cuts, self.higher, self.at_cut))
 
 
 @dataclass(frozen=True, eq=False)
-class Strata(Marker):
+class TableMarker(Marker):
     """A stratum's value is its row, so cuts lie midway between row numbers."""
 
     table: Floats  # (strata, 2) from the lowest results to the highest, with no empty row
@@ -252,7 +254,7 @@ class Strata(Marker):
         return *volume_from(placements), inf
 
     def every_cut(self) -> RocPoints:
-        return RocPoints.along(self._ladder(), self.higher, self.at_cut)
+        return RocPoints.along(self._candidates(), self.higher, self.at_cut)
 
     def counts_at(self, cuts: Floats) -> Floats | Integers:
         totals = self.at(cuts).totals
@@ -266,13 +268,13 @@ class Strata(Marker):
         search = Search(
             YOUDEN if criterion == "youden" else Criterion(setting.utility), direction=self.direction
         )
-        return fit_ladder(self._ladder(), search, setting.rho)[0]
+        return fit_among(self._candidates(), search, setting.rho)[0]
 
     def assess(self, criterion: str, setting: Setting, plan: Plan) -> Assessment:
         fit = self.fit(criterion, setting)
-        return published(fit.tau, fit.counts * self.holds_counts, setting)
+        return assess_table(fit.tau, fit.counts * self.holds_counts, setting)
 
-    def _ladder(self) -> Ladder:
+    def _candidates(self) -> Candidates:
         below = np.cumsum(np.vstack([[0, 0], self.table]), axis=0).T
         rows = np.concatenate([[np.nan], np.arange(len(self.table)), [np.nan]])
-        return Ladder(below[None], rows[None, :-1], rows[None, 1:])
+        return Candidates(below[None], rows[None, :-1], rows[None, 1:])

@@ -12,7 +12,7 @@ from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.inference.assessment import Assessment
 from nbsym.inference.measures import Measures, measures
 from nbsym.inference.resampling import FOLDS, Plan
-from nbsym.inference.roc.markers import TEST, Marker, Subjects
+from nbsym.inference.roc.markers import TEST, Marker, SubjectMarker
 from nbsym.inference.roc.points import RocPoints
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.optimiser import best_cuts
@@ -165,7 +165,7 @@ def best_point(marker: Marker, setting: Setting, unit: float, plan: Plan) -> Bes
         **vars(chosen),
         if_tested=tested,
         unit=unit,
-        cross_validated=isinstance(marker, Subjects) and bool(marker.n.min() >= FOLDS),
+        cross_validated=isinstance(marker, SubjectMarker) and bool(marker.n.min() >= FOLDS),
         assess=partial(marker.assess, "utility", setting, plan),
     )
 

@@ -9,7 +9,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import sorted_groups
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Pairing:
 def pairing_of(first: Marker, second: Marker, paired: bool | None = None) -> Pairing | None:
     """None for separate samples. Unless `paired` says which they are, it must be plain from their rows."""
     found = None
-    if (paired or paired is None) and isinstance(first, Subjects) and isinstance(second, Subjects):
+    if (paired or paired is None) and isinstance(first, SubjectMarker) and isinstance(second, SubjectMarker):
         found = _shared(first, second, insisted=bool(paired))
     if paired and found is None:
         raise InputError(
@@ -37,7 +37,7 @@ def pairing_of(first: Marker, second: Marker, paired: bool | None = None) -> Pai
     return found
 
 
-def _shared(first: Subjects, second: Subjects, *, insisted: bool) -> Pairing | None:
+def _shared(first: SubjectMarker, second: SubjectMarker, *, insisted: bool) -> Pairing | None:
     for marker in (first, second):  # a curve keeps no copy of the user's arrays
         now = sorted_groups(marker.sorted.values, marker.cohort.codes, 2)
         if not all(map(np.array_equal, now, marker.sorted.groups)):
@@ -56,7 +56,7 @@ def _shared(first: Subjects, second: Subjects, *, insisted: bool) -> Pairing | N
     )
 
 
-def _in_rows_of(cohort: Cohort, marker: Subjects, *, insisted: bool) -> Floats | None:
+def _in_rows_of(cohort: Cohort, marker: SubjectMarker, *, insisted: bool) -> Floats | None:
     """The marker's value for each subject of the other cohort, or None if it was measured on other subjects."""
     own, values = marker.cohort, marker.sorted.values
     if cohort.index is None or own.index is None or cohort.index.equals(own.index):

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.rules.candidates import Candidates
 from nbsym.rules.grouping import between, ties_go_low
-from nbsym.rules.ladders import Ladder
 
 _ROUNDING = 4 * np.finfo(np.float64).eps
 
@@ -21,9 +21,11 @@ class RocPoints:
     sizes: Floats
 
     @classmethod
-    def along(cls, ladder: Ladder, higher: bool, at_cut: str) -> Self:
-        values = between(ladder.left[0], ladder.right[0], ties_go_low(np.array(higher), at_cut))
-        below = (ladder.below if ladder.weight_below is None else ladder.weight_below)[0].T.astype(np.float64)
+    def along(cls, candidates: Candidates, higher: bool, at_cut: str) -> Self:
+        values = between(candidates.left[0], candidates.right[0], ties_go_low(np.array(higher), at_cut))
+        below = (candidates.below if candidates.weight_below is None else candidates.weight_below)[
+            0
+        ].T.astype(np.float64)
         sizes = below[-1]
         return cls(values, below, sizes) if higher else cls(values[::-1], sizes - below[::-1], sizes)
 

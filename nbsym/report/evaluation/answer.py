@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from math import isfinite, isnan
 
 from nbsym.inference.comparison import Difference
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import aim
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import (

@@ -13,7 +13,7 @@ _LEADERS = "boundary-leaders"
 _ALWAYS_PRINTED = ("ranking", "at-cuts", "validation")
 
 
-def fitted(summary: Summary, markers: int) -> Summary:
+def abridged(summary: Summary, markers: int) -> Summary:
     """The fullest version that fits. What it leaves out of the brief text stays in the full one."""
     room = min(LINES + _LINES_FOR_A_FURTHER_MARKER * max(markers - 2, 0), _MOST_LINES)
     for version in _ever_shorter(summary):

@@ -8,7 +8,8 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import ratio_at
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import equal_is_above
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import (

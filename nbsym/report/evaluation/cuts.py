@@ -6,12 +6,13 @@ import numpy as np
 
 from nbsym.data.arrays import Groups
 from nbsym.data.setting import Setting
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import result_names
 from nbsym.report.names import in_sentence, listed
 from nbsym.report.numbers import exact, number
-from nbsym.rules.cuts import Cuts, FittedCuts
+from nbsym.rules.cuts import Cuts
+from nbsym.rules.fitted_cuts import FittedCuts
 from nbsym.rules.grouping import classify, possible_results
 from nbsym.rules.rounding import neighbours, shortest_cut
 from nbsym.rules.rule import Fit, FittedRule, Rule

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import describe_cuts
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import estimate, value_in_words

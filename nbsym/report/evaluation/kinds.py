@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import describe_cuts
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.grey_zones import describe_grey_zone
 from nbsym.report.evaluation.probabilities import describe_probabilities
 from nbsym.report.evaluation.scores import describe_score
-from nbsym.rules.cuts import FittedCuts
+from nbsym.rules.fitted_cuts import FittedCuts
 from nbsym.rules.grey_zone import FittedGreyZone
 from nbsym.rules.probabilities import FittedProbabilities
 from nbsym.rules.score import FittedScore

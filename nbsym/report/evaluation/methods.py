@@ -2,7 +2,8 @@
 
 from nbsym import __version__
 from nbsym.data.setting import Setting
-from nbsym.inference.findings import Findings, Sample
+from nbsym.inference.findings import Findings
+from nbsym.inference.sample_description import SampleDescription
 from nbsym.report.arrays import arrays_read
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.notes import noted
@@ -66,7 +67,7 @@ def _subjects(found: Findings) -> list[str]:
     return said
 
 
-def design_in_words(sample: Sample) -> str:
+def design_in_words(sample: SampleDescription) -> str:
     parts = [f"sampling weights ({sample.options['weights']})"] if sample.options.get("weights") else []
     if sample.clusters:
         parts.append(f"{counted(sample.clusters, 'cluster')} ({sample.options.get('cluster')})")

@@ -4,7 +4,8 @@ from itertools import combinations
 from math import isnan
 
 from nbsym.inference.comparison import FEW_SUBJECTS
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, any_of
 from nbsym.report.names import counted, in_sentence, listed

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from nbsym.inference.calibration import Calibration
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import any_of, opening
 from nbsym.report.figures.calibration import plot_calibration

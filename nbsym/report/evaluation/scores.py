@@ -2,7 +2,7 @@
 
 from math import exp
 
-from nbsym.inference.findings import MarkerResult
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import aim, conditions, fit_cautions, fit_details, printed_cuts
 from nbsym.report.evaluation.description import Description
 from nbsym.report.evaluation.terms import diseased, result_names

@@ -9,8 +9,7 @@ from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation import tables
 from nbsym.report.evaluation.answer import answer
-from nbsym.report.evaluation.assumptions import sliders
-from nbsym.report.evaluation.brevity import fitted
+from nbsym.report.evaluation.brevity import abridged
 from nbsym.report.evaluation.charts import charts
 from nbsym.report.evaluation.groups import group_cautions, group_finding, group_tables
 from nbsym.report.evaluation.kinds import describe
@@ -18,6 +17,7 @@ from nbsym.report.evaluation.methods import choices, methods
 from nbsym.report.evaluation.notes import cautions, noted
 from nbsym.report.evaluation.question import hint, question, title
 from nbsym.report.evaluation.risk_curves import risk_curves
+from nbsym.report.evaluation.sliders import sliders
 from nbsym.report.evaluation.supplement import supplement
 from nbsym.report.summary import Summary, Table
 
@@ -79,7 +79,7 @@ def evaluation_summary(found: Findings) -> Summary:
         methods=methods(found),
         rerun=found.rerun,
     )
-    return fitted(summary, len(found.ranking))
+    return abridged(summary, len(found.ranking))
 
 
 def _lead_chart(found: Findings) -> str:

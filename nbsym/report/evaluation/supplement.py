@@ -6,7 +6,8 @@ from typing import Any
 
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.tables import IN_DETAIL, at_each_boundary
 from nbsym.report.evaluation.terms import apparent, boundary_name, estimate, is_corrected, with_intervals

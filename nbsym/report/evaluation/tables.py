@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from math import isnan
 
-from nbsym.inference.findings import Boundary, Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import Boundary, MarkerResult
 from nbsym.report.evaluation.answer import MANY_MARKERS, reading, shows_a_gain
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.methods import design_in_words

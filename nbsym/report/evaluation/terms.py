@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from nbsym.data.setting import Setting
 from nbsym.inference.comparison import Difference
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.inference.measures import Measures
 from nbsym.report.names import estimate_of, listed
 from nbsym.report.numbers import level_name, percent, with_interval

@@ -9,7 +9,7 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.inference.decision_curves import Decisions
-from nbsym.inference.roc.markers import Marker, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.evaluation.terms import boundary_name
 from nbsym.report.figures.curves import Curve, plot_decision_curves
@@ -60,13 +60,13 @@ def with_decision_curves(
     if not curves:
         return summary
     tables, first = {}, curves[0][1]
-    lead = "Read as a risk, " if summary.finding and isinstance(curves[0][0], Subjects) else ""
+    lead = "Read as a risk, " if summary.finding and isinstance(curves[0][0], SubjectMarker) else ""
     for marker, curve in curves:
         suffix = "" if alone else f"-{marker.name}"
         tables[f"decision-curve{suffix}"] = decision_table(marker.name, curve, printed=None if in_full else 0)
         if not in_full:
             selected = np.isin(curve.thresholds, SELECTED_THRESHOLDS)
-            printed = None if alone and isinstance(marker, Subjects) else 0
+            printed = None if alone and isinstance(marker, SubjectMarker) else 0
             tables[f"selected-thresholds{suffix}"] = decision_table(marker.name, curve, selected, printed)
     # Groups with prevalences of their own cannot share a line for treating everyone.
     together = all(np.array_equal(curve.setting.rho, first.setting.rho) for _, curve in curves)
@@ -94,7 +94,7 @@ def with_decision_curves(
 
 
 def _choice(marker: Marker) -> str:
-    if isinstance(marker, Subjects):
+    if isinstance(marker, SubjectMarker):
         risk = marker.name if marker.higher else f"1 - {marker.name}"
         return f"Decision curve: {risk} is read as a risk, and is positive at or above the threshold."
     return f"Decision curve: the risks of {marker.name} are its post-test probabilities on the hull, which flatters it."

@@ -1,13 +1,13 @@
 """How a marker's subjects or table were read."""
 
-from nbsym.inference.findings import Sample
-from nbsym.inference.roc.markers import Marker, Strata, Subjects
+from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
+from nbsym.inference.sample_description import SampleDescription
 from nbsym.report.evaluation.methods import design_in_words
 from nbsym.report.names import counted, listed
 
 
 def reading_choices(marker: Marker) -> list[str]:
-    if not isinstance(marker, Strata):
+    if not isinstance(marker, TableMarker):
         return []
     said = [f"Strata of {marker.name}, from the lowest to the highest: {listed(marker.levels or ())}."]
     if marker.empty:
@@ -18,7 +18,7 @@ def reading_choices(marker: Marker) -> list[str]:
 
 
 def reading_notes(marker: Marker) -> list[str]:
-    if isinstance(marker, Strata):
+    if isinstance(marker, TableMarker):
         return list(marker.notes)
     return (
         [f"Left out for lack of {marker.name}: {counted(marker.missing, 'subject')}."]
@@ -28,5 +28,5 @@ def reading_notes(marker: Marker) -> list[str]:
 
 
 def design_in_methods(marker: Marker) -> str:
-    design = design_in_words(Sample.of(marker.cohort)) if isinstance(marker, Subjects) else ""
+    design = design_in_words(SampleDescription.of(marker.cohort)) if isinstance(marker, SubjectMarker) else ""
     return f"Estimates allow for {design}, and variances are design-based (linearised)." if design else ""

@@ -7,8 +7,8 @@ from math import isnan
 import numpy as np
 
 from nbsym.inference.roc.binormal import Binormal
-from nbsym.inference.roc.curve import Curve
-from nbsym.inference.roc.markers import TEST, Subjects
+from nbsym.inference.roc.curve import RocAnalysis
+from nbsym.inference.roc.markers import TEST, SubjectMarker
 from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.evaluation.question import asked, assumptions
 from nbsym.report.evaluation.terms import (
@@ -41,7 +41,7 @@ _FORMULAS = (
 
 
 def roc_summary(
-    curves: Sequence[Curve],
+    curves: Sequence[RocAnalysis],
     comparisons: tables.Comparisons | None = None,
     uncompared: Sequence[str] = (),
     *,
@@ -64,7 +64,7 @@ def roc_summary(
         made |= {name + suffix: table for name, table in _own_tables(curve, alone).items()}
         charts |= {name + suffix: chart for name, chart in own_charts(curve).items()}
     notes = [*uncompared, *(note for curve in curves for note in _notes(curve))]
-    if comparisons and not isinstance(curves[0].marker, Subjects):
+    if comparisons and not isinstance(curves[0].marker, SubjectMarker):
         notes.append(
             "Tables do not say which subjects they share, so their areas are compared as separate samples."
         )
@@ -87,7 +87,7 @@ def roc_summary(
     )
 
 
-def _own_tables(curve: Curve, alone: bool) -> dict[str, Table]:
+def _own_tables(curve: RocAnalysis, alone: bool) -> dict[str, Table]:
     candidates, values = tables.candidates(curve)
     details = {
         "candidates": candidates,
@@ -104,14 +104,14 @@ def _own_tables(curve: Curve, alone: bool) -> dict[str, Table]:
     }
 
 
-def _one_setting(curves: Sequence[Curve]) -> bool:
+def _one_setting(curves: Sequence[RocAnalysis]) -> bool:
     return all(np.array_equal(curve.setting.rho, curves[0].setting.rho) for curve in curves)
 
 
-def _question(curves: Sequence[Curve]) -> list[str]:
+def _question(curves: Sequence[RocAnalysis]) -> list[str]:
     setting, marker = curves[0].setting, curves[0].marker
     cohorts = {id(getattr(curve.marker, "cohort", curve)) for curve in curves}
-    options = marker.cohort.options if isinstance(marker, Subjects) else {}
+    options = marker.cohort.options if isinstance(marker, SubjectMarker) else {}
     if _one_setting(curves):
         sizes = marker.stage_sizes if len(cohorts) == 1 else None
         return [
@@ -125,7 +125,7 @@ def _question(curves: Sequence[Curve]) -> list[str]:
     return [f"Question: {boundary_name(setting)}, in each group at its own prevalence ({shares}), {acting}."]
 
 
-def _finding(curve: Curve) -> str:
+def _finding(curve: RocAnalysis) -> str:
     best, level = curve.best, curve.setting.level
     area = f"{curve.name} has an area of {with_interval(Estimate(curve.auc, *curve.auc_interval), level)}."
     if not curve.marker.direction_given and curve.auc_interval[1] < 0.5:
@@ -164,7 +164,7 @@ def _verdicts(comparisons: tables.Comparisons) -> Iterator[str]:
             yield f"{larger} has a larger area than {smaller}, by {gap} ({p_value(one.p_value)})."
 
 
-def _choices(curves: Sequence[Curve]) -> Iterator[str]:
+def _choices(curves: Sequence[RocAnalysis]) -> Iterator[str]:
     first = curves[0]
     if _one_setting(curves):
         yield from setting_choices(first.setting)
@@ -177,11 +177,11 @@ def _choices(curves: Sequence[Curve]) -> Iterator[str]:
         yield from reading_choices(curve.marker)
         if curve.ratings_fit is not None and not isinstance(curve.ratings_fit, Binormal):
             yield f"{curve.name}: {curve.ratings_fit}"
-    if isinstance(first.marker, Subjects):
+    if isinstance(first.marker, SubjectMarker):
         yield f"A value equal to a cut counts as {'negative' if first.marker.at_cut == 'milder' else 'positive'}."
 
 
-def _notes(curve: Curve) -> Iterator[str]:
+def _notes(curve: RocAnalysis) -> Iterator[str]:
     marker = curve.marker
     yield from reading_notes(marker)
     if curve.best.ties:
@@ -196,7 +196,7 @@ def _notes(curve: Curve) -> Iterator[str]:
         yield f"{curve.name} has only {marker.n.min()} in its smaller group, too few for the intervals to be trusted."
 
 
-def _methods(curves: Sequence[Curve], compared: bool) -> str:
+def _methods(curves: Sequence[RocAnalysis], compared: bool) -> str:
     first, best = curves[0], curves[0].best
     where = "each group's own prevalence"
     if _one_setting(curves):

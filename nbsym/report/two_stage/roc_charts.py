@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from nbsym.inference.roc.binormal import Binormal
-from nbsym.inference.roc.curve import Curve
+from nbsym.inference.roc.curve import RocAnalysis
 from nbsym.inference.roc.operating import OperatingPoint
 from nbsym.report.figures.cut_map import plot_cut_map
 from nbsym.report.figures.roc_space import plot_roc
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def joint_chart(curves: Sequence[Curve]) -> Chart:
+def joint_chart(curves: Sequence[RocAnalysis]) -> Chart:
     return Chart("ROC curves.", lambda ax: _draw_curves(curves, ax))
 
 
-def own_charts(curve: Curve) -> dict[str, Chart]:
+def own_charts(curve: RocAnalysis) -> dict[str, Chart]:
     name = curve.name
     harmless = ", were testing harmless" if curve.setting.harm else ""
     return {
@@ -34,11 +34,11 @@ def _place(point: OperatingPoint) -> tuple[float, float]:
     return 1 - point.specificity, point.sensitivity
 
 
-def _draw_curves(curves: Sequence[Curve], ax: "Axes") -> "Axes":
+def _draw_curves(curves: Sequence[RocAnalysis], ax: "Axes") -> "Axes":
     return plot_roc({curve.name: curve.marker.outline.coordinates for curve in curves}, ax=ax)
 
 
-def _draw_curve(curve: Curve, ax: "Axes") -> "Axes":
+def _draw_curve(curve: RocAnalysis, ax: "Axes") -> "Axes":
     marker = curve.marker
     lines: dict[str, Any] = {curve.name: marker.outline.coordinates}
     if isinstance(curve.ratings_fit, Binormal):
@@ -57,7 +57,7 @@ def _draw_curve(curve: Curve, ax: "Axes") -> "Axes":
     )
 
 
-def _draw_map(curve: Curve, ax: "Axes") -> "Axes":
+def _draw_map(curve: RocAnalysis, ax: "Axes") -> "Axes":
     marker = curve.marker
     labels = list(map(marker.rule, marker.hull.values.tolist()))
     return plot_cut_map(curve.slopes, labels, point=(curve.best.prevalence, curve.best.r), ax=ax)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.binormal import Binormal
-from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, Curve
-from nbsym.inference.roc.markers import Subjects
+from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, RocAnalysis
+from nbsym.inference.roc.markers import SubjectMarker
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, apparent, estimate
 from nbsym.report.names import plain_name
 from nbsym.report.numbers import level_name
@@ -25,7 +25,7 @@ _VALUES = {
 }
 
 
-def best_cuts(curves: Sequence[Curve]) -> Table:
+def best_cuts(curves: Sequence[RocAnalysis]) -> Table:
     rows = [
         (
             curve.name,
@@ -53,7 +53,7 @@ def best_cuts(curves: Sequence[Curve]) -> Table:
     )
 
 
-def accuracy(curves: Sequence[Curve]) -> Table:
+def accuracy(curves: Sequence[RocAnalysis]) -> Table:
     validated = any(curve.best.validated for curve in curves)
     rows = [
         (
@@ -76,7 +76,7 @@ def accuracy(curves: Sequence[Curve]) -> Table:
     )
 
 
-def areas(curves: Sequence[Curve]) -> Table:
+def areas(curves: Sequence[RocAnalysis]) -> Table:
     rows: list[Sequence[Cell]] = []
     for curve in curves:
         marker = curve.marker
@@ -109,7 +109,7 @@ def differences(comparisons: Comparisons, level: float) -> Table:
     )
 
 
-def strata(curve: Curve) -> Table:
+def strata(curve: RocAnalysis) -> Table:
     rows = [
         (
             stratum.label,
@@ -122,7 +122,7 @@ def strata(curve: Curve) -> Table:
     ]
     marker = curve.marker
     note = ""
-    if isinstance(marker, Subjects) and marker.ratings is None and curve.strata_cuts is None:
+    if isinstance(marker, SubjectMarker) and marker.ratings is None and curve.strata_cuts is None:
         note = (
             f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; "
             "--strata gives your own."
@@ -135,7 +135,7 @@ def strata(curve: Curve) -> Table:
     )
 
 
-def candidates(curve: Curve) -> tuple[Table, Table]:
+def candidates(curve: RocAnalysis) -> tuple[Table, Table]:
     """The accuracy of each candidate 2 x 2 table, and its value."""
     rules = list(map(curve.marker.rule, curve.shown_cuts.values.tolist()))
     columns = curve.columns_at(curve.shown_cuts)
@@ -160,7 +160,7 @@ def candidates(curve: Curve) -> tuple[Table, Table]:
     )
 
 
-def slopes(curve: Curve) -> Table:
+def slopes(curve: RocAnalysis) -> Table:
     shown, marker = set(curve.shown_corners.values.tolist()), curve.marker
     rows = [(marker.rule(cut), *ends) for cut, ends in curve.slope_ranges.items() if cut in shown]
     note = "The optimal operating slope is r (1 - p) / p at pre-test probability p."
@@ -171,7 +171,7 @@ def slopes(curve: Curve) -> Table:
     )
 
 
-def cut_map(curve: Curve) -> Table:
+def cut_map(curve: RocAnalysis) -> Table:
     rows: list[list[Cell]] = [
         [chance, *rules] for chance, rules in zip(MAP_PREVALENCES, curve.best_cut_map(), strict=True)
     ]

@@ -10,13 +10,13 @@ from nbsym.data.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
-class Bags:
+class ResampledStage:
     """Many resamples at once. Column 0 of `slots` is empty, so that running totals start at zero."""
 
     slots: Flags | Floats  # (resamples, subjects + 1): each subject's weight, by rank
 
     @classmethod
-    def of(cls, weights: Flags | Floats, rows: Integers) -> "Bags":
+    def of(cls, weights: Flags | Floats, rows: Integers) -> "ResampledStage":
         """From the weights of all subjects, and the rows of this stage's in rising order of value."""
         slots = weights.take(np.append(0, rows), axis=1)
         slots[:, 0] = 0

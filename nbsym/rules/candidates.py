@@ -1,4 +1,4 @@
-"""Ladders: the places where a cut could go, with the number of each stage's subjects below each place."""
+"""Candidate cuts: the places where a cut could go, with the number of each stage's subjects below each place."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.rules.criterion import Criterion
-from nbsym.rules.grouping import between, distinct, effective_size, running_totals, sizes_of
+from nbsym.rules.grouping import between, effective_size, running_totals, runs_of, sizes_of
 from nbsym.rules.optimiser import (
     Choice,
     best_cuts,
@@ -16,14 +16,14 @@ from nbsym.rules.optimiser import (
     promising_gaps,
 )
 
-FULL_UP_TO = 20_000  # subjects; above this a ladder starts coarse
-COARSE_RUNGS = 1024  # for each stage
+FULL_UP_TO = 20_000  # subjects; above this the candidates start as a coarse grid
+COARSE_CANDIDATES = 1024  # for each stage
 
 
 @dataclass(frozen=True)
-class Ladder:
-    below: Integers  # (markers, k, rungs); the first rung has no one below it and the last has everyone
-    left: Floats  # (markers, rungs): the values on either side of each rung, or NaN
+class Candidates:
+    below: Integers  # (markers, k, candidates); the first candidate has no one below it and the last has everyone
+    left: Floats  # (markers, candidates): the values on either side of each candidate, or NaN
     right: Floats
     weight_below: Floats | None = None  # like `below`, under sampling weights
     effective_sizes: Floats | None = None
@@ -38,7 +38,7 @@ class Ladder:
         return below / below[..., -1:]
 
     def tables(self, choice: Choice) -> tuple[Integers, Floats]:
-        """The counts and the weighted rates, (markers, results, k), at the chosen rungs."""
+        """The counts and the weighted rates, (markers, results, k), at the chosen candidates."""
         last = self.below.shape[-1] - 1
         healthy_end = np.where(choice.higher, 0, last)[:, None]
         bounds = np.hstack([healthy_end, choice.positions, last - healthy_end])[:, None]
@@ -48,13 +48,13 @@ class Ladder:
         )
         return counts, totals / totals.sum(axis=1, keepdims=True)
 
-    def cuts_at(self, rungs: Integers, low: Flags) -> Floats:
-        """The cuts at the rungs (markers, cuts). `low` says where a value equal to a cut goes."""
-        left, right = (np.take_along_axis(side, rungs, axis=1) for side in (self.left, self.right))
+    def cuts_at(self, positions: Integers, low: Flags) -> Floats:
+        """The cuts at the positions (markers, cuts). `low` says where a value equal to a cut goes."""
+        left, right = (np.take_along_axis(side, positions, axis=1) for side in (self.left, self.right))
         return between(left, right, low)
 
-    def weighted(self, groups: Groups, weights: Groups | None) -> "Ladder":
-        """The ladder of one marker, with a sampling weight for each value in its `groups`."""
+    def weighted(self, groups: Groups, weights: Groups | None) -> "Candidates":
+        """Those of one marker, with a sampling weight for each value in its `groups`."""
         if weights is None:
             return self
         scaled = [part / part.max() for part in weights]  # equal weights then tie exactly as counts do
@@ -66,54 +66,54 @@ class Ladder:
         )
 
 
-def ladder_at(groups: Groups, thresholds: Floats) -> Ladder:
-    """The ladder with a rung just above each threshold, and at both ends."""
+def candidates_at(groups: Groups, thresholds: Floats) -> Candidates:
+    """One just above each threshold, and one at each end."""
     ascending = np.sort(np.append(thresholds, np.inf))
     below = np.zeros((len(groups), len(ascending) + 1), dtype=np.int64)
     for row, group in zip(below, groups, strict=True):
         row[1:] = np.searchsorted(group, ascending, side="right")
-    below = below.take(distinct(below.sum(axis=0))[1] - 1, axis=1)
+    below = below.take(runs_of(below.sum(axis=0))[1] - 1, axis=1)
     left, right = np.full((2, below.shape[1]), np.nan)
     for count, group in zip(below, groups, strict=True):
         np.fmax(left, np.where(count > 0, group.take(count - 1, mode="clip"), np.nan), out=left)
         np.fmin(right, np.where(count < len(group), group.take(count, mode="clip"), np.nan), out=right)
-    return Ladder(below[None], left[None], right[None])
+    return Candidates(below[None], left[None], right[None])
 
 
-def full_ladder(groups: Groups) -> Ladder:
-    """A rung between every two distinct values."""
+def all_candidates(groups: Groups) -> Candidates:
+    """One between every two distinct values."""
     pooled = np.concatenate(groups)
     order = np.argsort(pooled, kind="stable")  # this merges the sorted stages
-    values, ends = distinct(pooled[order])
+    values, ends = runs_of(pooled[order])
     stages = np.repeat(np.arange(len(groups), dtype=np.uint8), sizes_of(groups))[order]
     below = np.zeros((len(groups), len(ends) + 1), dtype=np.int64)
     for stage, row in enumerate(below):
         row[1:] = np.cumsum(stages == stage, dtype=np.int32)[ends - 1]
     sides = np.pad(values, 1, constant_values=np.nan)[None]
-    return Ladder(below[None], sides[:, :-1], sides[:, 1:])
+    return Candidates(below[None], sides[:, :-1], sides[:, 1:])
 
 
 def _evenly_ranked(group: Floats) -> Floats:
-    return group[:: -(-len(group) // COARSE_RUNGS)]
+    return group[:: -(-len(group) // COARSE_CANDIDATES)]
 
 
-def coarse_ladder(groups: Groups) -> Ladder:
-    return ladder_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
+def coarse_candidates(groups: Groups) -> Candidates:
+    return candidates_at(groups, np.concatenate([_evenly_ranked(group) for group in groups]))
 
 
 @np.errstate(over="ignore")
-def affordable_ladder(groups: Groups) -> Ladder:
-    """The full ladder, or for large data one with rungs on both sides of evenly ranked values of each stage."""
+def affordable_candidates(groups: Groups) -> Candidates:
+    """All of them or, for large data, those on both sides of evenly ranked values of each stage."""
     if sizes_of(groups).sum() <= FULL_UP_TO:
-        return full_ladder(groups)
+        return all_candidates(groups)
     marks = np.concatenate([_evenly_ranked(group) for group in groups])
-    return ladder_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
+    return candidates_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
 
 
-def wide_ladder(
+def candidates_of_many(
     values: Floats, codes: Integers, stages: int, weights: Floats | Flags | None = None
-) -> Ladder:
-    """Full ladders for many markers (markers, subjects) at once. Within tied values a rung repeats."""
+) -> Candidates:
+    """All the candidates of many markers (markers, subjects) at once. Within tied values a candidate repeats."""
     absent = np.isnan(values)
     counts = values.shape[1] - np.count_nonzero(absent, axis=1)
     # NumPy sorts several times faster without NaN, for which infinity can stand unless it is a value too.
@@ -133,11 +133,11 @@ def wide_ladder(
         )
     tied = left == right
     if tied.any() or counts.min() < order.shape[1]:
-        rungs = np.maximum.accumulate(np.where(tied | beyond, 0, np.arange(left.shape[1])), axis=1)
-        left, right = (_along_rows(side, rungs) for side in (left, right))
+        places = np.maximum.accumulate(np.where(tied | beyond, 0, np.arange(left.shape[1])), axis=1)
+        left, right = (_along_rows(side, places) for side in (left, right))
     if tied.any():
-        running = [_along_rows(totals, rungs[:, None]) for totals in running]
-    return Ladder(running[0], left, right, *running[1:])
+        running = [_along_rows(totals, places[:, None]) for totals in running]
+    return Candidates(running[0], left, right, *running[1:])
 
 
 def _along_rows(array: Any, places: Integers) -> Any:
@@ -147,57 +147,61 @@ def _along_rows(array: Any, places: Integers) -> Any:
 
 
 def outside_runs(present: Flags) -> Flags:
-    """Which rungs do not lie inside a run of one stage, given the stages `present` (k, gaps) between rungs."""
+    """Which candidates do not lie inside a run of one stage, given the stages `present` (k, gaps) between them."""
     inside_run = (present[:, 1:] | present[:, :-1]).sum(axis=0) == 1
     return np.concatenate([[True], ~inside_run, [True]])
 
 
 def corners(below: Integers) -> Integers:
-    """The rungs (k, rungs) at which a linear criterion can peak."""
+    """The columns of `below` at which a linear criterion can peak."""
     return below[:, outside_runs(np.diff(below, axis=1) > 0)]
 
 
-def sufficient_ladder(
-    groups: Groups, criterion: Criterion, rho: Floats, direction: str, start: Ladder | None = None
-) -> Ladder:
-    """A ladder that holds the exact optimum, found by filling in only the gaps that could hide it."""
+def sufficient_candidates(
+    groups: Groups, criterion: Criterion, rho: Floats, direction: str, start: Candidates | None = None
+) -> Candidates:
+    """Candidates among which is the exact optimum, found by filling in only the gaps that could hide it."""
     if sizes_of(groups).sum() <= FULL_UP_TO:
-        return full_ladder(groups)
-    ladder = start or coarse_ladder(groups)
+        return all_candidates(groups)
+    candidates = start or coarse_candidates(groups)
     steps, decided = criterion.steps(rho)
-    ladder = _refined(groups, ladder, steps[decided], directions_in(direction))
+    candidates = _refined(groups, candidates, steps[decided], directions_in(direction))
     free = list(free_cuts(decided, len(steps)))
     if free:
-        choice = best_cuts(ladder.cdfs, criterion, rho, direction)
-        passed = ladder.below[0].sum(axis=0)[choice.positions[0]]
+        choice = best_cuts(candidates.cdfs, criterion, rho, direction)
+        passed = candidates.below[0].sum(axis=0)[choice.positions[0]]
         for cuts, limit in free:
-            ladder = _refined(
-                groups, ladder, steps[cuts], choice.higher.tolist(), passed[limit], limit < cuts.start
+            candidates = _refined(
+                groups, candidates, steps[cuts], choice.higher.tolist(), passed[limit], limit < cuts.start
             )
-    return ladder
+    return candidates
 
 
 def _refined(
     groups: Groups,
-    ladder: Ladder,
+    candidates: Candidates,
     steps: Floats,
     sides: list[bool],
     passed: int | None = None,
     after: bool = True,
-) -> Ladder:
+) -> Candidates:
     """`passed` is the number of subjects below another cut, which these come `after` or else before."""
-    marks = COARSE_RUNGS
+    marks = COARSE_CANDIDATES
     while True:
-        limit = None if passed is None else int(np.searchsorted(ladder.below[0].sum(axis=0), passed))
-        gaps = _promising(ladder, steps, sides, limit, after)
+        limit = None if passed is None else int(np.searchsorted(candidates.below[0].sum(axis=0), passed))
+        gaps = _promising(candidates, steps, sides, limit, after)
         if not gaps.any():
-            return ladder
-        if marks > COARSE_RUNGS and 2 * np.diff(ladder.below[0].sum(axis=0))[gaps].sum() > ladder.sizes.sum():
-            return full_ladder(groups)  # the criterion is flat, so finer rungs would rule out no more
+            return candidates
+        if (
+            marks > COARSE_CANDIDATES
+            and 2 * np.diff(candidates.below[0].sum(axis=0))[gaps].sum() > candidates.sizes.sum()
+        ):
+            return all_candidates(groups)  # the criterion is flat, so finer candidates would rule out no more
         inside = [
-            _within(group, below, gaps, marks) for group, below in zip(groups, ladder.below[0], strict=True)
+            _within(group, below, gaps, marks)
+            for group, below in zip(groups, candidates.below[0], strict=True)
         ]
-        ladder = ladder_at(groups, np.concatenate([ladder.left[0, 1:], *inside]))
+        candidates = candidates_at(groups, np.concatenate([candidates.left[0, 1:], *inside]))
         marks *= 3
 
 
@@ -209,10 +213,12 @@ def _within(group: Floats, below: Integers, gaps: Flags, most: int) -> Floats:
     return group[below[1:][gaps][gap] - (ends[gap] - ranks)]
 
 
-def _promising(ladder: Ladder, steps: Floats, sides: list[bool], limit: int | None, after: bool) -> Flags:
+def _promising(
+    candidates: Candidates, steps: Floats, sides: list[bool], limit: int | None, after: bool
+) -> Flags:
     """Of the promising gaps, those in which a linear criterion can peak."""
-    several_values = ladder.right[0, :-1] < ladder.left[0, 1:]
-    several_stages = np.count_nonzero(np.diff(ladder.below[0], axis=-1), axis=0) > 1
+    several_values = candidates.right[0, :-1] < candidates.left[0, 1:]
+    several_stages = np.count_nonzero(np.diff(candidates.below[0], axis=-1), axis=0) > 1
     if not (several_values & several_stages).any():
         return several_values & several_stages
-    return promising_gaps(ladder.cdfs, steps, sides, limit, after) & several_values & several_stages
+    return promising_gaps(candidates.cdfs, steps, sides, limit, after) & several_values & several_stages

@@ -4,7 +4,8 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting, collapsed_utility
-from nbsym.inference.findings import Findings, MarkerResult
+from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.terms import ROUNDING, diseased, prevalence
 from nbsym.report.sliders import COUNTED, VALUED, RuleRates, Sliders
 
