@@ -115,7 +115,10 @@ class Chain:
             raise Unreadable(ONLY_EXACT, ())
         tree = nodes.compare([left, right], [RELATIONS.get(relation, "==")])
         link = self._judged(tree, written, defining)
-        is_open = link.status in ("condition", "undecided") and relation not in APPROXIMATE
+        is_posed = (
+            link.status == "definition" and is_number(right) and not self.length and not is_quantity(left)
+        )
+        is_open = (link.status in ("condition", "undecided") or is_posed) and relation not in APPROXIMATE
         if is_open and not (is_number(left) and is_number(right)):
             kind = "hypothesis" if link.status == "condition" else "earlier line"
             self.open.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(written))))

@@ -12,7 +12,7 @@ from nbsym.manuscripts.deciding.claims import Claim, Written
 from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import Link
-from nbsym.manuscripts.vocabulary import LIKELY_MEANINGS, PROPORTIONS
+from nbsym.manuscripts.vocabulary import LIKELY_MEANINGS, PROPORTIONS, total
 from nbsym.notation import nodes
 from nbsym.notation.spelling import GREEK_NAMES
 from nbsym.notation.tex import words
@@ -29,7 +29,7 @@ class Defining:
     def link(self, left: Basic, right: Basic, written: Written, *, is_quiet: bool) -> Link | None:
         """None if the link is a plain claim."""
         knowledge, pinned = self.knowledge, self.scope.pinned
-        if self._is_solved_for(left) or self._is_solved_for(right):
+        if self._is_solved_for(left) or self._is_solved_for(right) or self._rearranges(left, right):
             return None
         if written.relation in APPROXIMATE:
             return self.opaque(left) if self.opens else None
@@ -63,6 +63,13 @@ class Defining:
     def _is_named(self) -> bool:
         return bool(words.NAMING.search(self.scope.words))
 
+    @property
+    def _is_marked_new(self) -> bool:
+        """Whether a "let" or the like is meant for it, and not spent on a formula in the text."""
+        *cues, rest = words.NEW_DEFINITION.split(self.scope.words)
+        is_spent = words.FORMULA in rest and (rest.rstrip().endswith(".") or words.CONSEQUENCE.search(rest))
+        return bool(cues) and not is_spent
+
     def _is_solved_for(self, side: Basic) -> bool:
         """Whether it is a symbol of a line from which this one is said to follow."""
         lines = tuple(each for each in self.scope.hypotheses if not each.is_standing) + (
@@ -72,6 +79,13 @@ class Defining:
             made.is_lone(side)
             and not self._is_range_only
             and any(side in made.parts_of(line.claim) for line in lines)
+        )
+
+    def _rearranges(self, left: Basic, right: Basic) -> bool:
+        """Whether it is in just the symbols of the equation before it, whatever the words between them."""
+        lines = [each.claim for each in self.scope.earlier[-1:] if each.claim.is_Equality]
+        return not self._is_named and any(
+            set(_outermost(line)) == {*_outermost(left), *_outermost(right)} for line in lines
         )
 
     @property
@@ -204,11 +218,7 @@ class Defining:
         knowledge = self.knowledge
         if self._is_solved_for(subject) and not is_declared:
             return None
-        may_change = (
-            is_declared
-            or knowledge.vocabulary.may_be_redefined(subject)
-            or words.NEW_DEFINITION.search(self.scope.words)
-        )
+        may_change = is_declared or knowledge.vocabulary.may_be_redefined(subject) or self._is_marked_new
         if knowledge.is_fresh(subject, self.scope.pinned) or (may_change and made.is_lone(subject)):
             return self._learnt(subject, None, "Its right side is not read, so the symbol stays unknown.")
         if (
@@ -256,7 +266,7 @@ class Defining:
         assert old is not None
         if is_quiet and (old.value == value or not self._is_named or claim.plain.is_proved):
             return Link("undecided")
-        if is_quiet or (words.NEW_DEFINITION.search(scope.words) and not claim.plain.is_proved):
+        if is_quiet or (self._is_marked_new and not claim.plain.is_proved):
             return self._learnt(subject, value, f"It replaces the definition of line {old.origin.line}.")
         link = claim.link()
         if link.status == "undecided":
@@ -278,7 +288,13 @@ class Defining:
         before = [*knowledge.ties.values(), *(scope.earlier if scope.follows or scope.is_implied else ())]
         if any(own & set(made.parts_of(line.claim)) for line in before):
             link = claim.link()
-            if link.status != "undecided" or (scope.earlier and (scope.follows or scope.is_implied)):
+            table = knowledge.ties.get(total)
+            is_settled = table is not None and own <= set(made.parts_of(table.claim))
+            if (
+                link.status != "undecided"
+                or is_settled
+                or (scope.earlier and (scope.follows or scope.is_implied))
+            ):
                 return link
         if (
             len(own) == 1

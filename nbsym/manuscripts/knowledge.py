@@ -260,7 +260,7 @@ class Knowledge:
             return self.reader.sources.get(tree, str(tree))
         latex = self.reader.names.spellings.get(name_of(tree))
         if latex is None:
-            return to_latex(tree) if tree in self.vocabulary else str(tree)
+            return to_latex(tree) if tree in self.vocabulary else re.sub(r"\]\(0\)$", "]", str(tree))
         places = [self.spelt(place) for place in indices_of(tree)]
         slots = latex.count("#")
         latex = re.sub(r"#(\d)", lambda slot: places[int(slot[1]) - 1], latex)

@@ -19,8 +19,8 @@ from nbsym.notation.tex.clauses import Clause, clauses, unwrapped
 from nbsym.notation.tex.rows import content, has_any
 from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS
 from nbsym.notation.tex.tokens import Tokens, spelt, split
+from nbsym.notation.tex.words import FORMULA
 
-FORMULA = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for inline mathematics among the words
 _BEFORE_WORDS = " \n,;().0123456789"
 _NEAR = 7  # words
 _LETTERS = re.compile(r"\\?[A-Za-z]+(, ?\\?[A-Za-z]+)*")
@@ -145,6 +145,8 @@ class ProseReader:
         said.caveats += [
             found for place, gap in enumerate(gaps) for found in _qualifiers(gap, is_read=place in understood)
         ]
+        if len(re.findall(r"[^\W\d]{2,}", said.words)) > 3 and not words.ENGLISH.search(said.words):
+            said.caveats.append(FaintHint(said.words.replace(FORMULA, "...")))
         self._kinds(sentence)
         self._figures(sentence)
         return said

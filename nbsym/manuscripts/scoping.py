@@ -80,6 +80,13 @@ class Passage:
             return scope
         if intro.hypotheses and not self._goes_on and not words.CONSEQUENCE.match(intro.words):
             return scope  # "Setting x = 0 gives" starts afresh
+        if any(
+            words.LIFTING.search(said.words) or words.GENERALLY.search(said.words) for said in self._said[:-1]
+        ):
+            lifted = [each for each in last.hypotheses if not each.is_standing]
+            last = replace(
+                last, hypotheses=(), caveats=(*last.caveats, *(each.origin.text for each in lifted))
+            )
         scope = replace(scope, earlier=last.earlier)
         is_listed = self._goes_on and words.CONTINUING.fullmatch(intro.words)
         if is_listed:

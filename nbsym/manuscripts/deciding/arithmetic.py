@@ -16,7 +16,8 @@ from nbsym.notation.tex.tokens import FONTS, Tokens
 APPROXIMATE = (r"\approx", r"\simeq", r"\cong")
 _PRINTED = re.compile(r"[+-]?(\d*)(?:\.(\d+))?(\\%)?(?:\\cdot10\^([+-]?\d+))?(\\dots)?")
 _DECIMAL = re.compile(r"(\d*\.(\d+))(\\%)?")
-_DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d00(?!\d)")
+_DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
+_ODDS = re.compile(r"\([\d.]+/[\d.]+\)")  # as a:b is spelt once tidied
 _ROUGHLY = Rational(1, 10)  # how far "about 1000" may be off before it is refuted
 
 
@@ -123,6 +124,12 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         and abs(100 * left.value - right.value) <= right.half_digit
     ):
         return "undecided", r"It holds if the result is a percentage. Write \% after it."
+    if (
+        _ODDS.fullmatch(left.text)
+        and left.value > 0
+        and abs(left.value / (1 + left.value) - right.value) <= allowed
+    ):
+        return "undecided", "It holds if odds are turned into a probability."
     if _holds_in_thousands(left, right, allowed):
         return "undecided", r"It holds if a point separates thousands. Write 1\,000."
     for base in (10, 2) if made.holds(left.tree, log) else ():
@@ -133,7 +140,11 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
 
 
 def _holds_in_thousands(left: Side, right: Side, allowed: Rational) -> bool:
-    dotted = [nodes.number(found) for side in (left, right) for found in _DOTTED.findall(side.text)]
+    dotted = [
+        nodes.number(found)
+        for side in (left, right)
+        for found in _DOTTED.findall("".join(content(side.tokens)))
+    ]
     scaled = made.rewritten(
         made.difference(left.tree, right.tree), {each: 1000 * each for each in dotted}.get
     )

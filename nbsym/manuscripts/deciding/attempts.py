@@ -1,7 +1,7 @@
 """Putting one claim, with some premises, to the prover."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sympy import Add, Basic, Eq, Indexed, Or, S, Sum, Symbol, fraction, together
@@ -77,6 +77,11 @@ class Attempt:
     @property
     def is_proved(self) -> bool:
         return self.status == "proved"
+
+    def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
+        origin = Used("hypothesis", "", "", 0)
+        supposed = {key: Premise(made.equation(key, value), origin) for key, value in values.items()}
+        return replace(self, supposed={**self.supposed, **supposed}).is_proved
 
     @property
     def is_impossible(self) -> bool:

@@ -2,26 +2,43 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 
-from sympy import Abs, Add, Basic, Max, Min, Not, Or, S, Sum, Symbol, factor_list, fraction, log, together
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Max,
+    Min,
+    Not,
+    Or,
+    Rational,
+    S,
+    Sum,
+    Symbol,
+    exp,
+    factor_list,
+    fraction,
+    log,
+    together,
+)
 from sympy.core.function import AppliedUndef
 from sympy.polys.polyerrors import BasePolynomialError
 
 from nbsym.algebra.model import name_of
 from nbsym.manuscripts.deciding.attempts import SIDE_TIME_LIMIT, Attempt
+from nbsym.manuscripts.deciding.conventions import conventions
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS
 from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.knowledge import FaintHint, Hint, Premise, Scope
 from nbsym.manuscripts.meaning.variables import variables_in
 from nbsym.manuscripts.reading import constructs as made
-from nbsym.manuscripts.vocabulary import prevalence, sensitivity, specificity, total
+from nbsym.manuscripts.vocabulary import PROPORTIONS
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 
 QUALIFIED = "It is not always true, but may be restricted by words that are not read"
 _NEW_FACT = "It may be a new fact about {}, not algebra. Define {} to have it checked."
-_AS_RATES = {"tp": sensitivity, "fn": 1 - sensitivity, "tn": specificity, "fp": 1 - specificity}
 _OFTEN_BINARY = set("dtyz")
 _MOST_EVENTS = 3
 _MOST_PARTS_FACTORED = 150
@@ -40,6 +57,7 @@ class Doubts:
 
     def first(self) -> str:
         checks = (
+            self._exponentials,
             self._unrelated,
             self._qualified,
             self._events,
@@ -52,12 +70,6 @@ class Doubts:
     def _holds_if(self, *claims: Basic) -> bool:
         extra = [Premise(claim, self.scope.origin) for claim in claims]
         return replace(self.attempt, premises=[*self.attempt.premises, *extra]).is_proved
-
-    def _holds_with(self, values: dict[Basic, Basic]) -> bool:
-        supposed = {
-            key: Premise(made.equation(key, value), self.scope.origin) for key, value in values.items()
-        }
-        return replace(self.attempt, supposed={**self.attempt.supposed, **supposed}).is_proved
 
     def _named(self, symbols: set[object]) -> str:
         spellings = self.knowledge.reader.names.spellings
@@ -76,6 +88,17 @@ class Doubts:
         """Whether it is in just the symbols of a line from which it is said to follow."""
         each = [self.attempt.own_symbols(premise) for premise in self.premises]
         return bool(each) and self.own in (*each, set().union(*each))
+
+    def _exponentials(self) -> Iterator[str]:
+        """The prover took each for an unknown of its own, so its counterexample may not be one."""
+        powers = {name: it for name, it in self.lowering.stands_for.items() if isinstance(it, exp)}
+        if not powers or not self.claim.is_Equality:
+            return
+        gap = made.difference(*self.claim.args).xreplace(powers)
+        unknowns = sorted({part for part in made.parts_of(gap) if made.is_lone(part)}, key=str)
+        at = {part: Rational(2 * place + 3, 7 * place + 11) for place, part in enumerate(unknowns)}
+        if not made.holds(gap, Sum) and made.rewritten(gap, at.get).evalf(30, chop=1e-20) == 0:
+            yield "It holds at a trial point, by laws of exponentials that are not worked out."
 
     def _unrelated(self) -> Iterator[str]:
         if not self.own or self._is_step:
@@ -137,7 +160,7 @@ class Doubts:
                 yield "The sides differ in general, but are equal in some cases."
         elif claim.is_Equality:
             if (
-                claim.lhs in self.own
+                (claim.lhs in self.own or claim.lhs in PROPORTIONS)
                 and claim.rhs.has(claim.lhs)
                 and not self.premises
                 and not self.is_slip()
@@ -145,6 +168,8 @@ class Doubts:
                 yield "It may be an update or an equation to solve."
             if len(self.own) == 1 and not self.premises and self._has_one_root() and not self.is_slip():
                 yield "It may be an equation to solve."
+            if self._is_symmetry():
+                yield "Its sides are mirror images, so it may state a symmetry."
             is_solved_for = any(
                 isinstance(side, Symbol) and self.knowledge.vocabulary.is_parameter(side)
                 for side in self.claim.args
@@ -174,6 +199,17 @@ class Doubts:
                 yield "It is true of some tests and false of others, so it may be a condition rather than a claim."
         elif claim.lhs == Symbol("r") and not self.premises:
             yield "It restricts r, which may be a condition rather than a claim."
+
+    def _is_symmetry(self) -> bool:
+        """Whether exchanging two of the author's symbols turns one side into the other."""
+        if not self.scope.opens or not self.own or self.attempt.has_known(self.claim) or self.scope.follows:
+            return False
+        left, right = map(nodes.evaluated, self.claim.args)
+        symbols = {part for part in made.parts_of(left) if isinstance(part, Symbol)}
+        is_mirrored = any(
+            left.xreplace({one: other, other: one}) == right for one, other in combinations(symbols, 2)
+        )
+        return is_mirrored and left + right != 0 and left * right != 1
 
     def _has_one_root(self) -> bool:
         """Whether it opens a chain and is linear in its one unknown, with a root other than 0."""
@@ -207,15 +243,12 @@ class Doubts:
 
     def _values(self) -> Iterator[str]:
         """It may hold for the values that its symbols usually have."""
-        if Symbol("total_count") in self.lowering.expanded[0].free_symbols:
-            if self._holds_with({total: S.One}):
-                yield "It holds if the four cells are shares of the whole, but not if they are counts."
-            if self._holds_with({Symbol(name): rate for name, rate in _AS_RATES.items()}):
-                yield "It holds if the four cells are rates within each class, but not if they are counts."
-        yield from self._usual_conventions()
+        yield from conventions(self.attempt, self.is_slip, has_words=bool(self.scope.words.strip()))
         plain = sorted((each for each in self.own if isinstance(each, Basic)), key=str)
         for one, other in permutations(plain, 2) if len(plain) <= 6 else ():
-            if _may_be_complements(one, other) and self._holds_with({one: made.difference(S.One, other)}):
+            if _may_be_complements(one, other) and self.attempt.holds_with(
+                {one: made.difference(S.One, other)}
+            ):
                 yield f"It holds if {self.knowledge.spelt(one)} and {self.knowledge.spelt(other)} add to 1."
         binary = [each for each in plain if isinstance(each, Symbol) and each.name in _OFTEN_BINARY]
         if binary and self._holds_if(
@@ -227,23 +260,6 @@ class Doubts:
         )
         if self.own and is_signed and not self.is_slip():
             yield "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
-
-    def _usual_conventions(self) -> Iterator[str]:
-        claim = self.attempt.claim
-        if not claim.is_Equality:
-            return
-        if {S(100), S.One / 100} & set(made.parts_of(claim)):
-            for share, percentage in permutations(claim.args):
-                if replace(
-                    self.attempt, claim=made.equation(nodes.multiply([S(100), share]), percentage)
-                ).is_proved:
-                    yield r"It holds if the 100 only turns a share into a percentage. Write 100\%."
-        left, right = self.lowering.written[0].args
-        is_dropped = (
-            claim.lhs in self.knowledge.vocabulary and left.has(prevalence) and not right.has(prevalence)
-        )
-        if is_dropped and self._holds_with({prevalence: S.Half}):
-            yield "It holds if the two classes are equally common."
 
     def _elsewhere(self) -> Iterator[str]:
         """It may go on from a condition whose reach the words do not show."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from nbsym.notation.spelling import GREEK_NAMES
-from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, spelt
+from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, spelt, split
 
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 
@@ -78,6 +78,15 @@ def symbols_exchanged(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
         yield _spliced(tokens, start, stop, "(", "1", "-", *own, ")")
 
 
+def condition_turned(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
+    """P(A | B) for P(B | A)."""
+    for start, token in enumerate(tokens):
+        if token.text == "(" and (stop := closing(tokens, start)):
+            sides, bars = split(tokens[start + 1 : stop], ("|", r"\mid"))
+            if len(bars) == 1:
+                yield _spliced(tokens, start + 1, stop, *sides[1], " ", bars[0], " ", *sides[0])
+
+
 def _index_pairs(tokens: Tokens) -> list[tuple[int, int]]:
     pairs = []
     for place, (mark, brace) in enumerate(pairwise(tokens)):
@@ -108,4 +117,4 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
 SIGNS: tuple[Edits, ...] = (signs_flipped,)
 SLIPS: tuple[Edits, ...] = (indices_swapped, signs_flipped)
 # One symbol for another turns many a short formula into an identity, so it is the weakest sign of a slip.
-ANY_EDIT: tuple[Edits, ...] = (*SLIPS, symbols_exchanged)
+ANY_EDIT: tuple[Edits, ...] = (*SLIPS, condition_turned, symbols_exchanged)

@@ -1,7 +1,8 @@
 """A formula set equal to a number: a value that is given, or one that follows from the example's others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice, permutations
 
 from sympy import Abs, Basic, Expr, Indexed, Integer, S, cancel, fraction, linsolve, together
 
@@ -16,10 +17,13 @@ from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link, Used
 from nbsym.manuscripts.vocabulary import PROPORTIONS
 from nbsym.notation import nodes
+from nbsym.notation.tex import words
 from nbsym.proof.limits import Unsupported
 
 _RECENT = 3  # sentences, after which unread words may have changed the example
 _MOST_VARIABLES = 3  # of the joint table that is solved
+_FEW_WORDS = 5  # as in "and so we find that"
+_MOST_REORDERED, _MOST_KEPT = 3, 4  # terms or factors, and readings of them
 _MOST_SOLVED = 8  # values
 
 
@@ -115,20 +119,34 @@ def _solved(
     return (value, met) if fraction(together(general - value))[0].expand() == 0 else None
 
 
-def _matched(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> bool:
-    """Whether `numbers` is `formula` with a number in the place of each quantity, which are added to `found`."""
+def _matches(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> Iterator[dict[Basic, Expr]]:
+    """`found`, extended in each way that makes `numbers` the formula with a number for each quantity."""
     is_complement = formula.is_Add and len(formula.args) == 2 and formula.args[0] == 1 and not numbers.is_Add
     if is_complement and len(inner := formula.args[1].args) == 2 and inner[0] == -1:
-        return _matched(inner[1], 1 - value_of(numbers), found)
-    if is_number(formula):
-        return bool(value_of(formula) == value_of(numbers))
-    if is_quantity(formula):
-        return bool(found.setdefault(formula, value_of(numbers)) == value_of(numbers))
-    if formula.is_Mul and formula.args[0] == -1 and numbers.is_Rational and numbers <= 0:
-        return _matched(nodes.multiply(formula.args[1:]), -numbers, found)
-    if formula.func != numbers.func or len(formula.args) != len(numbers.args):
-        return False
-    return all(_matched(*pair, found) for pair in zip(formula.args, numbers.args, strict=True))
+        yield from _matches(inner[1], 1 - value_of(numbers), found)
+    elif is_number(formula):
+        yield from [found] * (value_of(formula) == value_of(numbers))
+    elif is_quantity(formula):
+        if found.get(formula, value := value_of(numbers)) == value:
+            yield found | {formula: value}
+    elif formula.is_Mul and formula.args[0] == -1 and numbers.is_Rational and numbers <= 0:
+        yield from _matches(nodes.multiply(formula.args[1:]), -numbers, found)
+    elif formula.func == numbers.func and len(formula.args) == len(numbers.args):
+        may_reorder = (formula.is_Add or formula.is_Mul) and len(formula.args) <= _MOST_REORDERED
+        for order in permutations(numbers.args) if may_reorder else [numbers.args]:
+            partial = [found]
+            for pair in zip(formula.args, order, strict=True):
+                partial = list(
+                    islice((more for each in partial for more in _matches(*pair, each)), _MOST_KEPT)
+                )
+            yield from partial
+
+
+def _operands(tree: Basic) -> int:
+    if is_quantity(tree) or tree.is_Number:
+        return 1
+    parts = tree.args[:1] if tree.is_Pow else [part for part in tree.args if not (tree.is_Mul and part == -1)]
+    return sum(map(_operands, parts))
 
 
 @dataclass(frozen=True)
@@ -163,8 +181,7 @@ class Example:
                 is_asserted = (
                     scope.follows or not self.opens or not is_quantity(self.formula) or not worked.values
                 )
-                is_another = self.opens and self.formula in knowledge.values and scope.words.strip()
-                if is_asserted and not is_another and not scope.caveats:
+                if is_asserted and not self._may_be_another() and not scope.caveats:
                     return link
                 return replace(
                     link,
@@ -178,6 +195,18 @@ class Example:
             if link.status == "proved":
                 return link
         return self._given(is_contested=worked is not None)
+
+    def _may_be_another(self) -> bool:
+        """Whether words lead up to it, and it is worked out afresh or from numbers that the example lacks."""
+        values = self.knowledge.values
+        if not self.opens or not self.scope.words.strip():
+            return False
+        known = {number for each in values.values() for number in (each.number, 1 - each.number)}
+        operands = {abs(part) for part in made.parts_of(self.number.tree) if part.is_Rational} - {S.One}
+        is_strange = self.number.half_digit is None and bool(operands) and not operands & known
+        if words.NUMERAL.search(self.scope.words):
+            return bool(values)
+        return self.formula in values or (is_strange and len(self.scope.words.split()) > _FEW_WORDS)
 
     def _as_solution(self) -> Link | None:
         """After an equation in its symbol alone, the number is meant as a root."""
@@ -248,14 +277,25 @@ class Example:
             )
         ):
             return Link("undecided", reason="The numbers that it needs are not given in formulas before it.")
-        if is_quantity(formula) or (is_printed and self.opens):
+        is_square = formula.is_Pow and formula.exp == 2 and made.is_lone(formula.base)
+        if is_quantity(formula) or ((is_printed or is_square) and self.opens):
             return Link("definition", reason="It gives a value.")
-        found: dict[Basic, Expr] = {}
-        if _matched(formula, self.number.tree, found):
-            return self._consistent(found)
+        if readings := list(islice(_matches(formula, self.number.tree, {}), _MOST_KEPT)):
+            return self._first_consistent(readings)
+        if _operands(formula) == _operands(self.number.tree) > 1:
+            return Link("undecided", reason="Its numbers do not fit the formula before them, term by term.")
         if self.is_verified and not is_contested:
             return Link("definition", reason="The numbers are taken as given.")
         return Link("undecided", reason="It is unclear which number stands for which symbol.")
+
+    def _first_consistent(self, readings: list[dict[Basic, Expr]]) -> Link:
+        """Factors may be written in another order than their symbols."""
+        doubts = []
+        for found in readings:
+            if (link := self._consistent(found)).status == "definition":
+                return link
+            doubts.append(link)
+        return doubts[0]
 
     def _consistent(self, found: dict[Basic, Expr]) -> Link:
         knowledge, origin = self.knowledge, self.scope.origin._replace(kind="value")

@@ -52,7 +52,9 @@ class Lowering:
         self.tables = JointTables(self.expanded, knowledge.variables, knowledge.factors())
         self.stands_for: dict[Basic, Basic] = {}  # for each symbol made up here, what is behind it
         self.has_cases = False
-        self.lowered = [self._lower(_without_logarithm(tree), ()) for tree in self.expanded]
+        algebraic = [_without_logarithm(tree) for tree in self.expanded]
+        self._units = _units(algebraic)
+        self.lowered = [self._lower(tree, ()) for tree in algebraic]
 
     def lower(self, tree: Basic) -> Basic:
         """Another tree in the same tables."""
@@ -134,10 +136,12 @@ class Lowering:
     def _exponential(self, tree: Basic) -> Basic:
         """A product of powers of positive unknowns, one for each term of the exponent."""
         factors = []
-        for term in Add.make_args(sympy.expand_mul(nodes.evaluated(tree.args[0]))):
-            times, rest = term.as_coeff_Mul()
-            if not times.is_Integer or rest == 1:
-                times, rest = S.One, term
+        for times, rest in _terms(tree):
+            unit = self._units.get(rest, S.One)
+            if rest == 1 or not (times / unit).is_Integer or (rest.has(sympy.log) and not times.is_Integer):
+                times, rest = S.One, times * rest
+            elif not rest.has(sympy.log):
+                times, rest = times / unit, unit * rest
             if isinstance(rest, sympy.log):
                 base = rest.args[0]
             elif rest.is_number:
@@ -192,6 +196,21 @@ class Lowering:
                 times %= 2
             factors.append(nodes.power(unknown, times))
         return nodes.multiply(factors)
+
+
+def _terms(power: Basic) -> list[tuple[Basic, Basic]]:
+    """Each term of the exponent of e, as a number and the rest."""
+    exponent = sympy.expand(nodes.evaluated(power.args[0]), log=False, power_exp=False, power_base=False)
+    return [term.as_coeff_Mul() for term in Add.make_args(exponent)]
+
+
+def _units(trees: Sequence[Basic]) -> dict[Basic, Basic]:
+    """For each term of an exponent, the step of which all its multiples are whole: 1/2 for e^x and e^(x/2)."""
+    units: dict[Basic, Basic] = {}
+    for power in (part for tree in trees for part in made.parts_of(tree) if isinstance(part, exp)):
+        for times, rest in () if made.holds(power, made.Construct) else _terms(power):
+            units[rest] = sympy.gcd(units.get(rest, S.Zero), times)
+    return units
 
 
 def _without_logarithm(claim: Basic) -> Basic:

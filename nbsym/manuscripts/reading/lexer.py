@@ -195,11 +195,11 @@ class ManuscriptLexer(Lexer):
         return value, []
 
     def _call_argument(self, tokens: Tokens) -> Basic:
-        """Between its own brackets, even a macro that is defined nowhere is some one thing."""
+        """Between its own brackets, even a sign or a macro that is defined nowhere is some one thing."""
         try:
             return self.reader.value(tokens)
         except Unreadable:
-            if not re.fullmatch(r"\\(?!dots|cdot|infty)[a-zA-Z]+", spelt(tokens)):
+            if not re.fullmatch(r"\\(?!dots|cdot|infty)[a-zA-Z]+|[+-]", spelt(tokens)):
                 raise
             return Symbol(spelt(tokens))
 

@@ -170,11 +170,11 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             emit(GAP if text == r"\hspace" else " ")
         elif text in _WRAPPERS:
             emit(cursor.argument())
-        elif text in (r"\textcolor", r"\underbrace", r"\overbrace"):
+        elif text in (r"\textcolor", r"\underbrace", r"\overbrace", r"\cancel"):
             if text == r"\textcolor":
                 cursor.argument()
             emit("{", cursor.argument(), "}")
-            if text != r"\textcolor" and cursor.skip("_" if text == r"\underbrace" else "^"):
+            if text.endswith("brace") and cursor.skip("_" if text == r"\underbrace" else "^"):
                 cursor.script()
         elif text in (r"\stackrel", r"\overset", r"\underset"):
             remark, marked = spelt(cursor.argument()), cursor.argument()

@@ -2,6 +2,8 @@
 
 import re
 
+FORMULA = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for inline mathematics among the words
+
 
 def _any_of(listed: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{listed})(?![a-z])")
@@ -69,7 +71,11 @@ QUANTITIES = {
     "tn": "TN truenegatives",
 }
 
-# In the running text.
+# In the running text. A sentence of any length that has none of these is in another language.
+ENGLISH = _any_of(
+    "the|and|of|to|is|are|we|that|this|it|by|for|with|from|as|be|can|then|thus|hence|therefore|which|gives|or|if|let"
+    r"|where|at|on|has|have|\w+ing|\w+ed"
+)
 ABBREVIATION = re.compile(
     r"\b(i\.e|e\.g|eqs?|eqn|fig|sec|al|cf|vs|resp|w\.r\.t|s\.t|no|ref|approx|viz|def|thm)\.$"
 )
@@ -84,7 +90,7 @@ FILLER = re.compile(
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
 QUALIFIER = _any_of(
     r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)"
-    r"|later|future|short|brevity|clarity|completeness|reference))"
+    r"|(?:two|three) (?:events|sets)(?=[,: ]*$| the\b)|later|future|short|brevity|clarity|completeness|reference))"
     r"|(?:if|when)(?! (?:we|you|one) (?:now |then )?(?:multipl|divid|expand|rearrang|simplif|collect|take log))"
     r"|under|whenever|unless|except"
     # The same words in German, Dutch, French, Spanish, Portuguese, Italian, Polish and Russian.
@@ -118,12 +124,13 @@ SPECIAL_CASE = _any_of(
     r"suppos\w+|assum\w+|provided|imagine|in (?:the|this|that) (?:\w+ )?(?<!general )case|special case"
     r"|consider|perfect\w*|random (?:test|classifier|guess\w*)|coin|useless|uninformative|worthless|ideal|trivial"
     r"|chance|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even|indifferen\w+|balanced|equally|uniform|half"
-    r"|equal (?!to\b|the\b)\w+|are equal|the same|as many|rare|approximat\w+|roughly|limit|symmetric|exchangeable"
+    r"|equal (?!to\b|the\b)\w+|are equal|the same|as many|rare|approximat\w+|roughly|limit|symmetr\w+|exchangeable"
     r"|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?|restrict\w*|requir\w+|demands?"
     r"|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)|because|since"
     r"|(?:two|three|four|five)[ -](?:stages?|class\w*)|binary|dichotomous|cross(?:es|ing)?|intersects?"
     r"|(?:first|second|leading)[ -]order|neglect\w*|negligible|ignor\w+|dropping|asymptotic\w*|lineari[sz]\w+|taylor"
-    r"|correction|smooth\w+|pseudo-?counts?|tuned|agree|coincide|identical"
+    r"|correction|smooth\w+|pseudo-?counts?|tuned|agree|coincide|match|identical|apparent"
+    r"|up to a|proportional|unnormali[sz]ed"
 )
 ASSERTING = re.compile(r"(?:^|\b(?:is|are|equals?|as|by|general|always))[\s,:]*$")
 CONDITION_CUE = re.compile(
@@ -143,11 +150,18 @@ CONSEQUENCE = _any_of(
     r"so|then|hence|thus|therefore|consequently|it follows|gives?|giving|yields?|yielding|implies|leads? to|leaving"
     r"|we (?:get|obtain|find)|solv\w+|rearrang\w+|substitut\w+|simplif\w+|dividing|multiplying|expanding|becomes"
     r"|reduces to|rewrit\w+|equivalent(?:ly)?|that is|i\.e|in other words|which means|resulting in|be written"
-    r"|collecting|factori[sz]?ing|cancell?ing|inverting|isolating|donc|d'où|daher|somit|folgt|por (?:lo )?tanto|quindi"
+    r"|whence|collecting|factori[sz]?ing|cancell?ing|inverting|isolating"
+    r"|donc|d'où|daher|somit|folgt|por (?:lo )?tanto|quindi"
 )
 SOLVING = _any_of(r"solv\w+")
 CONTINUING = re.compile(r"[\s,;]*(?:and|or)?[\s,]*")
 REPHRASING = re.compile(r"[\s,;]*or[\s,]*")
+LIFTING = _any_of(
+    r"drop\w*|relax\w*|no longer|without|lift\w*|abandon\w*|now|next|instead|another|different|fails?"
+)
+NUMERAL = _any_of(
+    r"per ?cent|ten|\w+teen|(?:twen|thir|for|fif)ty|hal(?:f|v\w+)|twice|doubl\w+|a (?:third|quarter|tenth)"
+)
 GENERALLY = _any_of(r"in general|generally|in all cases|always|whatever|regardless|the general case")
 UNIVERSAL = _any_of(
     r"always|never|any|every|all|bounds?|bounded|at most|at least|cannot|inequality|in general"
@@ -169,11 +183,15 @@ STRUCTURES = {
 RANDOM = _any_of("random variables?")
 ONE_OF_A_PAIR = _any_of(
     "upper|lower|left|right|opposite|other|second|another|difference|conversely|while|negative"
+    "|uses?|(?:un)?biased|version|variant|modified|similarly|likewise|analogous\\w*"
+    # A sentence that opens with an action other than algebra changes the subject.
+    r"|^(?!solv|rearrang|substitut|simplif|divid|multipl|expand|rewrit|collect|factor|cancel|us|appl|plug|insert"
+    r"|tak|combin|writ|not|replac|put|sum|add|subtract|differentiat|integrat|invert|group|recall|follow)\w+ing"
 )
 MATRIX = _any_of("matrix|matrices")
 PARTITION = _any_of("partitions?|exhaustive")
 INTRODUCING = re.compile(
     r"\s*(?:is|be|denotes?|represents?|for)\s+(?:the |its )?(?:disease |test |test's )?(\w+)"
 )
-APPOSITION = re.compile(r"\b(\w+)[ ,(]*$")
+APPOSITION = re.compile(r"\b(\w+)(?: (?:is|be|by|as|(?:is )?denoted(?: by| as)?))?[ ,(]*$")
 OF_SOMETHING = re.compile(r"\s*(?:of|in|among|at|for)\b(?! (?:the |a )?(?:disease|test|condition)\b(?! \w))")
