@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Basic, Symbol
 
+from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.arithmetic import APPROXIMATE, Side, compared, is_number, shown
 from nbsym.manuscripts.deciding.claims import Claim, Written
@@ -183,7 +184,10 @@ class Chain:
         return link
 
     def _arithmetic(self, left: Side, relation: str, right: Side) -> Link:
-        status, reason = compared(left, relation, right, self.knowledge.rounded)
+        is_count = (
+            self.head is None or not made.is_lone(self.head) or words.COUNT.search(name_of(self.head).lower())
+        )
+        status, reason = compared(left, relation, right, self.knowledge.rounded, is_count=bool(is_count))
         if status != "refuted" and relation in ("=", *APPROXIMATE):
             if left.value != right.value:
                 printed = [right.value] if right.half_digit else [value for value, _ in right.decimals]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sympy import Add, Basic, Indexed, Sum, Symbol
+from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
@@ -117,7 +118,7 @@ class Defining:
         if len(before - after) != 1 or not after <= before or not line.claim.is_Relational:
             return None
         (unknown,) = before - after
-        is_marked = name_of(left) in (f"{name_of(unknown)}_{mark}" for mark in ("star", "hat"))
+        is_marked = name_of(left) in (f"{name_of(unknown)}__star", f"{name_of(unknown)}_hat")
         if not is_marked and not (is_solved and name_of(left)[0] == name_of(unknown)[0]):
             return None
         edge = replace(line, claim=made.equation(*line.claim.args))  # a threshold is where a rule's sides tie
@@ -160,6 +161,11 @@ class Defining:
             return None
         if subject.is_Pow and subject.base in made.parts_of(value):
             return None
+        is_composite = isinstance(subject, AppliedUndef) and any(
+            each.is_Add or each.is_Mul for each in subject.args
+        )
+        if is_composite and any(part.func == subject.func for part in made.parts_of(value)):
+            return None  # f(-x) = 1 - f(x) is a fact about f
         return self._learnt(subject, value, is_firm=is_firm)
 
     def _new_in(self, side: Basic, other: Basic) -> list[Basic]:

@@ -85,7 +85,9 @@ def shown(value: Expr) -> str:
     return str(value) if value.is_Integer else f"{float(value):.6g}"
 
 
-def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> tuple[str, str]:
+def compared(
+    left: Side, relation: str, right: Side, rounded: set[Rational], *, is_count: bool = True
+) -> tuple[str, str]:
     """The status and its reason. `rounded` are the earlier results that were printed rounded."""
     gap = _settled(left.value - right.value)
     if relation not in ("=", *APPROXIMATE):
@@ -106,7 +108,7 @@ def compared(left: Side, relation: str, right: Side, rounded: set[Rational]) -> 
         return "undecided", "It is unclear how close this approximation is meant to be."
     if any(side.is_whole for side in (left, right)) and gap <= S.Half and abs(left.value) > 1:
         return "undecided", r"The sides agree only when rounded to a whole number. Write \approx."
-    if right.is_whole and left.value > 1 and 0 < right.value - left.value < 1:
+    if is_count and right.is_whole and left.value > 1 and 0 < right.value - left.value < 1:
         return "undecided", "It holds if the result is rounded up, as a sample size is."
     if 0 < left.value - right.value < 2 * allowed and right.value > 0:
         return "undecided", "Its last digit is cut off, not rounded."

@@ -15,7 +15,7 @@ from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, variables_in
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link, Used
-from nbsym.manuscripts.vocabulary import PROPORTIONS
+from nbsym.manuscripts.vocabulary import CELLS, PROPORTIONS
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 from nbsym.proof.limits import Unsupported
@@ -67,9 +67,10 @@ def _solved(
     if knowledge.vocabulary.is_staged:
         return None
     wanted, given = variables_in(tree), list[Basic]()
+    linked = set().union(*(each for each in map(variables_in, values) if each & wanted))
     for subject in reversed(list(values)):
         variables = variables_in(subject)
-        is_related = not wanted or not variables or variables & wanted
+        is_related = not wanted or not variables or variables & linked
         is_small = len(wanted.union(variables, *map(variables_in, given))) <= _MOST_VARIABLES
         if (
             (subject in knowledge.vocabulary or isinstance(subject, made.Probability))
@@ -127,7 +128,11 @@ def _matches(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> Iterat
     elif is_number(formula):
         yield from [found] * (value_of(formula) == value_of(numbers))
     elif is_quantity(formula):
-        if found.get(formula, value := value_of(numbers)) == value:
+        value, is_signed = (
+            value_of(numbers),
+            not (isinstance(formula, made.Probability) or str(formula) in CELLS),
+        )
+        if found.get(formula, value) == value and (is_signed or value >= 0):
             yield found | {formula: value}
     elif formula.is_Mul and formula.args[0] == -1 and numbers.is_Rational and numbers <= 0:
         yield from _matches(nodes.multiply(formula.args[1:]), -numbers, found)
@@ -194,6 +199,12 @@ class Example:
             link = Claim(made.equation(self.formula, self.number.tree), scope, knowledge).link()
             if link.status == "proved":
                 return link
+            unknowns = {part for part in made.parts_of(self.formula) if made.is_lone(part)}
+            for line in scope.earlier[-1:] if self.opens and not is_quantity(self.formula) else ():
+                if not scope.words.strip() and unknowns == set(
+                    filter(made.is_lone, made.parts_of(line.claim))
+                ):
+                    return Link("undecided", reason=f"It does not follow from line {line.origin.line}.")
         return self._given(is_contested=worked is not None)
 
     def _may_be_another(self) -> bool:

@@ -164,12 +164,17 @@ class ManuscriptLexer(Lexer):
         return None
 
     def _given_in_subscript(self, cursor: Cursor) -> Basic | None:
-        """P_B(A), as French and German schools write P(A | B), in a document that also has P(B)."""
+        """P_B(A), as French and German schools write P(A | B), in a document that has P(A) or P(B)."""
         start, events = cursor.place, self.reader.events
         if cursor.skip("_"):
             given, inside = cursor.script(), _bracketed(cursor, ("(",))
             letters = [_ONE_EVENT.fullmatch(spelt(each or ())) for each in (given, inside)]
-            if inside and letters[0] and letters[1] and letters[0][1] in self.names.habits.events:
+            if (
+                inside
+                and letters[0]
+                and letters[1]
+                and {letters[0][1], letters[1][1]} & self.names.habits.events
+            ):
                 return made.Probability(events.event(inside), events.event(given))
         cursor.place = start
         return None

@@ -53,6 +53,7 @@ COVARIANCE = {"Cov", "cov"}
 INDICATOR = {"I", "I_cal", "I_bold", "1_cal", "1_bold"}
 FUNCTIONS = {"log", "ln", "exp", "max", "min", "logit", "expit", "lim", "sin", "cos", "tan", "odds", "arg"}
 FUNCTION_LETTERS = {"f", "g", "F", "G", "Phi", "phi", "varphi", "Gamma", "Delta"}
+COUNT = re.compile(r"^(?:[nmk](?![a-z])|nn[a-z]|num)|size|total|cases|patients|subjects")
 QUANTITIES = {
     "sensitivity": "Se Sn sens sensitivity TPR TPF tprate truepositiverate truepositivefraction recall",
     "specificity": "Sp spec specificity TNR TNF tnrate truenegativerate truenegativefraction",
