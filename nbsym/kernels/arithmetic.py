@@ -71,11 +71,12 @@ def _object_arithmetic(number: Callable[[Any], Any], context: Any) -> Arithmetic
         "where": np.frompyfunc(lambda holds, then, otherwise: then if holds else otherwise, 3, 1),
     }
     each = np.frompyfunc(number, 1, 1)
-    return Arithmetic(
-        _SHARED | functions,
-        lambda given: np.asarray(each(np.asarray(given, dtype=object)), dtype=object),
-        object,
-    )
+
+    @np.errstate(invalid="ignore")  # older NumPy warns when Python looks at a NaN
+    def convert(given: Any) -> NDArray[Any]:
+        return np.asarray(each(np.asarray(given, dtype=object)), dtype=object)
+
+    return Arithmetic(_SHARED | functions, convert, object)
 
 
 def _fraction(value: Any) -> Any:

@@ -134,7 +134,7 @@ def test_labelled_inputs_are_lined_up_by_label():
 def test_masked_is_missing(method):
     r = np.ma.array([1, -999], mask=[False, True])
     value = getattr(nbsym.kernel("nb_rule_in"), method)(**TABLE_A, r=r)["nb_rule_in"]
-    np.testing.assert_allclose(value.astype(float), [0.18, np.nan])
+    np.testing.assert_allclose(list(map(float, value)), [0.18, np.nan])
 
 
 def test_a_double_sum_over_two_hundred_stages():
