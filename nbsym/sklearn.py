@@ -84,14 +84,14 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
         cohort = Cohort.from_arrays(columns, y, order=order, weights=sample_weight, keep=True)
         if cohort.k != len(self.classes_) or cohort.left_out["stage"]:
             raise InputError("Each class must be one stage. Pool or remove classes in y itself.")
-        options = {
+        options: dict[str, Any] = {
             "method": self.method,
             "criterion": criterion,
             "require": self.require,
             "at_cut": self.at_cut,
         }
         if len(columns) == 1:
-            rule: Cuts | Score = Cuts(*columns, direction=self.direction, **options)  # type: ignore[arg-type]
+            rule: Cuts | Score = Cuts(*columns, direction=self.direction, **options)
         else:
             rule = Score.of_columns(columns, **options)
         setting = SettingOptions.among(self.get_params(), [rule]).for_cohort(cohort)

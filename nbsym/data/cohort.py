@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nbsym.data.arrays import Groups, Integers
 from nbsym.data.categories import Column
 from nbsym.data.design import Design, design_of
 from nbsym.data.frames import mapping_source
 from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_text, quoted, quoted_list
+from nbsym.data.spelling import label_text, one_or_many, quoted, quoted_list
 from nbsym.data.stages import MAX_LABELS, Order
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError, suggestion
@@ -178,6 +179,14 @@ class Cohort(Rows):
             self._sorted[name] = Sorted(self.numbers(name), self.codes, self.k)
         return self._sorted[name]
 
+    def sorted_weights(self, marker: Sorted) -> Groups | None:
+        """The sampling weight of each value of `marker.groups`."""
+        return None if self.weights is None else [self.weights[rows] for rows in marker.rows]
+
+    def cells(self, results: Integers) -> NDArray[np.intp]:
+        """Each subject's place in a flat table of results by stages, whose first row is for the result -1."""
+        return (results.astype(np.intp) + 1) * self.k + self.codes
+
     def markers(self, columns: str | Iterable[str] | None = None) -> tuple[list[str], list[str]]:
         """The markers' names as the table spells them, and the identifiers that were passed over.
 
@@ -191,7 +200,7 @@ class Cohort(Rows):
             identifiers = self._whole.identifiers(numeric, self._missing)
             names = [name for name in names if name not in identifiers]
         else:
-            names = list(dict.fromkeys(map(self.name_of, [columns] if isinstance(columns, str) else columns)))
+            names = list(dict.fromkeys(map(self.name_of, one_or_many(columns))))
         if not names:
             passed = f" Taken for identifiers: {quoted_list(identifiers)}." if identifiers else ""
             raise InputError(
@@ -203,12 +212,6 @@ class Cohort(Rows):
                 f"{quoted(self.stage)} is the stage, so it cannot also be a marker. Name another column."
             )
         return names, identifiers
-
-    def subset(self, rows: NDArray[Any]) -> Self:
-        """The domain of these subjects, given by position or by a mask. A stage may be empty in it."""
-        part = self._copy()
-        part._narrow(rows)
-        return part
 
     def groups(self, by: str) -> dict[str, Self]:
         """The domain of each value of a column. A subject who lacks a value is in none."""
@@ -253,7 +256,7 @@ class Cohort(Rows):
         return twin
 
     def _narrow(self, rows: NDArray[Any]) -> None:
-        self._chosen = self._own(np.arange(len(self.sheet)))[rows]
+        super()._narrow(rows)
         self.codes = self.codes[rows]
         self.design = self.design and self.design.subset(rows)
 
@@ -281,12 +284,7 @@ def _conditions(where: Mapping[str, Any] | None) -> dict[str, list[str]]:
     if not isinstance(where, Mapping | None):
         raise InputError(f"where must be like {{'site': 'A'}} or {{'site': ['A', 'B']}}; got {where!r}.")
     return {
-        str(column): [
-            label_text(value)
-            for value in (
-                values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-            )
-        ]
+        str(column): [""] if values is None else list(map(label_text, one_or_many(values)))
         for column, values in (where or {}).items()
     }
 

@@ -14,9 +14,12 @@ from nbsym.data.columns import is_categorical
 from nbsym.data.numbers import refuse_missing_codes
 from nbsym.data.sheet import Sheet
 from nbsym.data.spelling import missing_keys, quoted
-from nbsym.data.stages import Order, parse_order
+from nbsym.data.stages import Order, pooled_labels
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError
+
+_PARSING = ("missing", "keep", "levels")
+_READING = ("sheet", "decimal", "encoding", "column_names")
 
 
 class Rows:
@@ -43,17 +46,9 @@ class Rows:
         """The rows of a file, a frame or a dict of columns, read with the options that `Cohort` has."""
         if isinstance(data, Rows):
             return data
-        for name in options.keys() - {
-            "missing",
-            "keep",
-            "levels",
-            "sheet",
-            "decimal",
-            "encoding",
-            "column_names",
-        }:
+        for name in options.keys() - {*_PARSING, *_READING}:
             raise InputError(f"{name} is not an option for reading new patients; leave it out.")
-        parsing = {name: options.pop(name) for name in ("missing", "keep", "levels") if name in options}
+        parsing = {name: options.pop(name) for name in _PARSING if name in options}
         return Rows(read_subjects(data, needs, **options), **parsing)
 
     def __len__(self) -> int:
@@ -107,11 +102,11 @@ class Rows:
         self._refuse_codes(matrix, names)
         return matrix if self._chosen is None else matrix.take(self._chosen, axis=1)
 
-    def column(self, column: str, *, levels: Sequence[str] | None = None) -> Column:
+    def column(self, column: str) -> Column:
         """The column as numbers if that is what it holds, and otherwise as categories."""
         name = self.name_of(column)
-        if levels or self._is_ordered(name) or self.sheet.holds_numbers(name):
-            found = self._ordinal(name, levels)
+        if self._is_ordered(name) or self.sheet.holds_numbers(name):
+            found = self._ordinal(name)
             return Column(name, self._own(found.values), found.levels)
         return self.categories(name)
 
@@ -141,10 +136,16 @@ class Rows:
         return pd.Series(values, index=self.index, name=name)
 
     def subset(self, rows: NDArray[Any]) -> Self:
-        """The rows at these positions, or where this mask is true."""
-        part = copy.copy(self)
-        part._chosen = self._own(np.arange(len(self.sheet)))[rows]
+        """The rows at these positions, or where this mask is true. Of a cohort it is a domain, and may lack a stage."""
+        part = self._copy()
+        part._narrow(rows)
         return part
+
+    def _copy(self) -> Self:
+        return copy.copy(self)
+
+    def _narrow(self, rows: NDArray[Any]) -> None:
+        self._chosen = self._own(np.arange(len(self.sheet)))[rows]
 
     def _own(self, values: Any) -> Any:
         return values if self._chosen is None else values[self._chosen]
@@ -180,7 +181,7 @@ class Rows:
 
 def _levels(name: str, order: Order) -> tuple[str, ...]:
     try:
-        return tuple("|".join(pool) for pool in parse_order(order))
+        return tuple(pooled_labels(order))
     except InputError as error:
         reason = str(error).replace("stage", "level")
         raise InputError(f"The levels of {quoted(str(name))} cannot be used. {reason}") from None

@@ -49,7 +49,12 @@ class Setting:
     @property
     def threshold(self) -> float:
         """The risk at which treating and not treating are worth the same."""
-        return self.r / (1 + self.r)
+        return threshold_at(self.r)
+
+    @property
+    def prevalence(self) -> float:
+        """That of the stages from the split up."""
+        return float(self.rho[self.split :].sum())
 
     @property
     def staged(self) -> bool:
@@ -59,6 +64,9 @@ class Setting:
     @property
     def first_positive(self) -> int:
         return self.split if self.staged else 1
+
+    def first_positive_for(self, quantity: str | Expr) -> int:
+        return (self.positive_from or {}).get(quantity, self.first_positive)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -152,7 +160,7 @@ class Setting:
             return {(1, 1): []}
         members: dict[tuple[int, int], list[int]] = {}
         for at, name in enumerate(names):
-            positive = (self.positive_from or {}).get(name, self.first_positive)
+            positive = self.first_positive_for(name)
             boundary = (positive, self.split) if of_one_boundary(self.formula(name)) else (1, 1)
             members.setdefault(boundary, []).append(at)
         return members
@@ -190,18 +198,20 @@ def _pooled(tau: Any, rho: Any, /, *boundary: int) -> tuple[Any, Any]:
     merged[..., 1 : results - positive + 1, :] = tau[..., positive:, :]
     if split == 1:
         return merged, rho
-    tau, pooled_rho = (
-        merged,
-        rho @ (np.arange(stages) == np.maximum(np.arange(stages) - split + 1, 0)[:, None]),
-    )
-    healthy = sum(tau[..., stage] * rho[..., None, stage] for stage in range(split)) / pooled_rho[..., :1]
-    moved_up = tau[..., np.minimum(np.arange(stages) + split - 1, stages - 1)]
+    pooled_rho = rho @ (np.arange(stages) == np.maximum(np.arange(stages) - split + 1, 0)[:, None])
+    healthy = sum(merged[..., stage] * rho[..., None, stage] for stage in range(split)) / pooled_rho[..., :1]
+    moved_up = merged[..., np.minimum(np.arange(stages) + split - 1, stages - 1)]
     return np.where(np.arange(stages) == 0, healthy[..., None], moved_up), pooled_rho
 
 
 def ratio_at(threshold: Any) -> Any:
     """The r at which treating and not treating are worth the same at this risk."""
     return threshold / (1 - threshold)
+
+
+def threshold_at(r: Any) -> Any:
+    """The inverse of `ratio_at`."""
+    return r / (1 + r)
 
 
 def prior_odds(rho: Floats, split: int = 1) -> float:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nbsym.data.arrays import positions_by
 from nbsym.data.columns import Packed, Place, distinct, is_categorical, plain_array
 from nbsym.data.numbers import BadCell, as_numbers, is_identifier
 from nbsym.data.spelling import (
@@ -70,7 +71,7 @@ class Sheet:
         self._where = "the data" if path is None else str(path)
         self._columns: dict[int, Any] = {}
         self._parsed: dict[tuple[int, frozenset[Any]], NDArray[np.float64]] = {}
-        self._positions = _grouped(self.names)
+        self._positions = positions_by(self.names)
 
     def __len__(self) -> int:
         return self._source.rows
@@ -132,7 +133,7 @@ class Sheet:
             missing=missing,
             name=name,
             place=self.place,
-            value_labels=self._source.value_labels.get(name),
+            value_labels=self.value_labels(name),
         )
 
     def numeric_names(self) -> list[str]:
@@ -156,7 +157,7 @@ class Sheet:
 
     @cached_property
     def _loose_positions(self) -> dict[str, list[int]]:
-        return _grouped(map(name_key, self.names))
+        return positions_by(map(name_key, self.names))
 
     def _position(self, column: str) -> int:
         column = str(column)
@@ -193,13 +194,6 @@ def _taken(sheet: Sheet, rows: NDArray[np.intp], positions: Sequence[int]) -> li
 
 def _place_among(place: Place, rows: NDArray[np.intp], row: int) -> str:
     return place(int(rows[row]))
-
-
-def _grouped(names: Iterable[str]) -> dict[str, list[int]]:
-    positions: dict[str, list[int]] = {}
-    for at, name in enumerate(names):
-        positions.setdefault(name, []).append(at)
-    return positions
 
 
 def _mostly_numbers(cells: Any) -> bool:

@@ -83,10 +83,16 @@ def label_text(cell: Any) -> str:
     return shown(key if isinstance(key, float) and "%" not in shown(cell) else cell)
 
 
+def one_or_many(given: Any) -> list[Any]:
+    """An option that takes one item or several, as a list. A text is one item, and None is none."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
+
+
 def missing_keys(missing: Any) -> set[Key]:
     """The user's own codes for a missing value: one, or several."""
-    several = isinstance(missing, Iterable) and not isinstance(missing, str)
-    return {label_key(code) for code in (missing if several else [missing])}
+    return set(map(label_key, one_or_many(missing)))
 
 
 def means_no_value(label: str) -> bool:

@@ -145,6 +145,11 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
     return pools
 
 
+def pooled_labels(order: Order) -> list[str]:
+    """One label for each stage of the order, with those of a pool joined by "|"."""
+    return ["|".join(pool) for pool in parse_order(order)]
+
+
 def _occurring(column: Distinct) -> NDArray[np.bool_]:
     """Only an ordered categorical lists values that no row has."""
     occurs = np.full(len(column.values), not column.ordered)

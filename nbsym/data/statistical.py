@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nbsym.data.decoding import decode
 from nbsym.data.frames import frame_source, is_frame
 from nbsym.data.sheet import Source
@@ -80,8 +82,6 @@ def r_source(path: Path, stage: str, chosen: SheetName) -> Source:
 
 
 def _r_dates(values: Any, attributes: Any, unit: str) -> Any:
-    import numpy as np
-
     return (
         np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).astype(f"datetime64[{unit}]").astype("M8[s]")
     )

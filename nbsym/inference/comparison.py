@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Difference:
         low, high = self.intervals.get("relative_utility", (np.nan, np.nan))
         return None if np.isnan(low) else low > 0 or high < 0
 
-    def reversed(self) -> "Difference":
+    def reversed(self) -> Self:
         return replace(
             self,
             first=self.second,
@@ -81,8 +81,8 @@ class Comparison(Difference):
             return "better at both" if (ends > 0).all() else "ahead by the estimates"
         return "worse at both" if (ends < 0).all() else "behind by the estimates"
 
-    def reversed(self) -> "Comparison":
-        return replace(super().reversed(), rules_in=-self.rules_in, rules_out=-self.rules_out)  # type: ignore[call-arg,return-value]
+    def reversed(self) -> Self:
+        return replace(super().reversed(), rules_in=-self.rules_in, rules_out=-self.rules_out)
 
     def record(self) -> dict[str, Any]:
         gain = abs(self.differences["net_benefit"])
@@ -190,7 +190,7 @@ def _small_sample_variance(found: Assessment, names: Sequence[str], *, every_sta
     Without it, three cases and three controls can give an interval of no width. Rules that were fitted to the
     subjects agree in them more than they will in others, so for those it is added in `every_stage`.
     """
-    sizes = found.fit.counts.sum(axis=0)
+    sizes = found.fit.sizes
     spans = np.ptp(found.influences(names)[0], axis=1)
     return 2 * ((spans / sizes)[:, (sizes < FEW_SUBJECTS) | every_stage] ** 2).sum(axis=1)
 
@@ -238,14 +238,9 @@ def _subject_influences(
     fit, setting = found.fit, found.setting
     in_tau, in_rho = found.influences(names)
     in_tau = in_tau - (in_tau * fit.observed_tau).sum(axis=1, keepdims=True)
-    in_cells = np.pad(
-        in_tau / (fit.counts if fit.totals is None else fit.totals).sum(axis=0), ((0, 0), (1, 0), (0, 0))
-    )
+    in_cells = np.pad(in_tau / fit.weighted_counts.sum(axis=0), ((0, 0), (1, 0), (0, 0)))
     weights = 1.0 if cohort.weights is None else cohort.weights
-    through_tau = (
-        in_cells.reshape(len(names), -1).take((results.astype(np.intp) + 1) * cohort.k + cohort.codes, axis=1)
-        * weights
-    )
+    through_tau = in_cells.reshape(len(names), -1).take(cohort.cells(results), axis=1) * weights
     if setting.subjects_behind_rho is None:
         return through_tau, np.zeros((len(names), 1))
     return through_tau, (in_rho / cohort.totals.sum()).take(cohort.codes, axis=1) * weights

@@ -13,7 +13,6 @@ from nbsym.data.setting import Setting, collapsed_utility, ratio_at
 from nbsym.data.sorting import Sorted
 from nbsym.inference.series import TableSeries
 from nbsym.inference.tables import including
-from nbsym.rules.cuts import sorted_weights
 from nbsym.rules.fitted_cuts import TWO_RESULTS
 from nbsym.rules.grouping import negative_totals
 from nbsym.rules.probabilities import least_risk
@@ -159,7 +158,7 @@ class CurveDifference:
 
 
 def _totals(risks: Sorted, cohort: Cohort, thresholds: Floats) -> Floats:
-    weights = sorted_weights(risks, cohort)
+    weights = cohort.sorted_weights(risks)
     untreated, everyone = negative_totals(risks.groups, weights, least_risk(thresholds), True, "severer")
     return np.stack([untreated, everyone - untreated], axis=1)
 

@@ -10,7 +10,7 @@ import numpy as np
 from sympy import Symbol
 
 from nbsym.algebra.crossings import useful_range
-from nbsym.data.arrays import Floats, Groups, Integers
+from nbsym.data.arrays import Floats, Groups, Integers, positions_by
 from nbsym.inference.assessment import Assessment, TargetMet
 from nbsym.inference.calibration import Calibration
 from nbsym.inference.decision_curves import Decisions
@@ -90,6 +90,11 @@ class MarkerResult(Measures):
     def from_table(self) -> bool:
         return self.requested is None
 
+    @property
+    def fitted_here(self) -> bool:
+        """Whether its rule was chosen from these subjects."""
+        return self.requested is not None and self.requested.learns
+
     @cached_property
     def rule(self) -> FittedRule | None:
         """With a record of this study, unless it was made in another."""
@@ -100,8 +105,8 @@ class MarkerResult(Measures):
         development = replace(
             self.study,
             name=self.name,
-            subjects=tuple(self.assessment.fit.counts.sum(axis=0).tolist()),
-            assessed=assessed if self.requested and self.requested.learns else "as given",
+            subjects=tuple(self.assessment.fit.sizes.tolist()),
+            assessed=assessed if self.fitted_here else "as given",
             performance=self.performance,
         )
         return replace(rule, development=development)
@@ -256,8 +261,8 @@ class MarkerResult(Measures):
 def boundaries_of(markers: Sequence[MarkerResult]) -> list[list[Boundary]]:
     """Those of each marker. Markers of one setting are worked out together."""
     found: list[list[Boundary]] = [[] for _ in markers]
-    for setting in {id(marker.setting): marker.setting for marker in markers}.values():
-        alike = [at for at, marker in enumerate(markers) if marker.setting is setting]
+    for alike in positions_by(id(marker.setting) for marker in markers).values():
+        setting = markers[alike[0]].setting
         for own in map(setting.at_boundary, range(1, len(setting.rho))) if setting.staged else [setting]:
             known: Sequence[Measures] = [markers[at] for at in alike]
             if own is not setting:

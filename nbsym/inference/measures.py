@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from nbsym.algebra.quantity import PROBABILITY, RATIO
-from nbsym.data.arrays import Floats
+from nbsym.data.arrays import Floats, positions_by
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment
 from nbsym.inference.tables import ClassificationTable, including
@@ -78,18 +79,19 @@ def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
 
 def measures(assessments: Sequence[Assessment], setting: Setting | None = None) -> list[Measures]:
     """In their own settings, unless one is given. Those that are alike are worked out together."""
-    alike: dict[Any, list[int]] = {}
-    for at, found in enumerate(assessments):
-        alone = found.table is None or found.table.design is not None
-        kind = (
+
+    def batch(at: int, found: Assessment) -> object:
+        if found.table is None or found.table.design is not None:
+            return at
+        return (
             id(setting or found.setting),
             found.validated_tau is None,
             found.resampled,
             at // _TABLES_AT_ONCE,
         )
-        alike.setdefault(at if alone else kind, []).append(at)
+
     measured = {}
-    for members in alike.values():
+    for members in positions_by(starmap(batch, enumerate(assessments))).values():
         own = setting or assessments[members[0]].setting
         arrays = _arrays([assessments[at] for at in members], own)
         for column, at in enumerate(members):

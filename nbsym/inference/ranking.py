@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbsym.data.arrays import Floats
+from nbsym.data.arrays import Floats, positions_by
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment
 from nbsym.inference.comparison import Comparison
@@ -74,13 +74,9 @@ def boundary_leaders(markers: Assessed, pairs: Collection[Assessed], setting: Se
 def _gains(markers: Assessed, setting: Setting | None) -> Floats:
     """Net benefit orders markers as relative utility does, and is defined where that is not."""
     assessments, gains = list(markers.values()), np.empty(len(markers))
-    alike: dict[int, list[int]] = {}
-    for at, found in enumerate(assessments):
-        alike.setdefault(id(setting or found.setting), []).append(at)
-    for members in alike.values():
+    for members in positions_by(id(setting or found.setting) for found in assessments).values():
         own = setting or assessments[members[0]].setting
-        gains[members] = own.stacked(np.array([assessments[at].ranked_tau for at in members]))[
-            own.names.index("net_benefit")
-        ]
+        tables = np.array([assessments[at].ranked_tau for at in members])
+        gains[members] = own.stacked(tables)[own.names.index("net_benefit")]
     scale = np.ptp((setting or assessments[0].setting).utility) if assessments else 0
     return np.round(gains / (scale or 1.0), 14)

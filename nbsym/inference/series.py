@@ -26,7 +26,7 @@ class TableSeries:
     def intervals(self, setting: Setting, names: Quantities, r: Floats | None = None) -> Floats:
         """(names, tables, 2). `r` gives each table its own."""
         table = ClassificationTable(self.tau, self.totals.sum(axis=-2), self.possible)
-        if self.cohort is not None and self.cohort.design and self.results_in:
+        if self.cohort is not None and self.results_in:
             table = table.in_design(map(self.results_in, range(len(self.totals))), self.cohort, setting.split)
         return table.intervals(
             setting, names, r=np.broadcast_to(setting.r if r is None else r, len(self.totals))

@@ -45,21 +45,22 @@ class ClassificationTable:
     @classmethod
     def of(cls, fit: Fit, cohort: Cohort | None = None, split: int = 1) -> "ClassificationTable":
         """The table of the subjects whom the fitted rule classifies."""
-        table = cls(fit.observed_tau, fit.counts.sum(axis=0), fit.possible)
+        table = cls(fit.observed_tau, fit.sizes, fit.possible)
         if cohort is None or cohort.design is None or fit.rule is None:
             return table
         return table.in_design([fit.rule.classify(cohort)], cohort, split)
 
     def in_design(self, each: Iterable[Integers], cohort: Cohort, split: int) -> "ClassificationTable":
-        """With the covariance that the cohort's design gives it.
+        """With the covariance that the cohort's design gives it, if it has one.
 
         `each` has the subjects' results in each of its tables. The same subjects, marked -1, have none in all.
         """
         design, (*tables, rows, stages) = cohort.design, self.tau.shape
-        assert design is not None
+        if design is None:
+            return self
         count, totals, covariances = (rows + 1) * stages, [], []
         for results in each:
-            cells = (results.astype(np.intp) + 1) * stages + cohort.codes
+            cells = cohort.cells(results)
             totals.append(np.bincount(cells, design.weights, count))
             covariances.append(covariance_of_cells(cells, count, design))
         classified = design.subset(results >= 0)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sympy import Symbol
 
 from nbsym.algebra.matrices import RULE_IN
+from nbsym.data.setting import threshold_at
 from nbsym.notation.code import inputs_of, standalone
 from nbsym.report.json import strict
 from nbsym.report.names import plain_name
@@ -77,7 +78,7 @@ class Sliders:
 
     def controls(self) -> dict[str, Slider]:
         def threshold(r: float) -> Stop:
-            return Stop(r, percent(r / (1 + r), 1), f"r = {r:.3g}: {trade_off(r)}.")
+            return Stop(r, percent(threshold_at(r), 1), f"r = {r:.3g}: {trade_off(r)}.")
 
         def prevalence(share: float) -> Stop:
             return Stop(share, percent(share, 1))

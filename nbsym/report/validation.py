@@ -5,10 +5,11 @@ from dataclasses import replace
 from math import isclose, nan
 from pathlib import Path
 
+from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.brevity import abridged
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, estimate, prevalence
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, estimate
 from nbsym.report.names import counted, estimate_of, listed, plain_name
 from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
@@ -61,7 +62,7 @@ def _then_and_now(marker: MarkerResult, development: Development, *, alone: bool
 
 
 def _unchecked_target(marker: MarkerResult) -> list[str]:
-    if not (claim := getattr(marker.requested, "require", None)) or marker.targets:
+    if not (claim := marker.requested and marker.requested.require) or marker.targets:
         return []
     return [
         f"The target of {marker.name}, {claim}, was not checked: give its definitions with --define or --using."
@@ -73,7 +74,7 @@ def _side_by_side(markers: Sequence[MarkerResult], made: Mapping[str, Developmen
     setting, columns = markers[0].setting, ["Quantity", "Development", "Validation"]
     title = f"Development beside validation, for {boundary_name(setting)}, with {level_name(setting.level)} intervals"
     note = ""
-    if any(abs(_prevalence(made[one.name]) - prevalence(setting)) > _SAME_PREVALENCE for one in markers):
+    if any(abs(_prevalence(made[one.name]) - setting.prevalence) > _SAME_PREVALENCE for one in markers):
         note = "The gain and the predictive values move with the prevalence; sensitivity and specificity need not."
     if len(markers) == 1:
         return Table(title, columns, blocks[0], note)
@@ -85,10 +86,10 @@ def _rows(marker: MarkerResult, development: Development) -> list[Sequence[Cell]
     setting, before, now = marker.setting, development.performance, marker.performance
     rows: list[Sequence[Cell]] = [
         ("Subjects", sum(development.subjects), int(marker.assessment.fit.counts.sum())),
-        ("Prevalence", Share(_prevalence(development)), Share(prevalence(setting))),
+        ("Prevalence", Share(_prevalence(development)), Share(setting.prevalence)),
     ]
     if not isclose(setting.r, development.r):
-        rows.append(("Threshold", Share(development.r / (1 + development.r)), Share(setting.threshold)))
+        rows.append(("Threshold", Share(threshold_at(development.r)), Share(setting.threshold)))
     for name in dict.fromkeys([GAIN, *ACCURACY, *setting.own_shares, *setting.asked]):
         rows.append((plain_name(name, short=True), _cell(name, before.get(name)), estimate(marker, name)))
     if "vus" in now:
@@ -109,7 +110,7 @@ def _prevalence(development: Development) -> float:
 
 def _cautions(marker: MarkerResult, development: Development) -> list[str]:
     setting, notes = marker.setting, []
-    if tuple(marker.assessment.fit.counts.sum(axis=0).tolist()) == development.subjects:
+    if tuple(marker.assessment.fit.sizes.tolist()) == development.subjects:
         notes.append(
             f"{marker.name} was made in just as many subjects of each stage. If these are the same subjects, this "
             "is no validation."

@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.data.arrays import LARGEST_SQUARABLE, Flags, Floats, Integers
 from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers, numbers_within
 from nbsym.data.cohort import Cohort
@@ -34,8 +34,6 @@ from nbsym.rules.search import (
     checked_distributions,
 )
 from nbsym.rules.targets import Target, unmet
-
-LARGEST_SMOOTHED = 1e150  # squares of larger values overflow
 
 
 @dataclass(frozen=True)
@@ -238,7 +236,7 @@ class Cuts(Rule):
     def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
         search, marker = self.search(setting), cohort.sorted(self.column)
         searcher, groups, rows = self._searcher(cohort, search), marker.groups, marker.rows
-        running = running_totals(groups, sorted_weights(marker, cohort))
+        running = running_totals(groups, cohort.sorted_weights(marker))
 
         def refit(resamples: Resamples) -> Refits:
             stages = [ResampledStage.of(resamples.weights, members) for members in rows]
@@ -257,11 +255,11 @@ class Cuts(Rule):
         marker = cohort.sorted(self.column)
         require_every_stage(self.column, sizes_of(marker.groups), cohort.stages)
         if search.method == "empirical":
-            return EmpiricalSearch(marker.groups, search, sorted_weights(marker, cohort))
+            return EmpiricalSearch(marker.groups, search, cohort.sorted_weights(marker))
         from nbsym.rules.smooth import SmoothSearch  # loads SciPy
 
         _require_smooth(self.column, marker, cohort, search.method)
-        return SmoothSearch(marker.groups, search, sorted_weights(marker, cohort))
+        return SmoothSearch(marker.groups, search, cohort.sorted_weights(marker))
 
 
 def _aim(criterion: str, require: str | None, setting: Setting) -> tuple[Criterion, Objective | None]:
@@ -276,21 +274,16 @@ def _aim(criterion: str, require: str | None, setting: Setting) -> tuple[Criteri
     return linear, None if plain else Objective.read(criterion, require, setting)
 
 
-def sorted_weights(marker: Sorted, cohort: Cohort) -> Groups | None:
-    """The sampling weight of each value of `marker.groups`."""
-    return None if cohort.weights is None else [cohort.weights[rows] for rows in marker.rows]
-
-
 def _require_smooth(name: str, marker: Sorted, cohort: Cohort, method: str) -> None:
-    if any(max(-group[0], group[-1]) > LARGEST_SMOOTHED for group in marker.groups):
-        row = int(np.argmax(np.abs(marker.values) > LARGEST_SMOOTHED))
+    if any(max(-group[0], group[-1]) > LARGEST_SQUARABLE for group in marker.groups):
+        row = int(np.argmax(np.abs(marker.values) > LARGEST_SQUARABLE))
         raise Unusable(
             name,
             f"holds {marker.values[row]:g} at {cohort.place(row)}, which the method {method} cannot fit. "
             "Use the method empirical, which needs only ranks.",
         )
     for stage, group in zip(cohort.stages, marker.groups, strict=True):
-        if group[-1] <= group[0] + 1 / LARGEST_SMOOTHED:
+        if group[-1] <= group[0] + 1 / LARGEST_SQUARABLE:
             raise Unusable(
                 name,
                 f"does not vary in stage {stage}, so its standard deviation there is 0 and the method {method} "

@@ -131,7 +131,7 @@ def deciding_cuts(formula: Expr, setting: Setting) -> frozenset[int]:
     if not _without_q(formula).has(tau):
         return frozenset()
     if of_one_boundary(formula):
-        return frozenset({(setting.positive_from or {}).get(str(formula), setting.first_positive) - 1})
+        return frozenset({setting.first_positive_for(str(formula)) - 1})
     results, stages = setting.utility.shape
     if forms := linear_forms(formula, stages, results):
         moves = (forms.steps(setting, setting.rho)[1] != 0).any(axis=(0, -1))

@@ -1,7 +1,7 @@
 """A model's predicted probabilities, acted on by expected utility. Nothing is learnt from the subjects."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import folded, quoted, quoted_list
+from nbsym.data.spelling import folded, one_or_many, quoted, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.fitted_cuts import with_two_results
 from nbsym.rules.refits import Refitter
@@ -142,12 +142,7 @@ class Probabilities(Rule):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        given = self.probabilities
-        return (
-            (str(given),)
-            if isinstance(given, str) or not isinstance(given, Iterable)
-            else tuple(map(str, given))
-        )
+        return tuple(map(str, one_or_many(self.probabilities)))
 
     @property
     def learns(self) -> bool:

@@ -1,7 +1,7 @@
 """What a rule is given, and what it gives back, when it is fitted again to a batch of resamples."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,8 @@ class Refits:
 
     @classmethod
     def joined(cls, batches: Sequence["Refits"]) -> "Refits":
-        parts = [[getattr(batch, part.name) for batch in batches] for part in fields(cls)]
-        return cls(*(None if part[0] is None else np.concatenate(part) for part in parts))  # type: ignore[arg-type]
+        held = [name for name, part in vars(batches[0]).items() if part is not None]
+        return cls(**{name: np.concatenate([getattr(batch, name) for batch in batches]) for name in held})
 
 
 Refitter = Callable[[Resamples], Refits]

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -72,7 +72,7 @@ class Fit:
     @classmethod
     def of(cls, rule: "FittedRule", cohort: Cohort, setting: Setting, **chosen: Any) -> "Fit":
         """The table of the rule's results. `chosen` are further fields."""
-        cells = (rule.classify(cohort).astype(np.intp) + 1) * cohort.k + cohort.codes
+        cells = cohort.cells(rule.classify(cohort))
 
         def table(weights: Floats | None) -> Any:
             return np.bincount(cells, weights, setting.utility.size + cohort.k).reshape(-1, cohort.k)[1:]
@@ -86,9 +86,18 @@ class Fit:
         return None if self.higher is None else "higher" if self.higher else "lower"
 
     @property
+    def sizes(self) -> Integers:
+        """The subjects in each stage."""
+        return self.counts.sum(axis=0)
+
+    @property
+    def weighted_counts(self) -> Floats | Integers:
+        return self.counts if self.totals is None else self.totals
+
+    @property
     def observed_tau(self) -> Floats:
         """The rates among the subjects themselves, whatever `tau` was fitted to."""
-        return rates(self.counts if self.totals is None else self.totals)
+        return rates(self.weighted_counts)
 
     @property
     def tied_cuts(self) -> list[list[float]]:
@@ -116,6 +125,12 @@ def rates(table: Floats | Integers) -> Floats:
 class Rule(ABC):
     """A way to get results from columns. Subclasses are frozen dataclasses, whose fields are their options."""
 
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    # A rule without these fields has None for them.
+    criterion: str | None = None
+    require: str | None = None  # the claim that its cuts are to meet, or were chosen to
+    development: Development | None = None
+
     @property
     @abstractmethod
     def columns(self) -> Sequence[str]:
@@ -133,8 +148,10 @@ class Rule(ABC):
 
     def inheriting(self, **options: Any) -> Self:
         """With the options of a whole run in those of its fields that are None."""
-        unset = {name: value for name, value in options.items() if getattr(self, name, False) is None}
-        return replace(self, **unset)  # type: ignore[type-var]
+        own = vars(self)
+        return type(self)(
+            **own | {name: options[name] for name in own if own[name] is None and name in options}
+        )
 
     def within(self, column: str) -> Self:
         """For a group of subjects who all have the same value in this column."""

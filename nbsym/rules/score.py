@@ -11,7 +11,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import name_key
+from nbsym.data.spelling import name_key, one_or_many
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.cuts import Cuts
@@ -117,8 +117,7 @@ class Score(Rule):
     require: str | None = None
 
     def __post_init__(self) -> None:
-        several = isinstance(self.terms, Iterable) and not isinstance(self.terms, str)
-        terms = tuple(dict.fromkeys(map(str, self.terms if several else [self.terms])))
+        terms = tuple(dict.fromkeys(map(str, one_or_many(self.terms))))
         if not 1 <= len(terms) <= MOST_TERMS:
             raise InputError(f"A score needs from 1 to {MOST_TERMS} terms; got {len(terms):,}.")
         object.__setattr__(self, "terms", terms)

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.arrays import LARGEST_SQUARABLE, Flags, Floats, Integers
 from nbsym.data.rows import Rows
 from nbsym.data.spelling import label_key, quoted, quoted_list, shown
 from nbsym.data.stages import MAX_LABELS, pool_keys
@@ -14,7 +14,6 @@ from nbsym.errors import InputError
 
 _FUNCTIONS = {"log": np.log, "log2": np.log2, "log10": np.log10, "sqrt": np.sqrt}
 _CALL = re.compile(r"(log|log2|log10|log1p|sqrt|factor)\((.+?)(?: *\+ *(\d+\.?\d*|\.\d+))?\)")
-LARGEST = 1e150  # squares of larger values overflow
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Term:
         values = rows.numbers(self.column)
         with np.errstate(all="ignore"):
             found = _FUNCTIONS[self.function](values + self.shift) if self.function else values
-        if (wrong := ~(np.abs(found) <= LARGEST)).any():
+        if (wrong := ~(np.abs(found) <= LARGEST_SQUARABLE)).any():
             row = int(wrong.argmax())
             fix = (
                 f"Use {self.function}({self.column} + 1), or name"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbsym.data.cohort import Cohort
-from nbsym.data.spelling import quoted_list
+from nbsym.data.spelling import one_or_many, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule
@@ -20,10 +20,8 @@ def _entries(markers: Markers) -> list[tuple[str | None, str | Rule]]:
     """Each column or rule, with the name that the user gave it, if any."""
     if isinstance(markers, Mapping):
         pairs: Iterable[tuple[str | None, Any]] = ((str(name), marker) for name, marker in markers.items())
-    elif isinstance(markers, Iterable) and not isinstance(markers, str):
-        pairs = ((None, marker) for marker in markers)
     else:
-        pairs = [] if markers is None else [(None, markers)]
+        pairs = ((None, marker) for marker in one_or_many(markers))
     return [(name, marker if isinstance(marker, Rule) else str(marker)) for name, marker in pairs]
 
 
@@ -45,13 +43,14 @@ def rules_for(
     shared = {name: options[name] for name in CUT_OPTIONS if name in options}
     rules: dict[str, Rule] = {}
     plain = []
+    rule: Rule
     for given, marker in _entries(columns if markers is None else markers):
         if isinstance(marker, str):
             column = cohort.name_of(marker)
             name, rule = column if given in (None, marker) else str(given), Cuts(column, **shared)
             plain.append(name)
         else:
-            name, rule = given or marker.name, marker.inheriting(**shared)  # type: ignore[assignment]
+            name, rule = given or marker.name, marker.inheriting(**shared)
         if name in rules and (isinstance(marker, Rule) or name not in plain[:-1]):
             raise InputError(f"Two markers are named {name!r}. Give each its own name, in a dict.")
         rules[name] = rule

@@ -1,7 +1,6 @@
 """Published tables of counts or rates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,41 +10,30 @@ from nbsym.data.arrays import Counts, Floats
 from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers, refuse_reading
 from nbsym.data.matrices import read_matrices
+from nbsym.data.orientation import LabelledMatrix
 from nbsym.errors import InputError
 from nbsym.kernels.checks import SUM_TOLERANCE
 
 TABLE_READING = ("sheet", "decimal", "encoding")
 
 
-@dataclass(frozen=True)
-class Published:
-    cells: Floats
-    results: list[str]
-    stages: list[str]
-    notes: tuple[str, ...] = ()  # what was left out in reading it
-
-
 def read_published(
     source: Any, stages: Sequence[str] | None, reading: Mapping[str, Any]
-) -> dict[str, Published]:
+) -> dict[str, LabelledMatrix]:
     """Each table in a file, a data frame or an array, with its columns in the order of `stages` if given."""
     if is_labelled(source):
-        read = read_matrices(source, stages=stages, **reading)
-        return {
-            name: Published(table.values, table.results, table.stages, table.notes)
-            for name, table in read.items()
-        }
+        return read_matrices(source, stages=stages, **reading)
     refuse_reading("an array", **reading)
     cells = plain_matrix("The table", source)
     labels = list(stages or map(str, range(cells.shape[1])))
     if len(labels) != cells.shape[1]:
         raise InputError(f"order names {len(labels)} stages, but the table has {cells.shape[1]} columns.")
-    return {"test": Published(cells, default_results(len(cells), labels), labels)}
+    return {"test": LabelledMatrix(cells, default_results(len(cells), labels), labels)}
 
 
-def rates_and_counts(name: str, table: Published, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
+def rates_and_counts(name: str, table: LabelledMatrix, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
     """The counts are all zero where they are unknown."""
-    cells = table.cells
+    cells = table.values
     if (cells < 0).any():
         result, stage = np.argwhere(cells < 0)[0]
         raise InputError(

@@ -1,7 +1,7 @@
 """From a user's options to the setting in which tests are judged."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import number, numbers_within, whole_number
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds
+from nbsym.data.spelling import one_or_many
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError
 from nbsym.inference.marker_results import Population
@@ -51,11 +52,9 @@ class SettingOptions:
     @classmethod
     def among(cls, arguments: Mapping[str, Any], rules: Collection[Rule] = ()) -> Self:
         """From a call's arguments, and the rules whose criteria and targets it must know."""
-        aims = {
-            name: list({str(aim): None for rule in rules if (aim := getattr(rule, option, None)) is not None})
-            for name, option in (("criteria", "criterion"), ("targets", "require"))
-        }
-        given = {**arguments, **aims}
+        criteria = dict.fromkeys(str(rule.criterion) for rule in rules if rule.criterion is not None)
+        targets = dict.fromkeys(str(rule.require) for rule in rules if rule.require is not None)
+        given = {**arguments, "criteria": list(criteria), "targets": list(targets)}
         return cls(**{option.name: given[option.name] for option in fields(cls) if option.name in given})
 
     def for_cohort(self, cohort: Cohort) -> Setting:
@@ -122,8 +121,7 @@ class SettingOptions:
 
     def _with_quantities(self, setting: Setting) -> Setting:
         """What cuts aim at is reported too. Definitions on their own are taken as a request to evaluate them."""
-        asked = () if self.quantities is None else self.quantities
-        names = list(asked) if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]
+        names = one_or_many(self.quantities)
         unasked = not names
         names += [name for name in self.criteria if name not in BUILT_IN_CRITERIA]
         if not (names or self.define or self.assume or self.using):

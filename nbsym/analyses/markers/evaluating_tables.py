@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.inputs.options import Prevalence
-from nbsym.analyses.inputs.published import TABLE_READING, Published, rates_and_counts, read_published
+from nbsym.analyses.inputs.published import TABLE_READING, rates_and_counts, read_published
 from nbsym.analyses.inputs.settings import SettingOptions, population_for
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order
-from nbsym.data.stages import MAX_LABELS, parse_order
+from nbsym.data.orientation import LabelledMatrix
+from nbsym.data.stages import MAX_LABELS, pooled_labels
 from nbsym.errors import InputError
 from nbsym.inference.assessment import assess_table
 from nbsym.inference.comparison import contrast
@@ -65,7 +66,9 @@ def evaluate_table(
     (0.675, [0.532, 0.818])
     """
     options = options_among(locals(), "counts")
-    tables = _read(counts, _unpooled(order), {name: options[name] for name in TABLE_READING})
+    # In a table, "1|2" can only be the label of a column that is pooled already.
+    stages = None if order is None else pooled_labels(order)
+    tables = _read(counts, stages, {name: options[name] for name in TABLE_READING})
     first = next(iter(tables.values()))
     read = {name: rates_and_counts(name, table, sizes) for name, table in tables.items()}
     totals = [subjects.sum(axis=0) for _, subjects in read.values() if subjects.any()]
@@ -90,7 +93,7 @@ def evaluate_table(
         boundary_leaders=boundary_leaders(assessed, (), setting),
         notes=[note for table in tables.values() for note in table.notes],
         rerun=Origin.of("evaluate_table", counts, options).details(
-            setting, [table.cells for table in tables.values()]
+            setting, [table.values for table in tables.values()]
         ),
         inputs=(*setting.inputs, *_files_in(counts)),
     )
@@ -102,14 +105,9 @@ def _files_in(source: Any) -> list[Path]:
     return [Path(source)] if isinstance(source, str | PathLike) else []
 
 
-def _unpooled(order: str | Sequence[str] | None) -> list[str] | None:
-    """In a table, "1|2" can only be the label of a column that is pooled already."""
-    return None if order is None else ["|".join(pool) for pool in parse_order(order)]
-
-
-def _read(source: Any, stages: list[str] | None, reading: Mapping[str, Any]) -> dict[str, Published]:
+def _read(source: Any, stages: list[str] | None, reading: Mapping[str, Any]) -> dict[str, LabelledMatrix]:
     if isinstance(source, Mapping):
-        tables: dict[str, Published] = {}
+        tables: dict[str, LabelledMatrix] = {}
         for name, table in source.items():
             within = _read(table, stages, reading)
             tables |= {
@@ -121,9 +119,9 @@ def _read(source: Any, stages: list[str] | None, reading: Mapping[str, Any]) -> 
         raise InputError("Give at least one table.")
     first = next(iter(tables.values()))
     for name, table in tables.items():
-        if max(table.cells.shape) > MAX_LABELS:
+        if max(table.values.shape) > MAX_LABELS:
             raise InputError(
-                f"The table {name!r} has shape {table.cells.shape}; the limit is {MAX_LABELS} on each side."
+                f"The table {name!r} has shape {table.values.shape}; the limit is {MAX_LABELS} on each side."
             )
         if (table.stages, len(table.results)) != (first.stages, len(first.results)):
             raise InputError(
@@ -131,7 +129,7 @@ def _read(source: Any, stages: list[str] | None, reading: Mapping[str, Any]) -> 
             )
     return {
         name: replace(
-            first, cells=rows_in_order(table.cells, table.results, first.results), notes=table.notes
+            first, values=rows_in_order(table.values, table.results, first.results), notes=table.notes
         )
         for name, table in tables.items()
     }

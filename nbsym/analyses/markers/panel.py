@@ -49,11 +49,11 @@ class Panel:
                     found[name] = self._assessed(name, plan, advance)
                 except Unusable as refusal:
                     found[name] = refusal
-        self.unusable |= {name: found[name] for name in names if isinstance(found[name], Unusable)}  # type: ignore[misc]
+        self.unusable |= {name: one for name in names if isinstance(one := found[name], Unusable)}
         mistakes = [one for one in self.unusable.values() if few and not isinstance(one, TargetUnmet)]
         if mistakes or len(self.unusable) == len(self.rules):
             raise [*mistakes, *self.unusable.values()][0]
-        return {name: one for name in names if isinstance(one := found[name], Assessment)}
+        return {name: done for name in names if isinstance(done := found[name], Assessment)}
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Comparison]:
         """It leaves out a pair that has too few subjects in common."""

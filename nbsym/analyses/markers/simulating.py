@@ -15,6 +15,7 @@ from nbsym.analyses.rerun import Origin, options_among
 from nbsym.analyses.result import Result
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.checks import numbers, whole_number
+from nbsym.data.spelling import one_or_many
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.simulation import Scenario, SimulatedStudies, performance, run_studies
 from nbsym.report.json import strict
@@ -132,7 +133,7 @@ def _alternatives(given: Any) -> list[Any]:
 
 
 def _names(option: str, given: str | Sequence[str]) -> list[str]:
-    names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    names = list(dict.fromkeys(one_or_many(given)))
     if not names:
         raise InputError(f"{option} is empty; give at least one.")
     return names

@@ -65,7 +65,7 @@ def _results(
             found,
             people,
             requested=panel.rules[name],
-            missing_by_stage=cohort.sizes - fit.counts.sum(axis=0),
+            missing_by_stage=cohort.sizes - fit.sizes,
             vus=None if marker is None else _volume(panel, name, marker, fit.direction or "higher"),
             groups=marker.groups if marker else None,
             detailed=name in detailed,

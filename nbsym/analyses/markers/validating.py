@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nbsym.analyses.inputs.markers import columns_named
+from nbsym.analyses.inputs.markers import CUT_OPTIONS, columns_named
 from nbsym.analyses.markers.evaluating import evaluate
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin
 from nbsym.data.cohort import OPTIONS, Cohort
-from nbsym.data.spelling import label_key, quoted_list
+from nbsym.data.spelling import Key, label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.inference.findings import Findings
 from nbsym.inference.resampling import Plan
@@ -23,17 +23,7 @@ from nbsym.rules.loading import load_rule
 from nbsym.rules.records import to_record
 from nbsym.rules.rule import Rule
 
-_FOR_FITTING = {
-    "method",
-    "criterion",
-    "cuts",
-    "direction",
-    "at_cut",
-    "bandwidth",
-    "combine",
-    "require",
-    "markers",
-}
+_FOR_FITTING = {*CUT_OPTIONS, "cuts", "combine", "markers"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,10 +32,8 @@ class ExternalValidation(Evaluation):
 
     @property
     def development(self) -> dict[str, Development]:
-        found = {
-            name: getattr(marker.requested, "development", None) for name, marker in self.markers.items()
-        }
-        return {name: development for name, development in found.items() if development}
+        rules = {name: marker.requested for name, marker in self.markers.items()}
+        return {name: rule.development for name, rule in rules.items() if rule and rule.development}
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"development": strict(to_record(self.development))}
@@ -73,7 +61,7 @@ def validate(rule: Any, frame: Any, stage: str | None = None, **options: Any) ->
     if fitting := sorted(options.keys() & _FOR_FITTING):
         raise InputError(f"validate refits nothing, so leave out {', '.join(fitting)}.")
     rules, files = _named(rule)
-    made = [development for one in rules.values() if (development := getattr(one, "development", None))]
+    made = [one.development for one in rules.values() if one.development]
     given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in OPTIONS if name in given}
     if made and not isinstance(frame, Cohort):
@@ -120,15 +108,17 @@ def _named(given: Any) -> tuple[dict[str, Rule], list[Path]]:
 def _require_same_stages(development: Development, cohort: Cohort) -> None:
     """Another study may call its stages by other names, but a name cannot move to another place."""
     then, now = (list(map(label_key, stages)) for stages in (development.stages, cohort.stages))
-    renumbered = (
-        all(isinstance(key, float) for key in then + now) and sorted(then) == then and sorted(now) == now
-    )  # type: ignore[type-var]
+    renumbered = _are_rising_numbers(then) and _are_rising_numbers(now)
     moved = not renumbered and any(key in then and then.index(key) != at for at, key in enumerate(now))
     if len(then) != len(now) or moved:
         raise InputError(
             f"The rule {development.name!r} was made for the stages {quoted_list(development.stages)}, but these "
             f"subjects have {quoted_list(cohort.stages)}. Give an --order that matches, pooling stages if need be."
         )
+
+
+def _are_rising_numbers(keys: list[Key]) -> bool:
+    return keys == sorted(key for key in keys if isinstance(key, float))
 
 
 def _made_for(development: Development, stages: list[str], given: Mapping[str, Any]) -> dict[str, Any]:

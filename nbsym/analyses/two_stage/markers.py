@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from nbsym.analyses.inputs.published import TABLE_READING, Published
+from nbsym.analyses.inputs.published import TABLE_READING
 from nbsym.analyses.rerun import Origin
 from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
 from nbsym.data.checks import refuse_reading
 from nbsym.data.cohort import Cohort
+from nbsym.data.orientation import LabelledMatrix
 from nbsym.data.ranges import cut_sides, rising_order
 from nbsym.data.spelling import quoted_list
 from nbsym.data.stages import split_index
@@ -53,7 +54,7 @@ def subject_marker(
 
 
 def table_marker(
-    name: str, table: Published, split: Any, direction: str | None, at_cut: str = "milder"
+    name: str, table: LabelledMatrix, split: Any, direction: str | None, at_cut: str = "milder"
 ) -> TableMarker:
     if at_cut != "milder":
         raise InputError(
@@ -62,7 +63,7 @@ def table_marker(
     at = _first_diseased(table.stages, split)
     table = pooled(name, table, [table.stages[:at], table.stages[at:]])
     rates, sizes = rates_and_sizes(name, table)
-    cells = rates if sizes is None else table.cells
+    cells = rates if sizes is None else table.values
     rows = [row for row in rising_order(table.results) if cells[row].any()]
     labels = [table.results[row] for row in rows]
     marker = TableMarker(
@@ -78,7 +79,7 @@ def table_marker(
     return _facing(marker, direction, at_cut)
 
 
-def tables_in(source: Any, reading: Mapping[str, Any], **subject_options: Any) -> dict[str, Published]:
+def tables_in(source: Any, reading: Mapping[str, Any], **subject_options: Any) -> dict[str, LabelledMatrix]:
     """The tables of strata, if no option is given that only subjects can have."""
     for name, value in {**reading, **subject_options}.items():
         if name not in ("order", *TABLE_READING) and value is not None and np.size(value):

@@ -10,7 +10,7 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
 from nbsym.analyses.two_stage.strata import rates_and_sizes
 from nbsym.data.cohort import Cohort
-from nbsym.data.spelling import quoted
+from nbsym.data.spelling import one_or_many, quoted
 from nbsym.errors import InputError
 from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import fitted_point
@@ -69,7 +69,7 @@ class Pilot:
         return self.stage is not None or isinstance(self.source, Cohort)
 
     def _cohort(self) -> tuple[Cohort, list[str]]:
-        columns = [self.markers] if isinstance(self.markers, str) else list(self.markers or ())
+        columns = one_or_many(self.markers)
         cohort = Cohort.of(self.source, self.stage, columns, **self.reading)
         if cohort.design is not None:
             raise InputError(

@@ -16,6 +16,7 @@ from nbsym.analyses.two_stage.roc_curves import RocCurve, rerun_details, setting
 from nbsym.analyses.two_stage.valuation import Valuation
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
+from nbsym.data.spelling import one_or_many
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.markers import Marker, SubjectMarker
@@ -109,7 +110,7 @@ def roc_study(
         everyone = max(found, key=lambda marker: 0 if marker.n is None else marker.n.sum())
         origin = Origin.of("roc_study", data, options | reading)
     else:
-        columns = [markers] if isinstance(markers, str) else list(markers or ())
+        columns = one_or_many(markers)
         cohort = in_two_groups(Cohort.of(data, stage, [*columns, *([by] if by else [])], **reading), split)
         everyone, found = _subject_markers(cohort, cohort.markers(columns)[0], options)
         origin = Origin("roc_study", options | cohort.options, cohort.path, cohort.sha256)

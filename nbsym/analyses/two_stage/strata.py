@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from nbsym.analyses.inputs.matrices import is_labelled
-from nbsym.analyses.inputs.published import Published, rates_and_counts, read_published
+from nbsym.analyses.inputs.published import rates_and_counts, read_published
 from nbsym.data.arrays import Floats
+from nbsym.data.orientation import LabelledMatrix
 from nbsym.data.stages import parse_order
 from nbsym.errors import InputError
 
@@ -23,7 +24,7 @@ def _is_column(source: Any) -> bool:
     return isinstance(source, Collection) and not isinstance(next(iter(source), None), Collection)
 
 
-def read_tables(source: Any, order: Any, reading: Mapping[str, Any]) -> dict[str, Published]:
+def read_tables(source: Any, order: Any, reading: Mapping[str, Any]) -> dict[str, LabelledMatrix]:
     """Each table of results by stages, with its columns ordered and pooled as `order` says."""
     pools = None if order is None else parse_order(order)
     labelled = is_labelled(source)
@@ -41,25 +42,25 @@ def read_tables(source: Any, order: Any, reading: Mapping[str, Any]) -> dict[str
         ) from None
     if not labelled:
         tables = {
-            name: replace(table, results=[f"row {at}" for at in range(len(table.cells))])
+            name: replace(table, results=[f"row {at}" for at in range(len(table.values))])
             for name, table in tables.items()
         }
     for name, table in tables.items():
         rates_and_counts(name, table, None)  # refuses bad cells before pooling can hide them
-        if table.cells.sum() > MOST_SUBJECTS_IN_A_TABLE:
+        if table.values.sum() > MOST_SUBJECTS_IN_A_TABLE:
             raise InputError(
                 f"The table {name!r} holds over {MOST_SUBJECTS_IN_A_TABLE:.0e} subjects; check its counts."
             )
     return {name: pooled(name, table, pools) if pools else table for name, table in tables.items()}
 
 
-def rates_and_sizes(name: str, table: Published) -> tuple[Floats, Floats | None]:
+def rates_and_sizes(name: str, table: LabelledMatrix) -> tuple[Floats, Floats | None]:
     """Columns that sum to 1, and the subjects behind each if the table holds counts."""
     rates, counts = rates_and_counts(name, table, None)
     return rates, counts.sum(axis=0) if counts.any() else None
 
 
-def pooled(name: str, table: Published, pools: Sequence[Sequence[str]]) -> Published:
+def pooled(name: str, table: LabelledMatrix, pools: Sequence[Sequence[str]]) -> LabelledMatrix:
     if len(pools) == len(table.stages):
         return table
     if rates_and_sizes(name, table)[1] is None:
@@ -68,5 +69,5 @@ def pooled(name: str, table: Published, pools: Sequence[Sequence[str]]) -> Publi
         )
     starts = np.cumsum([0, *map(len, pools[:-1])])
     return replace(
-        table, cells=np.add.reduceat(table.cells, starts, axis=1), stages=list(map("|".join, pools))
+        table, values=np.add.reduceat(table.values, starts, axis=1), stages=list(map("|".join, pools))
     )

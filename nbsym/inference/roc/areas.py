@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsym.data.arrays import Floats, Integers
-from nbsym.data.cohort import Cohort
+from nbsym.data.arrays import Integers
+from nbsym.data.design import Design
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
@@ -124,7 +124,7 @@ def _apart(first: Marker, second: Marker) -> tuple[float, float]:
     if isinstance(first, SubjectMarker) and isinstance(second, SubjectMarker):
         one, other = first.cohort.design, second.cohort.design
         if one and other and one.strata is other.strata:
-            return _between_domains(first, second), degrees_of_freedom(one, other)
+            return _between_domains((first, one), (second, other)), degrees_of_freedom(one, other)
     errors = [marker.area[1] for marker in (first, second)]
     freedoms = [min(one.area[2], inf if one.n is None else one.n.sum() - 1) for one in (first, second)]
     spread = sum(error**4 / freedom for error, freedom in zip(errors, freedoms, strict=True))
@@ -132,16 +132,12 @@ def _apart(first: Marker, second: Marker) -> tuple[float, float]:
     return error, error**4 / spread if spread else inf
 
 
-def _between_domains(first: SubjectMarker, second: SubjectMarker) -> float:
-    def totals(marker: SubjectMarker, cohort: Cohort) -> Floats:
-        assert cohort.design is not None
-        return cluster_totals(
-            subject_influences(marker.sorted, cohort, marker.direction)[1][None], cohort.design
-        )
-
-    assert first.cohort.design is not None
-    gap = totals(first, first.cohort) - totals(second, second.cohort)
-    return sqrt(variance_between(gap, first.cohort.design)[0])
+def _between_domains(*domains: tuple[SubjectMarker, Design]) -> float:
+    one, other = (
+        cluster_totals(subject_influences(marker.sorted, marker.cohort, marker.direction)[1][None], design)
+        for marker, design in domains
+    )
+    return sqrt(variance_between(one - other, domains[0][1])[0])
 
 
 def _two_sided_p(statistic: float, freedom: float) -> float:

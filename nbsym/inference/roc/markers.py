@@ -18,7 +18,7 @@ from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.volume import estimate_and_error, volume_from, weighted_placements
 from nbsym.rules.candidates import Candidates, affordable_candidates, all_candidates, candidates_at
 from nbsym.rules.criterion import YOUDEN, Criterion
-from nbsym.rules.cuts import Cuts, sorted_weights
+from nbsym.rules.cuts import Cuts
 from nbsym.rules.empirical import fit_among
 from nbsym.rules.grouping import negative_totals, runs_of, sizes_of
 from nbsym.rules.rounding import neighbours, shortest_cut
@@ -212,7 +212,7 @@ class SubjectMarker(Marker):
 
     @cached_property
     def _weights(self) -> Groups | None:
-        return sorted_weights(self.sorted, self.cohort)
+        return self.cohort.sorted_weights(self.sorted)
 
     def _cuts(self, criterion: str) -> Cuts:
         return Cuts(self.column, direction=self.direction, at_cut=self.at_cut, criterion=criterion)

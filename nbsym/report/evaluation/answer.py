@@ -89,8 +89,8 @@ def accuracy(marker: MarkerResult) -> str:
 
 def _criterion(marker: MarkerResult) -> list[str]:
     """The gain is what ranks markers, so it must be said when something else chose the cuts."""
-    name, fit = getattr(marker.requested, "criterion", None), marker.assessment.fit
-    if name in (None, "utility") or not (marker.requested and marker.requested.learns):
+    name, fit = marker.requested.criterion if marker.requested else None, marker.assessment.fit
+    if name is None or name == "utility" or not marker.fitted_here:
         return []
     value = f", which is {with_interval(estimate(marker, name))}" if name in marker.setting.names else ""
     return [f"Its cuts were chosen {aim(name, None, fit, marker.setting)}{value}."]

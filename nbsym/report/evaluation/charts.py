@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbsym.data.arrays import Floats
-from nbsym.data.setting import ratio_at
+from nbsym.data.setting import ratio_at, threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import equal_is_above
@@ -18,12 +18,11 @@ from nbsym.report.evaluation.terms import (
     boundary_name,
     diseased,
     estimate,
-    prevalence,
     threshold,
     with_intervals,
 )
 from nbsym.report.figures.canvas import percent_scale
-from nbsym.report.figures.curves import Curve, plot_curves, plot_decision_curves
+from nbsym.report.figures.curves import MOST_BANDS, Curve, plot_curves, plot_decision_curves
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.figures.roc_space import plot_likelihood_ratios
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CURVES = 5
-_WITH_BANDS = 2
 _DISTRIBUTIONS = 3
 _FOREST_ROWS = 20
 _POINTS = 121
@@ -104,7 +102,7 @@ def _curves(markers: Sequence[MarkerResult], name: str, ratios: Floats, less: fl
     curves = []
     for place, marker in enumerate(markers):
         line, band = marker.band(name, ratios)
-        ends = () if band is None or place >= _WITH_BANDS else band.T - less
+        ends = () if band is None or place >= MOST_BANDS else band.T - less
         curves.append(Curve(marker.name, line - less, *ends))
     return curves
 
@@ -119,7 +117,7 @@ def thresholds_that_matter(found: Findings) -> Floats:
     """To a little past where the tests stop helping, and never very far from the threshold in question."""
     ends = [marker.useful_r[1] for marker in found.leaders(_CURVES) if marker.useful_r]
     odds = np.array([found.r / 20, np.clip(1.5 * max(ends, default=0), 2 * found.r, 6 * found.r)])
-    low, high = odds / (1 + odds)
+    low, high = threshold_at(odds)
     return np.linspace(low if low > 0.2 else 0, high, _POINTS)
 
 
@@ -193,7 +191,7 @@ def _by_prevalence(marker: MarkerResult, *names: str) -> dict[str, Floats]:
 
 
 def _plot_by_prevalence(found: Findings, curves: list[Curve], label: str, ax: "Axes") -> "Axes":
-    share, xlabel = prevalence(found.setting), f"Prevalence of {diseased(found.setting)}"
+    share, xlabel = found.setting.prevalence, f"Prevalence of {diseased(found.setting)}"
     ax = plot_curves(_PREVALENCES, curves, xlabel=xlabel, ylabel=label, marks={percent(share): share}, ax=ax)
     percent_scale(ax, "x")
     return ax

@@ -28,9 +28,8 @@ _DIGITS_WITHOUT_SUBJECTS = 6
 _UNSTEADY_DIRECTION = 0.9
 
 
-def describe_cuts(marker: MarkerResult) -> Description:
-    rule, requested, fit = marker.rule, marker.requested, marker.assessment.fit
-    assert isinstance(rule, FittedCuts)
+def describe_cuts(rule: FittedCuts, marker: MarkerResult) -> Description:
+    requested, fit = marker.requested, marker.assessment.fit
     cuts = printed_cuts(marker)
     words = conditions(
         result_names(rule.labels, marker.setting), cuts, rule.direction, rule.at_cut, rule.levels

@@ -17,9 +17,8 @@ _COLUMNS = {
 }
 
 
-def describe_grey_zone(marker: MarkerResult) -> Description:
-    rule, plain = marker.rule, describe_cuts(marker)
-    assert isinstance(rule, FittedGreyZone)
+def describe_grey_zone(rule: FittedGreyZone, marker: MarkerResult) -> Description:
+    plain = describe_cuts(rule, marker)
     sensitivity, npv, specificity, ppv = (
         value_in_words(marker, name) for name in ("sensitivity", "npv", "specificity", "ppv")
     )
@@ -43,7 +42,7 @@ def describe_grey_zone(marker: MarkerResult) -> Description:
 
 def _methods(marker: MarkerResult, rule: FittedGreyZone) -> str:
     origin = "The rule-out and rule-in cuts were fixed in advance"
-    if marker.requested and marker.requested.learns and None not in (rule.sensitivity, rule.specificity):
+    if marker.fitted_here and None not in (rule.sensitivity, rule.specificity):
         origin = (
             f"The rule-out cut was chosen for a sensitivity of at least {percent(rule.sensitivity or 0, 1)} and the "
             f"rule-in cut for a specificity of at least {percent(rule.specificity or 0, 1)}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.notes import scarcity
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, prevalence, value_in_words, with_intervals
+from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, value_in_words, with_intervals
 from nbsym.report.names import listed, plain_name
 from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Cell, Share, Table
@@ -66,13 +66,13 @@ def group_tables(found: Findings) -> dict[str, Table]:
             name,
             label,
             None if marker.n is None else int(marker.n.sum()),
-            Share(prevalence(marker.setting)),
+            Share(marker.setting.prevalence),
             *(estimate(marker, quantity) for quantity in _SHOWN),
         )
         for name, label, marker in members
     ]
     setting = found.setting
-    own = ["rule"] * any(marker.requested and marker.requested.learns for *_, marker in members)
+    own = ["rule"] * any(marker.fitted_here for *_, marker in members)
     if setting.subjects_behind_rho is not None:
         own += ["prevalence", *["threshold"] * (not setting.r_given and not setting.matrix_given)]
     title = f"By {by}" + (f", each group with its own {listed(own)}" if own else "")

@@ -16,9 +16,8 @@ from nbsym.rules.probabilities import FittedProbabilities
 _COLUMNS = {"observed_over_expected": "Observed/expected", "intercept": "Intercept", "slope": "Slope"}
 
 
-def describe_probabilities(marker: MarkerResult) -> Description:
-    rule, setting = marker.rule, marker.setting
-    assert isinstance(rule, FittedProbabilities)
+def describe_probabilities(rule: FittedProbabilities, marker: MarkerResult) -> Description:
+    setting = marker.setting
     outcomes = {
         any_of(setting.stages[setting.stages.index(one.from_stage) :], setting): one
         for one in marker.calibration

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from nbsym.data.arrays import Integers
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
-from nbsym.report.evaluation.terms import any_of, boundary_name, diseased, prevalence, threshold
+from nbsym.report.evaluation.terms import any_of, boundary_name, diseased, threshold
 from nbsym.report.names import listed
 from nbsym.report.numbers import percent, trade_off
 
@@ -44,7 +44,7 @@ def hint(setting: Setting) -> str:
 
 
 def assumptions(setting: Setting, *, weighted: bool = False) -> str:
-    share, sample = percent(prevalence(setting)), "this weighted sample's" if weighted else "this sample's"
+    share, sample = percent(setting.prevalence), "this weighted sample's" if weighted else "this sample's"
     threshold_given = setting.r_given or setting.matrix_given
     if setting.subjects_behind_rho is None:
         said = f"The prevalence, {share}, is as given" + ", and the threshold only copies it" * (

@@ -15,9 +15,8 @@ _SUBJECTS_FOR_A_COEFFICIENT = 10  # on the smaller side of the split: the usual 
 _LARGEST_LOG = 700
 
 
-def describe_score(marker: MarkerResult) -> Description:
-    rule, fit, setting = marker.rule, marker.assessment.fit, marker.setting
-    assert isinstance(rule, FittedScore)
+def describe_score(rule: FittedScore, marker: MarkerResult) -> Description:
+    fit, setting = marker.assessment.fit, marker.setting
     cuts, spelt_out = printed_cuts(marker), len(rule.slopes) <= _MOST_IN_A_FORMULA
     words = conditions(result_names(rule.labels, setting), cuts, rule.direction, rule.at_cut)
     score = _formula(rule) if spelt_out else "the sum of its coefficients times their terms"
@@ -68,7 +67,7 @@ def _regression_cautions(marker: MarkerResult, rule: FittedScore) -> list[str]:
             f"{marker.name}: a term or a rare label parts some stages without error, so the size of its "
             "coefficient means nothing."
         ]
-    sizes, split = marker.assessment.fit.counts.sum(axis=0), marker.setting.split
+    sizes, split = marker.assessment.fit.sizes, marker.setting.split
     fewest = int(min(sizes[:split].sum(), sizes[split:].sum()))
     if fewest >= _SUBJECTS_FOR_A_COEFFICIENT * len(rule.slopes):
         return []

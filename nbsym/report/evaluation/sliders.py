@@ -6,7 +6,7 @@ from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.evaluation.terms import ROUNDING, diseased, prevalence
+from nbsym.report.evaluation.terms import ROUNDING, diseased
 from nbsym.report.sliders import COUNTED, VALUED, RuleRates, Sliders
 
 _MOST_RULES = 10
@@ -37,7 +37,7 @@ def sliders(found: Findings) -> Sliders:
 
 def _rates(marker: MarkerResult) -> RuleRates:
     setting, counted = marker.setting, _pooled(marker.assessment.expected_tau, marker.setting)
-    share = prevalence(setting)
+    share = setting.prevalence
     pooled = Setting(
         np.array([1 - share, share]), setting.r, collapsed_utility(setting.r, 2, 2), setting.harm
     )
@@ -52,5 +52,5 @@ def _rates(marker: MarkerResult) -> RuleRates:
 def _pooled(tau: Floats, setting: Setting) -> list[Floats]:
     """The 2 x 2 table with the indeterminate, if there are any, not treated; and with them treated."""
     either_side = tau @ setting.rho_at(np.array([0.0, 1.0])).T
-    firsts = [(setting.positive_from or {}).get(name, setting.first_positive) for name in ("tp", "fn")]
+    firsts = [setting.first_positive_for(name) for name in ("tp", "fn")]
     return [np.array([part.sum(axis=0) for part in np.split(either_side, [first])]) for first in firsts]

@@ -5,7 +5,7 @@ from math import isfinite
 from typing import Any
 
 from nbsym.data.arrays import Floats, Integers
-from nbsym.data.setting import Setting
+from nbsym.data.setting import Setting, threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
@@ -113,7 +113,7 @@ def _usefulness(found: Findings) -> Table:
     for marker in found.leaders(IN_DETAIL):
         ends: list[Cell] = [None, None]
         if marker.useful_r:
-            ends = [Share(r / (1 + r) if isfinite(r) else 1.0) for r in marker.useful_r]
+            ends = [Share(threshold_at(r) if isfinite(r) else 1.0) for r in marker.useful_r]
         volume = Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None
         rows.append(
             (marker.name, *ends, Exact(marker.test_tradeoff, float(f"{marker.test_tradeoff:.2g}")), volume)[

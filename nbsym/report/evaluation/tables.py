@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import isnan
 
+from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import Boundary, MarkerResult
 from nbsym.report.evaluation.answer import MANY_MARKERS, reading, shows_a_gain
@@ -195,7 +196,7 @@ def rules(found: Findings) -> dict[str, Table]:
 
 
 def _origin(marker: MarkerResult) -> str:
-    return "fitted here" if marker.requested and marker.requested.learns else "given"
+    return "fitted here" if marker.fitted_here else "given"
 
 
 def comparisons(found: Findings) -> dict[str, Table]:
@@ -213,7 +214,7 @@ def comparisons(found: Findings) -> dict[str, Table]:
     columns = ["Marker", "Less", "Gain", *_HEADINGS[:2], *(("Subjects", "Reading") if paired else ())]
     note = "In percentage points" + (", among the subjects who have both." if paired else ".")
     swaps: _Rows = [
-        (pair.first, pair.second, _swap(pair.swap_r / (1 + pair.swap_r)), _swap(pair.swap_prevalence))
+        (pair.first, pair.second, _swap(threshold_at(pair.swap_r)), _swap(pair.swap_prevalence))
         for pair in found.comparisons
     ]
     made = {

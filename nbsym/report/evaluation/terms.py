@@ -42,7 +42,7 @@ def is_corrected(marker: MarkerResult) -> bool:
 
 def is_flattered(marker: MarkerResult) -> bool:
     """Whether its rule was fitted to the subjects that it is judged in, with no validation."""
-    return bool(marker.requested and marker.requested.learns and not marker.assessment.resampled)
+    return marker.fitted_here and not marker.assessment.resampled
 
 
 def with_intervals(found: Findings) -> str:
@@ -82,15 +82,11 @@ def threshold(setting: Setting) -> str:
     return percent(setting.threshold, int(setting.r_given))
 
 
-def prevalence(setting: Setting) -> float:
-    return float(setting.rho[setting.split :].sum())
-
-
 def without_a_test(setting: Setting) -> str:
     """The best that can be done without one."""
     if setting.matrix_given:
         return "the best action without a test"
-    margin = prevalence(setting) - setting.threshold
+    margin = setting.prevalence - setting.threshold
     if abs(margin) < ROUNDING:
         return "deciding without a test"
     return "treating everyone" if margin > 0 else "treating no one"

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+MOST_BANDS = 2  # in one figure; more would hide each other
+
+
 @dataclass(frozen=True)
 class Curve:
     """One value for each x, or one for all; `low` and `high` bound a band around it."""

@@ -12,7 +12,7 @@ from nbsym.inference.decision_curves import Decisions
 from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.evaluation.terms import boundary_name
-from nbsym.report.figures.curves import Curve, plot_decision_curves
+from nbsym.report.figures.curves import MOST_BANDS, Curve, plot_decision_curves
 from nbsym.report.names import listed
 from nbsym.report.numbers import level_name, percent
 from nbsym.report.summary import Cell, Chart, Estimate, Summary, Table
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 SELECTED_THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75)
 _MOST_RANGES_NAMED = 3
 _MOST_ROWS_PRINTED = 20
-_WITH_BANDS = 2
 _HEADINGS = {
     "net_benefit": "Net benefit",
     "standardized_rule_in": "Standardised net benefit, rule-in",
@@ -150,7 +149,7 @@ def worth_drawing(curves: Sequence[Decisions], at_least: float = 0) -> Integers:
     thresholds = curves[0].thresholds
     order = np.argsort(thresholds)
     helps = np.any(
-        [curve.net_benefit > 0.02 * curve.setting.rho[curve.setting.split :].sum() for curve in curves],
+        [curve.net_benefit > 0.02 * curve.setting.prevalence for curve in curves],
         axis=0,
     )
     if not helps.any():
@@ -173,7 +172,7 @@ def draw_decisions(
         Curve(
             name,
             one.values[quantity][shown],
-            *(one.intervals[quantity][shown].T if one.intervals and at < _WITH_BANDS else ()),
+            *(one.intervals[quantity][shown].T if one.intervals and at < MOST_BANDS else ()),
         )
         for at, (name, one) in enumerate(curves.items())
     ]

@@ -6,6 +6,7 @@ from math import isnan
 
 import numpy as np
 
+from nbsym.inference.comparison import FEW_SUBJECTS
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import RocAnalysis
 from nbsym.inference.roc.markers import TEST, SubjectMarker
@@ -26,7 +27,6 @@ from nbsym.report.two_stage import roc_tables as tables
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes
 from nbsym.report.two_stage.roc_charts import joint_chart, own_charts
 
-FEW_SUBJECTS = 10
 MOST_WORDED = 3  # more curves or comparisons than this are left to their tables
 _FORMULAS = (
     "oos",

@@ -8,7 +8,7 @@ from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.numbers import level_name
 from nbsym.report.summary import Cell, Summary, Table
 
-FEW_SUBJECTS = 30
+_LARGE_SAMPLE = 30
 _GAINS = {"rnb_rule_in": "RNB for rule-in", "rnb_rule_out": "RNB for rule-out"}
 _VARIANCES = {
     "obuchowski": "Variances are Obuchowski's, from a binormal model with a margin for ratings and unequal spreads.",
@@ -95,9 +95,9 @@ def size_summary(sizes: Sizes, wording: Wording, rerun: Mapping[str, str]) -> Su
         finding.append(f"A study of consecutive patients needs {sizes.consecutive_total:,}.")
         rows.append(("Consecutive total", sizes.consecutive_total))
     notes = list(wording.notes)
-    if min(sizes.cases, sizes.controls) < FEW_SUBJECTS:
+    if min(sizes.cases, sizes.controls) < _LARGE_SAMPLE:
         notes.append(
-            f"With under {FEW_SUBJECTS} in a group, this large-sample formula is only a rough guide."
+            f"With under {_LARGE_SAMPLE} in a group, this large-sample formula is only a rough guide."
         )
     return Summary(
         "Sample size",
