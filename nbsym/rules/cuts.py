@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -33,7 +33,7 @@ from nbsym.rules.search import (
     Searcher,
     checked_distributions,
 )
-from nbsym.rules.targets import Target, unmet
+from nbsym.rules.targets import Target, as_one_claim, unmet
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,7 @@ class Cuts(Rule):
     require: str | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(claims := cast(Any, self.require), list | tuple):
-            joined = " & ".join(f"({claim})" if len(claims) > 1 else str(claim) for claim in claims)
-            object.__setattr__(self, "require", joined or None)
+        object.__setattr__(self, "require", as_one_claim(self.require))
 
     @property
     def columns(self) -> Sequence[str]:

@@ -21,7 +21,7 @@ from nbsym.rules.grouping import classify
 from nbsym.rules.refits import Refits, Refitter, Resamples
 from nbsym.rules.regression import OrdinalModel
 from nbsym.rules.rule import Fit, FittedRule, Rule, Unusable, require_every_stage
-from nbsym.rules.targets import Target
+from nbsym.rules.targets import Target, as_one_claim
 from nbsym.rules.terms import Term
 
 MOST_TERMS = 50
@@ -121,6 +121,7 @@ class Score(Rule):
         if not 1 <= len(terms) <= MOST_TERMS:
             raise InputError(f"A score needs from 1 to {MOST_TERMS} terms; got {len(terms):,}.")
         object.__setattr__(self, "terms", terms)
+        object.__setattr__(self, "require", as_one_claim(self.require))
 
     @classmethod
     def of_columns(cls, columns: Iterable[str], **options: Any) -> Self:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
+from typing import Any
 
 import numpy as np
 from sympy import And, Basic, Expr, Indexed, Or, S, Symbol
@@ -83,6 +84,13 @@ class Target:
         sides = sides_of(self.conditions)
         values = dict(zip(sides, values_of(sides, tables, setting, setting.rho), strict=True))
         return np.broadcast_to(sum(each.shortfall(values) for each in self.conditions) == 0, len(tables))
+
+
+def as_one_claim(require: Any) -> Any:
+    """A list of claims as the claim that all of them hold."""
+    if not isinstance(require, list | tuple):
+        return require
+    return " & ".join(f"({claim})" if len(require) > 1 else str(claim) for claim in require) or None
 
 
 def unmet(target: Target, nearest: Floats, setting: Setting, searched_all: bool) -> str:

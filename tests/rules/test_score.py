@@ -156,3 +156,9 @@ def test_a_new_patient_needs_a_level_that_was_seen():
     assert rule.predict(patients).tolist() == ["cancer", np.nan, np.nan]
     with pytest.raises(InputError, match=r"holds 'X' at row 2.*only to 'F', 'M'"):
         rule.predict(patients | {"CA19_9": [1, 1, 1]})
+
+
+def test_a_list_of_targets_is_worded_as_one_claim():
+    claims = ["sensitivity >= 0.8", "specificity >= 0.3"]
+    result = nbsym.evaluate(STUDY, "diagnosis", {"s": Score(TERMS)}, require=claims, n_resamples=0)
+    assert "subject to (sensitivity >= 0.8) & (specificity >= 0.3)," in result.summary().methods
