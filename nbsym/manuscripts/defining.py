@@ -144,6 +144,8 @@ class Defining:
 
     def _learnt(self, subject: Basic, value: Basic | None, reason: str = "", *, is_firm: bool = True) -> Link:
         scope = self.scope
+        if made.AND_SO_ON in subject.args:
+            value, reason = None, "Its arguments are not all listed, so it stays unknown."
         conditions = [each.claim for each in scope.hypotheses if not each.is_standing]
         if value is not None and conditions and scope.is_limited and not self._is_range_only:
             symbols = {part for each in conditions for part in made.parts_of(each) if made.is_lone(part)}
@@ -227,6 +229,8 @@ class Defining:
         may_change = is_declared or knowledge.vocabulary.may_be_redefined(subject) or self._is_marked_new
         if knowledge.is_fresh(subject, self.scope.pinned) or (may_change and made.is_lone(subject)):
             return self._learnt(subject, None, "Its right side is not read, so the symbol stays unknown.")
+        if isinstance(subject, made.Probability) and self._is_marked_new:
+            return Link("definition", reason="Its right side is not read, so it is not used.")
         if (
             made.is_lone(subject)
             and subject not in knowledge.vocabulary

@@ -110,7 +110,7 @@ def compared(
         return "undecided", r"The sides agree only when rounded to a whole number. Write \approx."
     if is_count and right.is_whole and left.value > 1 and 0 < right.value - left.value < 1:
         return "undecided", "It holds if the result is rounded up, as a sample size is."
-    if 0 < left.value - right.value < 2 * allowed and right.value > 0:
+    if 0 < left.value - right.value < 2 * allowed and right.value >= (0 if is_approximate else 20 * allowed):
         return "undecided", "Its last digit is cut off, not rounded."
     if gap <= allowed + _spread(left, rounded, is_result=False) + _spread(right, rounded, is_result=True):
         return "undecided", "The sides differ, but by no more than the rounding of their operands explains."

@@ -271,6 +271,8 @@ class Doubts:
             claim = remark.claim
             if variables and not variables_in(claim) <= variables:
                 continue  # other events would multiply the table's cells
+            if claim.is_Equality and made.is_lone(claim.lhs) and claim.rhs == 0 and self.is_slip(SIGNS):
+                continue  # a term that vanishes hides its sign
             is_order = claim.is_Relational and claim.rel_op not in ("==", "!=")
             edge = (
                 [made.equation(*claim.args)]

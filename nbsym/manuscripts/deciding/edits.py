@@ -1,11 +1,12 @@
 """Small edits to a link's own LaTeX, of the kinds that undo a typing slip."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import combinations, islice, pairwise
 
 from nbsym.notation.spelling import GREEK_NAMES
 from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, spelt, split
 
+_MOST_TRANSPOSED = 4  # symbols
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 
 
@@ -78,6 +79,14 @@ def symbols_exchanged(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
         yield _spliced(tokens, start, stop, "(", "1", "-", *own, ")")
 
 
+def symbols_transposed(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
+    """Two symbols, each in the other's place."""
+    for (start, stop), (later, end) in combinations(islice(_symbols(tokens), _MOST_TRANSPOSED), 2):
+        one, other = tokens[start:stop], tokens[later:end]
+        if spelt(one) != spelt(other):
+            yield _spliced(tokens, start, end, " ", *other, " ", *tokens[stop:later], " ", *one, " ")
+
+
 def condition_turned(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
     """P(A | B) for P(B | A)."""
     for start, token in enumerate(tokens):
@@ -117,4 +126,4 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
 SIGNS: tuple[Edits, ...] = (signs_flipped,)
 SLIPS: tuple[Edits, ...] = (indices_swapped, signs_flipped)
 # One symbol for another turns many a short formula into an identity, so it is the weakest sign of a slip.
-ANY_EDIT: tuple[Edits, ...] = (*SLIPS, condition_turned, symbols_exchanged)
+ANY_EDIT: tuple[Edits, ...] = (*SLIPS, condition_turned, symbols_exchanged, symbols_transposed)

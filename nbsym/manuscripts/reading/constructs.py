@@ -45,6 +45,7 @@ class Either(Construct):
 
 
 SURE = Both()
+AND_SO_ON = Symbol("dots")  # among a function's arguments
 
 
 class Probability(Construct):

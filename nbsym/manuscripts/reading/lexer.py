@@ -191,8 +191,9 @@ class ManuscriptLexer(Lexer):
             return head, exponents
         if exponents:
             raise InputError("Put the power after the function's argument, or write \\cdot for a product.")
-        listed = split(inside, [",", ";", *BARS])[0]
-        value = self.names.applied(head, [self._call_argument(argument) for argument in listed])
+        listed, marks = split(inside, [",", ";", *BARS])
+        given = "".join(f"_given{place}" for place, mark in enumerate(marks) if mark.text in BARS)
+        value = self.names.applied(head, [self._call_argument(argument) for argument in listed], given)
         if primes and len(listed) > 1:
             return self.names.applied(Symbol(f"{value.name}__prime"), list(value.args)), []
         for _ in range(primes):
@@ -201,6 +202,8 @@ class ManuscriptLexer(Lexer):
 
     def _call_argument(self, tokens: Tokens) -> Basic:
         """Between its own brackets, even a sign or a macro that is defined nowhere is some one thing."""
+        if content(tokens) == [r"\dots"]:
+            return made.AND_SO_ON
         try:
             return self.reader.value(tokens)
         except Unreadable:

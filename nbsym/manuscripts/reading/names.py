@@ -117,11 +117,13 @@ class Names:
             name = self._own(array, len(kept), template)
         return IndexedBase(name)[tuple(nodes.position(parse(position)) for position in kept)]
 
-    def applied(self, head: Expr, arguments: list[Basic]) -> Expr:
-        """A function's value. Its subscripts are its first arguments."""
+    def applied(self, head: Expr, arguments: list[Basic], given: str = "") -> Expr:
+        """A function's value. Its subscripts are its first arguments; `given` keeps f(x | y) from f(x, y)."""
         indices = getattr(head, "indices", ())
         name = head.base.name if indices else head.name
-        own = self._own(name.rstrip("_"), len(indices), self.spellings.get(name, name), is_function=True)
+        own = self._own(
+            name.rstrip("_") + given, len(indices), self.spellings.get(name, name), is_function=True
+        )
         return Function(own)(*indices, *arguments)
 
     def adopted(self, tree: Basic) -> Basic:

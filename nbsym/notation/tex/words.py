@@ -32,8 +32,8 @@ PROSE = re.compile(
     r"(if|when|whenever|for|provided|given|assuming|where|with|under|unless|except|otherwise|which|since|because"
     r"|by)\b.*"
 )
-OTHERWISE = _any_of("otherwise|else|o/w|o\\.w")
-CASE_OPENER = re.compile(r"(if|for|when|where)?")
+OTHERWISE = _any_of("otherwise|else|sonst|sinon|de lo contrario|en otro caso|altrimenti|o/w|o\\.w")
+CASE_OPENER = re.compile(r"(if|for|when|where|si|se|pour|para|wenn|falls|für)?")
 NOT_A_UNIT = _any_of(
     r"per|percent|million|thousand|billion|if|for|when|unless|under|otherwise|se|sp|tp|fp|fn|tn"
 )
@@ -91,7 +91,8 @@ FILLER = re.compile(
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
 QUALIFIER = _any_of(
     r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)"
-    r"|(?:two|three) (?:events|sets)(?=[,: ]*$| the\b)|later|future|short|brevity|clarity|completeness|reference))"
+    r"|(?:two|three) (?:events|sets)(?=[,: ]*$| the\b)|the (?:numerator|denominator)"
+    r"|later|future|short|brevity|clarity|completeness|reference))"
     r"|(?:if|when)(?! (?:we|you|one) (?:now |then )?(?:multipl|divid|expand|rearrang|simplif|collect|take log))"
     r"|under|whenever|unless|except"
     # The same words in German, Dutch, French, Spanish, Portuguese, Italian, Polish and Russian.
@@ -102,7 +103,7 @@ QUALIFIER = re.compile(f"{QUALIFIER.pattern}|如果|若|当|假设|假定|場合
 # A qualifier that only names the result on which a probability is conditional.
 OF_A_RESULT = re.compile(
     r"(?:for|if|when) (?!.*\b(?:false|true|no|all|always|never|only|every\w*)\b)"
-    r".*\b(?:posi|nega)tive(?: (?:one|test|result))*(?: is)?"
+    r".*\b(?:posi|nega)tive(?: (?:one|test|result)s?)*(?: is)?"
 )
 # After these, "for" names what the formula is of or what it is solved for.
 OBJECT_OF_FOR = re.compile(
@@ -125,7 +126,8 @@ SPECIAL_CASE = _any_of(
     r"suppos\w+|assum\w+|provided|imagine|in (?:the|this|that) (?:\w+ )?(?<!general )case|special case"
     r"|consider|perfect\w*|random (?:test|classifier|guess\w*)|coin|useless|uninformative|worthless|ideal|trivial"
     r"|chance|diagonal|optim\w+|maximi[sz]\w+|minimi[sz]\w+|break-even|indifferen\w+|balanced|equally|uniform|half"
-    r"|equal (?!to\b|the\b)\w+|are equal|the same|as many|rare|approximat\w+|roughly|limit|symmetr\w+|exchangeable"
+    r"|equal (?!to\b|the\b)\w+|are equal|the same(?! (?:sample space|way|manner|argument|steps))"
+    r"|as many|rare|approximat\w+|roughly|limit|symmetr\w+|exchangeable"
     r"|everyone|everybody|no one|nobody|treat(?:ing)?[ -](?:all|none)|constraints?|restrict\w*|requir\w+|demands?"
     r"|satisf\w+|must|criterion|condition that|calibrated|at the (?:point|threshold|cut\w*)|because|since"
     r"|(?:two|three|four|five)[ -](?:stages?|class\w*)|binary|dichotomous|cross(?:es|ing)?|intersects?"
