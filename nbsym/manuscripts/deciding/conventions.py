@@ -43,7 +43,10 @@ def conventions(attempt: Attempt, is_slip: Callable[..., bool], *, has_words: bo
 
 
 def _margins(attempt: Attempt) -> Iterator[str]:
-    """An unexplained N beside the four cells may be their total."""
+    """An unexplained N or 1000 beside the four cells may be their total."""
+    for size in {abs(part) for part in made.parts_of(attempt.claim) if part.is_Integer and abs(part) >= 10}:
+        if attempt.holds_with({total: size}):
+            yield f"It holds if the four cells add up to {size}."
     own = attempt.own_symbols(attempt.lowering.lowered[0])
     letters = sorted((each for each in own if isinstance(each, Symbol)), key=str)
     sums = [meaning for meaning in LIKELY_MEANINGS[:4] if meaning.has(total)]
