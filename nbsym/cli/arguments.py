@@ -1,6 +1,7 @@
 """Option types, and the options that several commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,6 +45,18 @@ def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return add
 
 
+def gathered(command: Callable[..., Any], argument: str, names: Sequence[str]) -> Callable[..., Any]:
+    """The command, which gets those of the options `names` that were given as one dict, its `argument`."""
+
+    @wraps(command)
+    def gathering(**options: Any) -> Any:
+        given = {name: value for name in names if (value := options.pop(name))}
+        listed = {name: list(value) for name, value in given.items() if isinstance(value, tuple)}
+        return command(**{argument: given | listed}, **options)
+
+    return gathering
+
+
 def words_option(flag: str, name: str, default: str, text: str) -> Callable[[_Command], _Command]:
     """An option that takes words with commas between them, and may repeat."""
 
@@ -76,6 +89,11 @@ def named_rules(columns: Sequence[str]) -> dict[str, Any]:
             raise click.UsageError(f"Two markers are named {name!r}; give each its own name.")
         markers[name] = rule
     return markers
+
+
+def setting_files(options: Mapping[str, Any]) -> list[Path | None]:
+    """Those that the options may name, which no output must replace."""
+    return [options.get(name) for name in ("utility", "loss", "using")]
 
 
 level_option = click.option(

@@ -1,10 +1,11 @@
 """The options with which every command reads a file of subjects."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import click
+
+from nbsym.cli.arguments import gathered, together
 
 
 def _assignments(given: tuple[str, ...], example: str) -> list[tuple[str, str]]:
@@ -62,17 +63,8 @@ def some_cohort_options(*names: str) -> Callable[[Callable[..., Any]], Callable[
     """Adds these options. The command gets those that were given as `study`, a dict of `Cohort`'s keywords."""
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(command)
-        def gathered(**options: Any) -> Any:
-            given = {name: options.pop(name) for name in names}
-            study = {
-                name: list(value) if isinstance(value, tuple) else value for name, value in given.items()
-            }
-            return command(study={name: value for name, value in study.items() if value}, **options)
-
-        for name in reversed(names):
-            click.option("--" + name.replace("_", "-"), **_OPTIONS[name])(gathered)
-        return gathered
+        options = (click.option("--" + name.replace("_", "-"), **_OPTIONS[name]) for name in names)
+        return together(*options)(gathered(command, "study", names))
 
     return add
 

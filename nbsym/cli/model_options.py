@@ -1,12 +1,11 @@
 """The options by which a command takes the user's own definitions."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from nbsym.cli.arguments import PATH, together
+from nbsym.cli.arguments import PATH, gathered, together
 
 _options = together(
     click.option(
@@ -24,13 +23,4 @@ _options = together(
 
 def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds --define, --assume and --using. The command gets those that were given as `own`, a dict of keywords."""
-
-    @functools.wraps(command)
-    def gathered(**options: Any) -> Any:
-        given = {name: options.pop(name) for name in ("define", "assume", "using")}
-        own = {
-            name: list(value) if isinstance(value, tuple) else value for name, value in given.items() if value
-        }
-        return command(own=own, **options)
-
-    return _options(gathered)
+    return _options(gathered(command, "own", ("define", "assume", "using")))

@@ -40,7 +40,7 @@ def numbers(name: str, values: Any) -> Floats:
         array = widened(np.asarray(given))
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a list of numbers; got {values!r}.") from None
-    masked = type(given).__name__ == "MaskedArray" and given.mask.any()  # type: ignore[attr-defined]
+    masked = np.any(getattr(given, "mask", False))
     if array.ndim != 1 or not array.size or np.isnan(array).any() or masked:
         raise InputError(f"{name} must be a flat list of numbers, none of them missing; got {values!r}.")
     return array

@@ -104,7 +104,7 @@ class Cohort(Rows):
             )
 
     @classmethod
-    def of(cls, data: Any, stage: str | None = None, needs: Sequence[str] = (), **options: Any) -> "Cohort":  # type: ignore[override]
+    def of(cls, data: Any, stage: str | None = None, needs: Sequence[str] = (), **options: Any) -> "Cohort":
         """`data` itself if it is a cohort, and otherwise the cohort that is read from it."""
         for name in options.keys() - OPTIONS:
             raise InputError(f"There is no option {name!r}.{suggestion(name, OPTIONS)}")

@@ -17,9 +17,8 @@ class Design:
     """A domain keeps every cluster of the whole design, since those without its subjects add variance too."""
 
     weights: NDArray[np.float64]  # of each subject; all 1 unless `weighted`
-    clusters: NDArray[
-        np.intp
-    ]  # of each subject, as a position in `strata`; a row is its own unless `clustered`
+    # Each subject's, as a position in `strata`; a row is its own unless `clustered`.
+    clusters: NDArray[np.intp]
     strata: NDArray[np.intp]  # of each cluster of the whole design; all 0 unless `stratified`
     weighted: bool
     clustered: bool

@@ -42,7 +42,7 @@ class Rows:
         self._chosen: NDArray[np.intp] | None = None
 
     @staticmethod
-    def of(data: Any, needs: Sequence[str], **options: Any) -> "Rows":
+    def read(data: Any, needs: Sequence[str], **options: Any) -> "Rows":
         """The rows of a file, a frame or a dict of columns, read with the options that `Cohort` has."""
         if isinstance(data, Rows):
             return data

@@ -39,9 +39,8 @@ def is_r_file(path: Path) -> bool:
 def statistical_source(path: Path, encoding: str | None) -> Source:
     """Values that the file declares missing are missing; labelled values keep their codes."""
     program, reader = _FORMATS[path.suffix.lower()]
-    undeclared = (
-        reader == "read_xport"
-    )  # the format names no encoding, so take its bytes and decode them as text
+    # An XPT file names no encoding, so take its bytes and decode them as text.
+    undeclared = reader == "read_xport"
     options = {"encoding": "iso-8859-1" if undeclared else encoding} if undeclared or encoding else {}
     frame, about = _read(reader, path, program, **options)
     for name, stored in about.readstat_variable_types.items():

@@ -40,9 +40,8 @@ class TargetMet:
 class Assessment:
     fit: Fit
     setting: Setting  # with the rule's own results
-    table: (
-        ClassificationTable | None
-    )  # how the fitted rule classifies new subjects, at best guess; None if sizes are unknown
+    # How the fitted rule classifies new subjects, at best guess; None if sizes are unknown.
+    table: ClassificationTable | None
     validated_tau: Floats | None = None  # held out, and so an average over the folds' rules
     cut_intervals: Floats | None = None
     direction_agreement: float | None = None  # the share of folds that chose the reported direction

@@ -37,9 +37,8 @@ class Findings:
     markers: Mapping[str, MarkerResult]  # in the order given
     ranking: Sequence[str]  # best first
     comparisons: Sequence[Comparison]  # the higher ranked less the other
-    circles: Sequence[
-        Sequence[str]
-    ] = ()  # markers that beat each other in a circle, and go by their own values
+    # Markers that beat each other in a circle, and go by their own values.
+    circles: Sequence[Sequence[str]] = ()
     boundary_leaders: Mapping[str, str] = field(default_factory=dict)  # by `from_stage`
     plan: Plan | None = None  # None for published tables, as is the sample
     sample: SampleDescription | None = None

@@ -236,7 +236,7 @@ class MarkerResult(Measures):
             name: getattr(self.vus, name) for name in ("estimate", "standard_error", "interval")
         }
         rule = assessment.fit.rule
-        levels = getattr(rule, "cut_levels", None)
+        levels = rule.cut_levels if rule else None
         return {
             "n": self.n,
             "missing": self.missing,

@@ -62,9 +62,8 @@ def on_threads(
     if workers <= 1:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(
-        workers, initializer=_most_threads.set, initargs=(1,)
-    ) as pool:  # no pools in pools
+    # No pools in pools.
+    with ThreadPoolExecutor(workers, initializer=_most_threads.set, initargs=(1,)) as pool:
         yield from pool.map(work, tasks)  # cancels the waiting tasks on an error or Ctrl-C
 
 

@@ -14,9 +14,8 @@ from nbsym.errors import InputError
 MOST_TERMS = 10_000_000
 _STEPS = {Add: np.add, Mul: np.multiply, Max: np.maximum, Min: np.minimum, Pow: np.power}
 
-Places = Mapping[
-    Symbol, Any
-]  # the sizes, and one array for each index with the values that they take together
+# The sizes, and one array for each index with the values that they take together.
+Places = Mapping[Symbol, Any]
 
 
 def entries_read(expr: Basic, places: Places) -> Iterator[tuple[Indexed, list[int], list[int]]]:

@@ -41,9 +41,8 @@ class _Plan:
     """What follows from the shapes and strides of the inputs, and so is worked out once."""
 
     sizes: tuple[int, ...]
-    shape: tuple[
-        int, ...
-    ]  # of the outputs, which are one allocation: the system provides that in large pages
+    # That of the outputs, which are one allocation: the system provides that in large pages.
+    shape: tuple[int, ...]
     walk: Walk | None
     variant: Variant | None
     launch: Callable[..., int] | None = None
@@ -200,9 +199,8 @@ class Kernel:
                 name: _part(array, array.shape[: array.ndim - rank], len(shape), block)
                 for (name, rank), array in zip(self.inputs.items(), arrays, strict=True)
             }
-            targets = [
-                outputs[slot, *block, ...] for slot in range(len(outputs))
-            ]  # views, even of one number
+            # Views, even of one number.
+            targets = [outputs[slot, *block, ...] for slot in range(len(outputs))]
             with np.errstate(all="ignore"):
                 if checked:
                     self.signature.constraints.require(part)

@@ -229,9 +229,8 @@ class _Writer:
         """Read four neighbouring entries of each table at once. The other three then cost one shuffle each."""
         start = min(entry - entry % WIDTH, size - WIDTH)
         rows = [self.load(_FLOATS, self.offset(table, 8 * start)) for table in tables]
-        if (
-            8 * start % _CACHE_LINE == 0
-        ):  # reading tables side by side defeats the processor's own prefetching
+        # Reading tables side by side defeats the processor's own prefetching.
+        if 8 * start % _CACHE_LINE == 0:
             for table in tables:
                 ahead = self.offset(table, 8 * start + _AHEAD)
                 self.do(f"call void @llvm.prefetch.p0(ptr {ahead}, i32 0, i32 3, i32 1)")

@@ -83,11 +83,7 @@ class _KernelPrinter(PythonPrinter):
     def _print_Relational(self, expr: Basic) -> str:
         return _RELATIONS[expr.rel_op].format(*map(self._print, expr.args))
 
-    def _print_And(self, expr: Basic) -> str:
-        return f"smallest([{self.stringify(expr.args, ', ')}])"
-
-    def _print_Or(self, expr: Basic) -> str:
-        return f"largest([{self.stringify(expr.args, ', ')}])"
+    _print_And, _print_Or = _print_Min, _print_Max
 
     def _print_Not(self, expr: Basic) -> str:
         return f"(1 - {self._print(expr.args[0])})"

@@ -8,9 +8,8 @@ from sympy import Expr, Symbol
 from nbsym.algebra.gradients import differential, differentials
 from nbsym.kernels.kernel import Kernel
 
-Output: TypeAlias = (
-    str | Expr | tuple[str, Expr]
-)  # a catalogue name, a formula named by its text, or a name and a formula
+# A catalogue name, a formula named by its text, or a name and a formula.
+Output: TypeAlias = str | Expr | tuple[str, Expr]
 
 
 def by_name(outputs: tuple[Output, ...]) -> dict[str, Expr]:

@@ -8,7 +8,7 @@ from nbsym.report.evaluation.cuts import conditions, fit_cautions, fit_details, 
 from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.evaluation.supplement import matrix_table
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, result_names
-from nbsym.report.names import counted, estimate_of, plain_name
+from nbsym.report.names import counted, estimate_of, plain_name, volume_name
 from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Estimate, Share, Summary, Table
 from nbsym.rules.cuts import Cuts
@@ -26,7 +26,7 @@ def cutpoints_summary(
         for name in dict.fromkeys([*_SHOWN, *setting.asked])
         if name in values
     ]
-    levels = getattr(fit.rule, "levels", None)
+    levels = fit.rule.levels if fit.rule else None
     words = conditions(
         result_names(setting.results, setting),
         printed,
@@ -66,7 +66,7 @@ def volume_summary(volume: Volume) -> Summary:
     columns = [f"Estimate ({level_name(volume.level)} interval)", "Standard error", "Chance"]
     sizes = " < ".join(f"{stage} ({size:,})" for stage, size in zip(volume.stages, volume.n, strict=True))
     return Summary(
-        "Area under the ROC curve" if len(volume.stages) == 2 else "Volume under the ROC surface",
+        volume_name(len(volume.stages)),
         finding=[
             f"One subject from each stage comes out in order {with_interval(share, volume.level)} of the time; a "
             f"useless marker manages {chance}. {verdict}"

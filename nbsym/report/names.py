@@ -1,6 +1,6 @@
 """What a reader calls each quantity, and lists of things in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from nbsym.report.summary import Estimate
 
@@ -72,6 +72,10 @@ def in_sentence(quantity: str) -> str:
     return name if name == quantity or name.startswith("Youden") else name[0].lower() + name[1:]
 
 
+def volume_name(stages: int) -> str:
+    return "Area under the ROC curve" if stages == 2 else "Volume under the ROC surface"
+
+
 def estimate_of(quantity: str, value: float, interval: Iterable[float] | None = None) -> Estimate:
     """The quantity's value as a cell, in percent if that is how it is read."""
     low, high = (float("nan"),) * 2 if interval is None else interval
@@ -88,3 +92,8 @@ def listed(items: Iterable[object], word: str = "and", most: int = 8) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def named_or_counted(names: Sequence[str], noun: str) -> str:
+    """As "a and b", or else "3 markers"."""
+    return listed(names) if len(names) <= 2 else counted(len(names), noun)

@@ -97,9 +97,8 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
     def shown(part: float, marks: Iterable[float]) -> str:
         return _rounded(part, 0 if estimate.percent and round(part, 9) in landmarks else decimals, marks)
 
-    outside = [
-        mark for mark in landmarks if not low < mark < high
-    ]  # the value may well be any that is inside
+    # The value may well be any that is inside.
+    outside = [mark for mark in landmarks if not low < mark < high]
     return shown(value, outside), shown(low, landmarks), shown(high, landmarks)
 
 

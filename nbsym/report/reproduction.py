@@ -48,9 +48,8 @@ class Value:
 @dataclass(frozen=True)
 class FigureValues:
     ratios: ArrayLike
-    curves: Mapping[
-        tuple[str, tuple[float, ...]], Mapping[str, ArrayLike]
-    ]  # by quantity and prevalences, then case
+    # By quantity and prevalences, then case.
+    curves: Mapping[tuple[str, tuple[float, ...]], Mapping[str, ArrayLike]]
     at_own_r: Mapping[str, Mapping[str, float]]  # by quantity, then marker
     published: Mapping[str, Chart]  # of the ADNI matrices' evaluation
 

@@ -48,6 +48,7 @@ class Exact(float):
 
 
 Cell = str | int | float | Estimate | None
+TableRows = list[Sequence[Cell]]
 
 
 @dataclass(frozen=True)

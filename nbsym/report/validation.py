@@ -10,9 +10,9 @@ from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.brevity import abridged
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, estimate
-from nbsym.report.names import counted, estimate_of, listed, plain_name
+from nbsym.report.names import counted, estimate_of, listed, named_or_counted, plain_name, volume_name
 from nbsym.report.numbers import level_name, percent, with_interval
-from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
+from nbsym.report.summary import Estimate, Share, Summary, Table, TableRows
 from nbsym.rules.development import Development, SavedEstimate
 
 _SAME_PREVALENCE = 0.01
@@ -27,7 +27,7 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
     tables = {"validation": _side_by_side(markers, made), **summary.tables}
     if len(found.ranking) == 1:
         tables["at-cuts"] = replace(tables["at-cuts"], printed=0)
-    names = listed(found.ranking) if len(found.ranking) <= 2 else f"{len(found.ranking):,} rules"
+
     sizes = listed(
         f"{stage}, n = {size:,}"
         for stage, size in zip(development.stages, development.subjects, strict=False)
@@ -36,7 +36,7 @@ def validation_summary(found: Findings, made: Mapping[str, Development], summary
     history = "first evaluated" if development.assessed == "as given" else "developed"
     changed = replace(
         summary,
-        title=f"Validation of {names} in new subjects",
+        title=f"Validation of {named_or_counted(found.ranking, 'rule')} in new subjects",
         finding=[headline, *_then_and_now(first, development, alone=len(found.ranking) == 1), *others],
         tables=tables,
         notes=[
@@ -82,9 +82,9 @@ def _side_by_side(markers: Sequence[MarkerResult], made: Mapping[str, Developmen
     return Table(title, ["Rule", *columns], rows, note, printed=len(blocks[0]))
 
 
-def _rows(marker: MarkerResult, development: Development) -> list[Sequence[Cell]]:
+def _rows(marker: MarkerResult, development: Development) -> TableRows:
     setting, before, now = marker.setting, development.performance, marker.performance
-    rows: list[Sequence[Cell]] = [
+    rows: TableRows = [
         ("Subjects", sum(development.subjects), int(marker.assessment.fit.counts.sum())),
         ("Prevalence", Share(_prevalence(development)), Share(setting.prevalence)),
     ]
@@ -93,7 +93,7 @@ def _rows(marker: MarkerResult, development: Development) -> list[Sequence[Cell]
     for name in dict.fromkeys([GAIN, *ACCURACY, *setting.own_shares, *setting.asked]):
         rows.append((plain_name(name, short=True), _cell(name, before.get(name)), estimate(marker, name)))
     if "vus" in now:
-        area = "Area under the ROC curve" if len(setting.stages) == 2 else "Volume under the ROC surface"
+        area = volume_name(len(setting.stages))
         rows.append((area, _cell("vus", before.get("vus")), _cell("vus", now["vus"])))
     return rows
 

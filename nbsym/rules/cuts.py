@@ -33,7 +33,7 @@ from nbsym.rules.search import (
     Searcher,
     checked_distributions,
 )
-from nbsym.rules.targets import Target, as_one_claim, unmet
+from nbsym.rules.targets import as_one_claim, unmet
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,6 @@ class Cuts(Rule):
     def maximises(self, setting: Setting) -> Criterion | None:
         search = self.search(setting)
         return search.criterion if search.goal is None else None
-
-    def targets(self, setting: Setting) -> list[Target]:
-        return [] if self.require is None else [Target.read(self.require, setting)]
 
     def search(self, setting: Setting) -> Search:
         """The options, checked."""

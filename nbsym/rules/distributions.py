@@ -79,12 +79,8 @@ class NormalMixture:
         for part in np.array_split(x, 1 + len(x) * width // _CELLS):
             near = np.arange(width)[None]
             if self.binned:
-                near = (
-                    near
-                    + np.clip(np.searchsorted(self.means, part) - width // 2, 0, len(self.means) - width)[
-                        :, None
-                    ]
-                )
+                first = np.clip(np.searchsorted(self.means, part) - width // 2, 0, len(self.means) - width)
+                near = near + first[:, None]
             yield near, (part[:, None] - self.means[near]) / self.sds[near]
 
 

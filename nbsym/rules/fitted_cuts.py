@@ -1,5 +1,6 @@
-"""Ordered cuts on one marker, once they are settled."""
+"""Ordered cuts once they are settled: on a column, or on a value that is worked out from several."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,13 +8,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from nbsym.data.arrays import Integers
+from nbsym.data.arrays import Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError, require_choice
-from nbsym.rules.grouping import classify
+from nbsym.rules.grouping import classify, ties_go_low
 from nbsym.rules.rule import Fit, FittedRule
 from nbsym.rules.search import AT_CUT
 from nbsym.rules.targets import Target
@@ -28,36 +29,62 @@ def with_two_results(setting: Setting) -> Setting:
     return setting.for_results(TWO_RESULTS, setting.utility[[0, -1]])
 
 
-def check_cuts(cuts: Sequence[float], direction: str, at_cut: str, labels: Sequence[str]) -> None:
-    """What a saved rule must satisfy."""
-    require_choice("direction", direction, ("higher", "lower"))
-    require_choice("at_cut", at_cut, AT_CUT)
-    if not cuts or len(set(labels)) != len(labels) or len(labels) != len(cuts) + 1:
-        raise InputError("A rule needs distinct labels, and a cut between each label and the next.")
-    if list(cuts) != sorted(cuts, reverse=direction == "lower"):
-        raise InputError(f"The cuts are not in the order of the direction {direction}.")
+class CutValues(FittedRule):
+    """A rule that gives each row one value, and cuts that. Subclasses have the fields, in their saved order."""
 
+    cuts: tuple[float, ...]  # in the order of the results
+    direction: str
+    at_cut: str
 
-def remembered_targets(require: str | None, setting: Setting) -> list[Target]:
-    with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
-        return [] if require is None else [Target.read(require, setting)]
-    return []
+    def __post_init__(self) -> None:
+        require_choice("direction", self.direction, ("higher", "lower"))
+        require_choice("at_cut", self.at_cut, AT_CUT)
+        if not self.cuts or not len(set(self.labels)) == len(self.labels) == len(self.cuts) + 1:
+            raise InputError("A rule needs distinct labels, and a cut between each label and the next.")
+        if list(self.cuts) != sorted(self.cuts, reverse=not self._higher):
+            raise InputError(f"The cuts are not in the order of the direction {self.direction}.")
+
+    @property
+    def _higher(self) -> bool:
+        return self.direction == "higher"
+
+    @property
+    def equal_is_above(self) -> bool:
+        return not ties_go_low(np.array(self._higher), self.at_cut)
+
+    @abstractmethod
+    def values(self, rows: Rows) -> Floats:
+        """NaN where a row has none."""
+
+    def classify(self, rows: Rows) -> Integers:
+        values = self.values(rows)
+        results = classify(values, np.array(self.cuts), self._higher, self.at_cut)
+        results[np.isnan(values)] = -1
+        return results
+
+    def marker(self, cohort: Cohort) -> Sorted:
+        return Sorted(self.values(cohort), cohort.codes, cohort.k)
+
+    def targets(self, setting: Setting) -> list[Target]:
+        with suppress(InputError):  # it may name a quantity that was defined only where the rule was made
+            return super().targets(setting)
+        return []
+
+    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
+        return Fit.of(self, cohort, setting, cuts=np.array(self.cuts), higher=self._higher)
 
 
 @dataclass(frozen=True)
-class FittedCuts(FittedRule):
+class FittedCuts(CutValues):
     kind: ClassVar[str] = "cuts"
 
     column: str
-    cuts: tuple[float, ...]  # in the order of the results
+    cuts: tuple[float, ...]
     direction: str
     at_cut: str
     labels: tuple[str, ...]
     levels: tuple[str, ...] | None = None  # of a text column, whose values are then 0, 1, 2...
-    require: str | None = None  # the claim that the cuts were chosen to meet
-
-    def __post_init__(self) -> None:
-        check_cuts(self.cuts, self.direction, self.at_cut, self.labels)
+    require: str | None = None
 
     @property
     def columns(self) -> Sequence[str]:
@@ -65,11 +92,10 @@ class FittedCuts(FittedRule):
 
     @property
     def cut_levels(self) -> list[str | None] | None:
-        """For a text column, the first level past each cut; None where no level is."""
         if self.levels is None:
             return None
-        places = np.arange(len(self.levels))[:: 1 if self.direction == "higher" else -1]
-        results = classify(places, np.array(self.cuts), self.direction == "higher", self.at_cut)
+        places = np.arange(len(self.levels))[:: 1 if self._higher else -1]
+        results = classify(places, np.array(self.cuts), self._higher, self.at_cut)
         return [
             next((self.levels[at] for at in places[results > cut]), None) for cut in range(len(self.cuts))
         ]
@@ -77,19 +103,8 @@ class FittedCuts(FittedRule):
     def judged_in(self, setting: Setting) -> Setting:
         return super().judged_in(with_two_results(setting) if self.labels == TWO_RESULTS else setting)
 
-    def targets(self, setting: Setting) -> list[Target]:
-        return remembered_targets(self.require, setting)
-
-    def classify(self, rows: Rows) -> Integers:
-        values = rows.numbers(self.column, levels=self.levels)
-        results = classify(values, np.array(self.cuts), self.direction == "higher", self.at_cut)
-        results[np.isnan(values)] = -1
-        return results
+    def values(self, rows: Rows) -> Floats:
+        return rows.numbers(self.column, levels=self.levels)
 
     def marker(self, cohort: Cohort) -> Sorted:
-        if self.levels is None:
-            return cohort.sorted(self.column)
-        return Sorted(cohort.numbers(self.column, levels=self.levels), cohort.codes, cohort.k)
-
-    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
-        return Fit.of(self, cohort, setting, cuts=np.array(self.cuts), higher=self.direction == "higher")
+        return cohort.sorted(self.column) if self.levels is None else super().marker(cohort)

@@ -1,4 +1,4 @@
-"""A user's formula or claim about a table, and how it depends on the cuts.
+"""The values of a formula at many placements of the cuts, and how it depends on them.
 
 Searches hold `shares` (problems, k, candidates): the share of each stage on the healthy side of each candidate.
 The first candidate has no one there, and the last has everyone.
@@ -10,75 +10,18 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from sympy import Basic, Expr, Indexed, IndexedBase, Sum, Symbol
+from sympy import Expr, Indexed, IndexedBase, Sum, Symbol
 
-from nbsym.algebra.catalogue import CATALOGUE, EACH_STAGE
-from nbsym.algebra.forms import names_in, resolve
+from nbsym.algebra.catalogue import EACH_STAGE
+from nbsym.algebra.forms import resolve
 from nbsym.algebra.linearity import linear_ratio
-from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.sums import at_size, substitute
-from nbsym.algebra.symbols import n_results, q, rho, tau
+from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting, of_one_boundary
-from nbsym.errors import InputError, suggestion
 from nbsym.kernels.kernel import Kernel
-from nbsym.notation.code import inputs_of
 
 TABLES_AT_ONCE = 1 << 15
-_KNOWN = ("tau", "rho", "u", "q", "r", "harm")
-
-
-@lru_cache(maxsize=256)
-def _written_out(source: str | Basic, model: Model, stages: int) -> Basic:
-    from nbsym.notation.reading import evaluated, read  # a plain search needs no reader
-    from nbsym.notation.staging import in_stages
-
-    tree, defined = evaluated(read(source)), {name_of(left) for left, _ in model.definitions}
-    arrays = {entry.base.label for entry in tree.atoms(Indexed)}
-    own = (part for part in tree.atoms(Symbol, Indexed) - arrays if name_of(part) in defined)
-    return tree.xreplace({part: in_stages(part, model, stages) for part in own})
-
-
-def read_about_table(source: str | Basic, setting: Setting) -> Basic:
-    """With the user's own quantities written out."""
-    if not isinstance(source, str | Basic):
-        raise InputError(f"A criterion or a target is a string or a SymPy expression; got {source!r:.60}.")
-    if source in setting.own:
-        return setting.own[source]
-    return _written_out(source, setting.model, len(setting.rho))
-
-
-@lru_cache(maxsize=256)
-def _unknown_in(expr: Expr) -> list[str]:
-    return [name for name in inputs_of(expr) if name not in _KNOWN]
-
-
-def require_known(expr: Expr, setting: Setting, option: str) -> None:
-    if unknown := _unknown_in(expr):
-        known = (*setting.names, "utility")
-        raise InputError(
-            f"{option} mentions {unknown[0]!r}, which is neither a quantity nor defined."
-            f"{suggestion(unknown[0], known) or ' `nbsym derive` lists the quantities, and define adds your own.'}"
-        )
-    require_meaning(str(expr), expr, setting)
-
-
-def require_meaning(name: str, formula: Expr, setting: Setting) -> None:
-    used = names_in(formula)
-    by_stage = any(entry.base == tau and not entry.indices[0].is_Integer for entry in formula.atoms(Indexed))
-    if not setting.staged and (
-        any(CATALOGUE[part].square_only for part in used) or (by_stage and not formula.has(n_results))
-    ):
-        raise InputError(
-            f"{name} needs one result for each stage, but there are {len(setting.utility)} results for "
-            f"{len(setting.rho)} stages."
-        )
-    pooled = [part for part in used if of_one_boundary(Symbol(part))]
-    if setting.split > 1 and pooled and not of_one_boundary(formula):
-        raise InputError(
-            f"{name} mixes {pooled[0]}, which split moves to another boundary, with single stages. Write it in tau "
-            "and rho alone, or leave out split."
-        )
 
 
 def tables_at(shares: Floats, positions: Integers, cuts: Sequence[int], count: int) -> Floats:

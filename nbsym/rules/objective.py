@@ -14,19 +14,11 @@ from sympy import Basic, Expr, Symbol
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.rules.criterion import Criterion
+from nbsym.rules.criterion import YOUDEN, Criterion
 from nbsym.rules.enumeration import enumerate_best, placement_count
-from nbsym.rules.formulas import (
-    LinearForms,
-    along_cut,
-    deciding_cuts,
-    linear_forms,
-    read_about_table,
-    require_known,
-    tables_at,
-    values_of,
-)
+from nbsym.rules.formulas import LinearForms, along_cut, deciding_cuts, linear_forms, tables_at, values_of
 from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end, ordered_maximum, tolerance
+from nbsym.rules.reading import read_about_table, require_known
 from nbsym.rules.targets import Condition, Target, sides_of
 
 _TIE = 1e-10  # the weight of Youden's index, which settles ties, against the criterion's range
@@ -97,7 +89,7 @@ class Objective:
         """Its steps; where results are not stages, those of the index of the healthy against the rest."""
         stages = len(self.setting.rho)
         if self.setting.staged:
-            return -np.diff(np.eye(stages), axis=0)
+            return YOUDEN.steps(self.setting.rho)[0]
         return np.tile(np.append(1, np.full(stages - 1, -1 / (stages - 1))), (self._count, 1))
 
     def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:

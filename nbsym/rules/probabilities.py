@@ -41,9 +41,8 @@ def require_risks(rows: Rows, column: str) -> None:
 class FittedProbabilities(FittedRule):
     kind: ClassVar[str] = "probabilities"
 
-    probabilities: tuple[
-        str, ...
-    ]  # a column for each stage, or one with the risk of the stages from `split` up
+    # A column for each stage, or one with the risk of the stages from `split` up.
+    probabilities: tuple[str, ...]
     labels: tuple[str, ...]
     split: int  # the first diseased stage
     threshold: float | None  # with one cost-benefit ratio

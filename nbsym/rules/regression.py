@@ -92,9 +92,8 @@ class OrdinalModel:
         intercepts = np.log(totals.sum(axis=1, keepdims=True) - earlier) - np.log(earlier)
         return np.hstack([intercepts, np.zeros((len(totals), len(self.means)))])
 
-    @np.errstate(
-        invalid="ignore", divide="ignore", over="ignore"
-    )  # crossed intercepts give NaN, never uphill
+    # Crossed intercepts give NaN, never uphill.
+    @np.errstate(invalid="ignore", divide="ignore", over="ignore")
     def _likelihood(self, parameters: Floats, weights: Floats, middle: Floats) -> tuple[Floats, Floats]:
         """The log likelihood, and the chance of each row."""
         inverse = -parameters @ self._rows.T

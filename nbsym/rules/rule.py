@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from os import PathLike
 from pathlib import Path
@@ -129,6 +129,7 @@ class Rule(ABC):
     # A rule without these fields has None for them.
     criterion: str | None = None
     require: str | None = None  # the claim that its cuts are to meet, or were chosen to
+    levels: tuple[str, ...] | None = None  # of the text column that it cuts
     development: Development | None = None
 
     @property
@@ -148,10 +149,8 @@ class Rule(ABC):
 
     def inheriting(self, **options: Any) -> Self:
         """With the options of a whole run in those of its fields that are None."""
-        own = vars(self)
-        return type(self)(
-            **own | {name: options[name] for name in own if own[name] is None and name in options}
-        )
+        unset = {part.name for part in fields(self) if getattr(self, part.name) is None}
+        return replace(self, **{name: options[name] for name in options.keys() & unset})
 
     def within(self, column: str) -> Self:
         """For a group of subjects who all have the same value in this column."""
@@ -167,7 +166,7 @@ class Rule(ABC):
 
     def targets(self, setting: Setting) -> list[Target]:
         """The claims that it is meant to meet."""
-        return []
+        return [] if self.require is None else [Target.read(self.require, setting)]
 
     def present(self, rows: Rows) -> Flags:
         """Which rows can be given a result."""
@@ -208,6 +207,16 @@ class FittedRule(Rule):
 
     def marker(self, cohort: Cohort) -> Sorted | None:
         """The values that it cuts, if it cuts any."""
+        return None
+
+    @property
+    def equal_is_above(self) -> bool:
+        """Whether a value of `marker` that equals a cut gets the result of the larger values."""
+        return True
+
+    @property
+    def cut_levels(self) -> list[str | None] | None:
+        """If it cuts a text column, the first level past each cut; None where no level is."""
         return None
 
     def risks(self, cohort: Cohort) -> dict[int, Floats]:
@@ -256,7 +265,7 @@ class FittedRule(Rule):
             data = {self.columns[0]: data}
         elif _is_one_patient(data):
             data = {name: [value] for name, value in data.items()}
-        return Rows.of(
+        return Rows.read(
             data, self.columns, **(self.development.reading(reading) if self.development else reading)
         )
 

@@ -6,41 +6,39 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
-from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import name_key, one_or_many
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.empirical import refit_scores
-from nbsym.rules.fitted_cuts import check_cuts, remembered_targets
-from nbsym.rules.grouping import classify
+from nbsym.rules.fitted_cuts import CutValues
 from nbsym.rules.refits import Refits, Refitter, Resamples
 from nbsym.rules.regression import OrdinalModel
-from nbsym.rules.rule import Fit, FittedRule, Rule, Unusable, require_every_stage
-from nbsym.rules.targets import Target, as_one_claim
+from nbsym.rules.rule import Fit, Rule, Unusable, require_every_stage
+from nbsym.rules.targets import as_one_claim
 from nbsym.rules.terms import Term
 
 MOST_TERMS = 50
 
 
 @dataclass(frozen=True)
-class FittedScore(FittedRule):
+class FittedScore(CutValues):
     kind: ClassVar[str] = "score"
-    direction: ClassVar[str] = "higher"
+    direction = "higher"
 
     terms: tuple[Term, ...]
     intercept: float  # with which the score is the log odds of disease
     cuts: tuple[float, ...]
     at_cut: str
     labels: tuple[str, ...]
-    require: str | None = None  # the claim that the cuts were chosen to meet
+    require: str | None = None
 
     def __post_init__(self) -> None:
-        check_cuts(self.cuts, self.direction, self.at_cut, self.labels)
+        super().__post_init__()
         for term in self.terms:
             factor = term.function == "factor"
             if len(term.coefficients) != len(term.levels or "1") or factor != bool(term.levels):
@@ -55,13 +53,15 @@ class FittedScore(FittedRule):
     @property
     def slopes(self) -> dict[str, float]:
         """By term, and for a factor by level, without the reference."""
-        return {
-            str(term) if level is None else f"{term}[{level}]": coefficient
-            for term in self.terms
-            for level, coefficient in [*zip(term.levels or [None], term.coefficients, strict=True)][
-                bool(term.levels) :
-            ]
-        }
+        slopes: dict[str, float] = {}
+        for term in self.terms:
+            if term.levels:
+                slopes |= {
+                    f"{term}[{level}]": term.coefficients[at] for at, level in enumerate(term.levels) if at
+                }
+            else:
+                slopes[str(term)] = term.coefficients[0]
+        return slopes
 
     @property
     def _slopes(self) -> Floats:
@@ -78,19 +78,6 @@ class FittedScore(FittedRule):
         values = np.full(len(rows), np.nan)
         values[complete] = _scores(np.array([self.intercept]), self._slopes[None], covariates)[0]
         return values
-
-    def classify(self, rows: Rows) -> Integers:
-        values = self.values(rows)
-        return np.where(np.isnan(values), -1, classify(values, np.array(self.cuts), True, self.at_cut))
-
-    def targets(self, setting: Setting) -> list[Target]:
-        return remembered_targets(self.require, setting)
-
-    def marker(self, cohort: Cohort) -> Sorted:
-        return Sorted(self.values(cohort), cohort.codes, cohort.k)
-
-    def fit(self, cohort: Cohort, setting: Setting) -> Fit:
-        return Fit.of(self, cohort, setting, cuts=np.array(self.cuts), higher=True)
 
 
 @dataclass(frozen=True)
@@ -173,9 +160,6 @@ class Score(Rule):
 
     def maximises(self, setting: Setting) -> Criterion | None:
         return self._cuts().maximises(setting)
-
-    def targets(self, setting: Setting) -> list[Target]:
-        return self._cuts().targets(setting)
 
     def rescorer(self, cohort: Cohort, setting: Setting) -> Callable[[Resamples], Floats]:
         """What gives every subject's score under each resample's own regression."""

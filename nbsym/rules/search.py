@@ -1,7 +1,7 @@
 """How cuts are to be chosen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -36,6 +36,9 @@ class Search:
     bandwidths: Floats | None = None
     level: float = 0.95  # of the range of plausible cuts
     goal: Goal | None = None  # in place of the criterion
+
+    def facing(self, higher: bool) -> "Search":
+        return replace(self, direction="higher" if higher else "lower")
 
     def choose(self, cdfs: Floats, rho: Floats, effort: int = EFFORT) -> Choice:
         """Among the candidates; see `optimiser.best_cuts`."""

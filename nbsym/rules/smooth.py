@@ -1,7 +1,6 @@
 """Cuts from smooth distributions, fitted or given."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -88,7 +87,7 @@ def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats)
 
     points = peaks(decided, directions_in(search.direction), coarse)
     higher = bool(_best_among(np.union1d(points, coarse), distributions, search, rho)[1].higher[0])
-    settled = replace(search, direction="higher" if higher else "lower")
+    settled = search.facing(higher)
     placed = _best_among(points, distributions, settled, rho)[0]
     for cuts, limit in free_cuts(decided, len(steps)):
         marks = np.union1d(coarse, placed[np.isfinite(placed)])
@@ -102,7 +101,7 @@ def _by_zooming(distributions: Sequence[Distribution], search: Search, rho: Floa
     grid = _landmarks(distributions)
     grid = grid[np.unique(np.linspace(0, len(grid) - 1, _FIRST_GRID).astype(int))]
     cuts, choice = _best_among(grid, distributions, search, rho)
-    settled = replace(search, direction="higher" if choice.higher[0] else "lower")
+    settled = search.facing(choice.higher[0])
     for _ in range(_ZOOMS):
         places = np.searchsorted(grid, finite := cuts[np.isfinite(cuts)])
         if not len(finite):
@@ -195,9 +194,9 @@ class SmoothSearch:
         )
 
     def _plausible(self, cuts: Floats, higher: bool, rho: Floats) -> Floats:
-        facing = replace(self.search, direction="higher" if higher else "lower")
+
         candidates = affordable_candidates(self.groups).weighted(self.groups, self.weights)
-        low, high = np.asarray(fit_among(candidates, facing, rho)[0].plausible_cuts).T
+        low, high = np.asarray(fit_among(candidates, self.search.facing(higher), rho)[0].plausible_cuts).T
         return np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
 
     @cached_property

@@ -111,7 +111,7 @@ def test_a_cohort_takes_no_further_options():
 
 
 def test_new_rows_need_no_stage():
-    rows = Rows.of(FRAME.drop(columns="dx"), ["grade"])
+    rows = Rows.read(FRAME.drop(columns="dx"), ["grade"])
     grades = rows.series(rows.numbers("grade", levels=["low|mid", "high"]), "grade")
     assert grades.dropna().to_dict() == {"p": 1, "q": 0, "r": 0, "s": 0, "u": 1, "v": 0, "w": 0}
 

@@ -155,7 +155,7 @@ def test_a_wide_file_keeps_each_column_in_its_place(read):
 def test_a_wide_frame_keeps_each_column_in_its_place():
     values = np.arange(600.0).reshape(3, 200)
     frame = pd.DataFrame(values).astype({3: int, 5: "Int64", 7: str})
-    assert_array_equal(Rows.of(frame, ["0"]).matrix(list(map(str, range(199, -1, -1)))), values.T[::-1])
+    assert_array_equal(Rows.read(frame, ["0"]).matrix(list(map(str, range(199, -1, -1)))), values.T[::-1])
 
 
 def test_the_hash_is_of_the_file_or_of_the_columns_used(read):

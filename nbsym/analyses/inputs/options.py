@@ -7,9 +7,10 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.data.axes import in_stage_order
-from nbsym.data.checks import number, numbers, whole_number
-from nbsym.data.setting import ratio_at
+from nbsym.data.checks import number, numbers, numbers_within, whole_number
+from nbsym.data.setting import Setting, ratio_at
 from nbsym.errors import InputError
+from nbsym.inference.marker_results import Population
 from nbsym.inference.resampling import Plan
 
 PREVALENCE_ROUNDING = 0.011  # lets 0.33, 0.33, 0.33 through
@@ -73,3 +74,18 @@ def stage_prevalences(prevalence: Prevalence, stages: Sequence[str]) -> Floats:
             f"prevalence must sum to 1, but {given} sums to {shares.sum():g}. Give shares, not percent."
         )
     return shares / shares.sum()
+
+
+def population_for(setting: Setting, size: int, workup_risk: float | None, missed_risk: Any) -> Population:
+    missed, diseased = None, setting.stages[setting.split :]
+    if missed_risk is not None:
+        missed = np.array(
+            numbers_within("missed_risk", in_stage_order("missed_risk", missed_risk, diseased), 0, 1)
+        )
+        if len(missed) not in (1, len(diseased)):
+            raise InputError(
+                f"missed_risk needs one value, or one for each of the {len(diseased)} diseased stages; "
+                f"got {len(missed)}."
+            )
+    workup = None if workup_risk is None else number("workup_risk", workup_risk, 0, 1)
+    return Population(whole_number("population", size, 1, 10**12), workup, missed)

@@ -10,7 +10,7 @@ from nbsym.algebra.model import Model
 from nbsym.analyses.inputs.formulas import own_names, staged_quantities
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.rules.formulas import require_meaning
+from nbsym.rules.reading import require_meaning
 
 
 def final_names(model: Model) -> list[str]:

@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from nbsym.analyses.inputs.matrices import utility_matrix
 from nbsym.analyses.inputs.options import (
     Prevalence,
@@ -17,14 +15,12 @@ from nbsym.analyses.inputs.options import (
     stage_prevalences,
 )
 from nbsym.data.arrays import Floats, Integers
-from nbsym.data.axes import in_stage_order
-from nbsym.data.checks import number, numbers_within, whole_number
+from nbsym.data.checks import number
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds
 from nbsym.data.spelling import one_or_many
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError
-from nbsym.inference.marker_results import Population
 from nbsym.rules.rule import Rule
 
 BUILT_IN_CRITERIA = ("utility", "youden")
@@ -136,18 +132,3 @@ class SettingOptions:
         if unasked and self.using is None:
             names += final_names(model)
         return with_quantities(replace(setting, criteria=tuple(self.criteria)), map(str, names), model)
-
-
-def population_for(setting: Setting, size: int, workup_risk: float | None, missed_risk: Any) -> Population:
-    missed, diseased = None, setting.stages[setting.split :]
-    if missed_risk is not None:
-        missed = np.array(
-            numbers_within("missed_risk", in_stage_order("missed_risk", missed_risk, diseased), 0, 1)
-        )
-        if len(missed) not in (1, len(diseased)):
-            raise InputError(
-                f"missed_risk needs one value, or one for each of the {len(diseased)} diseased stages; "
-                f"got {len(missed)}."
-            )
-    workup = None if workup_risk is None else number("workup_risk", workup_risk, 0, 1)
-    return Population(whole_number("population", size, 1, 10**12), workup, missed)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.execution import Execution
 from nbsym.analyses.inputs.markers import COMBINED, Markers, columns_named, rules_for
-from nbsym.analyses.inputs.options import Prevalence, Seed, plan_for, seed_of
-from nbsym.analyses.inputs.settings import SettingOptions, population_for
+from nbsym.analyses.inputs.options import Prevalence, Seed, plan_for, population_for, seed_of
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.markers.panel import Panel
 from nbsym.analyses.markers.studying import naming_group, study, with_groups

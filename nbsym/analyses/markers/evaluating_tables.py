@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nbsym.analyses.inputs.options import Prevalence
+from nbsym.analyses.inputs.options import Prevalence, population_for
 from nbsym.analyses.inputs.published import TABLE_READING, rates_and_counts, read_published
-from nbsym.analyses.inputs.settings import SettingOptions, population_for
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order

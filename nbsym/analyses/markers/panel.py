@@ -30,9 +30,8 @@ class Panel:
     plan: Plan
     execution: Execution
     unusable: dict[str, Unusable] = field(default_factory=dict)
-    in_common: dict[tuple[str, str], dict[str, Assessment]] = field(
-        default_factory=dict
-    )  # of each pair compared
+    # For each pair that was compared, both markers in the subjects who have both.
+    in_common: dict[tuple[str, str], dict[str, Assessment]] = field(default_factory=dict)
     _done: dict[tuple[str, bytes], Assessment] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -15,6 +15,7 @@ from nbsym.cli.arguments import (
     quantity_option,
     resamples_option,
     seed_option,
+    setting_files,
     setting_options,
 )
 from nbsym.cli.cohort_options import cohort_options
@@ -105,7 +106,7 @@ def command(
         raise click.UsageError("Give --marker COLUMN at least once, or else --all-markers.")
     from nbsym.analyses.markers.evaluating import evaluate
 
-    inputs = file, options["utility"], options["loss"], own.get("using")
+    inputs = file, *setting_files(options | own)
     files = rule_files(destinations, inputs)
     save_rules(
         output.deliver(lambda: evaluate(file, markers=rules or None, **study, **own, **options), *inputs),

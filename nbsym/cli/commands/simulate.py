@@ -7,6 +7,7 @@ from nbsym.cli.arguments import (
     direction_option,
     execution_options,
     seed_option,
+    setting_files,
     value_options,
     words_option,
 )
@@ -48,8 +49,5 @@ def command(prevalence: tuple[list[float], ...], own: dict[str, Any], output: Ou
     from nbsym.analyses.markers.simulating import simulate
 
     output.deliver(
-        lambda: simulate(prevalence=prevalence or None, **own, **options),
-        options["utility"],
-        options["loss"],
-        own.get("using"),
+        lambda: simulate(prevalence=prevalence or None, **own, **options), *setting_files(options | own)
     )

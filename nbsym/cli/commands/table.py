@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_options
+from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_files, setting_options
 from nbsym.cli.cohort_options import some_cohort_options
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
@@ -29,9 +29,5 @@ def command(file: Path, study: dict[str, Any], own: dict[str, Any], output: Outp
     from nbsym.analyses.markers.evaluating_tables import evaluate_table
 
     output.deliver(
-        lambda: evaluate_table(file, **study, **own, **options),
-        file,
-        options["utility"],
-        options["loss"],
-        own.get("using"),
+        lambda: evaluate_table(file, **study, **own, **options), file, *setting_files(options | own)
     )

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import PATH, quantity_option, setting_options
+from nbsym.cli.arguments import PATH, quantity_option, setting_files, setting_options
 from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
@@ -39,10 +39,5 @@ def command(
         name: value for name, value in options.items() if source(name) != click.core.ParameterSource.DEFAULT
     }
     output.deliver(
-        lambda: validate(rules, file, **study, **own, **given),
-        file,
-        *rules,
-        options["utility"],
-        options["loss"],
-        own.get("using"),
+        lambda: validate(rules, file, **study, **own, **given), file, *rules, *setting_files(options | own)
     )

@@ -20,7 +20,7 @@ from nbsym.rules.candidates import Candidates, affordable_candidates, all_candid
 from nbsym.rules.criterion import YOUDEN, Criterion
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.empirical import fit_among
-from nbsym.rules.grouping import negative_totals, runs_of, sizes_of
+from nbsym.rules.grouping import negative_totals, runs_of, sizes_of, ties_go_low
 from nbsym.rules.rounding import neighbours, shortest_cut
 from nbsym.rules.rule import Fit
 from nbsym.rules.search import Search
@@ -89,6 +89,10 @@ class Marker(ABC):
         return "higher" if self.higher else "lower"
 
     @property
+    def equal_is_above(self) -> bool:
+        return not ties_go_low(np.array(self.higher), self.at_cut)
+
+    @property
     def ends(self) -> Floats:
         """The cuts at which everyone, and no one, is positive."""
         return np.array([-inf, inf] if self.higher else [inf, -inf])
@@ -142,7 +146,7 @@ class Marker(ABC):
         if self.levels is not None:
             first, last = floor(max(low, -1)) + 1, ceil(min(high, len(self.levels))) - 1
             return " through ".join(dict.fromkeys([self.levels[first], self.levels[last]]))
-        signs = (">", "<=") if self.higher == (self.at_cut == "milder") else (">=", "<")
+        signs = (">=", "<") if self.equal_is_above else (">", "<=")
         limits = [
             (sign, float(cut)) for sign, cut in zip(signs, (low, high), strict=True) if np.isfinite(cut)
         ]
@@ -207,8 +211,7 @@ class SubjectMarker(Marker):
         return cuts if len(cuts) <= MOST_RATINGS + 1 else None
 
     def rounded(self, cut: float) -> float:
-        equal_is_above = self.higher == (self.at_cut == "severer")
-        return shortest_cut(cut, neighbours(cut, self.sorted.groups), equal_is_above=equal_is_above)
+        return shortest_cut(cut, neighbours(cut, self.sorted.groups), equal_is_above=self.equal_is_above)
 
     @cached_property
     def _weights(self) -> Groups | None:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbsym.data.arrays import Floats
-from nbsym.data.setting import ratio_at, threshold_at
+from nbsym.data.setting import Setting, ratio_at, threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.evaluation.cuts import equal_is_above
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import (
     GAIN,
@@ -29,6 +28,7 @@ from nbsym.report.figures.roc_space import plot_likelihood_ratios
 from nbsym.report.names import plain_name
 from nbsym.report.numbers import level_name, percent
 from nbsym.report.summary import Chart, Estimate
+from nbsym.rules.rule import FittedRule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,13 +58,13 @@ def charts(found: Findings) -> dict[str, Chart]:
         ),
     }
     for marker in found.leaders(_DISTRIBUTIONS):
-        if marker.groups is not None:
+        if marker.rule and marker.groups is not None:
             unweighted = (
                 " Subjects are not weighted here." if marker.assessment.fit.totals is not None else ""
             )
             marks = "Where drawn, dashed lines are cuts, dots are medians and thick lines span the quartiles."
             caption = f"{marker.name} in each true stage. {marks}{unweighted}"
-            made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker))
+            made[f"distribution-{marker.name}"] = Chart(caption, partial(_distribution, marker.rule, marker))
     if found.groups:
         rows = [
             (f"{name}: {label}" if len(found.ranking) > 1 else label, estimate(group.markers[name], GAIN))
@@ -113,6 +113,10 @@ def marker_curves(markers: Sequence[MarkerResult], thresholds: Floats) -> list[C
     return _curves(markers, "nb_rule_in", ratio_at(thresholds), harm)
 
 
+def threshold_mark(setting: Setting) -> dict[str, float]:
+    return {} if setting.matrix_given else {threshold(setting): setting.threshold}
+
+
 def thresholds_that_matter(found: Findings) -> Floats:
     """To a little past where the tests stop helping, and never very far from the threshold in question."""
     ends = [marker.useful_r[1] for marker in found.leaders(_CURVES) if marker.useful_r]
@@ -130,7 +134,7 @@ def _decision_curve(found: Findings, ax: "Axes") -> "Axes":
         thresholds,
         marker_curves(found.leaders(_CURVES), thresholds),
         treat_all=setting.stacked(everyone, ["nb_rule_in"], r=ratios)[0],
-        marks={} if setting.matrix_given else {threshold(setting): setting.threshold},
+        marks=threshold_mark(setting),
         ax=ax,
     )
 
@@ -164,15 +168,15 @@ def _forest(rows: list[tuple[str, Estimate]], ax: "Axes") -> "Axes":
     )
 
 
-def _distribution(marker: MarkerResult, ax: "Axes") -> "Axes":
-    described, levels = describe(marker), getattr(marker.rule, "levels", None)
+def _distribution(rule: FittedRule, marker: MarkerResult, ax: "Axes") -> "Axes":
+    described = describe(marker)
     return plot_distributions(
         marker.groups or (),
         [any_of([stage], marker.setting) for stage in marker.setting.stages],
         cuts=described.cuts,
-        equal_is_above=equal_is_above(marker.assessment.fit),
+        equal_is_above=rule.equal_is_above,
         marker=described.scale or marker.name,
-        levels=levels,
+        levels=rule.levels,
         ax=ax,
     )
 

@@ -53,19 +53,16 @@ def short_cuts(fit: Fit, requested: Rule | None, groups: Groups | None) -> list[
     cuts = [] if fit.cuts is None else fit.cuts.tolist()
     if getattr(requested, "at", None) is not None:
         return cuts
+    if fit.rule is None:
+        return [float(f"{cut:.{_DIGITS_WITHOUT_SUBJECTS}g}") for cut in cuts]
     if groups is None:
-        return [float(f"{cut:.{_DIGITS_WITHOUT_SUBJECTS}g}") for cut in cuts] if fit.rule is None else cuts
+        return cuts
     # A saved cut was shortened for other subjects, and should still be recognised.
     digits = _DIGITS_OF_A_SAVED_CUT if isinstance(requested, FittedRule) else 0
-    above = equal_is_above(fit)
+    above = fit.rule.equal_is_above
     return [
         shortest_cut(cut, neighbours(cut, groups), equal_is_above=above, least_digits=digits) for cut in cuts
     ]
-
-
-def equal_is_above(fit: Fit) -> bool:
-    """Whether a value equal to a cut gets the result of the larger values."""
-    return bool(fit.higher) == (getattr(fit.rule, "at_cut", "milder") == "severer")
 
 
 def conditions(

@@ -1,14 +1,12 @@
 """An evaluation in each group of subjects, and the differences between the groups."""
 
-from collections.abc import Sequence
-
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.notes import scarcity
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, value_in_words, with_intervals
 from nbsym.report.names import listed, plain_name
 from nbsym.report.numbers import with_interval
-from nbsym.report.summary import Cell, Share, Table
+from nbsym.report.summary import Share, Table, TableRows
 
 _SHOWN = (GAIN, *ACCURACY[:2])
 _HEADINGS = [plain_name(name, short=True) for name in _SHOWN]
@@ -61,7 +59,7 @@ def group_tables(found: Findings) -> dict[str, Table]:
         for label, group in found.groups.items()
         if name in group.markers
     ]
-    rows: list[Sequence[Cell]] = [
+    rows: TableRows = [
         (
             name,
             label,
@@ -76,7 +74,7 @@ def group_tables(found: Findings) -> dict[str, Table]:
     if setting.subjects_behind_rho is not None:
         own += ["prevalence", *["threshold"] * (not setting.r_given and not setting.matrix_given)]
     title = f"By {by}" + (f", each group with its own {listed(own)}" if own else "")
-    differences: list[Sequence[Cell]] = [
+    differences: TableRows = [
         (name, pair.first, pair.second, *(estimate(pair, quantity) for quantity in _SHOWN))
         for name, pairs in found.group_differences.items()
         for pair in pairs

@@ -1,11 +1,13 @@
 """Cautions about an evaluation's data, the gravest first."""
 
+from collections.abc import Iterable
 from itertools import combinations
 from math import isnan
 
 from nbsym.inference.comparison import FEW_SUBJECTS
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
+from nbsym.inference.sample_description import SampleDescription
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, any_of
 from nbsym.report.names import counted, in_sentence, listed
@@ -14,6 +16,7 @@ from nbsym.report.numbers import percent
 _MARKERS_WITH_NOTES = 20
 _FEW_CLUSTERS = 20
 _DOMINANT_CLUSTER = 0.5  # of a stage
+_LEFT_OUT = {"where": "outside the selection", "stage": "without a stage", "weight": "of weight 0"}
 
 
 def noted(found: Findings) -> list[MarkerResult]:
@@ -38,10 +41,13 @@ def worse_than_chance(marker: MarkerResult) -> str:
     )
 
 
+def rows_left_out(sample: SampleDescription | None, reasons: Iterable[str] = _LEFT_OUT) -> list[str]:
+    rows = sample.left_out if sample else {}
+    return [f"{counted(rows[reason], 'row')} {_LEFT_OUT[reason]}" for reason in reasons if rows.get(reason)]
+
+
 def _subjects_left_out(found: Findings) -> list[str]:
-    rows = found.sample.left_out if found.sample else {}
-    reasons = {"stage": "without a stage", "weight": "of weight 0"}
-    parts = [f"{counted(rows[key], 'row')} {words}" for key, words in reasons.items() if rows.get(key)]
+    parts = rows_left_out(found.sample, ("stage", "weight"))
     for place, marker in enumerate(marker for marker in noted(found) if marker.missing):
         subjects = f"{marker.missing:,}" if place else counted(marker.missing, "subject")
         parts.append(f"{subjects} without {marker.name}")

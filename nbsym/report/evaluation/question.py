@@ -6,15 +6,14 @@ from nbsym.data.arrays import Integers
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.terms import any_of, boundary_name, diseased, threshold
-from nbsym.report.names import listed
+from nbsym.report.names import listed, named_or_counted
 from nbsym.report.numbers import percent, trade_off
 
-_MOST_NAMED = 2
 _MOST_SIZES = 4
 
 
 def title(found: Findings) -> str:
-    names = listed(found.ranking) if len(found.ranking) <= _MOST_NAMED else f"{len(found.ranking):,} markers"
+    names = named_or_counted(found.ranking, "marker")
     return found.title or f"Net benefit of {names} for {boundary_name(found.setting)}"
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from nbsym.inference.decision_curves import CurveDifference, Decisions
 from nbsym.inference.findings import Findings
-from nbsym.report.evaluation.charts import marker_curves
-from nbsym.report.evaluation.terms import boundary_name, opening, threshold
+from nbsym.report.evaluation.charts import marker_curves, threshold_mark
+from nbsym.report.evaluation.terms import boundary_name, opening
 from nbsym.report.figures.canvas import percent_scale
 from nbsym.report.figures.curves import Curve, plot_curves
 from nbsym.report.numbers import level_name
@@ -74,12 +74,12 @@ def risk_curves(found: Findings) -> tuple[dict[str, Table], dict[str, Chart]]:
 
 
 def _draw(found: Findings, curves: dict[str, Decisions], main: bool, ax: "Axes") -> "Axes":
-    setting = found.setting
     if not main:
         return draw_decisions(curves, "net_benefit", ax)
     fixed = [marker for marker in found.leaders(_MODELS) if marker.name not in curves]
-    marks = {} if setting.matrix_given else {threshold(setting): setting.threshold}
-    return draw_decisions(curves, "net_benefit", ax, marks, partial(marker_curves, fixed))
+    return draw_decisions(
+        curves, "net_benefit", ax, threshold_mark(found.setting), partial(marker_curves, fixed)
+    )
 
 
 def _draw_difference(label: str, gap: CurveDifference, shown: np.ndarray, ax: "Axes") -> "Axes":

@@ -60,7 +60,7 @@ def _how_fitted(marker: MarkerResult, rule: FittedScore) -> str:
 
 
 def _regression_cautions(marker: MarkerResult, rule: FittedScore) -> list[str]:
-    if not isinstance(marker.requested, Score):
+    if not marker.fitted_here:
         return []
     if marker.assessment.fit.parameters["separated"]:
         return [

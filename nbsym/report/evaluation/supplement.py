@@ -13,7 +13,7 @@ from nbsym.report.evaluation.tables import IN_DETAIL, at_each_boundary
 from nbsym.report.evaluation.terms import apparent, boundary_name, estimate, is_corrected, with_intervals
 from nbsym.report.names import plain_name
 from nbsym.report.numbers import level_name, people
-from nbsym.report.summary import Cell, Estimate, Exact, Share, Table
+from nbsym.report.summary import Cell, Estimate, Exact, Share, Table, TableRows
 
 _SIDE_BY_SIDE = 3  # markers
 _HARMS = {
@@ -22,8 +22,6 @@ _HARMS = {
 }
 _CONSEQUENCES = ("tp", "fn", "fp", "tn", "indeterminate", "under_staged", "over_staged", *_HARMS)
 _RATIOS = ("gplr", "gnlr", "net_benefit")
-
-_Rows = list[Sequence[Cell]]
 
 
 def supplement(found: Findings) -> dict[str, Table]:
@@ -55,11 +53,11 @@ def _people(count: float) -> Cell:
 
 
 def _cuts(found: Findings) -> Table:
-    rows: _Rows = []
+    rows: TableRows = []
     for marker in found.leaders(IN_DETAIL):
         if marker.cuts is None or marker.cut_intervals is None:
             continue
-        results, levels = marker.setting.results, getattr(marker.rule, "cut_levels", None)
+        results, levels = marker.setting.results, marker.rule.cut_levels if marker.rule else None
         printed = describe(marker).cuts or marker.cuts
         for at, (cut, span) in enumerate(zip(marker.cuts, marker.cut_intervals.tolist(), strict=True)):
             cells: list[Cell] = [Exact(cut, printed[at]), *span]
@@ -86,13 +84,13 @@ def _consequences(found: Findings, markers: Sequence[MarkerResult]) -> Table:
     ]
     if len(found.stages) == 2:  # staging then adds nothing
         rows = [row for row, name in zip(rows, _CONSEQUENCES, strict=True) if not name.endswith("_staged")]
-    kept: _Rows = [row for row in rows if any(value is not None for value in row[1:])]
+    kept: TableRows = [row for row in rows if any(value is not None for value in row[1:])]
     title = f"Of {size:,} people tested{with_intervals(found)}"
     return Table(title, ["People", *(marker.name for marker in markers)], kept, printed=0)
 
 
 def _likelihood_ratios(found: Findings) -> Table:
-    rows: _Rows = [
+    rows: TableRows = [
         (boundary_name(one.setting), name, *(estimate(one, quantity) for quantity in _RATIOS))
         for boundaries in at_each_boundary(found).values()
         for name, one in boundaries.items()
@@ -109,17 +107,14 @@ def _usefulness(found: Findings) -> Table:
     if found.plan:  # published tables have no volume
         columns.append("VUS" if len(found.stages) > 2 else "AUC")
         note += f" {columns[-1]} is the chance that one subject from each stage comes out in order."
-    rows: _Rows = []
+    rows: TableRows = []
     for marker in found.leaders(IN_DETAIL):
         ends: list[Cell] = [None, None]
         if marker.useful_r:
             ends = [Share(threshold_at(r) if isfinite(r) else 1.0) for r in marker.useful_r]
         volume = Estimate(marker.vus.estimate, *marker.vus.interval) if marker.vus else None
-        rows.append(
-            (marker.name, *ends, Exact(marker.test_tradeoff, float(f"{marker.test_tradeoff:.2g}")), volume)[
-                : len(columns)
-            ]
-        )
+        tradeoff = Exact(marker.test_tradeoff, float(f"{marker.test_tradeoff:.2g}"))
+        rows.append((marker.name, *ends, tradeoff, volume)[: len(columns)])
     if found.setting.matrix_given and found.setting.harm:
         note += " The thresholds leave out the harm of testing."
     return Table(
@@ -159,7 +154,7 @@ def _side_by_side(found: Findings, markers: Sequence[MarkerResult]) -> Table:
 
 
 def _quantities(found: Findings) -> Table:
-    rows: _Rows = []
+    rows: TableRows = []
     for marker in found.leaders(IN_DETAIL):
         kinds, intervals = (marker.validated, marker.corrected, marker.estimates), marker.intervals
         rows += [

@@ -1,6 +1,5 @@
 """The tables that answer an evaluation's question."""
 
-from collections.abc import Sequence
 from math import isnan
 
 from nbsym.data.setting import threshold_at
@@ -9,6 +8,7 @@ from nbsym.inference.marker_results import Boundary, MarkerResult
 from nbsym.report.evaluation.answer import MANY_MARKERS, reading, shows_a_gain
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.methods import design_in_words
+from nbsym.report.evaluation.notes import rows_left_out
 from nbsym.report.evaluation.terms import (
     ACCURACY,
     GAIN,
@@ -21,22 +21,20 @@ from nbsym.report.evaluation.terms import (
     threshold,
     with_intervals,
 )
-from nbsym.report.names import counted, listed, plain_name
-from nbsym.report.summary import Cell, Share, Table
+from nbsym.report.names import listed, plain_name
+from nbsym.report.summary import Cell, Share, Table, TableRows
 from nbsym.rules.grey_zone import FittedGreyZone
 
 IN_DETAIL = 100  # markers
 _LISTED = 15
 _HEADINGS = [plain_name(name, short=True) for name in ACCURACY]
 
-_Rows = list[Sequence[Cell]]
-
 
 def ranking(found: Findings) -> Table:
     markers = found.leaders()
     first = markers[0]
     kind = "Estimated" if first.from_table else "Validated" if first.validated else "Apparent"
-    rows: _Rows = []
+    rows: TableRows = []
     for marker in markers:
         gain: list[Cell] = [estimate(marker, GAIN)]
         if kind == "Validated":  # in a screen, only the leaders are
@@ -51,7 +49,7 @@ def accuracy(found: Findings) -> Table:
     """At the boundary that the question is about."""
     markers = found.leaders(IN_DETAIL)
     corrected = any(map(is_corrected, markers))
-    rows: _Rows = [
+    rows: TableRows = [
         (
             marker.name,
             estimate(marker, GAIN),
@@ -88,11 +86,11 @@ def at_each_boundary(found: Findings) -> dict[int, dict[str, Boundary]]:
 def other_boundaries(found: Findings) -> dict[str, Table]:
     """A table for each, and one of their leaders for when that would be too long."""
     made: dict[str, Table] = {}
-    leaders: _Rows = []
+    leaders: TableRows = []
     for split, boundaries in at_each_boundary(found).items():
         if split == found.setting.split:
             continue
-        rows: _Rows = [
+        rows: TableRows = [
             (name, *(estimate(one, quantity) for quantity in (GAIN, *ACCURACY)))
             for name, one in boundaries.items()
         ]
@@ -125,7 +123,7 @@ def _lead(name: str, boundary: Boundary, rivals: int) -> str:
 
 
 def targets(found: Findings) -> dict[str, Table]:
-    rows: _Rows = [
+    rows: TableRows = [
         (
             marker.name,
             target.claim,
@@ -145,7 +143,7 @@ def targets(found: Findings) -> dict[str, Table]:
 def asked(found: Findings) -> dict[str, Table]:
     """The quantities that the user named or defined."""
     markers, names = found.leaders(IN_DETAIL), found.setting.asked
-    rows: _Rows = [
+    rows: TableRows = [
         (marker.name, plain_name(name), estimate(marker, name), apparent(marker, name))
         for marker in markers
         for name in names
@@ -165,19 +163,14 @@ def subjects(found: Findings) -> dict[str, Table]:
             counts.append((f"Used for {marker.name}", marker.n))
         if marker.missing and marker.missing_by_stage is not None:
             counts.append((f"Left out for {marker.name}", marker.missing_by_stage))
-    rows: _Rows = [(label, *sizes.tolist(), int(sizes.sum())) for label, sizes in counts]
+    rows: TableRows = [(label, *sizes.tolist(), int(sizes.sum())) for label, sizes in counts]
     rows.append(("Prevalence assumed", *map(Share, found.prevalence.tolist()), None))
     notes = []
     if sample is not None:
-        reasons = {"where": "outside the selection", "stage": "without a stage", "weight": "of weight 0"}
-        dropped = [
-            f"{counted(sample.left_out[key], 'row')} {why}"
-            for key, why in reasons.items()
-            if sample.left_out.get(key)
-        ]
+        dropped, design = rows_left_out(sample), design_in_words(sample)
         notes += [f"Not counted: {listed(dropped)}."] if dropped else []
         notes += [] if len(counts) > 1 else ["None lacks a value."]
-        notes += [f"Estimates allow for {design}." for design in [design_in_words(sample)] if design]
+        notes += [f"Estimates allow for {design}."] if design else []
     return {
         "subjects": Table(
             "Subjects by true stage", ["Subjects", *found.stages, "All"], rows, " ".join(notes), 0
@@ -202,7 +195,7 @@ def _origin(marker: MarkerResult) -> str:
 def comparisons(found: Findings) -> dict[str, Table]:
     names = (GAIN, *ACCURACY[:2])
     paired = any(pair.intervals for pair in found.comparisons)
-    rows: _Rows = [
+    rows: TableRows = [
         (
             pair.first,
             pair.second,
@@ -213,7 +206,7 @@ def comparisons(found: Findings) -> dict[str, Table]:
     ]
     columns = ["Marker", "Less", "Gain", *_HEADINGS[:2], *(("Subjects", "Reading") if paired else ())]
     note = "In percentage points" + (", among the subjects who have both." if paired else ".")
-    swaps: _Rows = [
+    swaps: TableRows = [
         (pair.first, pair.second, _swap(threshold_at(pair.swap_r)), _swap(pair.swap_prevalence))
         for pair in found.comparisons
     ]

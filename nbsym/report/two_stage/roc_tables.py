@@ -9,7 +9,7 @@ from nbsym.inference.roc.markers import SubjectMarker
 from nbsym.report.evaluation.terms import ACCURACY, GAIN, apparent, estimate
 from nbsym.report.names import plain_name
 from nbsym.report.numbers import level_name
-from nbsym.report.summary import Cell, Estimate, Table
+from nbsym.report.summary import Cell, Estimate, Table, TableRows
 
 Comparisons = Mapping[tuple[str, str], AreaDifference]
 
@@ -77,7 +77,7 @@ def accuracy(curves: Sequence[RocAnalysis]) -> Table:
 
 
 def areas(curves: Sequence[RocAnalysis]) -> Table:
-    rows: list[Sequence[Cell]] = []
+    rows: TableRows = []
     for curve in curves:
         marker = curve.marker
         sizes = [*([None, None] if marker.n is None else marker.n.tolist()), marker.missing]
