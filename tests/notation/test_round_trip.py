@@ -4,7 +4,7 @@ import contextlib
 import random
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 
 import nbsym
 from nbsym.algebra.catalogue import CATALOGUE
@@ -12,7 +12,7 @@ from nbsym.notation.derivations import equation
 from nbsym.notation.latex import to_latex
 from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
-from tests.notation.expressions import formulas, value_of
+from tests.notation.expressions import formulas, random_formula, value_of
 
 
 @pytest.mark.parametrize("k", [None, 2, 3, 12])
@@ -26,6 +26,7 @@ def test_every_step_of_every_derivation_reads_back(k):
 
 @settings(max_examples=200)
 @given(formulas)
+@example(random_formula(random.Random(6011)))  # a line closes a maximum, and then starts a sum
 def test_random_formulas_keep_their_value(expr):
     try:
         expected = value_of(read(expr))

@@ -22,7 +22,12 @@ def content(tokens: Tokens) -> list[str]:
 
 def has_any(tokens: Tokens, marks: tuple[str, ...]) -> bool:
     """Whether one of `marks` stands outside all brackets, and so is not under a sum or in a probability."""
-    return any(depth <= 0 and token.text in marks for _, token, depth in with_depth(tokens))
+    outermost = 0  # a row may close brackets that an earlier one opened
+    for _, token, depth in with_depth(tokens):
+        outermost = min(outermost, depth)
+        if depth == outermost and token.text in marks:
+            return True
+    return False
 
 
 def without_layout(tokens: Tokens) -> list[Token]:
