@@ -1,10 +1,11 @@
 """The order in which the methods of proof are tried: for every large enough k at once, or for one k."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof import evident, terms
 from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.expansion import Term, has_sum
@@ -27,6 +28,16 @@ def for_large_k(problem: Problem, budget: Budget, work: int = ATTEMPT_WORK) -> A
 
 def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
     return _first_proof(_attempts(problem, stages, budget, work))
+
+
+def at_each_k(problem: Problem, sizes: Sequence[int] | None, budget: Budget) -> bool:
+    """Whether algebra alone proves it at each of `sizes`, or else at every size."""
+    if sizes is None:
+        general = _by_algebra(problem, None, budget, _SIDE_WORK)
+        if not general.proved or general.valid_from > MAX_STAGES:
+            return False
+        sizes = range(2, general.valid_from)
+    return all(_by_algebra(problem, size, budget, _SIDE_WORK).proved for size in sizes)
 
 
 def _attempts(problem: Problem, stages: int | None, budget: Budget, work: int) -> Iterator[Attempt | None]:

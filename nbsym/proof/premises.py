@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice, product
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof import terms
-from nbsym.proof.boundary import nears_boundary, on_its_boundary
+from nbsym.proof.boundary import on_its_boundary, with_margin
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
 from nbsym.proof.points import even_point, round_points
@@ -30,20 +31,21 @@ class Parts:
     found: list[tuple[Problem, range]] = field(
         default_factory=list
     )  # with the sizes that its assumptions allow
-    is_complete: bool = True  # unless an alternative was dropped that may hold on a face that was not found
+    is_complete: bool = True  # unless a premise may hold on a face that was not found
 
-    def drop(self, impossible: Problem, pinned: int | None, budget: Budget) -> None:
-        self.is_complete &= not nears_boundary(impossible, pinned, budget)
+    def possible_sizes(
+        self, problem: Problem, pinned: int | None, budget: Budget, least_only: bool = False
+    ) -> range:
+        self.is_complete = self.is_complete and not _may_need_a_face(problem, pinned, budget)
+        return _possible_sizes(problem, pinned, budget, least_only)
 
 
 def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
     parts = Parts()
     for assumed in _alternatives(problem):
         whole = on_its_boundary(assumed, pinned, budget)
-        if sizes := _possible_sizes(whole, pinned, budget):
+        if sizes := parts.possible_sizes(whole, pinned, budget):
             parts.found += [(part, sizes) for part in _by_premises(assumed, whole, parts, pinned, budget)]
-        else:
-            parts.drop(whole, pinned, budget)
     if not parts.found and parts.is_complete:
         raise _impossible("The assumptions cannot all hold", "they", problem, pinned)
     return parts
@@ -60,10 +62,8 @@ def _by_premises(
             each for premises in options if premises for each in _alternatives(concluding.assuming(*premises))
         ):
             placed = on_its_boundary(supposing, pinned, budget)
-            if _possible_sizes(placed, pinned, budget, least_only=True):
+            if parts.possible_sizes(placed, pinned, budget, least_only=True):
                 possible.append(placed)
-            else:
-                parts.drop(placed, pinned, budget)
         if not possible and parts.is_complete:
             raise _impossible("The premise cannot hold", "it", assumed, pinned)
         on_faces += [part for part in possible if part.faces != whole.faces]
@@ -110,30 +110,58 @@ def _possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_
     every = range(2, MAX_STAGES + 2)
     if not problem.assumptions:
         return every
-    absurd = replace(problem, claim=Statement(terms.FALSE, problem.claim.indices), excluded=problem.gaps)
-
-    def has_example(size: int) -> bool:
-        return search(absurd, size, [even_point(size), *round_points(size, range(3))], budget) is not None
-
-    def may_hold(size: int) -> bool:
-        return has_example(size) or not at_k(absurd, size, budget, _CHECKING_WORK).proved
-
+    may_hold = partial(_may_hold, problem, budget=budget)
     if pinned:
         return every if may_hold(pinned) else range(0)
     small = range(2, max(_SMALL_SIZES, min(problem.horizon, _LARGE_SIZES[3])) + 1)
     least = next(filter(may_hold, small), None)
     if least and least_only:
         return every
-    general = for_large_k(absurd, budget)
+    general = for_large_k(_absurd(problem), budget)
     if general.proved and general.valid_from < every.stop:
         possible = list(filter(may_hold, range(least or small.stop, general.valid_from)))
         return range(possible[0], possible[-1] + 1) if possible else range(0)
     is_about_size = general.valid_from > small[-1] or problem.horizon > small[-1]
-    if not (least or is_about_size or any(map(has_example, _LARGE_SIZES))):
+    if not (least or is_about_size or any(_has_example(problem, size, budget) for size in _LARGE_SIZES)):
         raise Unsupported(
             f"its premises fail at every size up to {small[-1]}, and were not seen to hold at any other"
         )
     return range(least or small.stop, every.stop)
+
+
+def _may_need_a_face(problem: Problem, pinned: int | None, budget: Budget) -> bool:
+    """Whether the assumptions are shown to fail at some size, but not by a margin."""
+    wider = with_margin(problem)
+    if wider is None:
+        return False
+    if pinned:
+        sizes = range(pinned, pinned + 1)
+    else:
+        general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
+        changes = general.depends_on_k or problem.boundary != problem.placed
+        last = max(general.valid_from, _LARGE_SIZES[3] * changes)
+        if general.proved:
+            general = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
+            if not general.proved:
+                return True
+        sizes = range(2, min(max(_SMALL_SIZES, last, general.valid_from), MAX_STAGES + 1))
+    return any(not _may_hold(problem, size, budget) and _may_hold(wider, size, budget) for size in sizes)
+
+
+def _absurd(problem: Problem) -> Problem:
+    """A claim that is true only where the assumptions fail."""
+    return replace(problem, claim=Statement(terms.FALSE, problem.claim.indices), excluded=problem.gaps)
+
+
+def _has_example(problem: Problem, size: int, budget: Budget) -> bool:
+    points = [even_point(size), *round_points(size, range(3))]
+    return search(_absurd(problem), size, points, budget) is not None
+
+
+def _may_hold(problem: Problem, size: int, budget: Budget) -> bool:
+    return (
+        _has_example(problem, size, budget) or not at_k(_absurd(problem), size, budget, _CHECKING_WORK).proved
+    )
 
 
 def _impossible(what: str, subject: str, problem: Problem, pinned: int | None) -> ImpossiblePremise:

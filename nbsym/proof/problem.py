@@ -85,6 +85,7 @@ class Problem:
     excluded: tuple[Gap, ...] = ()  # besides the gaps of its own statements
     faces: tuple[Face, ...] = ()  # of the model's boundary, already applied to the statements
     boundary: tuple[Basic | None, ...] = ()  # the premises that call for them
+    placed: tuple[Basic | None, ...] = ()  # those of them whose face is proved at every size in question
 
     @property
     def model(self) -> Model:

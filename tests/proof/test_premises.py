@@ -30,6 +30,10 @@ EVERY = "proved for every k >= 2"
         ("Implies(prevalence == 0, accuracy == specificity)", (), EVERY),
         ("Implies((rho[0] - rho[1])*tau[0,1] == 0, tau[0,1] == 0)", (), "refuted at k = 2"),
         ("Implies((k - 30)*tau[0,1] == 0, tau[0,1] == 0)", (), "refuted at k = 30"),
+        ("Implies(Not(specificity < 1), ppv == 1)", (), EVERY),
+        ("Implies(Not(Or(fp > 0, fn > 0)), accuracy < 1)", (), "refuted at k = 2"),
+        ("Implies(Sum(tau[b,0], (b,9,k-1)) == 0, Sum(b*tau[b,0], (b,9,k-1)) == 0)", (), EVERY),
+        ("Implies(Sum(tau[b,0], (b,9,k-1)) == 0, k < 10)", (), "refuted at k = 10"),
         ("rnb_rule_in == 1", "tau[d,d] == 1", EVERY),
         ("rnb_rule_in == 1", ["sensitivity == 1", "specificity == 1"], EVERY),
         ("under_staged == 0", "Implies(b < d, tau[b,d] == 0)", EVERY),
@@ -100,3 +104,21 @@ def test_a_premise_that_never_holds_is_bad_input(claim, assume):
 )
 def test_a_boundary_that_is_not_found_proves_nothing(claim):
     assert "boundary that was not found" in nbsym.prove(claim).summary
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Implies(Sum((d-7)*rho[d]*tau[0,d], (d,0,k-1)) == 0, tau[0,0] == 0)",  # false from k = 9
+        "Implies(Sum(tau[b,0], (b,20,k-1)) == 0, k <= 20)",
+        "Implies(Sum((2**d - d**3 - 1)*tau[0,d], (d,2,k-1)) == 0, Sum(tau[0,d], (d,2,k-1)) == 0)",  # k = 11
+        "Implies((rho[0] - rho[1])**2*tau[0,1] + tau[0,0] == 0, tau[0,1] == 0)",  # where rho[0] == rho[1]
+        "Implies((tau[0,0] + tau[1,0])**2 == 1, k == 2)",
+        "Implies(And(tau[0,0] >= 1/2, tau[1,0] >= 1/2), k == 2)",
+        "Implies(tau[0,0]**2 + 3 == k, k == 2)",  # at k = 3 and k = 4, on the boundary
+        "Implies(tau[0,0] + 19 == k, ppv == 7)",
+    ],
+)
+def test_a_pattern_of_zeros_that_changes_with_k_is_not_taken_on_trust(claim):
+    verdict = nbsym.prove(claim, time_limit=60)
+    assert not verdict and "time limit" not in verdict.summary
