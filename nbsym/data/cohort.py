@@ -12,10 +12,11 @@ from nbsym.data.arrays import Groups, Integers
 from nbsym.data.categories import Column
 from nbsym.data.design import Design, design_of
 from nbsym.data.frames import mapping_source
+from nbsym.data.options import one_or_many
 from nbsym.data.rows import Rows
 from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_text, one_or_many, quoted, quoted_list
+from nbsym.data.spelling import label_text, quoted, quoted_list
 from nbsym.data.stages import MAX_LABELS, Order
 from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError, suggestion

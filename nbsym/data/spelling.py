@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 
 DecimalMark = Literal[".", ","]
@@ -81,13 +82,6 @@ def label_text(cell: Any) -> str:
     if folded(cell) in BOOLEANS:
         return str(bool(key))
     return shown(key if isinstance(key, float) and "%" not in shown(cell) else cell)
-
-
-def one_or_many(given: Any) -> list[Any]:
-    """An option that takes one item or several, as a list. A text is one item, and None is none."""
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
 
 
 def missing_keys(missing: Any) -> set[Key]:

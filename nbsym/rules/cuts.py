@@ -6,11 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from nbsym.data.arrays import LARGEST_SQUARABLE, Flags, Floats, Integers
+from nbsym.data.arrays import LARGEST_SQUARABLE, Floats, Integers
 from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers, numbers_within
 from nbsym.data.cohort import Cohort
-from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_key, quoted_list
@@ -81,9 +80,6 @@ class Cuts(Rule):
         elif self.method is not None and self.method != "kernel":
             options.pop("bandwidth", None)
         return super().inheriting(**options)
-
-    def present(self, rows: Rows) -> Flags:
-        return ~np.isnan(rows.numbers(self.column))
 
     def judged_in(self, setting: Setting) -> Setting:
         lone = self.at is not None and np.asarray(self.at, dtype=object).size == 1

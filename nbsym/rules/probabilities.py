@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.arrays import Floats, Integers
 from nbsym.data.cohort import Cohort
+from nbsym.data.options import one_or_many
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import folded, one_or_many, quoted, quoted_list
+from nbsym.data.spelling import folded, quoted, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.fitted_cuts import with_two_results
-from nbsym.rules.refits import Refitter
 from nbsym.rules.rule import Fit, FittedRule, Rule
 
 _FLOAT_NOISE = 1e-14
@@ -150,19 +150,11 @@ class Probabilities(Rule):
     def judged_in(self, setting: Setting) -> Setting:
         return _judged_in(setting, self.columns)
 
-    def present(self, rows: Rows) -> Flags:
-        return ~np.isnan(rows.matrix(self.columns).sum(axis=0))
-
     def fit(self, cohort: Cohort, setting: Setting) -> Fit:
-        return self._fitted(setting).fit(cohort, setting)
-
-    def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
-        return self._fitted(setting).refitter(cohort, setting)
-
-    def _fitted(self, setting: Setting) -> FittedProbabilities:
         matrix = tuple(map(tuple, setting.utility.tolist())) if setting.matrix_given else None
         threshold = None if setting.matrix_given else setting.threshold
-        return FittedProbabilities(self.columns, tuple(setting.results), setting.split, threshold, matrix)
+        rule = FittedProbabilities(self.columns, tuple(setting.results), setting.split, threshold, matrix)
+        return rule.fit(cohort, setting)
 
 
 def _judged_in(setting: Setting, columns: Sequence[str]) -> Setting:

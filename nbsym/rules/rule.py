@@ -4,7 +4,6 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -23,7 +22,7 @@ from nbsym.rules.criterion import Criterion
 from nbsym.rules.development import Development
 from nbsym.rules.grouping import possible_results
 from nbsym.rules.records import to_record
-from nbsym.rules.refits import Refits, Refitter
+from nbsym.rules.refits import Refitter
 from nbsym.rules.targets import Target
 
 FORMAT, VERSION = "nbsym rule", 1  # every later release must open the files of every version
@@ -170,15 +169,15 @@ class Rule(ABC):
 
     def present(self, rows: Rows) -> Flags:
         """Which rows can be given a result."""
-        return reduce(np.logical_and, (~np.isnan(rows.column(name).values) for name in self.columns))
+        return np.all(~np.isnan(rows.matrix(self.columns)), axis=0)
 
     @abstractmethod
     def fit(self, cohort: Cohort, setting: Setting) -> Fit:
         """`setting` is the one from `judged_in`. Subjects who are not `present` are left out."""
 
-    @abstractmethod
     def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
         """What fits it again to resamples of these subjects, who are all `present`. Threads may share it."""
+        raise NotImplementedError("A rule that learns needs a refitter.")
 
 
 @dataclass(frozen=True)
@@ -239,10 +238,6 @@ class FittedRule(Rule):
 
     def fit(self, cohort: Cohort, setting: Setting) -> Fit:
         return Fit.of(self, cohort, setting)
-
-    def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
-        results = self.classify(cohort)
-        return lambda resamples: Refits.of(results, resamples, cohort, len(self.labels))
 
     def predict(self, data: Any, **reading: Any) -> Any:
         """Each row's result, as a pandas Series of ordered labels; missing stays missing.

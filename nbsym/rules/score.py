@@ -8,9 +8,10 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
+from nbsym.data.options import one_or_many
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
-from nbsym.data.spelling import name_key, one_or_many
+from nbsym.data.spelling import name_key
 from nbsym.errors import InputError
 from nbsym.rules.criterion import Criterion
 from nbsym.rules.cuts import Cuts

@@ -1,7 +1,7 @@
 """Formulas as users pass them to the public calls."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias, get_args
+from typing import TypeAlias, get_args
 
 from sympy import Basic, Expr, S, Symbol
 
@@ -135,10 +135,3 @@ def finite(expr: Expr, where: str) -> Expr:
 
 def is_matrix(name: object, model: Model) -> bool:
     return isinstance(name, str) and name in MATRICES and name not in own_names(model)
-
-
-def each(sources: Any) -> list[Any]:
-    """One formula or many, as a list."""
-    if isinstance(sources, Iterable) and not isinstance(sources, str):
-        return list(sources)
-    return [] if sources is None else [sources]

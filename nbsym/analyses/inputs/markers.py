@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from nbsym.data.cohort import Cohort
-from nbsym.data.spelling import one_or_many, quoted_list
+from nbsym.data.options import one_or_many
+from nbsym.data.spelling import quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule

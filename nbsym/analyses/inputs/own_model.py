@@ -10,7 +10,8 @@ from typing import TypeAlias
 from sympy import Basic, Eq, S
 
 from nbsym.algebra.model import K_STAGE, Definition, Model, name_of
-from nbsym.analyses.inputs.formulas import Formula, each, read_claim, require_catalogue, require_own_arrays
+from nbsym.analyses.inputs.formulas import Formula, read_claim, require_catalogue, require_own_arrays
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.definitions import written_out
 from nbsym.notation.meanings import in_order_of_use, is_general
@@ -34,10 +35,10 @@ def own_model(define: Define = (), assume: Assume = (), using: Using = None) -> 
     Definitions come in any order, and replace the file's definitions of the same names.
     """
     model = K_STAGE if using is None else _model_in(using)
-    given = list(define.items()) if isinstance(define, Mapping) else each(define)
+    given = list(define.items()) if isinstance(define, Mapping) else one_or_many(define)
     reading = _with_functions(model, [source[0] if isinstance(source, tuple) else source for source in given])
     definitions = [_definition(source, reading) for source in given]
-    assumptions = [read_claim(source, reading) for source in each(assume)]
+    assumptions = [read_claim(source, reading) for source in one_or_many(assume)]
     return _extended(model, definitions, assumptions) if definitions or assumptions else model
 
 

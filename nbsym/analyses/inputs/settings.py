@@ -17,8 +17,8 @@ from nbsym.analyses.inputs.options import (
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.checks import number
 from nbsym.data.cohort import Cohort
+from nbsym.data.options import one_or_many
 from nbsym.data.setting import Setting, collapsed_utility, prior_odds
-from nbsym.data.spelling import one_or_many
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError
 from nbsym.rules.rule import Rule

@@ -15,7 +15,7 @@ from nbsym.analyses.rerun import Origin, options_among
 from nbsym.analyses.result import Result
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.checks import numbers, whole_number
-from nbsym.data.spelling import one_or_many
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.simulation import Scenario, SimulatedStudies, performance, run_studies
 from nbsym.report.json import strict

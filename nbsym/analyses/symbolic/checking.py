@@ -7,9 +7,9 @@ from sympy import Basic
 
 from nbsym.algebra.symbols import checked_size
 from nbsym.analyses.inputs.documents import parts_of
-from nbsym.analyses.inputs.formulas import each
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, is_manuscript, listed_lines
 from nbsym.analyses.progress import progress
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.manuscripts.documents.stream import Directive, Display, Part
 from nbsym.manuscripts.judging import judged
@@ -58,9 +58,9 @@ def _given(define: Define, assume: Assume, using: Using) -> Iterator[Part]:
     elif using is not None:
         for number, line in listed_lines(using):
             yield _directive(line if line.startswith("assume ") else _definition(line), str(using), number)
-    for source in define.items() if isinstance(define, Mapping) else each(define):
+    for source in define.items() if isinstance(define, Mapping) else one_or_many(define):
         yield _directive(_definition(source), "define")
-    for claim in each(assume):
+    for claim in one_or_many(assume):
         yield _directive(f"assume {_text(claim)}", "assume")
 
 

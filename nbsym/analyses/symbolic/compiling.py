@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from nbsym.algebra.forms import quantity_names
-from nbsym.analyses.inputs.formulas import Formula, each, own_names, read_value
+from nbsym.analyses.inputs.formulas import Formula, own_names, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.kernels.kernel import Kernel
 from nbsym.notation.staging import in_stages
@@ -49,7 +50,9 @@ def kernel(
         raise InputError(f"threads must be at least 1; got {threads!r}.")
     model = own_model(define, assume, using)
     sources = (own_names(model) or quantity_names(square=m in (None, k))) if formulas is None else formulas
-    named = sources if isinstance(sources, Mapping) else {str(source): source for source in each(sources)}
+    named = (
+        sources if isinstance(sources, Mapping) else {str(source): source for source in one_or_many(sources)}
+    )
     if not named:
         raise InputError("Give at least one formula.")
     staged = {name: in_stages(read_value(source, model), model, k) for name, source in named.items()}

@@ -14,7 +14,6 @@ from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.quantity import Step
 from nbsym.analyses.inputs.formulas import (
     Formula,
-    each,
     is_matrix,
     optional_size,
     own_names,
@@ -24,6 +23,7 @@ from nbsym.analyses.inputs.formulas import (
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, is_manuscript, own_model
 from nbsym.analyses.symbolic.checking import check
 from nbsym.analyses.symbolic.deriving import derived
+from nbsym.data.options import one_or_many
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
 from nbsym.notation.calculus import Prevalences
@@ -78,8 +78,8 @@ def document(
     inputs = [Path(using)] if isinstance(using, str | PathLike) else []
     check_writable(path, inputs)
     model, stages = own_model(define, assume, using), optional_size(k)
-    matrices, formulas, claimed = _sorted(each(names), model)
-    claimed += [read_claim(claim, model) for claim in each(claims)]
+    matrices, formulas, claimed = _sorted(one_or_many(names), model)
+    claimed += [read_claim(claim, model) for claim in one_or_many(claims)]
     if not matrices and not formulas:
         everything = [] if claimed else [*MATRICES, *(name for name in CATALOGUE if name in model.built_in)]
         matrices, formulas, _ = _sorted(_measures(model) or everything, model)

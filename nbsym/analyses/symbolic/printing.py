@@ -12,7 +12,6 @@ from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import n_results
 from nbsym.analyses.inputs.formulas import (
     Formula,
-    each,
     finite,
     is_matrix,
     optional_size,
@@ -21,6 +20,7 @@ from nbsym.analyses.inputs.formulas import (
     read_value,
 )
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
+from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.derivations import equation
@@ -118,7 +118,7 @@ def exported(
         named = {str(name): read_value(source, model) for name, source in formulas.items()}
     else:
         known = (*CATALOGUE, *own_names(model))
-        values = (read_value(source, model) for source in each(formulas))
+        values = (read_value(source, model) for source in one_or_many(formulas))
         named = {str(v) if str(v) in known else f"formula_{at}": v for at, v in enumerate(values, 1)}
     if not named:
         raise InputError("There is nothing to export. Give at least one name or formula.")

@@ -10,7 +10,8 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
 from nbsym.analyses.two_stage.strata import rates_and_sizes
 from nbsym.data.cohort import Cohort
-from nbsym.data.spelling import one_or_many, quoted
+from nbsym.data.options import one_or_many
+from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
 from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import fitted_point

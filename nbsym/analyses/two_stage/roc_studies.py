@@ -15,8 +15,8 @@ from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, tabl
 from nbsym.analyses.two_stage.roc_curves import RocCurve, rerun_details, setting_record
 from nbsym.analyses.two_stage.valuation import Valuation
 from nbsym.data.cohort import Cohort
+from nbsym.data.options import one_or_many
 from nbsym.data.setting import Setting
-from nbsym.data.spelling import one_or_many
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.markers import Marker, SubjectMarker
