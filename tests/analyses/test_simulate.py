@@ -157,3 +157,13 @@ def test_a_long_run_shows_progress_and_stops_cleanly_on_ctrl_c():
         assert (run.wait(30), run.stdout.read()) == (130, b"")
     os.close(terminal)
     assert b"Traceback" not in shown
+
+
+def test_one_criterion_may_be_named_as_in_evaluate():
+    design = {"distributions": ["normal(0, 1)", "normal(1, 1)"], "sizes": 20, "r": 3, "n_studies": 4}
+    one, listed = (
+        nbsym.simulate(**design, **aim).rows for aim in ({"criterion": "youden"}, {"criteria": ["youden"]})
+    )
+    assert one[0]["criterion"] == "youden" and one[0]["bias"] == listed[0]["bias"]
+    with pytest.raises(nbsym.InputError, match="not both"):
+        nbsym.simulate(**design, criterion="youden", criteria="utility")

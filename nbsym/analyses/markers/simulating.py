@@ -49,7 +49,8 @@ def simulate(
     prevalence: Any = None,
     *,
     methods: str | Sequence[str] = "empirical",
-    criteria: str | Sequence[str] = "utility",
+    criteria: str | Sequence[str] | None = None,
+    criterion: str | None = None,
     quantities: str | Sequence[str] = ("relative_utility", "rnb_rule_in"),
     r: float | None = None,
     threshold: float | None = None,
@@ -74,7 +75,7 @@ def simulate(
     `distributions` has one for each stage, as a frozen scipy.stats distribution or as text such as
     "normal(0, 1)"; a dict of such lists names several scenarios. `sizes` and `prevalence` have one value for
     each stage, or are lists of such lists; a single size serves every stage. Every combination with `methods`
-    and `criteria` is run, and the methods and criteria see the same simulated subjects. With `consecutive`,
+    and `criteria` (or one `criterion`) is run, on the same simulated subjects. With `consecutive`,
     only the total size is fixed and each study estimates the prevalence. The other options are `evaluate`'s.
 
     >>> import nbsym
@@ -85,6 +86,9 @@ def simulate(
     """
     options = options_among(locals())
     seed, execution = seed_of(rng), Execution(workers, scheduler)
+    if criteria is not None and criterion is not None:
+        raise InputError("Give one criterion, or a list of criteria, not both.")
+    aims = _names("criteria", (criterion or "utility") if criteria is None else criteria)
     whole_number("n_studies", n_studies, 2, MOST_STUDIES)
     whole_number("n_resamples", n_resamples, 0, MOST_RESAMPLES)
     valuing = SettingOptions.among(options | {"quantities": _names("quantities", quantities)})
@@ -92,17 +96,15 @@ def simulate(
     for stream, (scenario, sources, stage_sizes) in enumerate(_samples(distributions, sizes)):
         stages = [str(stage) for stage in range(len(sources))]
         shares = [stage_sizes / stage_sizes.sum()] if prevalence is None else _alternatives(prevalence)
-        for rho, method, criterion in product(
-            shares, _names("methods", methods), _names("criteria", criteria)
-        ):
+        for rho, method, aim in product(shares, _names("methods", methods), aims):
             require_choice("The method", method, METHODS)
-            setting = replace(valuing, prevalence=rho, criteria=[criterion]).for_stages(stages)
-            rule = Cuts("marker", method=method, criterion=criterion, direction=direction)
+            setting = replace(valuing, prevalence=rho, criteria=[aim]).for_stages(stages)
+            rule = Cuts("marker", method=method, criterion=aim, direction=direction)
             designs.append(
                 Scenario(sources, stage_sizes, rule, setting, n_resamples, (seed, stream), consecutive)
             )
             shown = {"scenario": scenario, "sizes": stage_sizes.tolist(), "prevalence": setting.rho.tolist()}
-            labels.append(shown | {"r": setting.r, "method": method, "criterion": criterion})
+            labels.append(shown | {"r": setting.r, "method": method, "criterion": aim})
     with execution.limited():
         rows = [
             label | row
