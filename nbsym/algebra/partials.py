@@ -1,5 +1,6 @@
 """The derivative of a formula in a general entry of an array, for every k, in the names that it uses."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TypeAlias
@@ -34,6 +35,7 @@ Meaning: TypeAlias = Callable[[Expr], Expr | None]
 _Region: TypeAlias = tuple[frozenset[Expr], frozenset[Expr]]
 _Slope: TypeAlias = dict[_Region, Expr]
 _MOST_DELTAS = 3
+_SIZE_LETTER = re.compile("[kmnA-Z]")  # K - 1 is positive, and stays as it is
 
 
 def with_common_factor(expr: Expr) -> Expr:
@@ -57,7 +59,7 @@ def _oriented(term: Expr) -> Expr:
         base, exponent = factor.as_base_exp()
         flipped = base.is_Add and exponent.is_Integer and base.as_coeff_Add()[0] < 0
         flipped = flipped and not any(part.could_extract_minus_sign() for part in base.args[1:])
-        flipped = flipped and len(str(base + 1)) > 1  # a lone letter is a size, as in K - 1
+        flipped = flipped and not _SIZE_LETTER.fullmatch(str(base + 1))
         factors += [(-1) ** exponent, (-base) ** exponent] if flipped and term.is_Mul else [factor]
     return Mul(*factors)
 

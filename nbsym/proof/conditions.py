@@ -11,7 +11,7 @@ from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 from nbsym.proof import evident, terms
 from nbsym.proof.limits import Budget
-from nbsym.proof.methods import at_k, for_large_k
+from nbsym.proof.methods import at_each_k
 from nbsym.proof.problem import Problem, Statement
 from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk, within
 
@@ -61,10 +61,4 @@ def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
 
 def _always(problem: Problem, statement: Statement, pinned: int | None, budget: Budget) -> bool:
     """Whether a side claim is proved under the same assumptions."""
-    side = replace(problem, claim=statement)
-    if pinned:
-        return at_k(side, pinned, budget).proved
-    general = for_large_k(side, budget)
-    if not general.proved or general.valid_from > MAX_STAGES + 1:
-        return False
-    return all(at_k(side, size, budget).proved for size in range(2, general.valid_from))
+    return at_each_k(replace(problem, claim=statement), [pinned] if pinned else None, budget)

@@ -24,7 +24,7 @@ from nbsym.proof.polynomial import Number
 from nbsym.proof.problem import Gap, Problem, Statement
 from nbsym.proof.terms import NULL, Comparison, Domain, Node, Variable, walk
 
-_SIZES_PAST_REACH, _LARGEST_REACH = 4, 12
+_SIZES_PAST_REACH, _LARGEST_REACH, _PROVING_WORK = 4, 12, 100_000
 _Place = tuple[Number, ...]
 _Zeros = Mapping[tuple[int, ...], set[_Place]]  # for each size with values of the free indices
 
@@ -67,6 +67,8 @@ def forced_by(equation: Equation, problem: Problem, pinned: int | None, budget: 
                 found = [forced for each, zeros in guesses if (forced := each.forced(zeros, sizes, pinned))]
                 if found or (guesses and sizes is samples[-1]):
                     return found[0] if len(found) == len(guesses) == 1 else None
+                if not guesses and reach <= _LARGEST_REACH:
+                    break  # a large k is slow to sample, and is unlikely to differ
     return None
 
 
@@ -147,7 +149,7 @@ class _Linear:
             *map(existing.claiming, self._only_as_equality()),
             each.claiming(self._at_vertices(face, sign), axes),
         ]
-        return all(at_each_k(claim, sizes, self.budget) for claim in claims)
+        return all(at_each_k(claim, sizes, self.budget, _PROVING_WORK) for claim in claims)
 
     def _only_as_equality(self) -> Iterator[Node]:
         comparison = self.equation.comparison

@@ -30,14 +30,28 @@ def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK
     return _first_proof(_attempts(problem, stages, budget, work))
 
 
-def at_each_k(problem: Problem, sizes: Sequence[int] | None, budget: Budget) -> bool:
-    """Whether algebra alone proves it at each of `sizes`, or else at every size."""
+def from_general(problem: Problem, stages: int, budget: Budget) -> Attempt | None:
+    """A proof for every large k that covers `stages`. It is far quicker than one with a large size written out."""
+    if stages <= FEW_STAGES:
+        return None
+    general = for_large_k(problem, budget, ATTEMPT_WORK // 8)
+    covers = general.proved and not general.vacuous and general.valid_from <= stages
+    # A denominator such as k - 30 leaves nothing to prove at one size, which the caller must learn.
+    return general if covers and not keeping_sums(problem, stages, budget).vacuous else None
+
+
+def at_each_k(
+    problem: Problem, sizes: Sequence[int] | None, budget: Budget, work: int = ATTEMPT_WORK
+) -> bool:
+    """Whether it is proved at each of `sizes`, or else at every size."""
     if sizes is None:
-        general = _by_algebra(problem, None, budget, _SIDE_WORK)
-        if not general.proved or general.valid_from > MAX_STAGES:
+        general = for_large_k(problem, budget, work)
+        if not general.proved or general.valid_from > MAX_STAGES + 1:
             return False
         sizes = range(2, general.valid_from)
-    return all(_by_algebra(problem, size, budget, _SIDE_WORK).proved for size in sizes)
+    elif len(sizes) == 1 and from_general(problem, sizes[0], budget):
+        return True
+    return all(at_k(problem, size, budget, work).proved for size in sizes)
 
 
 def _attempts(problem: Problem, stages: int | None, budget: Budget, work: int) -> Iterator[Attempt | None]:

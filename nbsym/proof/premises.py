@@ -36,8 +36,12 @@ class Parts:
     def possible_sizes(
         self, problem: Problem, pinned: int | None, budget: Budget, least_only: bool = False
     ) -> range:
-        self.is_complete = self.is_complete and not _may_need_a_face(problem, pinned, budget)
-        return _possible_sizes(problem, pinned, budget, least_only)
+        sizes = _possible_sizes(problem, pinned, budget, least_only)
+        if self.is_complete and not (pinned and sizes) and (wider := with_margin(problem)):
+            self.is_complete = not (
+                _may_hold(wider, pinned, budget) if pinned else _fails_narrowly(problem, wider, budget)
+            )
+        return sizes
 
 
 def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
@@ -129,22 +133,16 @@ def _possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_
     return range(least or small.stop, every.stop)
 
 
-def _may_need_a_face(problem: Problem, pinned: int | None, budget: Budget) -> bool:
-    """Whether the assumptions are shown to fail at some size, but not by a margin."""
-    wider = with_margin(problem)
-    if wider is None:
-        return False
-    if pinned:
-        sizes = range(pinned, pinned + 1)
-    else:
-        general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
-        changes = general.depends_on_k or problem.boundary != problem.placed
-        last = max(general.valid_from, _LARGE_SIZES[3] * changes)
-        if general.proved:
-            general = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
-            if not general.proved:
-                return True
-        sizes = range(2, min(max(_SMALL_SIZES, last, general.valid_from), MAX_STAGES + 1))
+def _fails_narrowly(problem: Problem, wider: Problem, budget: Budget) -> bool:
+    """Whether the assumptions are shown to fail at some size at which the `wider` ones are not."""
+    general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
+    changes = general.depends_on_k or problem.boundary != problem.placed
+    last = max(_SMALL_SIZES, general.valid_from, _LARGE_SIZES[3] * changes)
+    if general.proved:
+        general = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
+        if not general.proved:
+            return True
+    sizes = range(2, min(max(last, general.valid_from), MAX_STAGES + 1))
     return any(not _may_hold(problem, size, budget) and _may_hold(wider, size, budget) for size in sizes)
 
 

@@ -1,6 +1,7 @@
 """Solving an equation or an inequality for one unknown. Algebra finds the answer, and the prover confirms it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -33,6 +34,7 @@ from nbsym.notation import nodes
 from nbsym.notation.cases import computable
 from nbsym.notation.text import to_text
 from nbsym.notation.unknowns import in_terms_of
+from nbsym.proof.methods import FEW_STAGES
 from nbsym.proof.prover import decide
 
 _SECONDS_FOR_A_SIGN = 2.0
@@ -51,6 +53,7 @@ class Solution(HoldsFormulas):
     cases: tuple[Basic, ...]  # the claim holds exactly where one of these does
     provided: tuple[Basic, ...]  # elsewhere nothing is said
     where_true: str  # the sizes for which that is proved
+    holds_from: int | None  # they include every size from this one on
     model: Model
 
 
@@ -69,7 +72,18 @@ def _joined(kind: type[Basic], claims: Sequence[Basic]) -> Basic:
     return nodes.connect(kind, claims) if len(claims) > 1 else claims[0] if claims else empty
 
 
-class Solver:
+def solution(claim: Basic, unknown: Expr, model: Model, stages: int | None) -> Solution:
+    """For a large k, an answer for every k is the quicker to prove, and serves if it does not mention k."""
+    if stages is not None and stages > FEW_STAGES:
+        with suppress(InputError):
+            general = _Solving(unknown, model, None).solve(claim)
+            mentions_size = any(part.has(*model.sizes) for part in (*general.cases, *general.provided))
+            if general.holds_from and general.holds_from <= stages and not mentions_size:
+                return general
+    return _Solving(unknown, model, stages).solve(claim)
+
+
+class _Solving:
     def __init__(self, unknown: Expr, model: Model, stages: int | None) -> None:
         self.unknown, self.model, self.stages = unknown, model, stages
         self.provided: list[Basic] = []
@@ -105,10 +119,17 @@ class Solver:
         verdict = decide(wanted, model, k=self.stages)
         if not verdict:
             found = " or ".join(map(to_text, shown)) or "no solution"
-            raise Unsolved(f"Algebra gives {found}, but that was not proved. Give k, or assume more.")
+            remedy = "Assume more" if self.stages else "Give k, or assume more"
+            raise Unsolved(f"Algebra gives {found}, but that was not proved. {remedy}.")
         provided = tuple(dict.fromkeys([*self.provided, *verdict.conditions]))
         return Solution(
-            self.unknown, claim.rel_op == "==", tuple(shown), provided, verdict.where_true, self.model
+            self.unknown,
+            claim.rel_op == "==",
+            tuple(shown),
+            provided,
+            verdict.where_true,
+            verdict.holds_from,
+            self.model,
         )
 
     def _holds(self, claim: Basic) -> bool:

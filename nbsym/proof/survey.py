@@ -7,7 +7,7 @@ from functools import partial
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof.certificates import Attempt, keeping_sums, written_out
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
-from nbsym.proof.methods import FEW_STAGES, at_k, for_large_k
+from nbsym.proof.methods import FEW_STAGES, at_k, for_large_k, from_general
 from nbsym.proof.points import Point, completed, extreme_points, round_points
 from nbsym.proof.problem import Problem
 from nbsym.proof.witnesses import Counterexample, search
@@ -37,7 +37,9 @@ class Survey:
         return self.complete and not self.open and not self.failure
 
     def only(self, size: int) -> None:
-        self._examine(size, 10 * ATTEMPT_WORK)
+        general = self.problem.exists_at(size, self.budget) and from_general(self.problem, size, self.budget)
+        if not (general and self._proves(size, general)):
+            self._examine(size, 10 * ATTEMPT_WORK)
         self.complete = True
 
     def every_size(self) -> None:

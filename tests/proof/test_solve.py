@@ -75,3 +75,16 @@ def test_the_command_says_what_it_proved(cli):
     printed = json.loads(cli("solve", "-fp*r + tp == 0", "--for", "r", "--json").stdout)
     assert printed["solutions"] == [{"text": "tp/fp", "latex": r"\frac{\mathrm{TP}}{\mathrm{FP}}"}]
     assert cli("solve", "x**3 == 2", "--for", "x").exit_code == 3
+
+
+def test_an_answer_for_every_k_serves_a_large_one():
+    assert [str(value) for value in nbsym.solve("nb_rule_in == harm", "r", 30)] == ["(tp - harm)/fp"]
+    assert nbsym.solve("k*x == 60", "x", 30) == [2]
+    assert nbsym.prove("Equivalent(nb_rule_in == harm, r == (tp - harm)/fp)", k=30)
+
+
+def test_a_refusal_does_not_ask_for_the_k_that_was_given(monkeypatch):
+    unproved = nbsym.prove("r == 1")
+    monkeypatch.setattr("nbsym.proof.solutions.decide", lambda *_, **__: unproved)
+    with pytest.raises(nbsym.InputError, match=r"not proved\. Assume more"):
+        nbsym.solve("x == 1", "x", 3)

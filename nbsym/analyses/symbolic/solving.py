@@ -8,7 +8,7 @@ from nbsym.analyses.inputs.formulas import Formula, optional_size, read_claim
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
-from nbsym.proof.solutions import Solution, Solver
+from nbsym.proof.solutions import Solution, solution
 
 
 def solve(
@@ -32,8 +32,8 @@ def solve(
     >>> nbsym.solve("nb_rule_in > 0", "r")
     [r < tp/fp]
     """
-    solution = solved(equation, symbol, k, own_model(define, assume, using))
-    return [case.rhs if solution.is_equation else case for case in solution.cases]
+    found = solved(equation, symbol, k, own_model(define, assume, using))
+    return [case.rhs if found.is_equation else case for case in found.cases]
 
 
 def solved(equation: Formula, symbol: Formula, k: int | None, model: Model) -> Solution:
@@ -42,4 +42,4 @@ def solved(equation: Formula, symbol: Formula, k: int | None, model: Model) -> S
         raise InputError(f"Give one equation or inequality to solve, and assume the rest; got {equation}.")
     if not isinstance(unknown, Symbol | Indexed) or unknown.name in model.size_names:
         raise InputError(f"Solve for one symbol or entry, such as r or rho[0], but not a size; got {symbol}.")
-    return Solver(unknown, model, optional_size(k)).solve(claim)
+    return solution(claim, unknown, model, optional_size(k))
