@@ -45,6 +45,16 @@ class Origin:
         return details | {"Options": _options_in_words(self.options, setting)}
 
 
+class WithOrigin:
+    """For a result that keeps its call, and so knows the file that it must not write over."""
+
+    origin: Origin
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.origin.inputs
+
+
 def options_among(arguments: Mapping[str, Any], *data: str) -> dict[str, Any]:
     """A call's `locals()` on entry, less its `data` and the options that cannot change a number."""
     left_out = {*data, "workers", "scheduler"}

@@ -1,13 +1,12 @@
 """`nbsym.decision_curve`."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nbsym.analyses.inputs.options import Prevalence
-from nbsym.analyses.rerun import Origin, options_among
+from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.markers import one_marker
 from nbsym.analyses.two_stage.roc_curves import rerun_details
@@ -30,7 +29,7 @@ MOST_THRESHOLDS = 100_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DecisionCurve(Decisions, Result):
+class DecisionCurve(Decisions, WithOrigin, Result):
     marker: Marker
     origin: Origin
 
@@ -51,10 +50,6 @@ class DecisionCurve(Decisions, Result):
             possible = cuts.totals.any(axis=2) | np.isfinite(cuts.values)[:, None]
             found = Decisions(thresholds, TableSeries(cuts.totals, possible), setting, marker.n is not None)
         return cls(**vars(found), marker=marker, origin=origin)
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.origin.inputs
 
     def to_dict(self) -> dict[str, Any]:
         setting, marker = self.setting, self.marker

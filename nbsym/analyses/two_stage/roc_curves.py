@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nbsym.analyses.inputs.options import Prevalence, Seed, plan_for
-from nbsym.analyses.rerun import Origin, options_among
+from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.markers import one_marker
 from nbsym.analyses.two_stage.valuation import Valuation
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RocCurve(RocAnalysis, Result):
+class RocCurve(RocAnalysis, WithOrigin, Result):
     valuation: Valuation
     prevalence_from: Marker
     origin: Origin
@@ -51,10 +50,6 @@ class RocCurve(RocAnalysis, Result):
             prevalence_from=source,
             origin=origin,
         )
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.origin.inputs
 
     def optimal(
         self,

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from nbsym.analyses.inputs.options import Prevalence, Seed
 from nbsym.analyses.markers.studying import naming_group
-from nbsym.analyses.rerun import Origin, options_among
+from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.decision_curves import DecisionCurve, holds_risks
 from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
@@ -29,17 +28,13 @@ MOST_CURVES = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RocStudy(Result):
+class RocStudy(WithOrigin, Result):
     setting: Setting  # of all the subjects; with groups, each curve has its own
     curves: dict[str, RocCurve]
     comparisons: dict[tuple[str, str], AreaDifference]
     decision_curves: dict[str, DecisionCurve]
     uncompared: list[str]  # why, for each pair that is not
     origin: Origin
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.origin.inputs
 
     def to_dict(self) -> dict[str, Any]:
         decisions = {name: curve.record() for name, curve in self.decision_curves.items()}

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nbsym.analyses.inputs.options import Prevalence, stage_prevalences
 from nbsym.analyses.inputs.settings import SettingOptions
-from nbsym.analyses.rerun import Origin, options_among
+from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
 from nbsym.analyses.two_stage.pilots import Pilot, areas_of, correlations_of
 from nbsym.data.checks import number, numbers, numbers_within
@@ -25,12 +24,8 @@ _SMALLEST = 1e-6  # for a difference, a half-width or a probability; sizes would
 
 
 @dataclass(frozen=True, repr=False)
-class SampleSize(Wording, Sizes, Result):
+class SampleSize(Wording, Sizes, WithOrigin, Result):
     origin: Origin
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.origin.inputs
 
     def to_dict(self) -> dict[str, Any]:
         return strict({part.name: getattr(self, part.name) for part in fields(self) if part.name != "origin"})
