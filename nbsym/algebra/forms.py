@@ -6,7 +6,7 @@ from sympy import Add, Basic, Expr, Indexed, Mul, Sum, Symbol
 
 from nbsym.algebra import catalogue
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, POSITIVE_AT_RANDOM
-from nbsym.algebra.indices import Ranges, rebuilt
+from nbsym.algebra.indices import Ranges, map_arguments
 from nbsym.algebra.matrices import CLASSIFICATION, HEALTHY, POSITIVE
 from nbsym.algebra.quantity import Quantity, Step
 from nbsym.algebra.sums import at_size, peel, total
@@ -93,7 +93,7 @@ def with_short_names(expr: Expr, ranges: Ranges) -> Expr:
         return total(with_short_names(body, ranges.within(limit)), limit)
     if not (expr.is_Add or expr.is_Mul or expr.is_Pow):
         return expr
-    expr = rebuilt(expr, lambda part: with_short_names(part, ranges))
+    expr = map_arguments(expr, lambda part: with_short_names(part, ranges))
     powers = expr.as_powers_dict()
     for base, power in powers.items():
         if isinstance(base, Indexed) and base.base == rho and power == -powers.get(catalogue.prevalence, 0):

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
-from sympy import Add, Basic, Expr, KroneckerDelta, Max, Min, S, Sum, Symbol, Tuple
+from sympy import Add, Basic, Expr, Indexed, IndexedBase, KroneckerDelta, Max, Min, S, Sum, Symbol, Tuple
 
 from nbsym.algebra.sums import Limit, peel, total
-from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.symbols import MaxOver, k, n_results
 
 _LETTERS = "ijlmstgh"
 
 
-def rebuilt(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
+def map_arguments(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
     """`expr` with `change` applied to each argument."""
     parts = tuple(map(change, expr.args))
     return expr if parts == expr.args else expr.func(*parts)
@@ -28,7 +28,9 @@ def with_plain_indices(expr: Basic, taken: Collection[str]) -> Basic:
 
     def renamed(part: Basic, outer: frozenset[str]) -> Basic:
         if not isinstance(part, Sum | MaxOver):
-            return rebuilt(part, lambda inner: renamed(inner, outer)) if part.has(Sum, MaxOver) else part
+            return (
+                map_arguments(part, lambda inner: renamed(inner, outer)) if part.has(Sum, MaxOver) else part
+            )
         body, (index, low, high) = peel(part)
         if index.name in outer or index.name[-1].isdigit():
             used = outer | {symbol.name for symbol in body.atoms(Symbol)}
@@ -47,7 +49,7 @@ def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
     if not expr.has(Sum, MaxOver):
         return expr.xreplace(values)
     if not isinstance(expr, Sum | MaxOver):
-        return rebuilt(expr, lambda part: substituted(part, values))
+        return map_arguments(expr, lambda part: substituted(part, values))
     body, (index, low, high) = peel(expr)
     inner = {old: new for old, new in values.items() if old != index and old in body.free_symbols}
     if any(new.has(index) for new in inner.values()):
@@ -145,3 +147,32 @@ class Ranges:
         apart = [*(low + at for at in range(before)), *(high - at for at in range(after))]
         rest = (index, low + before, high - after)
         return Add(*(term(at, self) for at in apart), total(term(index, self.within(rest)), rest))
+
+
+def with_entries(expr: Expr, array: IndexedBase, entry: Callable[..., Expr]) -> Expr:
+    """Replace every entry of `array`, inside sums too, and carry out the sums that this makes trivial."""
+    replaced = expr.xreplace({at: S(entry(*at.indices)) for at in expr.atoms(Indexed) if at.base == array})
+    return _drop_trivial_sums(replaced, Ranges(k, [(n_results, S(2), S.Infinity)]))
+
+
+def _drop_trivial_sums(expr: Expr, ranges: Ranges) -> Expr:
+    if not expr.has(Sum):
+        return expr
+    if not isinstance(expr, Sum):
+        return expr.func(*(_drop_trivial_sums(argument, ranges) for argument in expr.args))
+    body, limit = peel(expr)
+    index, low, high = limit
+    body = _drop_trivial_sums(body, ranges.within(limit))
+    for delta in body.atoms(KroneckerDelta):
+        if index not in delta.args or body.xreplace({delta: S.Zero}) != 0:
+            continue
+        (target,) = set(delta.args) - {index}
+        if target.has(index):
+            continue
+        if ranges.holds(limit, target):
+            return _drop_trivial_sums(body.subs(index, target), ranges)
+        if ranges.never_negative(low - target - 1) or ranges.never_negative(target - high - 1):
+            return S.Zero
+    if not body.has(index) and ranges.never_negative(high - low + 1):
+        return (high - low + 1) * body
+    return total(body, limit)

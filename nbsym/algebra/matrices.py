@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sympy import Add, Expr, ImmutableMatrix, Integer, KroneckerDelta, S
 
-from nbsym.algebra.sums import substitute, total
+from nbsym.algebra.indices import with_entries
+from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import b, d, i, j, k, n_results, q, r, rho, tau, u
 
 # A span of rows or columns is an index and the limits, if any, that it is summed over.
@@ -105,4 +106,4 @@ def under_test(expr: Expr, test: str) -> Expr:
     """`expr` with one of TESTS in the place of tau."""
     if test == "perfect":  # it needs a result for each stage
         expr = expr.xreplace({n_results: k})
-    return substitute(expr, tau, TESTS[test])
+    return with_entries(expr, tau, TESTS[test])

@@ -15,6 +15,7 @@ from nbsym.errors import InputError, require_choice
 Values = Literal["real", "positive", "nonnegative", "probability"]
 Axis = tuple[Expr | int, Expr | int]  # its first index and its last
 Definition = tuple[Basic, Expr]  # a symbol, an entry or a call, and what it stands for
+Key = tuple[str, int]  # a name and its number of indices
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,10 @@ def name_of(named: Basic) -> str:
 def indices_of(named: Basic) -> tuple[Expr, ...]:
     """An entry's indices, or a call's arguments."""
     return tuple(named.indices if isinstance(named, Indexed) else named.args)
+
+
+def key_of(named: Basic) -> Key:
+    return name_of(named), len(indices_of(named))
 
 
 EMPTY = Model()

@@ -3,8 +3,9 @@
 from sympy import Expr, ImmutableMatrix, Symbol, expand, factor_terms, solve
 
 from nbsym.algebra.forms import resolve
+from nbsym.algebra.indices import with_entries
 from nbsym.algebra.solving import root
-from nbsym.algebra.sums import at_size, substitute
+from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import harm, u
 from nbsym.errors import InputError
 
@@ -13,7 +14,7 @@ HIGHEST_DEGREE = 2
 
 def under(matrix: ImmutableMatrix, formula: Expr) -> Expr:
     """A formula at the matrix's size, with the matrix in the place of u."""
-    return substitute(at_size(resolve(formula), matrix.cols, matrix.rows), u, lambda *at: matrix[at])
+    return with_entries(at_size(resolve(formula), matrix.cols, matrix.rows), u, lambda *at: matrix[at])
 
 
 def gain_over(matrix: ImmutableMatrix, action: int) -> Expr:

@@ -1,12 +1,12 @@
-"""Sums over stages: building them, substituting inside them and writing them out.
+"""Sums over stages: building them and writing them out.
 
 A sum whose upper limit is below its lower one is empty here, whereas `Sum.doit` would make it negative.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Indexed, IndexedBase, Integer, KroneckerDelta, Max, S, Sum, Symbol
+from sympy import Add, Basic, Expr, Indexed, IndexedBase, Integer, Max, S, Sum, Symbol
 from sympy.core.relational import Relational
 
 from nbsym.algebra.symbols import AXES, MaxOver, W, k, n_results
@@ -28,46 +28,6 @@ def peel(reduction: Expr) -> tuple[Expr, Limit]:
     """The body and the outermost limit of a sum or maximum, which SymPy stores with its inner ones."""
     *inner, outermost = reduction.limits
     return (reduction.func(reduction.function, *inner) if inner else reduction.function), tuple(outermost)
-
-
-def substitute(expr: Expr, array: IndexedBase, entry: Callable[..., Expr]) -> Expr:
-    """Replace every entry of `array`, inside sums too, and carry out the sums that this makes trivial."""
-    replaced = expr.xreplace({at: S(entry(*at.indices)) for at in expr.atoms(Indexed) if at.base == array})
-    return _drop_trivial_sums(replaced, ())
-
-
-def _drop_trivial_sums(expr: Expr, enclosing: tuple[Limit, ...]) -> Expr:
-    if not expr.has(Sum):
-        return expr
-    if not isinstance(expr, Sum):
-        return expr.func(*(_drop_trivial_sums(argument, enclosing) for argument in expr.args))
-    body, limit = peel(expr)
-    index, low, high = limit
-    body = _drop_trivial_sums(body, (limit, *enclosing))
-    for delta in body.atoms(KroneckerDelta):
-        if index not in delta.args or body.xreplace({delta: S.Zero}) != 0:
-            continue
-        (target,) = set(delta.args) - {index}
-        if target.has(index):
-            continue
-        if _never_negative(target - low, enclosing) and _never_negative(high - target, enclosing):
-            return _drop_trivial_sums(body.subs(index, target), enclosing)
-        if _never_negative(low - target - 1, enclosing) or _never_negative(target - high - 1, enclosing):
-            return S.Zero
-    if not body.has(index) and _never_negative(high - low + 1, enclosing):
-        return (high - low + 1) * body
-    return total(body, limit)
-
-
-def _never_negative(affine: Expr, enclosing: tuple[Limit, ...]) -> bool:
-    """Whether an affine expression is at least 0 wherever its indices range, at every size."""
-    for index, low, high in enclosing:
-        slope = affine.diff(index)
-        if not slope.is_number:
-            return False
-        affine = affine.subs(index, low if slope >= 0 else high)
-    spare = {size: 2 + Symbol(f"{size}_above_2", nonnegative=True) for size in (k, n_results)}
-    return bool(affine.xreplace(spare).is_nonnegative)
 
 
 def at_size(expr: Basic, stages: int | None, results: int | None = None) -> Basic:

@@ -7,8 +7,9 @@ from itertools import combinations, product
 from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol, count_ops, expand_mul
 
 from nbsym.algebra.catalogue import prevalence
+from nbsym.algebra.factors import with_common_factor
 from nbsym.algebra.indices import Ranges, margin_of
-from nbsym.algebra.partials import Meaning, Partials, with_common_factor
+from nbsym.algebra.partials import Meaning, Partials
 from nbsym.algebra.roles import Roles
 from nbsym.algebra.sums import Limit
 

@@ -12,7 +12,7 @@ from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
 from nbsym.algebra.variances import Calculus, unnamed
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.meanings import meanings_of, names_used
 from nbsym.notation.staging import (
     from_stages,
@@ -36,11 +36,11 @@ class ModelCalculus:
         self.roles.require_certainty()
         if self.roles.holds_counts:
             require_any_sample_size(expr, model)
-        self.taken = names_of(model) | names_used(expr) | names_used(written_out(expr, model))
+        self.taken = names_of(model) | names_used(expr) | names_used(without_definitions(expr, model))
         expr, roles = expr.xreplace({n_results: k}), self.roles
         # The catalogue is shortest in the k-stage model, so its calculus is done there and then moved.
         self.is_moved = roles != STANDARD and names_used(expr) <= model.built_in.keys() - names_of(model)
-        self.is_moved &= written_out(expr, model) == expr
+        self.is_moved &= without_definitions(expr, model) == expr
         if self.is_moved:
             expr, model, roles = in_stages(expr, model), K_STAGE, STANDARD
         elif roles == STANDARD and model.size not in (None, k):

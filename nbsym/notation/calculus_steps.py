@@ -5,8 +5,8 @@ import re
 from sympy import Add, Basic, Derivative, Expr, Function, IndexedBase, Mul, S, Symbol
 
 from nbsym.algebra.catalogue import oos, prior_odds
+from nbsym.algebra.factors import with_common_factor
 from nbsym.algebra.forms import resolve
-from nbsym.algebra.partials import with_common_factor
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.symbols import W, r
 from nbsym.algebra.variances import at_each_entry

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sympy import And, Basic, Expr, Heaviside, Indexed, KroneckerDelta, Mul, Not, Or, Piecewise, S, Sum
 from sympy.core.relational import Relational
 
-from nbsym.algebra.indices import is_whole, rebuilt, step
+from nbsym.algebra.indices import is_whole, map_arguments, step
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation.nodes import evaluated, with_parts
@@ -42,7 +42,7 @@ def _defined_everywhere(value: Expr, applies: Expr) -> Expr:
     return (
         value
         if isinstance(value, Indexed)
-        else rebuilt(value, lambda part: _defined_everywhere(part, applies))
+        else map_arguments(value, lambda part: _defined_everywhere(part, applies))
     )
 
 

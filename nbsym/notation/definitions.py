@@ -8,17 +8,15 @@ from itertools import count
 from sympy import Basic, Expr, Indexed, KroneckerDelta, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.model import K_STAGE, Model, indices_of, name_of
+from nbsym.algebra.model import K_STAGE, Key, Model, indices_of, key_of, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import MAX_DEPTH, MAX_NODES
 from nbsym.notation.text import to_text
 
-Key = tuple[str, int]  # a name and its number of indices
 
-
-def written_out(expr: Basic, model: Model) -> Basic:
+def without_definitions(expr: Basic, model: Model) -> Basic:
     """`expr` without the names that the user has defined. Built-in names stay, unless they use one of those."""
     return _definitions_of(model).expand(expr)
 
@@ -65,7 +63,7 @@ class Definitions:
             raise InputError(
                 f"A definition gives a formula a name, as in odds[i] := rho[i]/rho[0]; got {left} := {right}."
             )
-        key, pattern, sizes = _key(left), indices_of(left), self.model.size_names
+        key, pattern, sizes = key_of(left), indices_of(left), self.model.size_names
         if key[0] in sizes:
             raise InputError(f"{key[0]} cannot be defined. Pin it to one size, or assume something of it.")
         renamed = {at: Symbol(f"{at.name}'") for at in pattern if at.is_Symbol and at.name not in sizes}
@@ -106,7 +104,7 @@ class Definitions:
 
     def _mentions(self, expr: Basic, key: Key) -> bool:
         """Whether `expr` uses a symbol, an array or a function, if only inside a built-in name."""
-        keys = set(map(_key, nodes.unbound(expr) | expr.atoms(AppliedUndef)))
+        keys = set(map(key_of, nodes.unbound(expr) | expr.atoms(AppliedUndef)))
         inside = (own for own in keys if _is_built_in(own, self.model) and _is_given(key, self.model))
         return key in keys or any(self._mentions(self.model.built_in[name][1], key) for name, _ in inside)
 
@@ -158,7 +156,7 @@ class _Expansion:
         return Symbol(next(name for n in count(1) if (name := f"{index.name}{n}") not in taken))
 
     def _named(self, expr: Basic, depth: int) -> Basic:
-        key, indices = _key(expr), indices_of(expr)
+        key, indices = key_of(expr), indices_of(expr)
         rules = [] if self.in_catalogue and _is_built_in(key, self.model) else self.rules.get(key, [])
         value = None
         for rule in (rule for rule in rules if rule not in self.active):
@@ -180,7 +178,7 @@ class _Expansion:
         return self._built_in(expr, depth) if value is None else value
 
     def _built_in(self, expr: Basic, depth: int) -> Basic:
-        if not self.reaches_catalogue or not _is_built_in(_key(expr), self.model):
+        if not self.reaches_catalogue or not _is_built_in(key_of(expr), self.model):
             return expr
         pattern, meaning = self.model.built_in[name_of(expr)]
         values = dict(self.model.size_defaults) | dict(
@@ -190,10 +188,6 @@ class _Expansion:
         meaning = self.of(meaning, values, depth + 1)
         self.in_catalogue = outer
         return meaning
-
-
-def _key(named: Basic) -> Key:
-    return name_of(named), len(indices_of(named))
 
 
 def _is_built_in(key: Key, model: Model) -> bool:

@@ -7,12 +7,12 @@ from graphlib import CycleError, TopologicalSorter
 from sympy import Basic, Expr, Indexed, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.indices import rebuilt, substituted, with_plain_indices
-from nbsym.algebra.model import EMPTY, Definition, Model, indices_of, name_of
+from nbsym.algebra.indices import map_arguments, substituted, with_plain_indices
+from nbsym.algebra.model import EMPTY, Definition, Key, Model, indices_of, key_of, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.nodes import unbound
 
 
@@ -33,14 +33,14 @@ def is_general(left: Basic, model: Model) -> bool:
 def in_order_of_use(definitions: Iterable[Definition], model: Model) -> list[Definition]:
     """Each definition after those that it uses. Of two for one name, the second holds from where it stands."""
     kept: list[Definition] = []
-    latest: dict[tuple[str, int], Basic] = {}
+    latest: dict[Key, Basic] = {}
     for left, right in definitions:
-        key = name_of(left), len(indices_of(left))
+        key = key_of(left)
         kept.append((left, right))
         if is_general(left, model) and key in latest:
             old = kept.pop([name for name, _ in kept].index(latest[key]))
             earlier = EMPTY.extended(sizes=model.sizes, definitions=[old])
-            kept = [(name, written_out(value, earlier)) for name, value in kept]
+            kept = [(name, without_definitions(value, earlier)) for name, value in kept]
         if is_general(left, model):
             latest[key] = left
     needs: dict[str, set[str]] = {}
@@ -75,10 +75,10 @@ class Meanings:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.own: dict[tuple[str, int], list[Definition]] = {}
+        self.own: dict[Key, list[Definition]] = {}
         for left, right in model.definitions:
             if left != right:
-                self.own.setdefault((name_of(left), len(indices_of(left))), []).append((left, right))
+                self.own.setdefault(key_of(left), []).append((left, right))
         self._meaning = cache(self._meaning_of)
 
     def __call__(self, expr: Expr) -> Expr | None:
@@ -92,14 +92,14 @@ class Meanings:
 
     def is_own(self, expr: Basic) -> bool:
         is_named = isinstance(expr, Symbol | Indexed | AppliedUndef)
-        return is_named and (name_of(expr), len(indices_of(expr))) in self.own
+        return is_named and key_of(expr) in self.own
 
     def _meaning_of(self, expr: Expr) -> Expr | None:
-        name, rank = name_of(expr), len(indices_of(expr))
+        name, rank = key_of(expr)
         if rules := self.own.get((name, rank)):
             if len(rules) == 1 and is_general(rules[0][0], self.model):
                 return self._instance(rules[0], expr)
-            whole = computable(written_out(expr, self.model))
+            whole = computable(without_definitions(expr, self.model))
             return None if whole.has(expr) else whole
         if name not in self.model.built_in or self.model.ranks[name] != rank:
             return None
@@ -111,7 +111,7 @@ class Meanings:
         def shielded(part: Basic) -> Basic:
             if self.is_own(part) and name_of(part) in self.model.built_in:
                 return self._built_in(part)
-            return part if isinstance(part, Indexed) else rebuilt(part, shielded)
+            return part if isinstance(part, Indexed) else map_arguments(part, shielded)
 
         return shielded(self._instance(self.model.built_in[name_of(expr)], expr))
 
@@ -127,7 +127,11 @@ class Meanings:
         """`expr` with the names for which `which` holds written out, at every level."""
         if (meaning := self(expr)) is not None and which(expr):
             return self.expanded(meaning, which)
-        return expr if isinstance(expr, Indexed) else rebuilt(expr, lambda part: self.expanded(part, which))
+        return (
+            expr
+            if isinstance(expr, Indexed)
+            else map_arguments(expr, lambda part: self.expanded(part, which))
+        )
 
     def behind(self, exprs: Sequence[Basic]) -> list[Definition]:
         """The user's definitions that `exprs` rest on, in the model's order."""

@@ -9,7 +9,7 @@ from nbsym.algebra.model import EMPTY, K_STAGE, Array, Definition, Model, name_o
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import MaxOver, harm, k, q, r, rho, tau, u
 from nbsym.notation.cases import computable
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.meanings import in_order_of_use, names_used
 from nbsym.notation.nodes import replaced
 from nbsym.notation.staging import from_stages, names_of
@@ -96,8 +96,8 @@ def with_one_size(model: Model) -> Model:
     return replace(
         model,
         sizes=(k,),
-        definitions=tuple((left, written_out(right, same)) for left, right in model.definitions),
-        assumptions=tuple(written_out(claim, same) for claim in model.assumptions),
+        definitions=tuple((left, without_definitions(right, same)) for left, right in model.definitions),
+        assumptions=tuple(without_definitions(claim, same) for claim in model.assumptions),
         catalogue=(*model.catalogue, (own[0], k)),
     ).extended(spellings=[(k.name, model.spelling(own[0].name) or own[0].name)])
 

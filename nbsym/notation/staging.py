@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
-from nbsym.algebra.indices import rebuilt, substituted, unused_index
+from nbsym.algebra.indices import map_arguments, substituted, unused_index
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import AXES, MaxOver, k, n_results, rho, tau
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.meanings import names_used
 
 _TRIAL_SIZE = 4
@@ -20,7 +20,7 @@ _TRIAL_SIZE = 4
 
 def roles_in(expr: Basic, model: Model) -> Roles:
     """The roles of the arrays that `expr` comes down to."""
-    used = names_used(written_out(expr, model))
+    used = names_used(without_definitions(expr, model))
     return roles_of(model, *(array.name for array in model.arrays if array.name in used))
 
 
@@ -28,7 +28,7 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
     """`expr` without the author's names, in tau, rho and k, with indices from 0. The catalogue's names stay."""
     if model is K_STAGE:
         return expr
-    whole = computable(written_out(expr, model))
+    whole = computable(without_definitions(expr, model))
     roles = roles_in(expr, model)
     roles.require_certainty()
     if stages is not None and roles.fixed_size not in (None, stages):
@@ -48,7 +48,7 @@ def in_stages(expr: Basic, model: Model, stages: int | None = None) -> Basic:
 
 def require_any_sample_size(expr: Basic, model: Model) -> None:
     """Shares can stand for counts only in a formula that twice the subjects would leave as it is."""
-    whole, roles = computable(written_out(expr, model)), roles_in(expr, model)
+    whole, roles = computable(without_definitions(expr, model)), roles_in(expr, model)
     doubled = whole.xreplace(
         {entry: 2 * entry for entry in whole.atoms(Indexed) if entry.base == roles.table}
     )
@@ -62,7 +62,7 @@ def require_any_sample_size(expr: Basic, model: Model) -> None:
 
 def require_table(expr: Basic, model: Model) -> None:
     """Refuses a formula whose only table is a matrix of which the document says nothing."""
-    whole = written_out(expr, model)
+    whole = without_definitions(expr, model)
     if names_used(whole) & {
         *model.built_in,
         *(array.name for array in model.arrays if array.is_distribution),
@@ -125,7 +125,7 @@ def _to_standard(expr: Basic, roles: Roles, model: Model) -> Basic:
             body, limit = _shifted(part, -roles.first, set(K_STAGE.ranks))
             return part.func(moved(body), limit)
         if not isinstance(part, Indexed):
-            return rebuilt(part, moved)
+            return map_arguments(part, moved)
         if part.base in (tau, rho) and model.array(part.base.name) in (None, *K_STAGE.arrays):
             return part
         at = [index - roles.first for index in part.indices]
@@ -147,7 +147,7 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
             body, limit = _shifted(part, roles.first, set(taken))
             return total(moved(body), limit) if isinstance(part, Sum) else MaxOver(moved(body), limit)
         if not isinstance(part, Indexed):
-            return rebuilt(part, moved)
+            return map_arguments(part, moved)
         at = [index + roles.first for index in part.indices]
         if part.base == rho and (roles.is_joint or roles.prevalences is not None):
             return roles.share(*at) / roles.total

@@ -4,7 +4,7 @@ from sympy import Add, Dummy, Expr, Indexed, Sum, expand
 
 from nbsym.algebra.catalogue import fn, fp, prevalence, prior_odds, sensitivity, specificity, tn, tp
 from nbsym.algebra.forms import with_short_names
-from nbsym.algebra.indices import Ranges, rebuilt
+from nbsym.algebra.indices import Ranges, map_arguments
 from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import k, rho, tau
@@ -77,7 +77,7 @@ def _outside_sums(expr: Expr, unknown: Expr) -> Expr:
     if isinstance(expr, Indexed) or not expr.has(unknown):
         return expr
     if not isinstance(expr, Sum):
-        return rebuilt(expr, lambda part: _outside_sums(part, unknown))
+        return map_arguments(expr, lambda part: _outside_sums(part, unknown))
     body, limit = peel(expr)
     by_power: dict[Expr, list[Expr]] = {}
     for term in Add.make_args(expand(_outside_sums(body, unknown), deep=True)):

@@ -6,13 +6,13 @@ from sympy import Basic, Expr, Indexed, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE, prior_odds
 from nbsym.algebra.forms import catalogue_steps, literature_form, resolve
-from nbsym.algebra.indices import rebuilt, with_plain_indices
+from nbsym.algebra.indices import map_arguments, with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, d, i
 from nbsym.notation.cases import computable
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.derivations import Derivation, equation
 from nbsym.notation.meanings import meanings_of, names_used
 from nbsym.notation.staging import at_own_size, from_stages, names_of, roles_in
@@ -103,11 +103,11 @@ class Working:
             form = self.moved(literature_form(expr.name))
             if names_used(form) & names_of(self.model) & self.model.built_in.keys():
                 form = self.moved(resolve(expr))
-            reached = written_out(expr, self.model) != expr
-            return computable(written_out(self.moved(resolve(expr)), self.model)) if reached else form
+            reached = without_definitions(expr, self.model) != expr
+            return computable(without_definitions(self.moved(resolve(expr)), self.model)) if reached else form
         if self.meanings.is_own(expr) and not isinstance(expr, Indexed):
             return self._spelt_out(self.meanings(expr))
-        return expr if isinstance(expr, Indexed) else rebuilt(expr, self._spelt_out)
+        return expr if isinstance(expr, Indexed) else map_arguments(expr, self._spelt_out)
 
     def formula(self) -> Derivation:
         if self.is_catalogued and self.model is K_STAGE:

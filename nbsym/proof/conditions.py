@@ -9,11 +9,11 @@ from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof import evident, terms
+from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims.problem import Problem, Statement
+from nbsym.proof.claims.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk, within
 from nbsym.proof.limits import Budget
 from nbsym.proof.methods import at_each_k
-from nbsym.proof.problem import Problem, Statement
-from nbsym.proof.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk, within
 
 
 def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> None:

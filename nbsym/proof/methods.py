@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import islice
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof import evident, terms
-from nbsym.proof.certificates import Attempt, keeping_sums, written_out
-from nbsym.proof.expansion import Term, has_sum
-from nbsym.proof.lemmas import cauchy_schwarz, opposite_squares, outer_sums
+from nbsym.proof.bounds.expansion import Term, has_sum
+from nbsym.proof.bounds.lemmas import cauchy_schwarz, opposite_squares, outer_sums
+from nbsym.proof.bounds.termwise import Termwise
+from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims.problem import Problem
+from nbsym.proof.claims.terms import NONNEGATIVE, NOUGHT, NULL, POSITIVE, Comparison, Node, within
+from nbsym.proof.counterexamples.points import round_points
+from nbsym.proof.counterexamples.witnesses import search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Unsupported
-from nbsym.proof.points import round_points
-from nbsym.proof.problem import Problem
-from nbsym.proof.terms import NONNEGATIVE, NOUGHT, NULL, POSITIVE, Comparison, Node, within
-from nbsym.proof.termwise import Termwise
-from nbsym.proof.witnesses import search
+from nbsym.proof.signs.certificates import Attempt, keeping_sums, written_out
 
 FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _SIDE_WORK = 100_000  # for each step of a proof by bounds

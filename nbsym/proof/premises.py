@@ -7,14 +7,14 @@ from itertools import islice, product
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
-from nbsym.proof import terms
-from nbsym.proof.boundary import on_its_boundary, with_margin
+from nbsym.proof.boundary.placing import on_its_boundary, with_margin
+from nbsym.proof.claims import terms
+from nbsym.proof.claims.problem import Problem, Statement
+from nbsym.proof.claims.terms import Node
+from nbsym.proof.counterexamples.points import even_point, round_points
+from nbsym.proof.counterexamples.witnesses import search
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
-from nbsym.proof.points import even_point, round_points
-from nbsym.proof.problem import Problem, Statement
-from nbsym.proof.terms import Node
-from nbsym.proof.witnesses import search
 
 _MAX_ALTERNATIVES, _CHECKING_WORK = 16, 100_000
 _SMALL_SIZES, _LARGE_SIZES = 4, (5, 6, 8, 12, 25, 60, MAX_STAGES)

@@ -14,16 +14,16 @@ from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError, require_choice
 from nbsym.notation import nodes
 from nbsym.notation.definitions import Definitions
-from nbsym.proof.advice import ProvingAdviser
+from nbsym.proof.claims.problem import Problem, pose
+from nbsym.proof.claims.terms import Call, Element
 from nbsym.proof.conditions import check_existence, conditions
-from nbsym.proof.explanation import proof_steps, refutation_steps
+from nbsym.proof.explaining.advice import ProvingAdviser
+from nbsym.proof.explaining.explanation import proof_steps, refutation_steps
+from nbsym.proof.explaining.reasons import reasons
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.methods import for_large_k
 from nbsym.proof.premises import parts_of
-from nbsym.proof.problem import Problem, pose
-from nbsym.proof.reasons import reasons
 from nbsym.proof.survey import Survey
-from nbsym.proof.terms import Call, Element
 from nbsym.proof.verdict import Verdict
 
 
@@ -44,10 +44,10 @@ def decide(
     """
     require_choice("unknown_symbols", unknown_symbols, ("free", "undefined"))
     pinned = None if k is None else checked_size(k)
-    meanings = Definitions(model, partial(is_identity, model=model))
+    definitions = Definitions(model, partial(is_identity, model=model))
     undecided = Verdict("undecided", claim, model, pinned=pinned)
     try:
-        problem = pose(meanings.expand(claim), list(map(meanings.expand, model.assumptions)), model)
+        problem = pose(definitions.expand(claim), list(map(definitions.expand, model.assumptions)), model)
     except Unsupported as error:
         return replace(undecided, reason=str(error))
     sizes = problem.names.sizes
@@ -64,11 +64,11 @@ def decide(
     verdict = _decided(verdict, problem, Budget(Clock(time_limit)), searching)
     verdict = replace(
         verdict,
-        conditions=tuple(_in_names(each, meanings) for each in verdict.conditions),
-        boundary=tuple(_in_names(each, meanings) for each in verdict.boundary),
+        conditions=tuple(_in_names(each, definitions) for each in verdict.conditions),
+        boundary=tuple(_in_names(each, definitions) for each in verdict.boundary),
     )
     if verdict.witness:
-        verdict = replace(verdict, witness=_without_defined_entries(verdict, meanings))
+        verdict = replace(verdict, witness=_without_defined_entries(verdict, definitions))
     undefined = [*unknown, *_unexplained(problem)] if unknown_symbols == "undefined" else []
     if verdict or not undefined:
         return verdict
@@ -170,9 +170,9 @@ def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
     )
 
 
-def _in_names(expr: Basic, meanings: Definitions) -> Basic:
+def _in_names(expr: Basic, definitions: Definitions) -> Basic:
     """`expr` with the user's names back in place of what they were written out to."""
-    names = {meanings.expand(left): left for left, _ in meanings.model.definitions if left.is_Symbol}
+    names = {definitions.expand(left): left for left, _ in definitions.model.definitions if left.is_Symbol}
 
     def renamed(part: Basic) -> Basic:
         if not part.args or isinstance(part, Indexed | Tuple):
@@ -182,12 +182,12 @@ def _in_names(expr: Basic, meanings: Definitions) -> Basic:
     return renamed(expr)
 
 
-def _without_defined_entries(verdict: Verdict, meanings: Definitions) -> dict[str, Any]:
+def _without_defined_entries(verdict: Verdict, definitions: Definitions) -> dict[str, Any]:
     """An array that is partly defined is listed entry by entry."""
     witness: Mapping[str, Any] = verdict.witness or {}
-    partly = {name for name, value in witness.items() if isinstance(value, list) and name in meanings}
+    partly = {name for name, value in witness.items() if isinstance(value, list) and name in definitions}
     entries = (pair for pair in (verdict.witness_entries if partly else ()) if name_of(pair[0]) in partly)
-    kept = {str(at): Fraction(value.p, value.q) for at, value in entries if meanings.expand(at) == at}
+    kept = {str(at): Fraction(value.p, value.q) for at, value in entries if definitions.expand(at) == at}
     return {name: value for name, value in witness.items() if name not in partly} | kept
 
 

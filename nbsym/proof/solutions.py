@@ -25,8 +25,8 @@ from sympy import (
     together,
 )
 
+from nbsym.algebra.factors import with_common_factor
 from nbsym.algebra.model import Model
-from nbsym.algebra.partials import with_common_factor
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.errors import InputError

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.certificates import Attempt, keeping_sums, written_out
+from nbsym.proof.claims.problem import Problem
+from nbsym.proof.counterexamples.points import Point, completed, extreme_points, round_points
+from nbsym.proof.counterexamples.witnesses import Counterexample, search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.methods import FEW_STAGES, at_k, for_large_k, from_general
-from nbsym.proof.points import Point, completed, extreme_points, round_points
-from nbsym.proof.problem import Problem
-from nbsym.proof.witnesses import Counterexample, search
+from nbsym.proof.signs.certificates import Attempt, keeping_sums, written_out
 
 _LARGER_SIZE = 7
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on

@@ -14,8 +14,9 @@ from sympy import Expr, Indexed, IndexedBase, Sum, Symbol
 
 from nbsym.algebra.catalogue import EACH_STAGE
 from nbsym.algebra.forms import resolve
+from nbsym.algebra.indices import with_entries
 from nbsym.algebra.linearity import linear_ratio
-from nbsym.algebra.sums import at_size, substitute
+from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting, of_one_boundary
@@ -86,7 +87,7 @@ def deciding_cuts(formula: Expr, setting: Setting) -> frozenset[int]:
 def _without_q(formula: Expr) -> Expr:
     """The random test that a test is compared with gives each result as often as the test does."""
     stage = Symbol("stage_")
-    return substitute(
+    return with_entries(
         resolve(formula), q, lambda result: Sum(rho[stage] * tau[result, stage], (stage, *EACH_STAGE[1:]))
     )
 

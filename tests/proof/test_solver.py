@@ -10,13 +10,13 @@ import pytest
 from nbsym.algebra.model import K_STAGE
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
-from nbsym.proof import solver
+from nbsym.proof.claims.terms import RELATIONS, sign_of
 from nbsym.proof.limits import Budget, Clock, Unsupported
-from nbsym.proof.logic import Both, Sign, has_sign, leaves
-from nbsym.proof.polynomial import Polynomial, Ratio, number
+from nbsym.proof.normal_forms.polynomial import Polynomial, Ratio, number
 from nbsym.proof.prover import decide
-from nbsym.proof.solver import Solver, System
-from nbsym.proof.terms import RELATIONS, sign_of
+from nbsym.proof.signs import solver
+from nbsym.proof.signs.logic import Both, Sign, has_sign, leaves
+from nbsym.proof.signs.solver import Solver, System
 from tests.proof.bound_generator import BoundGenerator
 from tests.proof.brute_force import text
 

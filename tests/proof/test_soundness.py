@@ -2,9 +2,9 @@
 
 import pytest
 
-from nbsym.proof import solver
-from nbsym.proof.region import Region
-from nbsym.proof.summation import Summation
+from nbsym.proof.normal_forms.region import Region
+from nbsym.proof.normal_forms.summation import Summation
+from nbsym.proof.signs import solver
 from tests.benchmarks.soundness import KINDS, run, share_decided, trial
 
 

@@ -13,7 +13,7 @@ from nbsym.algebra.model import K_STAGE, Definition, Model, name_of
 from nbsym.analyses.inputs.formulas import Formula, read_claim, require_catalogue, require_own_arrays
 from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
-from nbsym.notation.definitions import written_out
+from nbsym.notation.definitions import without_definitions
 from nbsym.notation.meanings import in_order_of_use, is_general
 from nbsym.notation.nodes import FUNCTIONS
 from nbsym.notation.papers import joined, with_catalogue, with_one_size, with_stage_axis
@@ -63,7 +63,7 @@ def _extended(model: Model, definitions: list[Definition], assumptions: list[Bas
     for _, right in definitions:
         require_own_arrays(right, model)
         require_catalogue(right, before.extended(functions=replaced))
-    written_out(S.Zero, model)  # refuses a definition that cannot stand, whether or not it is used
+    without_definitions(S.Zero, model)  # refuses a definition that cannot stand, whether or not it is used
     return model
 
 

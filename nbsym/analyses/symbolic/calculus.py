@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Add, Basic, Dummy, Expr, Indexed, IndexedBase, Sum, Symbol
 
 from nbsym.algebra.forms import resolve
-from nbsym.algebra.indices import rebuilt
+from nbsym.algebra.indices import map_arguments
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import MaxOver, checked_size, tau
@@ -53,7 +53,7 @@ def _written_out(general: dict[Indexed, Expr], stages: int) -> dict[Indexed, Exp
     def named(expr: Basic, indices: Sequence[Symbol] = ()) -> Basic:
         if isinstance(expr, Sum | MaxOver):
             return expr if expr.has(*indices) else names.setdefault(expr, Dummy())
-        return rebuilt(expr, lambda part: named(part, indices))
+        return map_arguments(expr, lambda part: named(part, indices))
 
     slopes = at_each_entry({at: named(slope, at.indices) for at, slope in general.items()}, STANDARD, stages)
     slopes = {entry: at_size(named(slope), stages) for entry, slope in slopes.items()}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sympy import And, Basic, Equivalent, Implies
 from sympy.core.relational import Relational
 
-from nbsym.proof.explanation import CONCLUSIONS
+from nbsym.proof.explaining.explanation import CONCLUSIONS
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, series

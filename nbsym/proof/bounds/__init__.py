@@ -1,0 +1,1 @@
+"""Inequalities between sums: term by term, and from general facts such as Cauchy-Schwarz."""

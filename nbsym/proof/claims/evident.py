@@ -1,0 +1,63 @@
+"""The signs that can be read off a tree, at every size, without any algebra."""
+
+from nbsym.proof.claims.affine import SIZE, Affine
+from nbsym.proof.claims.terms import (
+    POSITIVE,
+    Comparison,
+    Constant,
+    Count,
+    Holds,
+    LargerIndex,
+    Largest,
+    Magnitude,
+    Node,
+    Over,
+    Plus,
+    Power,
+    Times,
+    Total,
+    Variable,
+    walk,
+)
+
+
+def is_mass(node: Node) -> bool:
+    """Whether it is made of positive variables and numbers by adding, multiplying and dividing."""
+    if isinstance(node, Variable):
+        return node.domain.signs == POSITIVE
+    if isinstance(node, Constant):
+        return node.value > 0
+    if isinstance(node, Count):
+        return _is_at_least(node.value, 1)
+    return isinstance(node, Plus | Times | Power | Total) and all(map(is_mass, node.parts))
+
+
+def is_positive(node: Node) -> bool:
+    """Whether it is a mass none of whose sums is empty at any k."""
+    return is_mass(node) and not any(may_be_empty(part) for part, _ in walk(node) if isinstance(part, Total))
+
+
+def may_be_empty(loop: Over) -> bool:
+    return not _is_at_least(loop.high - loop.low, 0)
+
+
+def _is_at_least(position: Affine, least: int) -> bool:
+    return not position.names and position.slope(SIZE) >= 0 and position.at({SIZE: 2}) >= least
+
+
+def is_nonnegative(node: Node) -> bool:
+    if isinstance(node, Power) and not node.exponent.terms and node.exponent.constant % 2 == 0:
+        return True
+    if isinstance(node, LargerIndex):
+        return node.first == -node.second or _is_at_least(node.first, 0) or _is_at_least(node.second, 0)
+    if isinstance(node, Largest):
+        return isinstance(node, Magnitude) or any(map(is_nonnegative, node.parts))
+    if isinstance(node, Variable):
+        return -1 not in node.domain.signs
+    if isinstance(node, Plus | Times | Power | Over):
+        return all(map(is_nonnegative, node.parts))
+    return (
+        isinstance(node, Holds | Comparison)
+        or (isinstance(node, Constant) and node.value == 0)
+        or is_mass(node)
+    )

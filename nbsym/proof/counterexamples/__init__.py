@@ -1,0 +1,1 @@
+"""Points of a model, and exact values at them."""

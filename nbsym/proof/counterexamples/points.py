@@ -1,0 +1,109 @@
+"""Points of a model at one size: round numbers, and points near its boundary."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+
+from nbsym.proof.claims.affine import SIZE
+from nbsym.proof.claims.terms import POSITIVE, Domain, sign_of
+from nbsym.proof.normal_forms.polynomial import Number
+
+Place = tuple[str, tuple[Number, ...]]  # a variable, and its indices or a function's arguments
+_ROUND_RATIOS = tuple(map(Fraction, ("1", "1/2", "2", "1/4", "3")))
+
+
+class Point:
+    """Values for the variables, each drawn when it is first needed."""
+
+    def __init__(
+        self,
+        stages: int,
+        column: Callable[[Place, int], list[Fraction]],
+        number: Callable[[Place, Domain], Fraction],
+    ):
+        self.stages, self._column, self._number = stages, column, number
+        self.columns: dict[Place, list[Fraction]] = {}
+        self.numbers: dict[Place, Fraction] = {}
+        self._domains: dict[str, Domain] = {}
+
+    def __call__(self, name: str, at: tuple[Number, ...], domain: Domain) -> Fraction:
+        if domain.rows is None:
+            if (name, at) not in self.numbers:
+                self.numbers[name, at], self._domains[name] = self._number((name, at), domain), domain
+            return self.numbers[name, at]
+        place = name, at[1:]
+        if place not in self.columns:
+            self.columns[place] = self._column(place, domain.rows.at({SIZE: self.stages}))
+        column = self.columns[place]
+        return column[int(at[0]) % len(column)]  # a row past the ends is only ever multiplied by 0
+
+    def is_in_model(self) -> bool:
+        return all(min(column) > 0 and sum(column) == 1 for column in self.columns.values()) and all(
+            sign_of(value) in self._domains[name].signs for (name, _), value in self.numbers.items()
+        )
+
+
+def round_points(stages: int, seeds: Iterable[int]) -> Iterator[Point]:
+    for seed in seeds:
+        random = Random(seed)
+
+        def column(place: Place, rows: int, random: Random = random) -> list[Fraction]:
+            total = next(total for total in (10, 20, 50, 100, 1000, 10 * rows) if total >= 2 * rows)
+            cuts = [0, *sorted(random.sample(range(1, total), rows - 1)), total]
+            return [Fraction(high - low, total) for low, high in pairwise(cuts)]
+
+        def number(place: Place, domain: Domain, random: Random = random, seed: int = seed) -> Fraction:
+            if domain.signs == POSITIVE:
+                return random.choice(_ROUND_RATIOS)
+            return Fraction(random.randint(-3 * (seed % 2) if -1 in domain.signs else 0, 4))
+
+        yield Point(stages, column, number)
+
+
+def extreme_points(stages: int, count: int) -> Iterator[Point]:
+    """Nearly perfect, nearly trivial and nearly reversed tests, rare stages, and very large or small numbers."""
+    for seed in range(count):
+        random = Random(seed)
+        heavy = 10 ** (2, 4, 12, 40)[4 * seed // count]
+
+        def column(
+            place: Place, rows: int, random: Random = random, heavy: int = heavy, kind: int = seed % 8
+        ) -> list[Fraction]:
+            stage = sum(place[1])
+            favourites = (stage, 0, rows - 1, rows - 1 - stage, (stage + 1) % rows)
+            if kind == 7:
+                weights = [random.choice((1, 2, 3, heavy, 2 * heavy)) for _ in range(rows)]
+            else:
+                regular = place[1] and kind < len(favourites)
+                row = (
+                    favourites[kind]
+                    if regular
+                    else random.choice((0, rows - 1, random.randrange(rows), None))
+                )
+                weights = [heavy - rows + 1 if n == row and heavy > rows else 1 for n in range(rows)]
+            total = sum(weights)
+            return [Fraction(weight, total) for weight in weights]
+
+        def number(place: Place, domain: Domain, random: Random = random, heavy: int = heavy) -> Fraction:
+            size = random.choice(
+                (Fraction(1, heavy), Fraction(heavy), Fraction(1), Fraction(random.randint(1, 9), 4))
+            )
+            return size * (random.choice((-1, 0, 1, 1)) if -1 in domain.signs else 1)
+
+        yield Point(stages, column, number)
+
+
+def even_point(stages: int) -> Point:
+    return completed(stages, {})
+
+
+def completed(stages: int, values: Mapping[Place, Fraction]) -> Point:
+    """The point with these values, where the other rows of each column share what is left."""
+
+    def column(place: Place, rows: int) -> list[Fraction]:
+        given = [values.get((place[0], (row, *place[1]))) for row in range(rows)]
+        share = Fraction(1 - sum(filter(None, given)), max(given.count(None), 1))
+        return [share if value is None else value for value in given]
+
+    return Point(stages, column, lambda place, domain: values.get(place, Fraction(1)))

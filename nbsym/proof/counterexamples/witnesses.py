@@ -1,0 +1,110 @@
+"""The search for a counterexample among given points."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from nbsym.proof.claims.affine import index
+from nbsym.proof.claims.arrays import Layout
+from nbsym.proof.claims.problem import Problem
+from nbsym.proof.claims.terms import Element, Node, Variable, comparisons
+from nbsym.proof.counterexamples.enclosures import Value, ends
+from nbsym.proof.counterexamples.evaluation import Evaluator
+from nbsym.proof.counterexamples.points import Point
+from nbsym.proof.evidence import Sides
+from nbsym.proof.limits import Budget, Undefined, Unsupported
+
+_SEARCH_WORK = 100_000
+_MAX_CASES = 5000  # of the free indices
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    witness: dict[str, Any]
+    sides: list[Sides]
+
+
+def search(problem: Problem, stages: int, points: Iterable[Point], budget: Budget) -> Counterexample | None:
+    budget = budget.part(_SEARCH_WORK + 10 * stages**2)
+    cases = None
+    with suppress(Unsupported):
+        for point in points:
+            evaluator = Evaluator(point, budget)
+            cases = cases or list(islice(problem.cases(stages, budget), _MAX_CASES))
+            for values in cases:
+                budget.spend(stages)
+                if _fails(problem, values, point, evaluator):
+                    evaluator.budget = budget.part(float("inf"))
+                    witness = _witness(problem, values, point, evaluator)
+                    if point.is_in_model():
+                        return Counterexample(witness, list(_sides(problem.claim.node, values, evaluator)))
+                    break
+    return None
+
+
+def _sides(claim: Node, values: Mapping[str, int], evaluator: Evaluator) -> Iterator[Sides]:
+    for node in comparisons(claim):
+        left, right = (ends(evaluator.value(side, values)) for side in node.parts)
+        yield Sides(node.source, left[0], right[0], (left[0] == left[1], right[0] == right[1]))
+
+
+def _fails(problem: Problem, values: Mapping[str, int], point: Point, evaluator: Evaluator) -> bool:
+    try:
+        if evaluator.holds(problem.claim.node, values):
+            return False
+        size = int(max([*(position for _, at in point.numbers for position in at), *values.values()]))
+        if size > _MAX_CASES and any(assumption.indices for assumption in problem.assumptions):
+            return False
+        return all(
+            evaluator.holds(assumption.node, instance)
+            for assumption in problem.assumptions
+            for instance in assumption.instances(values, evaluator.budget, size if assumption.indices else 0)
+        )
+    except Undefined:
+        return False
+
+
+def _witness(
+    problem: Problem, values: Mapping[str, int], point: Point, evaluator: Evaluator
+) -> dict[str, Any]:
+    """The model's arrays in full, then single numbers and entries, then the free indices."""
+    used = {node.array for node in problem.nodes if isinstance(node, Element)} - set(problem.model.built_in)
+    declared = {
+        name: _entries(problem, layout, values, evaluator)
+        for name, layout in problem.names.layouts.items()
+        if name in used
+    }
+    for node in problem.nodes:
+        if isinstance(node, Variable) and not node.indices:
+            evaluator.value(node, values)
+    others = {
+        _label(name, at): value
+        for (name, at), value in sorted(point.numbers.items())
+        if name in problem.unknown or name.endswith("()")
+    }
+    arrays = {name: value for name, value in declared.items() if isinstance(value, list)}
+    by_name = dict(sorted((declared | others).items(), key=lambda item: item[0].partition("[")[0]))
+    return arrays | by_name | {name: values[name] + problem.first(name) for name in problem.claim.indices}
+
+
+def _entries(problem: Problem, layout: Layout, values: Mapping[str, int], evaluator: Evaluator) -> Any:
+    axes = [f"@{axis}" for axis in range(len(layout.ranges))]
+    entry = problem.on_boundary(layout.entry(list(map(index, axes))))
+
+    def nested(at: dict[str, int], axis: int) -> Value | list[Any]:
+        if axis == len(axes):
+            return evaluator.value(entry, at)
+        first, last = (end.at(values) for end in layout.ranges[axis])
+        return [nested(at | {axes[axis]: position}, axis + 1) for position in range(first, last + 1)]
+
+    return nested(dict(values), 0)
+
+
+def _label(name: str, at: tuple[int | Fraction, ...]) -> str:
+    listed = ", ".join(map(str, at))
+    if name.endswith("()"):
+        return f"{name[:-1]}{listed})"
+    return name.rstrip("'") + (f"[{listed}]" if at else "")

@@ -1,0 +1,132 @@
+"""Help after a refutation. Whatever is offered has been proved."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from sympy import Basic, Equivalent, Expr, Implies, Or, S, Sum
+from sympy.core.relational import Relational
+
+from nbsym.algebra.model import Model
+from nbsym.errors import InputError
+from nbsym.notation import nodes
+from nbsym.notation.definitions import without_definitions
+from nbsym.notation.text import to_text
+from nbsym.proof.claims.problem import pose
+from nbsym.proof.counterexamples.points import round_points
+from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.explaining.differences import Difference, difference
+from nbsym.proof.explaining.repairs import edits
+from nbsym.proof.limits import ATTEMPT_WORK, TIME_LIMIT, Budget, Clock, OutOfTime, Undefined, Unsupported
+from nbsym.proof.verdict import Verdict
+
+_MAX_EDITS, _MAX_PROOFS = 400, 6
+_MAX_LENGTH = 120  # characters of a difference that is worth showing
+_REVERSED = str.maketrans("<>", "><")
+_FAILURES = (InputError, Unsupported, Undefined, OutOfTime)
+
+
+@dataclass(frozen=True)
+class ProvingAdviser:
+    decide: Callable[..., Verdict]
+
+    def _proof(self, claim: Basic, refuted: Verdict) -> Verdict | None:
+        """A proof that covers the size at which the original fails."""
+        with suppress(InputError):
+            verdict = self.decide(claim, refuted.model, k=refuted.pinned)
+            if verdict and (not refuted.k or verdict.is_proved_at(refuted.k)):
+                return verdict
+        return None
+
+    def difference(self, refuted: Verdict) -> Expr | None:
+        if (found := _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2)) is None:
+            return None
+        gap = nodes.add([refuted.claim.lhs, nodes.negate(refuted.claim.rhs)])
+        if found.value == nodes.evaluated(gap):
+            return None
+        return found.value if self._proof(nodes.compare([gap, found.value], ["=="]), refuted) else None
+
+    def holds_when(self, refuted: Verdict) -> Basic | None:
+        claim = refuted.claim
+        for condition in islice(self._conditions(refuted), _MAX_PROOFS):
+            restates = isinstance(condition, Relational) and condition.lhs in claim.args
+            restates |= condition.has(Sum) and len(to_text(condition)) >= len(to_text(claim))
+            if not restates and self._proof(nodes.connect(Equivalent, [claim, condition]), refuted):
+                return condition
+        return None
+
+    def _conditions(self, refuted: Verdict) -> Iterator[Basic]:
+        found, relation = (
+            _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2),
+            getattr(refuted.claim, "rel_op", ""),
+        )
+        vanishing = [
+            factor
+            for factor in (found.factors if found else ())
+            if factor.power > 0 and not self._proof(nodes.compare([factor.value, S.Zero], ["!="]), refuted)
+        ]
+        if len(vanishing) == 1:
+            relations = [relation] if relation in ("==", "!=") else [relation, relation.translate(_REVERSED)]
+            yield from (nodes.compare(sides, [each]) for sides in vanishing[0].zeros for each in relations)
+        elif vanishing and relation == "==" and all(factor.zeros for factor in vanishing):
+            yield nodes.connect(Or, [nodes.compare(factor.zeros[0], ["=="]) for factor in vanishing])
+
+    def repaired(self, refuted: Verdict) -> Basic | None:
+        for edited in islice(self._plausible_edits(refuted), _MAX_PROOFS):
+            proof = self._proof(edited, refuted)
+            if (
+                proof
+                and set(proof.free_indices) <= set(refuted.free_indices)
+                and _is_as_general(proof, refuted)
+            ):
+                return edited
+        return None
+
+    def _plausible_edits(self, refuted: Verdict) -> Iterator[Basic]:
+        """Those that say something, and survive a first few points."""
+        model, seen, budget = refuted.model, {refuted.claim}, Budget(Clock(TIME_LIMIT))
+        assumptions = [without_definitions(assumption, model) for assumption in model.assumptions]
+        sizes = dict.fromkeys([refuted.k or 2, *([] if refuted.pinned or not refuted.size else [4])])
+        points = {size: list(round_points(size, (1, 2))) for size in sizes}
+        with suppress(*_FAILURES):
+            size, original = (
+                refuted.k or 2,
+                pose(without_definitions(refuted.claim, model), assumptions, model),
+            )
+            failing = (
+                point for point in round_points(size, range(40)) if search(original, size, [point], budget)
+            )
+            points[size][:0] = islice(failing, 2)
+            for edited in islice(edits(refuted.claim, model), _MAX_EDITS):
+                if edited in seen:
+                    continue
+                seen.add(edited)
+                with suppress(*_FAILURES):
+                    problem = pose(without_definitions(edited, model), assumptions, model)
+                    survives = not any(search(problem, size, points[size], budget) for size in sizes)
+                    if survives and problem.exists_at(refuted.k or 2, budget) and not _is_trivial(edited):
+                        yield edited
+
+
+@lru_cache(maxsize=8)
+def _factored(claim: Basic, model: Model, stages: int | None) -> Difference | None:
+    if isinstance(claim, Relational):
+        with suppress(*_FAILURES):
+            found = difference(claim, model, stages, Budget(Clock(TIME_LIMIT), ATTEMPT_WORK // 4))
+            return found if found and len(to_text(found.value)) <= _MAX_LENGTH else None
+    return None
+
+
+def _is_as_general(proof: Verdict, refuted: Verdict) -> bool:
+    """An edit must not get round the counterexample by leaving out a size or the zeros of a denominator."""
+    return len(proof.conditions) <= len(refuted.conditions) and all(
+        map(proof.is_proved_at, refuted.holds_for)
+    )
+
+
+def _is_trivial(claim: Basic) -> bool:
+    if isinstance(claim, Relational | Equivalent | Implies):
+        return len({to_text(side) for side in claim.args}) == 1
+    return any(map(_is_trivial, claim.args))

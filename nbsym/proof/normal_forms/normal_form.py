@@ -1,0 +1,288 @@
+"""A formula as a ratio of polynomials in atoms, within one region of k and the free indices."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+
+from nbsym.proof.claims import terms
+from nbsym.proof.claims.affine import SIZE, Affine, between, index, whole
+from nbsym.proof.claims.terms import Node, Over, walk
+from nbsym.proof.limits import Budget, Undefined, Unsupported
+from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry
+from nbsym.proof.normal_forms.opaque import LOCAL, Content, Opaque
+from nbsym.proof.normal_forms.polynomial import (
+    ONE,
+    Monomial,
+    Polynomial,
+    Ratio,
+    add,
+    add_ratios,
+    multiply,
+    product,
+    variable,
+)
+from nbsym.proof.normal_forms.ranges import anchor, reindexed
+from nbsym.proof.normal_forms.region import Region
+from nbsym.proof.normal_forms.summation import FarRange, Summation
+
+RECIPROCAL = "1/"  # the array whose entry at an index is 1 over that index
+_MAX_WRITTEN_OUT = 5000  # terms of one sum
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The values of the indices, and the ranges of those whose sums are still being worked on."""
+
+    values: Mapping[str, Affine]
+    local: frozenset[Affine] = frozenset()
+    depth: int = 0
+
+    @property
+    def next_name(self) -> str:
+        return f"{LOCAL}{self.depth}"
+
+    def at(self, name: str, value: Affine) -> "Scope":
+        return Scope({**self.values, name: value}, self.local, self.depth)
+
+    def inside(self, name: str, low: Affine, high: Affine, value: Affine | None = None) -> "Scope":
+        own = index(self.next_name)
+        local = self.local.union(between(own, low, high))
+        return Scope({**self.values, name: value or own}, local, self.depth + 1)
+
+
+class Normaliser:
+    def __init__(self, region: Region, budget: Budget) -> None:
+        self.region, self.budget = region, budget
+        self.atoms = Atoms()
+        self.sums = Summation(self.atoms, region, budget)
+        self.opaque = Opaque(self.atoms, budget)
+        self.scope = Scope(region.values)
+        self.divisors: dict[Polynomial, None] = {}  # the claim is made only where these are not zero
+        self._known: dict[tuple[Node, tuple[Affine, ...]], Ratio] = {}
+
+    def position(self, position: Affine, scope: Scope) -> Affine:
+        return self.region.natural(position.substitute(scope.values))
+
+    def value(self, node: Node, scope: Scope) -> Ratio:
+        own = {name: scope.values[name] for name in sorted(node.free)}
+        if scope.depth and any(map(is_local, own.values())):
+            return self._value(node, scope)
+        key = node, tuple(own.values())
+        if key not in self._known:
+            self._known[key] = self._value(node, Scope(own))
+        return self._known[key]
+
+    def difference(self, left: Ratio, right: Ratio) -> Ratio:
+        return add_ratios([left, -right], self.budget)
+
+    def _value(self, node: Node, scope: Scope) -> Ratio:
+        self.budget.spend(5)
+        parts = [self.value(part, scope) for part in node.parts] if not isinstance(node, Over) else []
+        positions = tuple(self.position(position, scope) for position in node.positions)
+        match node:
+            case terms.Constant():
+                return Ratio(node.value)
+            case terms.Count():
+                return Ratio.of(self.sums.count(positions[0]))
+            case terms.Holds():
+                return Ratio.of(self.sums.reduce(Block(constraints=positions), scope.local))
+            case terms.Variable():
+                return Ratio.of(self._entry(Entry(node.name, positions, node.domain)))
+            case terms.Plus():
+                return add_ratios(parts, self.budget)
+            case terms.Times():
+                return product(parts)
+            case terms.Power():
+                return self._power(parts[0], positions[0])
+            case terms.Largest():
+                return self._largest(parts)
+            case terms.Comparison():
+                return self.opaque.indicator(self.difference(*parts), node.signs)
+            case terms.Call():
+                return self.opaque.call(node.source.func, parts)
+            case Over():
+                pieces = list(self._pieces(node, *positions, scope=scope))
+                return (
+                    add_ratios(pieces, self.budget)
+                    if isinstance(node, terms.Total)
+                    else self._largest(pieces)
+                )
+        raise TypeError(node)
+
+    def _entry(self, entry: Entry) -> Polynomial:
+        """Where a column has a known length, its last row is 1 less the others."""
+        rows = entry.domain.rows
+        if rows is None or (rows.terms and not self.region.written_out):
+            return self.atoms.polynomial(entry)
+        last = self.region.natural(rows - 1) if rows.terms else rows - 1
+        if not rows.terms:
+            entry = entry.in_row(self._single_row(entry.indices[0], rows.constant))
+        if entry.indices[0] != last:
+            return self.atoms.polynomial(entry)
+        return ONE - add(self.atoms.polynomial(entry.in_row(whole(row))) for row in range(last.constant))
+
+    def _single_row(self, row: Affine, rows: int) -> Affine:
+        """A row of a column of fixed length, as a plain number."""
+        if self.region.stages is not None:
+            row = row.substitute({SIZE: whole(self.region.stages)})
+        if not row.terms:
+            return row
+        if is_local(row):
+            raise Unsupported("a sum of varying length runs over an index with a fixed range")
+        return next((whole(n) for n in range(-1, rows) if self.region.settle(-row + n)), whole(rows))
+
+    def _power(self, base: Ratio, exponent: Affine) -> Ratio:
+        if self.region.stages is not None:
+            exponent = exponent.substitute({SIZE: whole(self.region.stages)})
+        if exponent.terms:
+            return self.opaque.value(Content("power", (base,), (exponent,)))
+        if exponent.constant < 0 and not self.opaque.local_names(base):
+            self.divisors.update(dict.fromkeys(base.factors))
+        return base**exponent.constant
+
+    def _largest(self, values: list[Ratio]) -> Ratio:
+        if not values:
+            raise Unsupported("a maximum is taken over an empty range")
+        kept: list[Ratio] = []
+        for value in values:
+            if not any(self._at_least(other, value) for other in kept):
+                kept = [*(other for other in kept if not self._at_least(value, other)), value]
+        return kept[0] if len(kept) == 1 else self.opaque.value(Content("largest", tuple(kept)))
+
+    def _at_least(self, larger: Ratio, smaller: Ratio) -> bool:
+        gap = self.difference(larger, smaller)
+        plain = all(self.is_positive_entry(atom) for atom in gap.variables)
+        return (
+            plain and gap.scale >= 0 and all(c > 0 for factor in gap.factors for c in factor.terms.values())
+        )
+
+    def is_positive_entry(self, number: int) -> bool:
+        atom = self.atoms[number]
+        return isinstance(atom, Entry) and atom.is_positive
+
+    def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: Scope) -> Iterator[Ratio]:
+        """The values whose sum or maximum `node` is."""
+        region, width = self.region, high - low
+        if not width.terms and width.constant < _MAX_WRITTEN_OUT:
+            self.budget.spend(max(width.constant, 0))
+            for step in range(width.constant + 1):
+                yield self.value(node.body, scope.at(node.index, low + step))
+            return
+        if width.names and not is_local(width) and not region.settle(width):
+            return
+        own = old = index(scope.next_name)
+        if use := self._anchor(node, scope):
+            old, low, high = reindexed(scope.next_name, use, low, high)
+        if node.is_irregular and not (is_local(low) or is_local(high)):
+            # What is opaque at a general index may not be so at an end, so the ends are worked out directly.
+            ends: list[Affine] = []
+            while region.settle(high - low) and not region.settle(low - region.low):
+                self.budget.spend(50)
+                ends, low = [*ends, low], low + 1
+            while not high.names and region.settle(high - low) and not region.settle(region.high - high):
+                if (high - region.high).terms:
+                    break
+                self.budget.spend(50)
+                ends, high = [*ends, high], high - 1
+            for end in ends:
+                yield self.value(node.body, scope.at(node.index, old.substitute({scope.next_name: end})))
+            if not region.settle(high - low):
+                return
+        inner = scope.inside(node.index, low, high, None if old == own else old)
+        try:
+            bodies = [self.value(part, inner) for part in node.summands]
+        except Undefined:
+            raise Unsupported("a denominator inside a sum is zero") from None
+        for body in bodies:
+            if isinstance(node, terms.Total):
+                yield self.total(body, low, high, scope)
+            elif scope.next_name in self.opaque.local_names(body):
+                yield self.opaque.value(Content("maximum", (body,), (low, high)), scope.next_name)
+            else:
+                yield body
+
+    def _anchor(self, node: Over, scope: Scope) -> Affine | None:
+        """The position to sum over instead of the index, where the rules for blocks would not find it."""
+        renamed = scope.at(node.index, index(scope.next_name))
+        uses = [
+            (entry.name, axis, self.position(at, renamed))
+            for entry, _ in walk(node.body) if isinstance(entry, terms.Variable)
+            for axis, at in enumerate(entry.indices) if at.slope(node.index) and at.names <= set(renamed.values)
+        ]  # fmt: skip
+        plain = anchor(scope.next_name, (use for use in uses if use[2].names == {scope.next_name}))
+        if plain is None:
+            return anchor(scope.next_name, uses)
+        return plain if node.is_irregular or isinstance(node, terms.Maximum) else None
+
+    def total(self, body: Ratio, low: Affine, high: Affine, scope: Scope) -> Ratio:
+        """The sum of `body` over the scope's next index."""
+        name = scope.next_name
+        varying = {f: e for f, e in body.factors.items() if name in self.opaque.local_names(Ratio(1, {f: 1}))}
+        outside = Ratio(body.scale, {f: e for f, e in body.factors.items() if f not in varying})
+        inside = Ratio(1, varying)
+        summand = self._quotient(inside.numerator(self.budget), dict(inside.denominator().factors))
+        try:
+            summed = self.sums.total(summand, name, low, high, scope.local)
+        except FarRange:
+            parts = (
+                Ratio(c)
+                * self.opaque.value(Content("sum", (Ratio.of(Polynomial([(m, 1)])),), (low, high)), name)
+                for m, c in summand.terms.items()
+            )
+            return outside * add_ratios(parts, self.budget)
+        return outside * self._with_reciprocals(summed)
+
+    def _quotient(self, top: Polynomial, below: dict[Polynomial, int]) -> Polynomial:
+        """`top` over factors that depend on the index of a sum, as a polynomial in their reciprocals."""
+        below = {factor: power for factor, power in below.items() if power}
+        if not below or not top:
+            return top
+        self.budget.spend(50)
+        for first, second in combinations(below, 2):
+            for sign in (1, -1):
+                if not (gap := second - first.scaled(sign)).degrees:  # partial fractions
+                    one, other = (self._quotient(top, below | {f: below[f] - 1}) for f in (second, first))
+                    return (one - other.scaled(sign)).scaled(1 / Fraction(gap.constant))
+        factor = next(iter(below))
+        whole_part, remainder = top.divided(factor, self.budget)
+        fewer = below | {factor: below[factor] - 1}
+        fraction = self._quotient(remainder, fewer).times(self._reciprocal(factor), self.budget)
+        return self._quotient(whole_part, fewer) + fraction
+
+    def _reciprocal(self, factor: Polynomial) -> Polynomial:
+        number, *others = factor.degrees
+        atom, slope = self.atoms[number], factor.terms.get(((number, 1),), 0)
+        if not others and factor.degrees[number] == 1 and abs(slope) == 1 and isinstance(atom, Entry):
+            if atom.is_positive and len(factor) == 1:
+                return variable(number, -1)
+            if atom.name == COUNT:
+                shifted = atom.indices[0] + int(factor.constant * slope)
+                return self.atoms.polynomial(Entry(RECIPROCAL, (shifted,))).scaled(slope)
+        return self.opaque.value(Content("inverse", (Ratio.of(factor),))).numerator(self.budget)
+
+    def _with_reciprocals(self, summed: Polynomial) -> Ratio:
+        """Turn the reciprocals that a sum has left at its ends into fractions, where they surely exist."""
+        values = {}
+        for number in summed.degrees:
+            atom = self.atoms[number]
+            if isinstance(atom, Entry) and atom.name == RECIPROCAL and not is_local(atom.indices[0]):
+                (at,) = atom.indices
+                if self.region.settle(at - 1) or self.region.settle(-at - 1):
+                    values[number] = Ratio.of(self.sums.count(at)) ** -1
+            elif isinstance(atom, Entry) and not any(map(is_local, atom.indices)):
+                divisor = self.opaque.divisor(atom)
+                if divisor and self._at_least(divisor, Ratio(0)):
+                    values[number] = divisor**-1
+        if not values:
+            return Ratio.of(summed)
+
+        def image(monomial: Monomial) -> Ratio:
+            rest = multiply((variable(v, e) for v, e in monomial if v not in values), self.budget)
+            return product([Ratio.of(rest), *(values[v] ** e for v, e in monomial if v in values)])
+
+        return add_ratios((Ratio(c) * image(m) for m, c in summed.terms.items()), self.budget)
+
+
+def is_local(position: Affine) -> bool:
+    return any(name.startswith(LOCAL) for name, _ in position.terms)

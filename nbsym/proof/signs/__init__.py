@@ -1,0 +1,1 @@
+"""Proofs that sign conditions on normal forms cannot hold together."""

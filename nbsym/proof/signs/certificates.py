@@ -1,0 +1,227 @@
+"""Proofs by exact algebra, case by case: with the sums kept as sums, or written out at one k."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import permutations
+
+from nbsym.proof.bounds.lemmas import function_facts, sum_facts, with_maximisers
+from nbsym.proof.bounds.termwise import TermBound
+from nbsym.proof.claims.affine import K, index, whole
+from nbsym.proof.claims.problem import Problem
+from nbsym.proof.claims.terms import NONNEGATIVE, NONZERO, Comparison
+from nbsym.proof.counterexamples.points import Place
+from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
+from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry
+from nbsym.proof.normal_forms.normal_form import Normaliser
+from nbsym.proof.normal_forms.polynomial import ONE, number, variable
+from nbsym.proof.normal_forms.region import Region, Split
+from nbsym.proof.signs.logic import (
+    FALSE,
+    TRUE,
+    Formula,
+    Sign,
+    both,
+    has_sign,
+    negated,
+    variables,
+    with_factors,
+)
+from nbsym.proof.signs.masses import Masses
+from nbsym.proof.signs.solver import Solver, System
+from nbsym.proof.signs.statements import Statements
+
+_SOLVER_WORK, _GLANCE_WORK = 100_000, 2000
+_MAX_MARGIN = 12
+_HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
+
+
+@dataclass
+class Case:
+    """How one region was proved."""
+
+    statements: Statements
+    method: str  # "vacuous", "identity", "coefficients" or "elimination"
+    masses: Masses | None = None
+    used_general_facts: bool = False
+
+
+@dataclass
+class Attempt:
+    proved: bool = False
+    valid_from: int = 2
+    cases: list[Case] = field(default_factory=list)
+    guess: Mapping[Place, Fraction] | None = None  # a point at which the claim may fail
+    depends_on_k: bool = False  # so the claim may first fail at a large k
+    obstacle: str = ""
+    margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
+    is_by_bounds: bool = False  # then it has no cases, but these:
+    bounds: list[TermBound] = field(default_factory=list)
+    squares: list[Comparison] = field(default_factory=list)  # cases of Cauchy-Schwarz
+
+    @property
+    def vacuous(self) -> bool:
+        """Nothing was left to prove: the indices, denominators or assumptions rule out every case."""
+        return self.proved and not self.is_by_bounds and all(case.method == "vacuous" for case in self.cases)
+
+
+def written_out(problem: Problem, stages: int, budget: Budget, work: int) -> Attempt:
+    return _attempted(problem, _each_choice(problem, stages, budget), budget, work)
+
+
+def _each_choice(problem: Problem, stages: int, budget: Budget) -> Iterator[Region]:
+    for values in problem.cases(stages, budget):
+        yield Region(stages, {name: whole(values[name]) for name in problem.claim.indices}, written_out=True)
+    for name in problem.claim.indices:
+        yield _everywhere(problem, stages).given(index(name) - problem.claim.tried_below(stages))
+
+
+def _everywhere(problem: Problem, stages: int | None, margins: tuple[int, int] = (1, 0)) -> Region:
+    values = {name: index(name) for name in problem.claim.indices}
+    return Region(stages, values, frozenset(values.values()), margins)
+
+
+def keeping_sums(problem: Problem, stages: int | None, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
+    first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget, work)
+    if not attempt.proved and first.margins != (1, 0) and sum(first.margins) <= _MAX_MARGIN:
+        attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget, work)
+    if not attempt.proved and (stronger := with_maximisers(problem)) is not problem:
+        attempt = _attempted(stronger, iter([_everywhere(stronger, stages)]), budget, work)
+    return attempt if attempt.proved else first
+
+
+def _attempted(
+    problem: Problem, regions: Iterator[Region], budget: Budget, work: int = ATTEMPT_WORK
+) -> Attempt:
+    attempt, budget = Attempt(), budget.part(work)
+    try:
+        for whole_region in regions:
+            waiting = [whole_region]
+            while waiting:
+                region = waiting.pop()
+                budget.spend(200)
+                try:
+                    case = _prove(problem, Statements(Normaliser(region, budget)), attempt)
+                except Split as split:
+                    parts = (region.given(side) for side in (split.constraint, split.constraint.negation()))
+                    waiting += [part for part in parts if not part.is_empty()]
+                    continue
+                finally:
+                    attempt.valid_from = max(attempt.valid_from, region.valid_from)
+                if case is None:
+                    return attempt
+                attempt.cases.append(case)
+    except (Unsupported, RecursionError) as error:
+        attempt.obstacle = str(error) if isinstance(error, Unsupported) else "the case analysis grew too deep"
+        return attempt
+    attempt.proved = True
+    return attempt
+
+
+def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case | None:
+    normaliser, region, scope = statements.normaliser, statements.region, statements.normaliser.scope
+    if statements.in_gap(problem.gaps, scope):
+        return Case(statements, "vacuous")
+    region.require(region.high - region.low + 1)
+    try:
+        assumed = both(statements.formula(a.node, scope) for a in problem.assumptions if not a.indices)
+        if assumed == FALSE:
+            return Case(statements, "vacuous")
+        claim = statements.formula(problem.claim.node, scope)
+    except Undefined:
+        return Case(statements, "vacuous")
+    if claim == TRUE:
+        return Case(statements, "identity")
+    for name in region.open_indices:  # is each free index one of the single ones, or in the middle?
+        for step in range(region.margins[0]):
+            region.settle(index(name) - step - 1)
+        for step in range(region.margins[1]):
+            region.settle(K - step - 2 - index(name))
+
+    failure = both([assumed, negated(claim)])
+    defined = both(has_sign(divisor, NONZERO) for divisor in normaliser.divisors)
+    goal = variables(failure)
+    general = [a for a in problem.assumptions if a.indices]
+    general += [] if region.written_out else sum_facts(problem)
+    general += function_facts(problem, normaliser.budget)
+    failure = both(
+        [
+            failure,
+            *(
+                fact
+                for statement in general
+                for fact in statements.instances(statement, goal, claim == FALSE)
+            ),
+        ]
+    )
+    failure = both([failure, *statements.meanings(variables(failure) | variables(defined))])
+    _note_leftovers(statements, goal, attempt)
+    if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
+        return None  # an identity that leaves a remainder
+    case = _by_signs(statements, both([failure, defined]), attempt, assumed != TRUE)
+    return case and replace(case, used_general_facts=any(statement.indices for statement in general))
+
+
+def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) -> None:
+    low, high = attempt.margins
+    for atom in map(statements.atoms.__getitem__, goal):
+        for entry in (entry for entry, _ in atom.factors) if isinstance(atom, Block) else [atom]:
+            if entry.name == COUNT:
+                attempt.depends_on_k = True
+                continue
+            for at in entry.indices:
+                low = max(low, at.constant + 1) if not at.terms else low
+                high = max(high, -at.constant) if at.terms == K.terms else high
+    attempt.margins = low, high
+
+
+def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_assumed: bool) -> Case | None:
+    normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
+    masses = Masses(normaliser, variables(failure))
+    size = atoms.number(Entry(COUNT, (K,)))
+    counters = {atoms.number(Entry(COUNT, (index(name),))) for name in region.open_indices}
+    start = region.valid_from
+    if is_assumed and _contradicts_itself(failure, masses, normaliser.budget):
+        return Case(statements, "coefficients")
+    for extra in [[], masses.spare_facts][: 1 + bool(masses.spare_facts)]:
+        known = both([failure, *masses.facts, *extra])
+        if counters & variables(known):
+            known = both([known, *(has_sign(normaliser.sums.count(c), NONNEGATIVE) for c in region.facts)])
+        known = with_factors(known, masses.unconstrained)
+        attempt.depends_on_k |= (has_size := size in variables(known))
+        for head_start in _HEAD_STARTS if has_size else (0,):
+            shifted = _above(known, size, start + head_start - 1, normaliser.budget)
+            solver = Solver(normaliser.budget.part(_SOLVER_WORK))
+            solution = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
+            if solution is None:
+                region.valid_from = start + head_start
+                return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
+    if counters & variables(
+        failure
+    ):  # the solver takes indices for real numbers, so tell it where two are apart
+        for first, second in permutations(map(index, region.open_indices), 2):
+            region.settle(first - second - 1)
+    if region.written_out and solution is not None:
+        solution = masses.restored(solution)
+        entries = ((atoms[atom], solution[atom]) for atom in variables(failure))
+        attempt.guess = {
+            (entry.name, tuple(at.constant for at in entry.indices)): value
+            for entry, value in entries
+            if isinstance(entry, Entry)
+        }
+    return None
+
+
+def _contradicts_itself(failure: Formula, masses: Masses, budget: Budget) -> bool:
+    """A quick look before the change of variables, which can make large polynomials far larger."""
+    try:
+        return (
+            Solver(budget.part(_GLANCE_WORK)).solve(System(frozenset(masses.positive), {}), failure) is None
+        )
+    except Unsupported:
+        return False
+
+
+def _above(formula: Formula, name: int, bound: int, budget: Budget) -> Formula:
+    """`formula` with a variable standing for its own excess over `bound`."""
+    return with_factors(formula, lambda p: p.substitute(name, variable(name) + number(bound), ONE, budget))

@@ -1,0 +1,84 @@
+"""What the solver asks of SymPy: factors, and a point on either side of each real root."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+from sympy import QQ, ZZ, Poly, Symbol
+from sympy.polys.rings import ring
+
+from nbsym.proof.normal_forms.polynomial import Number, Polynomial, Ratio, bit_size, product
+
+# SymPy cannot be interrupted, so it only gets polynomials on which it is quick.
+_MAX_VARIABLES, _MAX_TERMS, _MAX_DEGREE, _MAX_BITS = 12, 80, 16, 200
+
+
+def is_small(polynomial: Polynomial) -> bool:
+    degrees = polynomial.degrees
+    return (
+        len(degrees) <= _MAX_VARIABLES
+        and len(polynomial) <= _MAX_TERMS
+        and sum(degrees.values()) <= _MAX_DEGREE
+        and all(bit_size(c) <= _MAX_BITS for c in polynomial.terms.values())
+    )
+
+
+@lru_cache(maxsize=4096)
+def factored(primitive: Polynomial) -> Ratio:
+    linear = (name for name, degree in primitive.degrees.items() if degree == 1)
+    if not is_small(primitive) or any(min(map(len, primitive.coefficients(name))) <= 1 for name in linear):
+        return Ratio(1, {primitive: 1})
+    names = sorted(primitive.degrees)
+    polynomials = ring([f"x{n}" for n in range(len(names))], ZZ)[0]
+    dense = {tuple(dict(m).get(name, 0) for name in names): c for m, c in primitive.terms.items()}
+    scale, factors = polynomials.from_dict(dense).factor_list()
+    parts = [Ratio(int(scale))]
+    for factor, power in factors:
+        terms = ((tuple(p for p in zip(names, m, strict=True) if p[1]), int(c)) for m, c in factor.items())
+        parts.append(Ratio.of(Polynomial(terms)) ** power)
+    return product(parts)
+
+
+def sample_points(polynomials: Iterable[list[Number]]) -> tuple[list[Fraction], bool]:
+    """Points between and beyond the real roots, then the rational roots; and whether no root is irrational.
+
+    Each polynomial is given by its coefficients, from the constant up.
+    """
+    rational: set[Fraction] = set()
+    others = set()
+    for coefficients in polynomials:
+        if not any(coefficients[1:]):
+            continue
+        if not any(coefficients[2:]):
+            rational.add(-Fraction(coefficients[0]) / coefficients[1])
+            continue
+        as_poly = Poly([QQ(c.numerator, c.denominator) for c in coefficients[::-1]], Symbol("x"), domain=QQ)
+        for factor, _ in as_poly.factor_list()[1]:
+            if factor.degree() == 1:
+                rational.add(-_fraction(factor.monic().TC()))
+            else:
+                others.add(factor.monic())
+    width = QQ(1, 4)
+    while True:
+        around = [(_fraction(a), _fraction(b)) for f in others for (a, b), _ in f.intervals(eps=width)]
+        roots = sorted([*around, *((root, root) for root in rational)])
+        if all(left[1] < right[0] for left, right in pairwise(roots)):
+            break
+        width *= width
+    if not roots:
+        return [Fraction(1)], True
+    inner = [_simple_between(left[1], right[0]) for left, right in pairwise(roots)]
+    beyond = [Fraction(roots[-1][1] // 1 + 1), Fraction(-(-roots[0][0] // 1) - 1)]
+    return [*inner, *beyond, *sorted(rational)], not around
+
+
+def _fraction(number: object) -> Fraction:
+    return Fraction(str(number))
+
+
+def _simple_between(low: Fraction, high: Fraction) -> Fraction:
+    middle, limit = (low + high) / 2, 1
+    while not low < (simple := middle.limit_denominator(limit)) < high:
+        limit *= max(2, limit // 16)
+    return simple
