@@ -21,11 +21,13 @@ from nbsym.proof.claims.terms import NULL, Comparison, Domain, Node, Variable, w
 from nbsym.proof.counterexamples.enclosures import ends
 from nbsym.proof.counterexamples.evaluation import Evaluator
 from nbsym.proof.counterexamples.points import Point, round_points
+from nbsym.proof.counterexamples.witnesses import search
 from nbsym.proof.limits import Budget, Undefined, Unsupported
-from nbsym.proof.methods import at_each_k
+from nbsym.proof.methods import FEW_STAGES, at_each_k
 from nbsym.proof.normal_forms.polynomial import Number
 
-_SIZES_PAST_REACH, _LARGEST_REACH, _PROVING_WORK = 4, 12, 100_000
+_SIZES_PAST_REACH, _LARGEST_REACH = 4, 12
+_TRIAL_POINTS, _PROVING_WORK = 16, 100_000
 _Place = tuple[Number, ...]
 _Zeros = Mapping[tuple[int, ...], set[_Place]]  # for each size with values of the free indices
 
@@ -150,6 +152,12 @@ class _Linear:
             *map(existing.claiming, self._only_as_equality()),
             each.claiming(self._at_vertices(face, sign), axes),
         ]
+        small = sizes[0] if sizes else 2
+        trials = (
+            search(claim, small, round_points(small, range(_TRIAL_POINTS)), self.budget) for claim in claims
+        )
+        if small <= FEW_STAGES and any(trials):
+            return False  # far quicker than a proof that fails
         return all(at_each_k(claim, sizes, self.budget, _PROVING_WORK) for claim in claims)
 
     def _only_as_equality(self) -> Iterator[Node]:
