@@ -9,10 +9,10 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.columns import is_categorical
-from nbsym.data.setting import Setting
 from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
+from nbsym.rules.objective import Objective
 from nbsym.rules.rule import rates
 from nbsym.rules.score import Score
 
@@ -166,15 +166,9 @@ def _score(
     cells = results.astype(np.intp) * cohort.k + cohort.codes
     tau = rates(np.bincount(cells, cohort.weights, setting.utility.size).reshape(-1, cohort.k))
     value = float(setting.stacked(tau, setting.asked[:1])[0])
-    return -value if (_falls_as_tests_improve(setting) if greater is None else not greater) else value
-
-
-def _falls_as_tests_improve(setting: Setting) -> bool:
-    results, stages = setting.utility.shape
-    right = np.eye(results)[:, np.linspace(0, results - 1, stages).round().astype(int)]
-    poor, good = (share * right + (1 - share) / results for share in (0.5, 0.9))
-    before, after = setting.stacked(np.stack([poor, good]), setting.asked[:1])[0]
-    return bool(after < before - 1e-12)
+    if greater is None:
+        greater = not Objective(setting.formula(setting.asked[0]), setting).minimised
+    return value if greater else -value
 
 
 def _order_in(y: Any) -> list[Any] | None:

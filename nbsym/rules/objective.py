@@ -48,17 +48,16 @@ class Objective:
 
     @cached_property
     def _range(self) -> float:
-        """The value of a nearly perfect test, less that of one that guesses."""
+        """The value of a nearly perfect test, less that of a poor one. Guessing will not do: it may be infinite."""
         results, stages = self.setting.utility.shape
         best = np.arange(stages) if self.setting.staged else self.setting.utility.argmax(axis=0)
-        guessing = np.full((results, stages), 1 / results)
-        tables = np.stack([guessing, 0.9 * np.eye(results)[best].T + 0.1 * guessing])
+        tables = np.stack([right * np.eye(results)[best].T + (1 - right) / results for right in (0.1, 0.9)])
         gain = float(np.diff(self.setting.stacked(tables, [self.formula])[0])[0])
         return gain if 1e-12 < abs(gain) < np.inf else 1.0
 
     @property
     def minimised(self) -> bool:
-        """A quantity on which a good test scores less than guessing is a loss."""
+        """A quantity on which a good test scores less than a poor one is a loss."""
         return self._range < 0 and self.formula != Symbol("expected_utility")
 
     @cached_property

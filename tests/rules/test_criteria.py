@@ -244,3 +244,12 @@ def test_a_target_met_in_training_is_often_missed_in_held_out_subjects():
 def test_bad_aims_are_refused(options, message):
     with pytest.raises(nbsym.InputError, match=message):
         nbsym.cutpoints(*sample(0, 3, 6), **options)
+
+
+def test_a_loss_that_is_infinite_for_a_guess_is_minimised():
+    rng = np.random.default_rng(0)
+    stages = np.arange(200) % 2
+    values = rng.normal(2 * stages)
+    found = nbsym.cutpoints(values, stages, criterion="1/youden**2", direction="higher")
+    youden = [np.mean(values[1::2] > cut) - np.mean(values[::2] > cut) for cut in values]
+    assert found.tau.trace() - 1 == pytest.approx(max(youden))
