@@ -7,6 +7,7 @@ from itertools import islice, product
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
+from nbsym.proof.boundary.forced_zeros import reach_of
 from nbsym.proof.boundary.placing import on_its_boundary, with_margin
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.problem import Problem, Statement
@@ -15,6 +16,7 @@ from nbsym.proof.counterexamples.points import even_point, round_points
 from nbsym.proof.counterexamples.witnesses import search
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
+from nbsym.proof.signs.certificates import keeping_sums
 
 _MAX_ALTERNATIVES, _CHECKING_WORK = 16, 100_000
 _SMALL_SIZES, _LARGE_SIZES = 4, (5, 6, 8, 12, 25, 60, MAX_STAGES)
@@ -136,14 +138,23 @@ def _possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_
 def _fails_narrowly(problem: Problem, wider: Problem, budget: Budget) -> bool:
     """Whether the assumptions are shown to fail at some size at which the `wider` ones are not."""
     general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
-    changes = general.depends_on_k or problem.boundary != problem.placed
-    last = max(_SMALL_SIZES, general.valid_from, _LARGE_SIZES[3] * changes)
+    last = max(_SMALL_SIZES, general.valid_from)
+    if general.depends_on_k or problem.boundary != problem.placed or not _may_hold(problem, 2, budget):
+        last = max(
+            last, _LARGE_SIZES[3], *(reach_of(each.node) + _SMALL_SIZES for each in problem.assumptions)
+        )
     if general.proved:
         general = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
         if not general.proved:
             return True
+
+    def fails(premises: Problem, size: int) -> bool:
+        if size <= _LARGE_SIZES[3]:
+            return not _may_hold(premises, size, budget)
+        return keeping_sums(_absurd(premises), size, budget, _CHECKING_WORK).proved
+
     sizes = range(2, min(max(last, general.valid_from), MAX_STAGES + 1))
-    return any(not _may_hold(problem, size, budget) and _may_hold(wider, size, budget) for size in sizes)
+    return any(fails(problem, size) and not fails(wider, size) for size in sizes)
 
 
 def _absurd(problem: Problem) -> Problem:

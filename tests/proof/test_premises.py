@@ -117,6 +117,8 @@ def test_a_boundary_that_is_not_found_proves_nothing(claim):
         "Implies(And(tau[0,0] >= 1/2, tau[1,0] >= 1/2), k == 2)",
         "Implies(tau[0,0]**2 + 3 == k, k == 2)",  # at k = 3 and k = 4, on the boundary
         "Implies(tau[0,0] + 19 == k, ppv == 7)",
+        "Implies(tau[0,0] <= (k - 15)**2, k != 15)",
+        "Implies(tau[0,0] <= (k - 150)**2, k != 150)",
     ],
 )
 def test_a_pattern_of_zeros_that_changes_with_k_is_not_taken_on_trust(claim):

@@ -51,7 +51,7 @@ class Forced:
 def forced_by(equation: Equation, problem: Problem, pinned: int | None, budget: Budget) -> Forced | None:
     """None if it sets no entry to 0, leaves a choice between arrays of the same rank, or defeats the proof."""
     difference = terms.Plus((equation.comparison.left, terms.minus(equation.comparison.right)))
-    reach = _reach(equation.statement.node)
+    reach = reach_of(equation.statement.node)
     if not probabilities(difference) or (reach > _LARGEST_REACH and not pinned):
         return None
     small = range(2, min(reach, _LARGEST_REACH) + _SIZES_PAST_REACH + 1)
@@ -175,7 +175,7 @@ class _Linear:
         return terms.AnyOf((differs, terms.AllOf((terms.Negation((is_zero,)), agrees))))
 
 
-def _reach(premise: Node) -> int:
+def reach_of(premise: Node) -> int:
     """The size up to which the numbers in a premise may change the entries that it sets to 0."""
     nodes = [node for node, _ in walk(premise)]
     numbers = {
