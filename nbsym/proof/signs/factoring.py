@@ -8,7 +8,7 @@ from itertools import pairwise
 from sympy import QQ, ZZ, Poly, Symbol
 from sympy.polys.rings import ring
 
-from nbsym.proof.normal_forms.polynomial import Number, Polynomial, Ratio, bit_size, product
+from nbsym.proof.normal_forms.polynomial import Monomial, Number, Polynomial, Ratio, bit_size, product
 
 # SymPy cannot be interrupted, so it only gets polynomials on which it is quick.
 _MAX_VARIABLES, _MAX_TERMS, _MAX_DEGREE, _MAX_BITS = 12, 80, 16, 200
@@ -24,14 +24,19 @@ def is_small(polynomial: Polynomial) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
 def factored(primitive: Polynomial) -> Ratio:
     linear = (name for name, degree in primitive.degrees.items() if degree == 1)
     if not is_small(primitive) or any(min(map(len, primitive.coefficients(name))) <= 1 for name in linear):
         return Ratio(1, {primitive: 1})
-    names = sorted(primitive.degrees)
+    # Equal polynomials may order their terms differently, and that steers the solver to its counterexample.
+    return _factors(tuple(primitive.terms.items()))
+
+
+@lru_cache(maxsize=4096)
+def _factors(in_order: tuple[tuple[Monomial, Number], ...]) -> Ratio:
+    names = sorted({name for monomial, _ in in_order for name, _ in monomial})
     polynomials = ring([f"x{n}" for n in range(len(names))], ZZ)[0]
-    dense = {tuple(dict(m).get(name, 0) for name in names): c for m, c in primitive.terms.items()}
+    dense = {tuple(dict(m).get(name, 0) for name in names): c for m, c in in_order}
     scale, factors = polynomials.from_dict(dense).factor_list()
     parts = [Ratio(int(scale))]
     for factor, power in factors:
