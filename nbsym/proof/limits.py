@@ -22,9 +22,10 @@ class Undefined(Exception):
 
 
 class Clock:
-    """The time that is left for one claim, and the work done on it so far."""
+    """The time and the work that one claim may take, and the work done on it so far."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, work: float = float("inf")) -> None:
+        self.work = work
         self.seconds, self.deadline, self.spent = seconds, monotonic() + seconds, 0
 
 
@@ -46,5 +47,7 @@ class Budget:
         if self.work < 0:
             raise Unsupported("the algebra grew past the size limit")
         self.clock.spent += work
+        if self.clock.spent > self.clock.work:
+            raise OutOfTime("the algebra grew past the size limit")
         if monotonic() > self.clock.deadline:
             raise OutOfTime(f"the time limit of {self.clock.seconds:g} s was reached")

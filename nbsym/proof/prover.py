@@ -34,6 +34,7 @@ def decide(
     k: int | None = None,
     unknown_symbols: Literal["free", "undefined"] = "free",
     time_limit: float = TIME_LIMIT,
+    work_limit: float = float("inf"),
     searching: bool = True,
 ) -> Verdict:
     """Prove or refute `claim` at every size at which its indices exist, or at the size `k`.
@@ -61,7 +62,7 @@ def decide(
         free_indices=tuple(name for name in problem.claim.indices if name not in sizes),
         first_indices={name: first for name, first in problem.firsts if first},
     )
-    verdict = _decided(verdict, problem, Budget(Clock(time_limit)), searching)
+    verdict = _decided(verdict, problem, Budget(Clock(time_limit, work_limit)), searching)
     verdict = replace(
         verdict,
         conditions=tuple(_in_names(each, definitions) for each in verdict.conditions),

@@ -20,8 +20,9 @@ from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 
-TIME_LIMIT = 3.0  # seconds for a link
-SIDE_TIME_LIMIT = 1.0  # for each further attempt: with another premise, or after an edit
+# In the prover's units of work, so that a verdict does not depend on the machine's speed or load.
+LINK_WORK = 200_000
+SIDE_WORK = 40_000  # for each further attempt: with another premise, or after an edit
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Attempt:
     premises: Sequence[Premise] = ()
     supposed: Mapping[Basic, Premise] = field(default_factory=dict)  # each claim is subject == replacement
     roles: Mapping[Basic, Basic] = field(default_factory=dict)
-    time_limit: float = TIME_LIMIT
+    work_limit: int = LINK_WORK
 
     @cached_property
     def lowering(self) -> Lowering:
@@ -51,7 +52,7 @@ class Attempt:
         try:
             claim, *premises = _on_the_boundary(self.lowering)
             model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
-            return decide(claim, model, k=self.pinned if model.size else None, time_limit=self.time_limit)
+            return decide(claim, model, k=self.pinned if model.size else None, work_limit=self.work_limit)
         except (Unsupported, InputError) as error:
             return error
 
@@ -77,6 +78,13 @@ class Attempt:
     @property
     def is_proved(self) -> bool:
         return self.status == "proved"
+
+    def fails_at(self, point: Mapping[Basic, Basic]) -> bool:
+        """Whether it is an equation that these values break, which is far quicker to see than a verdict."""
+        if not self.can_be_written or not (claim := self.lowering.lowered[0]).is_Equality:
+            return False
+        left, right = (_value_at(side, point) for side in claim.args)
+        return left is not None and right is not None and left != right
 
     def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
         origin = Used("hypothesis", "", "", 0)
@@ -137,6 +145,16 @@ class Attempt:
         known = (self.knowledge.vocabulary.names | arrays) - self.lowering.model.size_names
         names = (name_of(part) for part in made.parts_of(tree) if made.is_lone(part))
         return any(name in known or name.startswith("cell_") for name in names)
+
+
+def _value_at(tree: Basic, point: Mapping[Basic, Basic]) -> Basic | None:
+    """None unless the tree is rational arithmetic on the point's values."""
+    if (value := point.get(tree, tree)).is_Rational:
+        return value
+    if not (tree.is_Add or tree.is_Mul or (tree.is_Pow and tree.exp.is_Integer)):
+        return None
+    parts = [_value_at(part, point) for part in tree.args]
+    return None if any(part is None for part in parts) or not (value := tree.func(*parts)).is_Rational else value
 
 
 def _on_the_boundary(lowering: Lowering) -> list[Basic]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, permutations
-from time import process_time
 
 from sympy import Basic, Symbol
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.attempts import SIDE_TIME_LIMIT, Attempt
+from nbsym.manuscripts.deciding.attempts import SIDE_WORK, Attempt
 from nbsym.manuscripts.deciding.doubts import QUALIFIED, Doubts
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SLIPS, Edits
 from nbsym.manuscripts.deciding.events import saving_structure
@@ -26,6 +25,7 @@ from nbsym.notation.tex.tokens import Tokens, spelt
 from nbsym.notation.text import to_text
 
 _MOST_EDITS = 40  # of each kind
+_MOST_TRIED = 40  # of those, by the prover
 _SHORT = 4  # symbols
 _LONGEST_EDITED = 600  # tokens
 
@@ -161,7 +161,7 @@ class Claim:
     @cached_property
     def _as_step(self) -> Attempt:
         premises = (*self.plain.premises, *self._earlier)
-        return replace(self.plain, premises=premises, time_limit=SIDE_TIME_LIMIT)
+        return replace(self.plain, premises=premises, work_limit=SIDE_WORK)
 
     @cached_property
     def _tied(self) -> Attempt:
@@ -171,7 +171,7 @@ class Claim:
         """With what else the document offers, a little at a time, so that a proof names only what it needs."""
         if not self.plain.can_be_written:
             return
-        plain = replace(self.plain, time_limit=SIDE_TIME_LIMIT)
+        plain = replace(self.plain, work_limit=SIDE_WORK)
         if not plain.roles:
             yield from (replace(plain, roles=roles) for roles in self._assignments())
         yield from (replace(plain, premises=(*plain.premises, each)) for each in reversed(self._earlier))
@@ -233,26 +233,32 @@ class Claim:
         written, reader = self.written, self.knowledge.reader
         if written is None or len(written.left) + len(written.right) > _LONGEST_EDITED:
             return ""
-        size = None if self._decisive.verdict is None else self._decisive.verdict.k
+        decisive, verdict = self._decisive, self._decisive.verdict
+        size, point = (verdict.k, dict(verdict.witness_entries)) if verdict is not None else (None, {})
         nearby = [*written.right, written.right[0]._replace(text=" "), *written.left]
         rights = (replace(written, right=side) for side in edits(written.right, nearby))
         is_subject = made.is_lone(self.tree.lhs) or isinstance(self.tree.lhs, made.Probability)
         lefts = (replace(written, left=side) for side in edits(() if is_subject else written.left, nearby))
-        deadline = process_time() + SIDE_TIME_LIMIT
+        tried = 0
         for edited in chain(islice(rights, _MOST_EDITS), islice(lefts, _MOST_EDITS)):
-            if process_time() > deadline:
-                break
             try:
                 left = self.tree.lhs if edited.left is written.left else reader.value(edited.left)
                 right = self.tree.rhs if edited.right is written.right else reader.value(edited.right)
                 tree = nodes.compare([left, right], [self.tree.rel_op])
             except InputError:
                 continue
-            attempt = replace(self._decisive, claim=tree, time_limit=SIDE_TIME_LIMIT)
+            attempt = replace(decisive, claim=tree, work_limit=SIDE_WORK)
             # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
             at_size = replace(attempt, pinned=size) if size and not attempt.pinned else attempt
-            if left != right and at_size.is_proved and attempt.is_proved:
+            if left == right or not at_size.can_be_written:
+                continue
+            if at_size.lowering.lowered[1:] == decisive.lowering.lowered[1:] and at_size.fails_at(point):
+                continue
+            if at_size.is_proved and attempt.is_proved:
                 return str(edited)
+            tried += _MOST_TRIED // 2 if at_size.status == "undecided" else 1
+            if tried >= _MOST_TRIED:
+                break
         return ""
 
 

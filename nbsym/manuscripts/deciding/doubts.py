@@ -26,7 +26,7 @@ from sympy.core.function import AppliedUndef
 from sympy.polys.polyerrors import BasePolynomialError
 
 from nbsym.algebra.model import name_of
-from nbsym.manuscripts.deciding.attempts import SIDE_TIME_LIMIT, Attempt
+from nbsym.manuscripts.deciding.attempts import SIDE_WORK, Attempt
 from nbsym.manuscripts.deciding.conventions import conventions
 from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS
 from nbsym.manuscripts.deciding.events import saving_structure
@@ -284,7 +284,7 @@ class Doubts:
                     replace(remark, claim=each)
                 )
                 attempt = replace(self.attempt, pinned=scope.pinned or size, premises=scope.hypotheses)
-                if replace(attempt, time_limit=SIDE_TIME_LIMIT).is_proved:
+                if replace(attempt, work_limit=SIDE_WORK).is_proved:
                     yield f"It is not always true, but holds given line {remark.origin.line}: {remark.origin.text}"
 
     def _not_evident(self) -> Iterator[str]:
