@@ -25,6 +25,8 @@ from nbsym.proof.limits import Unsupported
 
 _SET = re.compile(r"\\\{.*(\||\\mid|:|,).*\\\}")
 _WORDED = re.compile(r"^[^+-]*\\(text|mbox)\w*\{ ?[A-Za-z:]+ [A-Za-z ]+\}[^+-]*$")
+_TERM = re.compile(r"-?\\?\w+(?:_\{[^{}]*\})?")
+_LIMIT = re.compile(r"\\?lim_(?!.*P.{0,2}\()")  # with no probability in it
 NOT_CLAIMS = (r"\sim", r"\to", r"\in", r"\subset")
 
 
@@ -54,6 +56,8 @@ class Chain:
         self.last = sides[-1]
         if not relations or any(mark.text in NOT_CLAIMS for mark in relations):
             return [self._without_claim(sides, [mark.text for mark in relations])]
+        if _is_ordering(sides, relations):
+            return [Link("condition", reason="It puts symbols in order.")]
         trees = [self._read(side) for side in sides]
         if not self.length and isinstance(trees[0], Basic):
             self.head = trees[0]
@@ -78,6 +82,8 @@ class Chain:
         return links
 
     def _read(self, side: Tokens) -> Basic | InputError:
+        if content(side)[-1:] == [","]:  # some authors end every row with a comma
+            side = side[: max(place for place, token in enumerate(side) if token.text == ",")]
         try:
             return self.knowledge.reader.value(side)
         except InputError as error:
@@ -136,6 +142,13 @@ class Chain:
         if may_define and (link := defining.opaque(left, is_declared=written.relation == DEFINES)):
             return link
         texts = [spelt(written.left), spelt(written.right)]
+        if (
+            may_define
+            and isinstance(left, made.Probability)
+            and _LIMIT.match(texts[1])
+            and not self.scope.follows
+        ):
+            return Link("definition", reason="It ties a probability to a limit, which is not used.")
         if written.relation == "=" and any(_SET.fullmatch(text) for text in texts):
             return Link("no_claim", reason="It is about sets.")
         if (
@@ -261,6 +274,12 @@ class Chain:
             else:
                 links.append(Claim(made.equation(one, other), self.scope, self.knowledge).link())
         return min(links, key=lambda link: WORST_FIRST.index(link.status))
+
+
+def _is_ordering(sides: list[Tokens], relations: Tokens) -> bool:
+    """As in 0 = c_0 < c_1 < ... < c_k = infinity."""
+    texts, marks = ["".join(content(side)) for side in sides], {mark.text for mark in relations}
+    return r"\dots" in texts and bool(marks & {"<", r"\le"}) and all(map(_TERM.fullmatch, texts))
 
 
 def _is_renamed(old: Basic, new: Basic) -> bool:

@@ -104,6 +104,7 @@ class Knowledge:
     remarks: deque[Premise] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))  # these only soften
     standing: list[Premise] = field(default_factory=list)
     seen: set[Basic] = field(default_factory=set)  # the symbols of the formulas so far
+    titles: set[str] = field(default_factory=set)  # left sides that were defined without being read
     matrices: set[str] = field(default_factory=set)  # the symbols that the words call so
     given_in_passage: set[Basic] = field(default_factory=set)  # values since the last display
     sentence: int = 0
@@ -133,17 +134,23 @@ class Knowledge:
 
     def define(self, subject: Basic, value: Basic | None, scope: Scope, *, is_firm: bool = True) -> None:
         places = indices_of(subject) if made.is_lone(subject) else ()
+        # In n(P) = n(TP) + n(FP), P is one case among others and does not stand for any.
+        is_repeated = value is not None and any(part.func == subject.func for part in made.parts_of(value))
+        # Nor does x in f(x) = x_1 + x_2, as nothing could be put in its place.
+        entries = () if value is None else made.parts_of(value)
+        vectors = {name_of(part).rstrip("_") for part in entries if isinstance(part, Indexed)}
         parameters = tuple(
             place
             for place in places
             if made.is_lone(place)
             and place not in self.vocabulary
+            and not (isinstance(place, Symbol) and place.name.rstrip("_") in vectors)
             and not (isinstance(place, Symbol) and self.is_size(place))
             and (
                 value is None
                 or value.has(place)
                 or str(place) in ("i", "j")
-                or (not isinstance(subject, Indexed) and _is_variable(place))
+                or (not isinstance(subject, Indexed) and _is_variable(place) and not is_repeated)
             )
         )
         origin = scope.origin._replace(kind="definition")

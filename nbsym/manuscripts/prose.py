@@ -97,7 +97,10 @@ class Said:
 
     def withdraw(self) -> None:
         """Its hypotheses may no longer hold, so they can soften a refutation but prove nothing."""
-        self.caveats, self.hypotheses = [*self.caveats, *(each.origin.text for each in self.hypotheses)], []
+        texts = (
+            each.origin.text if each.claim.is_Equality else Hint(each.origin.text) for each in self.hypotheses
+        )
+        self.caveats, self.hypotheses = [*self.caveats, *texts], []
 
     def after(self, gap: str) -> None:
         """Words such as "but" and "in general" end the hypotheses before them."""
@@ -142,6 +145,9 @@ class ProseReader:
             and role not in ("supposed", "reversed")
         ):
             said.equivalent = sentence.formulas[-1].tokens
+        if structure := words.OF_A_STRUCTURE.search(sentence.words):
+            said.caveats.append(FaintHint(sentence.words[structure.start() :].replace(FORMULA, "...")))
+            gaps = words.OF_A_STRUCTURE.sub("", sentence.words).split(FORMULA)
         said.caveats += [
             found for place, gap in enumerate(gaps) for found in _qualifiers(gap, is_read=place in understood)
         ]
@@ -317,4 +323,6 @@ def _qualifiers(gap: str, *, is_read: bool) -> Iterator[str]:
             if is_of_a_noun or words.OF_A_RESULT.fullmatch(phrase):
                 yield FaintHint(phrase)
             else:
-                yield Hint(phrase) if pattern is words.SPECIAL_CASE else phrase
+                yield (
+                    Hint(phrase) if pattern is words.SPECIAL_CASE or words.OF_A_STEP.match(phrase) else phrase
+                )

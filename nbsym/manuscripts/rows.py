@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from nbsym.notation.tex import words
 from nbsym.notation.tex.clauses import clauses
 from nbsym.notation.tex.rows import PUNCTUATION, content, equations, is_label, without_layout
 from nbsym.notation.tex.tidying import ALL_RELATIONS, GAP, LAYOUT_EDGES, ROW
-from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, solid, split
+from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, solid, spelt, split
 
 _BY_ROW = ("align", "flalign", "alignat", "xalignat", "xxalignat", "gather", "eqnarray", "IEEEeqnarray")
 _CASES = ("cases", "dcases", "rcases")
@@ -84,4 +85,6 @@ def _opens_with_an_equation(row: Tokens) -> bool:
     """False for a value and its condition, the other use of cases."""
     sides, relations = split(solid(row), ALL_RELATIONS)
     left = " ".join(token.text for token in sides[0]).strip("& ").split()
-    return bool(relations) and not {"&", ",", GAP} & set(left) and len(clauses(sides[0])) <= 1
+    said = re.findall(r"\\(?:text\w*|mbox)\{ ?(\w+) ?\}", spelt(sides[0]))
+    is_parted = {"&", ",", GAP} & set(left) or any(map(words.CASE_OPENER.fullmatch, said))
+    return bool(relations) and not is_parted and len(clauses(sides[0])) <= 1

@@ -1,6 +1,7 @@
 """Comparing two numbers, of which a printed result may be rounded."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sympy import Basic, Expr, Rational, S, log
@@ -18,6 +19,7 @@ _PRINTED = re.compile(r"[+-]?(\d*)(?:\.(\d+))?(\\%)?(?:\\cdot10\^([+-]?\d+))?(\\
 _DECIMAL = re.compile(r"(\d*\.(\d+))(\\%)?")
 _DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _ODDS = re.compile(r"\([\d.]+/[\d.]+\)")  # as a:b is spelt once tidied
+_MOST_MISTYPED = 12  # decimals that are tried
 _ROUGHLY = Rational(1, 10)  # how far "about 1000" may be off before it is refuted
 
 
@@ -112,6 +114,8 @@ def compared(
         return "undecided", "It holds if the result is rounded up, as a sample size is."
     if 0 < left.value - right.value < 2 * allowed and right.value >= (0 if is_approximate else 20 * allowed):
         return "undecided", "Its last digit is cut off, not rounded."
+    if not halves and (_is_mistyped(left, right) or _is_mistyped(right, left)):
+        return "refuted", ""
     if gap <= allowed + _spread(left, rounded, is_result=False) + _spread(right, rounded, is_result=True):
         return "undecided", "The sides differ, but by no more than the rounding of their operands explains."
     if (
@@ -139,6 +143,19 @@ def compared(
         if abs(_settled(value_of(rebased) - right.value)) <= allowed:
             return "undecided", rf"It holds for logarithms to base {base}. Write \log_{{{base}}}."
     return "refuted", ""
+
+
+def _is_mistyped(side: Side, other: Side) -> bool:
+    """Whether exchanging two neighbouring digits makes the sides exactly equal, which rounding would not."""
+    for typed, places, _ in _DECIMAL.findall("".join(content(side.tokens)))[:_MOST_MISTYPED]:
+        for at in range(len(typed) - len(places), len(typed) - 1) if 3 <= len(places) <= 8 else ():
+            meant = {
+                nodes.number(typed): nodes.number(typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :])
+            }
+            with suppress(InputError):
+                if value_of(made.rewritten(side.tree, meant.get)) == other.value:
+                    return True
+    return False
 
 
 def _holds_in_thousands(left: Side, right: Side, allowed: Rational) -> bool:

@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 from nbsym.algebra.model import name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
+from nbsym.manuscripts.deciding.points import Point
 from nbsym.manuscripts.knowledge import Knowledge, Premise
 from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.reading import constructs as made
@@ -22,7 +23,7 @@ from nbsym.proof.verdict import Verdict
 
 # In the prover's units of work, so that a verdict does not depend on the machine's speed or load.
 LINK_WORK = 200_000
-SIDE_WORK = 40_000  # for each further attempt: with another premise, or after an edit
+SIDE_WORK = 30_000  # for each further attempt: with another premise, or after an edit
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,16 @@ class Attempt:
     def is_proved(self) -> bool:
         return self.status == "proved"
 
-    def fails_at(self, point: Mapping[Basic, Basic]) -> bool:
-        """Whether it is an equation that these values break, which is far quicker to see than a verdict."""
-        if not self.can_be_written or not (claim := self.lowering.lowered[0]).is_Equality:
-            return False
-        left, right = (_value_at(side, point) for side in claim.args)
-        return left is not None and right is not None and left != right
+    def fails_at(self, refuted: Verdict) -> bool:
+        """Whether another claim's counterexample is one to this claim too."""
+        claim, *premises = self.lowering.lowered
+        cells = (cell for table in self.lowering.tables.finite.values() for cell in table.weights)
+        values = {cell: S(place * place + 2) for place, cell in enumerate(cells)}  # for a larger table
+        if refuted.k:
+            values |= {Symbol(name): S(refuted.k) for name in refuted.model.size_names}
+        values |= dict(refuted.witness_entries)
+        point = Point(values, is_staged=self.knowledge.vocabulary.is_staged)
+        return point.satisfies(claim) is False and all(map(point.satisfies, premises))
 
     def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
         origin = Used("hypothesis", "", "", 0)
@@ -145,16 +150,6 @@ class Attempt:
         known = (self.knowledge.vocabulary.names | arrays) - self.lowering.model.size_names
         names = (name_of(part) for part in made.parts_of(tree) if made.is_lone(part))
         return any(name in known or name.startswith("cell_") for name in names)
-
-
-def _value_at(tree: Basic, point: Mapping[Basic, Basic]) -> Basic | None:
-    """None unless the tree is rational arithmetic on the point's values."""
-    if (value := point.get(tree, tree)).is_Rational:
-        return value
-    if not (tree.is_Add or tree.is_Mul or (tree.is_Pow and tree.exp.is_Integer)):
-        return None
-    parts = [_value_at(part, point) for part in tree.args]
-    return None if any(part is None for part in parts) or not (value := tree.func(*parts)).is_Rational else value
 
 
 def _on_the_boundary(lowering: Lowering) -> list[Basic]:

@@ -10,7 +10,7 @@ from sympy import Basic, Symbol
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.attempts import SIDE_WORK, Attempt
 from nbsym.manuscripts.deciding.doubts import QUALIFIED, Doubts
-from nbsym.manuscripts.deciding.edits import ANY_EDIT, SLIPS, Edits
+from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS, SLIPS, Edits, events_negated, signs_flipped
 from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.deciding.evidence import counterexample, exhaustive, holds_when
 from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
@@ -26,6 +26,8 @@ from nbsym.notation.text import to_text
 
 _MOST_EDITS = 40  # of each kind
 _MOST_TRIED = 40  # of those, by the prover
+_PARTS_A_TRY = 100  # a large link counts as several
+_MANY_EVENTS = 5
 _SHORT = 4  # symbols
 _LONGEST_EDITED = 600  # tokens
 
@@ -212,7 +214,8 @@ class Claim:
             and (self.scope.follows or self.scope.is_implied)
             and not self._as_step.is_impossible
         ):
-            return self._as_step
+            is_beside = self._as_step.status == "undecided" and self._first_proved(signs_flipped, plain)
+            return plain if is_beside else self._as_step  # a wrong sign needs no earlier line to show it
         if self._uses(self._tied) and plain.own_symbols(plain.lowering.lowered[0]):
             tied = self._tied
             if not tied.has_known(tied.lowering.lowered[0]):
@@ -220,26 +223,30 @@ class Claim:
         return plain
 
     def _is_slip(self, kinds: tuple[Edits, ...] = SLIPS) -> bool:
-        is_short = sum(map(made.is_lone, made.parts_of(self.tree))) <= _SHORT and not self.restates
+        parts = list(made.parts_of(self.tree))
+        events = sum(isinstance(part, made.Probability) for part in parts)
+        is_short = sum(map(made.is_lone, parts)) <= _SHORT and events < _SHORT and not self.restates
+        if kinds is SIGNS and events >= _MANY_EVENTS:  # no special case leaves so long a formula
+            kinds = (*SIGNS, events_negated)
         return any(map(self._repair, SLIPS if is_short and kinds is ANY_EDIT else kinds))
 
     def _repair(self, edits: Edits) -> str:
         if edits not in self._repairs:
-            self._repairs[edits] = self._first_proved(edits)
+            self._repairs[edits] = self._first_proved(edits, self._decisive)
         return self._repairs[edits]
 
-    def _first_proved(self, edits: Edits) -> str:
+    def _first_proved(self, edits: Edits, decisive: Attempt) -> str:
         """The first small edit of the link that is proved, as LaTeX."""
         written, reader = self.written, self.knowledge.reader
         if written is None or len(written.left) + len(written.right) > _LONGEST_EDITED:
             return ""
-        decisive, verdict = self._decisive, self._decisive.verdict
-        size, point = (verdict.k, dict(verdict.witness_entries)) if verdict is not None else (None, {})
+        verdict = decisive.verdict
+        size = None if verdict is None else verdict.k
         nearby = [*written.right, written.right[0]._replace(text=" "), *written.left]
         rights = (replace(written, right=side) for side in edits(written.right, nearby))
         is_subject = made.is_lone(self.tree.lhs) or isinstance(self.tree.lhs, made.Probability)
         lefts = (replace(written, left=side) for side in edits(() if is_subject else written.left, nearby))
-        tried = 0
+        tried, weight = 0, sum(1 for _ in made.parts_of(decisive.lowering.lowered[0])) // _PARTS_A_TRY
         for edited in chain(islice(rights, _MOST_EDITS), islice(lefts, _MOST_EDITS)):
             try:
                 left = self.tree.lhs if edited.left is written.left else reader.value(edited.left)
@@ -250,13 +257,15 @@ class Claim:
             attempt = replace(decisive, claim=tree, work_limit=SIDE_WORK)
             # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
             at_size = replace(attempt, pinned=size) if size and not attempt.pinned else attempt
-            if left == right or not at_size.can_be_written:
-                continue
-            if at_size.lowering.lowered[1:] == decisive.lowering.lowered[1:] and at_size.fails_at(point):
+            if (
+                left == right
+                or not at_size.can_be_written
+                or (verdict is not None and at_size.fails_at(verdict))
+            ):
                 continue
             if at_size.is_proved and attempt.is_proved:
                 return str(edited)
-            tried += _MOST_TRIED // 2 if at_size.status == "undecided" else 1
+            tried += _MOST_TRIED // 2 if at_size.status == "undecided" else 1 + weight
             if tried >= _MOST_TRIED:
                 break
         return ""

@@ -28,7 +28,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 from nbsym.algebra.model import name_of
 from nbsym.manuscripts.deciding.attempts import SIDE_WORK, Attempt
 from nbsym.manuscripts.deciding.conventions import conventions
-from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS
+from nbsym.manuscripts.deciding.edits import ANY_EDIT, SIGNS, SLIPS
 from nbsym.manuscripts.deciding.events import saving_structure
 from nbsym.manuscripts.knowledge import FaintHint, Hint, Premise, Scope
 from nbsym.manuscripts.meaning.variables import variables_in
@@ -113,7 +113,7 @@ class Doubts:
             yield self._named(self.own)
         elif left != right or is_mixed:
             may_be_slip = left <= right or right <= left or self.own <= in_premises
-            if not (may_be_slip and self.is_slip()):
+            if not (self.is_slip() if may_be_slip else left & right and self.is_slip(SIGNS)):
                 yield self._named(left ^ right or self.own)
 
     def _qualified(self) -> Iterator[str]:
@@ -129,7 +129,10 @@ class Doubts:
 
     def _events(self) -> Iterator[str]:
         tables, expanded = self.lowering.tables, self.lowering.expanded[0]
-        if any(table.is_tangled for table in tables.finite.values()) or set(tables.finite) - {()}:
+        is_indexed = set(tables.finite) - {()}
+        if any(table.is_tangled for table in tables.finite.values()) or (
+            is_indexed and not self.is_slip(ANY_EDIT)
+        ):
             yield "It is false of unrelated events, but these may be related in ways that are not read."
         if expanded.is_Relational:
             left, right = map(variables_in, expanded.args)
@@ -144,12 +147,18 @@ class Doubts:
             and len(variables_in(expanded)) > 1
             and made.holds(self.attempt.claim, made.Probability)
         ):
-            if not self.is_slip():
+            is_named = words.STRUCTURES["independent"].search(self.scope.words)
+            if not self.is_slip(SLIPS if is_named else ANY_EDIT):
                 yield "It is false in general, but may rest on independence or the like."
         elif made.holds(self.lowering.written[0], made.Probability) and (
-            kind := saving_structure(self.attempt)
+            kind := saving_structure(self.attempt, self._structures_meant())
         ):
             yield f"It is false in general, but would hold if its events were {kind}. Assume that in a formula."
+
+    def _structures_meant(self) -> list[str] | None:
+        """Those that the words name, if the link is one edit from needing none. None stands for all."""
+        named = [kind for kind, pattern in words.STRUCTURES.items() if pattern.search(self.scope.words)]
+        return named if named == ["independent"] and self.is_slip(ANY_EDIT) else None
 
     def _inequality(self) -> Iterator[str]:
         claim = self.attempt.claim
@@ -271,8 +280,6 @@ class Doubts:
             claim = remark.claim
             if variables and not variables_in(claim) <= variables:
                 continue  # other events would multiply the table's cells
-            if claim.is_Equality and made.is_lone(claim.lhs) and claim.rhs == 0 and self.is_slip(SIGNS):
-                continue  # a term that vanishes hides its sign
             is_order = claim.is_Relational and claim.rel_op not in ("==", "!=")
             edge = (
                 [made.equation(*claim.args)]
@@ -284,13 +291,28 @@ class Doubts:
                     replace(remark, claim=each)
                 )
                 attempt = replace(self.attempt, pinned=scope.pinned or size, premises=scope.hypotheses)
-                if replace(attempt, work_limit=SIDE_WORK).is_proved:
+                if replace(attempt, work_limit=SIDE_WORK).is_proved and not self._only_hides_a_slip(each):
                     yield f"It is not always true, but holds given line {remark.origin.line}: {remark.origin.text}"
+
+    def _only_hides_a_slip(self, remark: Basic) -> bool:
+        """A 0 or a 1 wipes out whole terms, right or wrong. A formula for that case would have it put in."""
+        claim, fixed = self.attempt.claim, [side for side in remark.args if not side.is_Number]
+        if not (remark.is_Equality and claim.is_Equality and len(fixed) == 1 and {0, 1} & set(remark.args)):
+            return False
+        if all(side.has(*fixed) for side in claim.args) or self.is_slip(ANY_EDIT):
+            return True
+        vanishing = replace(self.attempt, claim=made.equation(claim.rhs, S.Zero), work_limit=SIDE_WORK)
+        premises = [*self.attempt.premises, Premise(remark, self.scope.origin)]
+        return (
+            not self.scope.opens
+            and not claim.rhs.is_number
+            and replace(vanishing, premises=premises).is_proved
+        )
 
     def _not_evident(self) -> Iterator[str]:
         """Where the symbols may be related behind the scenes, only a slip shows that algebra was meant."""
         loose = [meaning for meaning in self.lowering.expansion.used if not meaning.is_firm]
-        if loose and not self.is_slip():
+        if loose and not self.is_slip(ANY_EDIT if self.restates else SLIPS):
             yield f"It is false with the definition of line {loose[0].origin.line}, which may not be meant here."
         if self.restates and self._may_be_new():
             yield "It disagrees with the earlier definition, but may be a new one. If so, write := for it."

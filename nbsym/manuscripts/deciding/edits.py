@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice, pairwise
 
 from nbsym.notation.spelling import GREEK_NAMES
-from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, spelt, split
+from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, solid, spelt, split
 
 _MOST_TRANSPOSED = 4  # symbols
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
@@ -58,6 +58,8 @@ def signs_flipped(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
     opening = next((place for place, text in enumerate(texts) if text not in (" ", "&")), 0)
     if texts and texts[opening] != "-":
         yield _spliced(tokens, opening, opening, "-")
+    if [token.text for token in solid(tokens[opening:])[:2]] == ["1", "-"]:
+        yield _spliced(tokens, opening, texts.index("-", opening) + 1)
 
 
 def symbols_exchanged(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
@@ -81,7 +83,10 @@ def symbols_exchanged(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
 
 def symbols_transposed(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
     """Two symbols, each in the other's place."""
-    for (start, stop), (later, end) in combinations(islice(_symbols(tokens), _MOST_TRANSPOSED), 2):
+    letters = [(place, place + 1) for place, token in enumerate(tokens) if token.text.isalpha()]
+    is_plain = len(letters) <= _MOST_TRANSPOSED and all(token.text != "_" for token in tokens)  # as ad/bc is
+    spans = letters if is_plain and len(letters) > 2 else islice(_symbols(tokens), _MOST_TRANSPOSED)
+    for (start, stop), (later, end) in combinations(spans, 2):
         one, other = tokens[start:stop], tokens[later:end]
         if spelt(one) != spelt(other):
             yield _spliced(tokens, start, end, " ", *other, " ", *tokens[stop:later], " ", *one, " ")
@@ -94,6 +99,15 @@ def condition_turned(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
             sides, bars = split(tokens[start + 1 : stop], ("|", r"\mid"))
             if len(bars) == 1:
                 yield _spliced(tokens, start + 1, stop, *sides[1], " ", bars[0], " ", *sides[0])
+
+
+def events_negated(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
+    """An event for its complement."""
+    texts = [token.text for token in tokens]
+    for start, text in enumerate(texts):
+        if text == "(" and texts[max(start - 1, 0)] in ("P", r"\Pr") and (stop := closing(tokens, start)):
+            bars = [place for place in range(start, stop) if texts[place] in ("|", r"\mid")]
+            yield from (_spliced(tokens, place + 1, place + 1, r"\neg") for place in (start, *bars))
 
 
 def _index_pairs(tokens: Tokens) -> list[tuple[int, int]]:
@@ -117,6 +131,8 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
             place = (closing(tokens, place) or place) + 1
         while text.isalpha() and place < len(tokens) and tokens[place].text.isalpha():
             place += 1
+        if spelt(tokens[start : place + 1]) == "P(":
+            continue
         if text in FONTS or text.isalpha() or text[1:] in GREEK_NAMES:
             if place + 1 < len(tokens) and tokens[place].text == "_":
                 place = (closing(tokens, place + 1) or place + 1) + 1
@@ -126,4 +142,10 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
 SIGNS: tuple[Edits, ...] = (signs_flipped,)
 SLIPS: tuple[Edits, ...] = (indices_swapped, signs_flipped)
 # One symbol for another turns many a short formula into an identity, so it is the weakest sign of a slip.
-ANY_EDIT: tuple[Edits, ...] = (*SLIPS, condition_turned, symbols_exchanged, symbols_transposed)
+ANY_EDIT: tuple[Edits, ...] = (
+    *SLIPS,
+    condition_turned,
+    events_negated,
+    symbols_exchanged,
+    symbols_transposed,
+)

@@ -127,6 +127,9 @@ class Lowering:
         arguments = [nodes.evaluated(argument) for argument in call.args]
         if (value := counted(call)) is not None:
             return value
+        if call.name.startswith(made.NORM):
+            inside = sympy.expand_mul(arguments[0])
+            return call.func(-inside if inside.could_extract_minus_sign() else inside)
         if any(argument in bound for argument in arguments) and all(
             each in bound or each.is_Integer for each in arguments
         ):

@@ -45,6 +45,7 @@ class Either(Construct):
 
 
 SURE = Both()
+NORM = "norm of kind "  # how the name of each norm starts
 AND_SO_ON = Symbol("dots")  # among a function's arguments
 
 

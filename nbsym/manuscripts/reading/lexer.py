@@ -14,7 +14,18 @@ from nbsym.notation.tex import words
 from nbsym.notation.tex.lexer import Lexer, scripts
 from nbsym.notation.tex.rows import PUNCTUATION, content, rows
 from nbsym.notation.tex.tidying import GAP, RELATIONS
-from nbsym.notation.tex.tokens import FONTS, Cursor, Token, Tokens, Unreadable, closing, solid, spelt, split
+from nbsym.notation.tex.tokens import (
+    FONTS,
+    TEXT_FONTS,
+    Cursor,
+    Token,
+    Tokens,
+    Unreadable,
+    closing,
+    solid,
+    spelt,
+    split,
+)
 
 if TYPE_CHECKING:
     from nbsym.manuscripts.reading.reader import Reader
@@ -68,6 +79,10 @@ class ManuscriptLexer(Lexer):
             base, inside = self.reader.value(cursor.script()), _bracketed(cursor, ("(", "["))
             value = self.reader.value(cursor.argument() if inside is None else inside)
             self.emit("NAME", made.quotient(nodes.call("log", [value]), nodes.call("log", [base])), source)
+        elif text == r"\hat" and (estimate := self._estimate(cursor)):
+            self.emit("NAME", estimate, source)
+        elif text in ("|", r"\|") and (norm := self._norm(text, cursor)):
+            self.emit("NAME", norm, source)
         elif text in _CASES or text in _MATRICES:
             body = rows(cursor.until(text.replace("begin", "end")))
             self.emit("NAME", self._cases(body) if text in _CASES else self._matrix(body, cursor), source)
@@ -126,6 +141,36 @@ class ManuscriptLexer(Lexer):
         if word == "e" and exponents and isinstance(value, Symbol) and value.name.rstrip("_") == "e":
             value, exponents = nodes.call("exp", [self.reader.value(exponents[0])]), exponents[1:]
         self.raised(value, exponents, source)
+
+    def _estimate(self, cursor: Cursor) -> Basic | None:
+        """A hat over a whole probability makes one new symbol, unless an index runs through it."""
+        start, inside = cursor.place, cursor.argument()
+        value = self.reader.value(inside) if "(" in content(inside) else None
+        if isinstance(value, made.Probability) and not any(
+            self.names.is_index(part.name) for part in made.parts_of(value) if isinstance(part, Symbol)
+        ):
+            self.names.spellings.setdefault(f"hat {value}", rf"\hat{{{spelt(inside)}}}")
+            return Symbol(f"hat {value}")
+        cursor.place = start
+        return None
+
+    def _norm(self, bar: str, cursor: Cursor) -> Basic | None:
+        r"""\|x\|_p is a function of which nothing is known but that it ignores the sign of x."""
+        start, texts = cursor.place - 1, [token.text for token in cursor.tokens]
+        bars = [bar] * (2 if bar == "|" else 1)
+        size = len(bars)
+        found = (at for at in range(start, len(texts)) if texts[at : at + size] == bars)
+        if next(found, None) != start or (stop := next(found, start)) <= start + size:
+            return None
+        if bar == "|" and texts[stop + size : stop + size + 1] != ["_"]:
+            return None
+        source, cursor.place = cursor.tokens[start : stop + size], stop + size
+        kind = spelt(cursor.script()) if cursor.skip("_") else ""
+        if self.names.is_index(kind):
+            raise Unreadable("A norm that changes with an index is not checked.", source)
+        value = Function(f"{made.NORM}{kind}")(self.reader.value(source[size:-size]))
+        self.reader.sources.setdefault(value, spelt(cursor.tokens[start : cursor.place]))
+        return value
 
     def _operator(self, word: str, cursor: Cursor) -> Basic | None:
         """A probability or a moment, if one starts here."""
@@ -254,6 +299,11 @@ class ManuscriptLexer(Lexer):
         parts: list[Basic] = []
         for row in body:
             value, *rest = [cell for cell in split(row, ["&", GAP])[0] if content(cell)]
+            if not rest:  # words alone may part a value from its condition
+                cut = next(
+                    (at for at, token in enumerate(value) if at and token.text in TEXT_FONTS), len(value)
+                )
+                value, rest = value[:cut], [value[cut:]]
             condition = _unpunctuated([token for cell in rest for token in cell])
             said = spelt(condition).lower()
             event = (

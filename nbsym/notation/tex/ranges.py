@@ -57,6 +57,8 @@ def ranges(
             blocks = [upper] if edge == bottom else [lower, upper]
         if signs[0] in ("<", r"\le") and (above is not None or starts_unclear):
             blocks = []
+    elif not signs and above is not None and ends:
+        blocks = [(bottom, top)]
     elif not signs and above is None and not starts_unclear:
         return [[Tuple(index, *(ends(index) if ends else (bottom, top))) for index in reversed(indices)]]
     if not blocks or (len(blocks) > 1 and len(indices) > 1):

@@ -177,8 +177,11 @@ def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
             if text.endswith("brace") and cursor.skip("_" if text == r"\underbrace" else "^"):
                 cursor.script()
         elif text in (r"\stackrel", r"\overset", r"\underset"):
-            remark, marked = spelt(cursor.argument()), cursor.argument()
-            if spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
+            stacked, marked = cursor.argument(), cursor.argument()
+            remark = spelt(stacked)
+            if text == r"\underset" and spelt(marked) in (r"\max", r"\min", r"\sum", r"\prod"):
+                emit(marked, "_", "{", stacked, "}")
+            elif spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
                 emit(DEFINES)
             elif spelt(_tidied(marked, False)) in (r"\to", r"\sim"):
                 emit(marked)

@@ -105,6 +105,16 @@ OF_A_RESULT = re.compile(
     r"(?:for|if|when) (?!.*\b(?:false|true|no|all|always|never|only|every\w*)\b)"
     r".*\b(?:posi|nega)tive(?: (?:one|test|result)s?)*(?: is)?"
 )
+# One that tells of a step in the working, though the step may bring in a special case.
+OF_A_STEP = re.compile(
+    r"(?:if|when) (?:we|you|one|this|these|it)(?: is| are)?(?: now| then| again)?"
+    r" (?:appl|combin|repeat|substitut|insert|plug)"
+)
+# One that says only how events are related, which is tried apart from the words.
+OF_A_STRUCTURE = re.compile(
+    rf"\b(?:if|when|assuming|under)(?= (?:(?:the |two )*events |{FORMULA} and {FORMULA} )*(?:are )?"
+    r"(?:independen\w+|disjoint|mutually exclusive)(?: of (?:the )?\w+)?\s*(?:[,:]|then\b|$))"
+)
 # After these, "for" names what the formula is of or what it is solved for.
 OBJECT_OF_FOR = re.compile(
     r"\b(?:formulae?|formulas|expressions?|equations?|definitions?|solv\w+(?: \w+){0,2}|rearrang\w+|substitut\w+"
