@@ -6,25 +6,9 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from sympy import (
-    And,
-    Basic,
-    Dummy,
-    Equivalent,
-    Expr,
-    Not,
-    Or,
-    Poly,
-    S,
-    Sum,
-    exp,
-    factor,
-    factor_list,
-    log,
-    sqrt,
-    together,
-)
+from sympy import And, Basic, Dummy, Equivalent, Expr, Not, Or, Poly, S, Sum, exp, log, sqrt, together
 
+from nbsym.algebra.factoring import factor, factor_list
 from nbsym.algebra.factors import with_common_factor
 from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import MaxOver

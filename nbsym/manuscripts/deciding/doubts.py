@@ -4,27 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations, permutations
 
-from sympy import (
-    Abs,
-    Add,
-    Basic,
-    Max,
-    Min,
-    Not,
-    Or,
-    Rational,
-    S,
-    Sum,
-    Symbol,
-    exp,
-    factor_list,
-    fraction,
-    log,
-    together,
-)
+from sympy import Abs, Add, Basic, Max, Min, Not, Or, Rational, S, Sum, Symbol, exp, fraction, log, together
 from sympy.core.function import AppliedUndef
 from sympy.polys.polyerrors import BasePolynomialError
 
+from nbsym.algebra.factoring import factor_list
 from nbsym.algebra.model import name_of
 from nbsym.manuscripts.deciding.attempts import SIDE_WORK, Attempt
 from nbsym.manuscripts.deciding.conventions import conventions

@@ -6,6 +6,7 @@ import sympy
 from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, exp
 from sympy.core.function import AppliedUndef
 
+from nbsym.algebra import factoring
 from nbsym.algebra.model import Array, Model, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import node
@@ -183,7 +184,7 @@ class Lowering:
     def _product(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
         """A product over a symbolic range is an unknown for each irreducible factor of its term."""
         body, (index, low, high) = tree.args
-        term = sympy.factor(
+        term = factoring.factor(
             nodes.evaluated(self._lower(body, (*bound, index))).xreplace({index: Symbol("index")})
         )
         factors = []
