@@ -78,7 +78,8 @@ def test_the_command_says_what_it_proved(cli):
 
 
 def test_an_answer_for_every_k_serves_a_large_one():
-    assert [str(value) for value in nbsym.solve("nb_rule_in == harm", "r", 30)] == ["(tp - harm)/fp"]
+    tp, fp, harm = sympy.symbols("tp fp harm")
+    assert list(nbsym.solve("nb_rule_in == harm", "r", 30)) == [(tp - harm) / fp]
     assert nbsym.solve("k*x == 60", "x", 30) == [2]
     assert nbsym.prove("Equivalent(nb_rule_in == harm, r == (tp - harm)/fp)", k=30)
 
