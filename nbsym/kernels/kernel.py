@@ -24,6 +24,7 @@ from nbsym.kernels.arithmetic import (
 from nbsym.kernels.blocks import Block, blocks, for_each_block
 from nbsym.kernels.cross_check import require_faithful
 from nbsym.kernels.machine_code import Compiler, Variant, Walk, launcher
+from nbsym.kernels.outputs import is_large, large_outputs
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Arrays, Signature
 
@@ -41,8 +42,8 @@ class _Plan:
     """What follows from the shapes and strides of the inputs, and so is worked out once."""
 
     sizes: tuple[int, ...]
-    # That of the outputs, which are one allocation: the system provides that in large pages.
-    shape: tuple[int, ...]
+    shape: tuple[int, ...]  # of the outputs, which are one array
+    allocate: Callable[[tuple[int, ...]], NDArray[np.float64]]
     walk: Walk | None
     variant: Variant | None
     launch: Callable[..., int] | None = None
@@ -133,8 +134,8 @@ class Kernel:
                 self._plans.clear()
             self._plans[key] = plan
         arrays = [floats.get(name, _NO_HARM) for name in self.inputs]
-        launch = plan.launch or self._launcher(plan, arrays)
-        outputs = np.empty(plan.shape)
+        outputs = plan.allocate(plan.shape)
+        launch = plan.launch or self._launcher(plan, outputs, arrays)
         if launch is None or launch(outputs, *arrays):  # NumPy words whatever check failed
             self._in_blocks(arrays, plan, outputs, self._program.in_floats, checked)
         return dict(zip(self.formulas, outputs))  # noqa: B905
@@ -161,10 +162,12 @@ class Kernel:
             require_faithful(self._to_check, self._at_test_point, self.signature, sizes)
             self._to_check = {}
         needed, ranks = [arrays[name] for name in self.inputs], list(self.inputs.values())
+        shape = (len(self.formulas), *batch)
         if 0 in batch:
-            return _Plan(sizes, (len(self.formulas), *batch), None, None)
+            return _Plan(sizes, shape, np.empty, None, None)
         walk = Walk.over(batch, needed, ranks)
-        return _Plan(sizes, (len(self.formulas), *batch), walk, walk.variant(sizes, checked))
+        allocate = large_outputs if is_large(shape) else np.empty
+        return _Plan(sizes, shape, allocate, walk, walk.variant(sizes, checked))
 
     def _at_test_point(self, point: Arrays, sizes: tuple[int, ...]) -> dict[str, Any]:
         """In many digits, so that a formula which merely cancels is not taken for a wrong one."""
@@ -176,12 +179,14 @@ class Kernel:
             )
         return dict(zip(self.formulas, values, strict=True))
 
-    def _launcher(self, plan: _Plan, arrays: list[NDArray[Any]]) -> Callable[..., int] | None:
+    def _launcher(
+        self, plan: _Plan, outputs: NDArray[Any], arrays: list[NDArray[Any]]
+    ) -> Callable[..., int] | None:
         if plan.walk is None or plan.variant is None:
             return None
         if code := self._compiler.code_if_repaid(plan.variant, prod(plan.walk.shape)):
             operations = self._compiler.operations(plan.variant)
-            plan.launch = launcher(code, plan.walk, arrays, operations, self.threads)
+            plan.launch = launcher(code, plan.walk, outputs, arrays, operations, self.threads)
         return plan.launch
 
     def _in_blocks(

@@ -8,7 +8,7 @@ The batch is walked in rows, along its last axis. Each operation stands in the o
 
 import operator
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -19,7 +19,8 @@ from typing import Any
 from nbsym.kernels.tracing import LANES, Input, Operation
 
 WIDTH = 4
-_CACHE_LINE, _AHEAD = 64, 6144  # bytes
+_CACHE_LINE, _AHEAD = 64, 4096  # bytes
+_MOST_PREFETCHED = 8192  # bytes at each step; larger tables gain nothing
 _FLOATS, _FLAGS, _WHOLES = (f"<{WIDTH} x {kind}>" for kind in ("double", "i1", "i64"))
 _INSTRUCTIONS = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "exp": "exp", "log": "log", "power": "pow"}
@@ -67,7 +68,7 @@ def _constant(value: float) -> str:
 
 
 class _Writer:
-    """`layout` holds the batch's shape, the bytes between outputs, then each input's strides."""
+    """`layout` holds the batch's shape, the bytes between outputs, whether to stream them, then each input's strides."""
 
     def __init__(self, batch_rank: int, inputs: Sequence[Input], argument_offset: int) -> None:
         self.scopes = [_Scope(None)]
@@ -79,7 +80,7 @@ class _Writer:
         def take(many: int) -> list[str]:
             return [next(words) for _ in range(many)]
 
-        self.shape, self.output_stride = take(batch_rank), next(words)
+        self.shape, (self.output_stride, self.streamed) = take(batch_rank), take(2)
         self.batch_strides, self.strides = [], []
         for array in inputs:
             self.batch_strides.append(take(batch_rank))
@@ -145,6 +146,14 @@ class _Writer:
             *body,
             f"br label %{name}.again\n{name}.again:\nbr label %{name}.test\n{name}.end:",
         ]
+
+    @contextmanager
+    def branches(self, condition: str) -> Iterator[Callable[[], None]]:
+        """What is written runs if the condition holds; after the function given is called, if it does not."""
+        name = next(self.names)
+        self.do(f"br i1 {condition}, label %{name}.then, label %{name}.else\n{name}.then:")
+        yield partial(self.do, f"br label %{name}.end\n{name}.else:")
+        self.do(f"br label %{name}.end\n{name}.end:")
 
     @contextmanager
     def hoisted(self, varies_with: frozenset[Any], outermost: int = 1) -> Iterator[None]:
@@ -229,11 +238,6 @@ class _Writer:
         """Read four neighbouring entries of each table at once. The other three then cost one shuffle each."""
         start = min(entry - entry % WIDTH, size - WIDTH)
         rows = [self.load(_FLOATS, self.offset(table, 8 * start)) for table in tables]
-        # Reading tables side by side defeats the processor's own prefetching.
-        if 8 * start % _CACHE_LINE == 0:
-            for table in tables:
-                ahead = self.offset(table, 8 * start + _AHEAD)
-                self.do(f"call void @llvm.prefetch.p0(ptr {ahead}, i32 0, i32 3, i32 1)")
         half, odd = divmod(entry - start, 2)
         pairs = [
             self.shuffle(rows[at], rows[at + 2], [2 * half + lane for lane in (0, 1, 4, 5)]) for at in (0, 1)
@@ -281,7 +285,7 @@ class _Writer:
 
     # The walk over the batch
 
-    def batch(self, results: Sequence[Any], slack: Any) -> None:
+    def batch(self, inputs: Sequence[Input], results: Sequence[Any], slack: Any) -> None:
         with self.loop("row", "%start", "%stop", _constant(inf)) as rows:
             first = self.whole("urem", rows.counter, self.shape[-1])
             row_start = self.whole("subtract", rows.counter, first)
@@ -290,21 +294,59 @@ class _Writer:
             with self.loop(LANES, first, end, rows.carried) as tables:
                 places = [self.whole("add", tables.counter, lane) for lane in range(WIDTH)]
                 self.lanes = [self.whole("minimum", at, self.whole("subtract", end, 1)) for at in places]
-                ends = self.vector("i64", [self.whole("subtract", end, tables.counter)] * WIDTH)
-                numbers = ", ".join(f"i64 {lane}" for lane in range(WIDTH))
-                inside = self.emit(f"icmp sgt {_WHOLES} {ends}, <{numbers}>")
+                for array in inputs:
+                    self._prefetch(array)
                 tables.next_carried = self.step("lower", tables.carried, self.value(slack))
                 values = [self.value(result) for result in results]
                 flat = self.whole("add", row_start, tables.counter)
-                place = self.offset(self.outputs, self.whole("multiply", flat, 8))
-                for value in values:
-                    self.do(f"call {_STORE}({_FLOATS} {value}, ptr {place}, i32 8, {_FLAGS} {inside})")
-                    place = self.offset(place, self.output_stride)
-                tables.next_counter = self.whole("add", tables.counter, WIDTH)
+                stored = self._store(values, flat, self.whole("subtract", end, tables.counter))
+                tables.next_counter = self.whole("add", tables.counter, stored)
             rows.next_counter, rows.next_carried = self.whole("add", row_start, end), tables.carried
+        self.do("fence seq_cst")  # streamed stores are not ordered with the others
         failed = self.emit(f"fcmp olt {_FLOATS} {rows.carried}, {_constant(0)}")
         bits = self.emit(f"bitcast {_FLAGS} {failed} to i{WIDTH}")
         self.do(f"ret i64 {self.emit(f'zext i{WIDTH} {bits} to i64')}")
+
+    def _prefetch(self, array: Input) -> None:
+        """Ask for later tables in the order of memory. Reading them side by side defeats the processor's own guess."""
+        size = 8 * WIDTH * prod(array.shape)
+        if not (array.along_lanes and array.packed and size <= _MOST_PREFETCHED):
+            return
+        step = self.whole("multiply", self.lanes[0], self.batch_strides[array.slot][-1])
+        first = self.offset(self.rows[array.slot], step)
+        for line in range(0, size, _CACHE_LINE):
+            ahead = self.offset(first, max(_AHEAD, 2 * size) + line)
+            self.do(f"call void @llvm.prefetch.p0(ptr {ahead}, i32 0, i32 3, i32 1)")
+
+    def _store(self, values: Sequence[str], flat: str, remaining: str) -> str:
+        """Write the lanes of each value from table `flat` on, and return how many were written.
+
+        A streamed store goes past the cache, which saves reading the memory that it replaces. It must be whole and
+        aligned, so the first store of a streamed row stops short, at a boundary.
+        """
+        places = [self.offset(self.outputs, self.whole("multiply", flat, 8))]
+        for _ in values[1:]:
+            places.append(self.offset(places[-1], self.output_stride))
+        past_boundary = self.whole("multiply", self.whole("and", flat, WIDTH - 1), self.streamed)
+        lanes = self.whole("minimum", remaining, self.whole("subtract", WIDTH, past_boundary))
+        with self.hoisted(frozenset(), outermost=0):
+            addresses = self.whole("or", self.emit(f"ptrtoint ptr {self.outputs} to i64"), self.output_stride)
+            aligned = self.emit(f"icmp eq i64 {self.whole('and', addresses, 8 * WIDTH - 1)}, 0")
+            streamed = self.emit(f"and i1 {aligned}, {self.emit(f'icmp ne i64 {self.streamed}, 0')}")
+        pairs = [f"{_FLOATS} {value}, ptr {place}" for value, place in zip(values, places, strict=True)]
+        with self.branches(self.emit(f"icmp eq i64 {lanes}, {WIDTH}")) as otherwise:
+            with self.branches(streamed) as not_streamed:
+                for pair in pairs:
+                    self.do(f"store {pair}, align {8 * WIDTH}, !nontemporal !0")
+                not_streamed()
+                for pair in pairs:
+                    self.do(f"store {pair}, align 8")
+            otherwise()
+            numbers = ", ".join(f"i64 {lane}" for lane in range(WIDTH))
+            inside = self.emit(f"icmp sgt {_WHOLES} {self.vector('i64', [lanes] * WIDTH)}, <{numbers}>")
+            for pair in pairs:
+                self.do(f"call {_STORE}({pair}, i32 8, {_FLAGS} {inside})")
+        return lanes
 
     def _find_rows(self, row: str) -> None:
         self.rows = list(self.inputs)
@@ -325,7 +367,7 @@ def llvm_source(
     Arrays arrive as objects that hold the address of their numbers `argument_offset` bytes in.
     """
     writer = _Writer(batch_rank, inputs, argument_offset)
-    writer.batch(results, slack)
+    writer.batch(inputs, results, slack)
     arrays = "".join(f", ptr %input{array.slot}" for array in inputs)
     opening = f"define i64 @run(ptr %layout, i64 %start, i64 %stop, ptr %outputs{arrays}) nounwind {{"
-    return "\n".join([*_DECLARATIONS, opening, *writer.scopes[0].lines, "}"])
+    return "\n".join([*_DECLARATIONS, opening, *writer.scopes[0].lines, "}", "!0 = !{i32 1}"])

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from nbsym.kernels.blocks import core_count, on_threads
 from nbsym.kernels.llvm_source import llvm_source
+from nbsym.kernels.outputs import is_large
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Signature
 from nbsym.kernels.tracing import Input, recording
@@ -27,6 +28,9 @@ _NUMPY_CALL, _NUMPY_OPERATION = 30_000, 300
 _STARTING_LLVM, _COMPILING_OPERATION = 40_000_000, 100_000
 _FEWEST_FOR_A_THREAD = 2_000_000  # operations
 _MOST_IN_ONE_RUN = 500_000_000  # operations; Ctrl-C is noticed between runs
+_SHORTEST_STREAMED_ROW = (
+    256  # tables; the ends of a row go through the cache, and mixing the two ways is slow
+)
 _DATA_OFFSET = object.__basicsize__  # in NumPy's C interface, the address of the numbers follows the header
 
 _compiling = threading.Lock()
@@ -178,13 +182,15 @@ def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
 def launcher(
     code: Callable[..., int],
     walk: Walk,
+    outputs: NDArray[Any],
     arrays: Sequence[NDArray[Any]],
     operations: int,
     threads: int | None,
 ) -> Callable[..., int]:
-    """A function of the output array and inputs laid out like `arrays`. It returns whether a check failed."""
+    """A function of arrays laid out like `outputs` and `arrays`. It returns whether a check failed."""
     tables = prod(walk.shape)
-    words = [*walk.shape, 8 * tables]
+    streamed = is_large(outputs.shape) and walk.shape[-1] >= _SHORTEST_STREAMED_ROW
+    words = [*walk.shape, outputs.strides[0], streamed]
     for array, each, strides in zip(arrays, walk.inputs, walk.strides, strict=True):
         words += [*strides, *array.strides[array.ndim - len(each.shape) :]]
     layout = np.array(words, dtype=np.int64).tobytes()
