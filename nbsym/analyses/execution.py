@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from nbsym.analyses.progress import progress
 from nbsym.data.checks import whole_number
 from nbsym.errors import InputError
-from nbsym.kernels.blocks import at_most
+from nbsym.kernels.threads import at_most
 
 Outcome = TypeVar("Outcome")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.columns import BLOCK
-from nbsym.kernels.blocks import on_threads
+from nbsym.kernels.threads import on_threads
 
 THREADS_PAY_FROM = 100_000  # rows
 

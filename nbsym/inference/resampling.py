@@ -10,7 +10,7 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
-from nbsym.kernels.blocks import on_threads
+from nbsym.kernels.threads import on_threads
 from nbsym.rules.refits import Refits, Refitter, Resamples
 
 FOLDS = 5

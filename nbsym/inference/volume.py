@@ -18,7 +18,7 @@ from nbsym.data.sorting import THREADS_PAY_FROM, Sorted
 from nbsym.inference.resampling import WEIGHTS_IN_A_BATCH, Folds, Plan, ReplicateWeights
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import wald_interval
-from nbsym.kernels.blocks import on_threads
+from nbsym.kernels.threads import on_threads
 from nbsym.rules.grouping import runs_of, sizes_of
 from nbsym.rules.refits import Resamples
 

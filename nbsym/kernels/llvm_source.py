@@ -68,7 +68,7 @@ def _constant(value: float) -> str:
 
 
 class _Writer:
-    """`layout` holds the batch's shape, the bytes between outputs, whether to stream them, then each input's strides."""
+    """`layout` holds the batch's shape, the bytes between outputs, whether they stream, and each input's strides."""
 
     def __init__(self, batch_rank: int, inputs: Sequence[Input], argument_offset: int) -> None:
         self.scopes = [_Scope(None)]

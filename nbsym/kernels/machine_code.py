@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.kernels.blocks import core_count, on_threads
 from nbsym.kernels.llvm_source import llvm_source
 from nbsym.kernels.outputs import is_large
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Signature
+from nbsym.kernels.threads import core_count, on_threads
 from nbsym.kernels.tracing import Input, recording
 
 MOST_WRITTEN_OUT = 1500  # operations; a longer program keeps its loops, and so compiles as fast for every k

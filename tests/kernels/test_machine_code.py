@@ -157,7 +157,7 @@ def test_threads_forks_and_pickles_compile_for_themselves():
 
 
 def test_one_worker_means_no_other_thread(monkeypatch):
-    monkeypatch.setattr("nbsym.kernels.blocks.ThreadPoolExecutor", None)
+    monkeypatch.setattr("nbsym.kernels.threads._pool", None)
     monkeypatch.setattr(machine_code, "_FEWEST_FOR_A_THREAD", 1)
     stages = np.arange(2000) % 2
     frame = {"stage": stages, "x": np.random.default_rng(0).normal(stages)}
