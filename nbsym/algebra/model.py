@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from sympy import Basic, Expr, Indexed, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.catalogue import CATALOGUE, prior_odds, stage_weight
 from nbsym.algebra.symbols import W, harm, i, k, n_results, q, r, rho, tau, u
@@ -16,6 +17,7 @@ Values = Literal["real", "positive", "nonnegative", "probability"]
 Axis = tuple[Expr | int, Expr | int]  # its first index and its last
 Definition = tuple[Basic, Expr]  # a symbol, an entry or a call, and what it stands for
 Key = tuple[str, int]  # a name and its number of indices
+NAMED = (Symbol, Indexed, AppliedUndef)  # what a definition can be of
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,33 @@ class Model(HoldsFormulas):
         ranks = dict.fromkeys(self.size_names, 0)
         ranks |= {name: len(indices_of(left)) for name, (left, _) in self.built_in.items()}
         return ranks | {array.name: len(array.axes) for array in self.arrays}
+
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        """The numbers, arrays and functions that the user has defined."""
+        return frozenset(name_of(left) for left, _ in self.definitions)
+
+    @cached_property
+    def own_quantities(self) -> tuple[str, ...]:
+        """The single numbers among those, in order."""
+        return tuple(dict.fromkeys(left.name for left, _ in self.definitions if isinstance(left, Symbol)))
+
+    @cached_property
+    def own_names(self) -> frozenset[str]:
+        """All the names to which the user has given a meaning, by a definition or otherwise."""
+        arrays = {array.name for array in self.arrays if array not in K_STAGE.arrays} - self.built_in.keys()
+        return self.defined.union(arrays, self.functions, (size.name for size in self.sizes)) - {k.name}
+
+    @cached_property
+    def distributions(self) -> frozenset[str]:
+        return frozenset(array.name for array in self.arrays if array.is_distribution)
+
+    def is_built_in(self, key: Key) -> bool:
+        return key[0] in self.built_in and self.ranks[key[0]] == key[1]
+
+    def is_primitive(self, key: Key) -> bool:
+        """Whether it is one of the arrays or numbers that the built-in names are made of."""
+        return key[0] not in self.built_in and self.ranks.get(key[0]) == key[1]
 
     def array(self, name: str) -> Array | None:
         return next((array for array in self.arrays if array.name == name), None)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from sympy import Expr, Indexed, IndexedBase, S, Sum, Symbol
 
 from nbsym.algebra.indices import unused_index
-from nbsym.algebra.model import K_STAGE, Array, Model, name_of
+from nbsym.algebra.model import K_STAGE, Array, Model
 from nbsym.algebra.sums import Limit
 from nbsym.algebra.symbols import b, d, i, j, k, rho, tau
 from nbsym.errors import InputError
@@ -90,11 +90,10 @@ STANDARD = Roles(tau, rho)
 @lru_cache(maxsize=64)
 def roles_of(model: Model, *names: str) -> Roles:
     """The roles of the author's own arrays, or else of tau and rho. Of several tables, `names` may choose one."""
-    defined = {name_of(left) for left, _ in model.definitions}
     own = [
         array
         for array in model.arrays
-        if array.is_distribution and array not in K_STAGE.arrays and array.name not in defined
+        if array.is_distribution and array not in K_STAGE.arrays and array.name not in model.defined
         if len(set(array.axes)) == 1
     ]
     tables, vectors = (_likeliest([array for array in own if len(array.axes) == rank]) for rank in (2, 1))

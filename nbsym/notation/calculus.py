@@ -12,12 +12,11 @@ from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
 from nbsym.algebra.variances import Calculus, unnamed
-from nbsym.notation.definitions import without_definitions
-from nbsym.notation.meanings import meanings_of, names_used
+from nbsym.notation.definitions import definitions_of, without_definitions
+from nbsym.notation.dependencies import names_used
 from nbsym.notation.staging import (
     from_stages,
     in_stages,
-    names_of,
     require_any_sample_size,
     require_table,
     roles_in,
@@ -36,10 +35,10 @@ class ModelCalculus:
         self.roles.require_certainty()
         if self.roles.holds_counts:
             require_any_sample_size(expr, model)
-        self.taken = names_of(model) | names_used(expr) | names_used(without_definitions(expr, model))
+        self.taken = model.own_names | names_used(expr) | names_used(without_definitions(expr, model))
         expr, roles = expr.xreplace({n_results: k}), self.roles
         # The catalogue is shortest in the k-stage model, so its calculus is done there and then moved.
-        self.is_moved = roles != STANDARD and names_used(expr) <= model.built_in.keys() - names_of(model)
+        self.is_moved = roles != STANDARD and names_used(expr) <= model.built_in.keys() - model.own_names
         self.is_moved &= without_definitions(expr, model) == expr
         if self.is_moved:
             expr, model, roles = in_stages(expr, model), K_STAGE, STANDARD
@@ -48,11 +47,11 @@ class ModelCalculus:
         first, second = (self.unused([letter.name, *"ijlmst"]) for letter in roles.letters)
         roles = replace(roles, letters=(first, second))
         is_standard = (
-            roles.table == STANDARD.table and roles.first == 0 and not names_of(model) & _SHORT_NAMES
+            roles.table == STANDARD.table and roles.first == 0 and not model.own_names & _SHORT_NAMES
         )
         named = with_short_names if is_standard and model.catalogue else unnamed
         self.sample_size = self.unused("nNmM")
-        self.inner = Calculus(expr, roles, meanings_of(model), named)
+        self.inner = Calculus(expr, roles, definitions_of(model).meaning, named)
 
     def unused(self, letters: Sequence[str]) -> Symbol:
         """The first of these letters that means nothing yet. From now on it does."""
@@ -62,15 +61,17 @@ class ModelCalculus:
 
     def moved(self, expr: Basic) -> Basic:
         """A result in the author's arrays, with indices that a reader can tell apart."""
-        names = names_of(self.model)
+        names = self.model.own_names
         expr = from_stages(expr, self.roles, names) if self.is_moved else expr
         return with_plain_indices(expr, names)
 
     def gradient(self) -> dict[Indexed, Expr]:
         calculus = self.inner
         if self.is_moved:
-            calculus = replace(calculus, roles=self.roles, meaning=meanings_of(self.model), named=unnamed)
-        taken = names_of(self.model)
+            calculus = replace(
+                calculus, roles=self.roles, meaning=definitions_of(self.model).meaning, named=unnamed
+            )
+        taken = self.model.own_names
         return {
             entry: with_plain_indices(slope, {*taken, *map(str, entry.indices)})
             for entry, slope in calculus.gradient().items()

@@ -13,7 +13,6 @@ from nbsym.algebra.variances import at_each_entry
 from nbsym.errors import InputError
 from nbsym.notation.calculus import ModelCalculus, Prevalences
 from nbsym.notation.derivations import Derivation
-from nbsym.notation.staging import names_of
 from nbsym.notation.text import to_text
 from nbsym.notation.working import Working
 
@@ -97,7 +96,7 @@ def _sides(balance: Expr, density: type[Function], working: Working) -> tuple[Ex
     if working.stages == 2 and len(balance.atoms(density)) == 2:
         low, high = sorted(balance.atoms(density), key=lambda call: call.args[0])
         slope = with_common_factor(-balance.diff(low)) / with_common_factor(balance.diff(high))
-        if W.name not in names_of(working.model):
+        if W.name not in working.model.own_names:
             slope = slope.xreplace({working.moved(W[1]): S.One})  # the one diseased stage has all the weight
         return high / low, _operating_slope(working) if slope == r / prior_odds else slope
     losses = Add(*(term for term in Add.make_args(balance) if Mul.make_args(term)[0].is_negative))

@@ -1,36 +1,53 @@
-"""Users' own abbreviations, written out in a claim without evaluating it or capturing an index."""
+"""Users' own abbreviations, written out without capturing an index."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 
 from sympy import Basic, Expr, Indexed, KroneckerDelta, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.model import K_STAGE, Key, Model, indices_of, key_of, name_of
+from nbsym.algebra.indices import map_arguments, substituted, with_plain_indices
+from nbsym.algebra.model import K_STAGE, NAMED, Definition, Key, Model, indices_of, key_of, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
+from nbsym.notation.cases import computable
 from nbsym.notation.limits import MAX_DEPTH, MAX_NODES
 from nbsym.notation.text import to_text
 
-
-def without_definitions(expr: Basic, model: Model) -> Basic:
-    """`expr` without the names that the user has defined. Built-in names stay, unless they use one of those."""
-    return _definitions_of(model).expand(expr)
+Conditions = list[tuple[Basic, Basic]]  # pairs of indices that must be equal
 
 
-@lru_cache(maxsize=64)
-def _definitions_of(model: Model) -> "Definitions":
-    return Definitions(model)
+def matched(
+    pattern: Sequence[Basic], parameters: Collection[Basic], indices: Sequence[Basic]
+) -> tuple[dict[Basic, Basic], Conditions] | None:
+    """The parameters' values at `indices`, and on what conditions the pattern fits. None if it never does."""
+    values: dict[Basic, Basic] = {}
+    conditions = []
+    for own, given in zip(pattern, indices, strict=True):
+        wanted = values.setdefault(own, given) if own in parameters else own
+        if wanted != given:
+            if (given - wanted).is_number:
+                return None
+            conditions.append((given, wanted))
+    return values, conditions
+
+
+def with_exception(conditions: Conditions, special: Basic, otherwise: Basic) -> Expr:
+    """`special` where the conditions hold, and `otherwise` elsewhere."""
+    here = nodes.multiply([nodes.call(KroneckerDelta.__name__, pair) for pair in conditions])
+    elsewhere = nodes.add([S.One, nodes.negate(here)])
+    return nodes.add([nodes.multiply([here, special]), nodes.multiply([elsewhere, otherwise])])
 
 
 @dataclass(frozen=True, eq=False)
 class _Rule:
+    written: Definition
     pattern: tuple[Expr, ...]  # each a parameter, or one position such as 0 or k - 1
     parameters: frozenset[Symbol]  # which stand for any index
-    value: Expr
+    value: Expr  # with the earlier definitions written out
 
     @property
     def is_general(self) -> bool:
@@ -38,12 +55,13 @@ class _Rule:
 
 
 class Definitions:
-    """A later definition replaces an earlier one, but one for single entries outranks one for a whole array.
+    """A model's names, written out all the way for proofs (`expand`) or level by level for readers (`meaning`).
+
+    A later definition replaces an earlier one, but one for single entries outranks one for a whole array.
 
     >>> from nbsym.notation.reading import read
-    >>> definitions = Definitions()
-    >>> definitions.learn(read("share[i]"), read("rho[i]/Sum(rho[i], (i, 1, k-1))"))
-    >>> to_text(definitions.expand(read("share[2]")))
+    >>> share = read("share[i]"), read("rho[i]/Sum(rho[i], (i, 1, k-1))")
+    >>> to_text(Definitions(K_STAGE.extended(definitions=[share])).expand(read("share[2]")))
     'rho[2]/Sum(rho[i], (i, 1, k - 1))'
     """
 
@@ -51,79 +69,146 @@ class Definitions:
         """With `is_identity`, a definition that only restates a built-in array leaves it its range."""
         self.model, self._is_identity = model, is_identity
         self._rules: dict[Key, list[_Rule]] = {}
-        for left, right in model.definitions:
-            self.learn(left, right)
+        self._loose: set[str] = set()  # the symbols in the rules' values, which no sum may capture
+        self._reaches_catalogue = False  # a definition of r, say, must reach the r inside the built-in names
+        self._cached_meaning = cache(self._meaning)
+        for definition in model.definitions:
+            self._learn(definition)
 
-    def __contains__(self, name: str) -> bool:
-        return any(own == name for own, _ in self._rules)
+    def defines(self, part: Basic) -> bool:
+        """Whether it is a symbol, an entry or a call that the user has defined."""
+        return isinstance(part, NAMED) and bool(self._rules.get(key_of(part)))
 
-    def learn(self, left: Basic, right: Basic) -> None:
-        """Let `left`, a symbol or an entry such as W[i] or O[1], stand for `right` from now on."""
-        if not isinstance(left, Symbol | Indexed | AppliedUndef) or not isinstance(right, Expr):
+    def expand(self, expr: Basic) -> Basic:
+        """`expr`, still unevaluated, without the user's names. Built-in names stay, unless they use those."""
+        return _Expansion(self).of(expr, {}) if self._rules else expr
+
+    def meaning(self, part: Basic) -> Expr | None:
+        """What a name, the user's or built in, stands for one level down. None for any other formula."""
+        return self._cached_meaning(part) if isinstance(part, NAMED) else None
+
+    def unfold(self, expr: Basic, which: Callable[[Expr], bool] = lambda _: True) -> Basic:
+        """`expr` with its `meaning` for each name for which `which` holds, at every level."""
+        if (meaning := self.meaning(expr)) is not None and which(expr):
+            return self.unfold(meaning, which)
+        if isinstance(expr, Indexed):
+            return expr
+        return map_arguments(expr, lambda part: self.unfold(part, which))
+
+    def unshadowed(self, expr: Expr) -> Expr:
+        """`expr` with no sum whose index is also the name of one of the user's numbers."""
+        indices = {limit[0] for part in expr.atoms(Sum, MaxOver) for limit in part.limits}
+        shadows = any(map(self.defines, indices))
+        return with_plain_indices(expr, self.model.own_quantities) if shadows else expr
+
+    def _meaning(self, part: Expr) -> Expr | None:
+        rules = self._rules.get(key_of(part))
+        if not rules:
+            return self._built_in_meaning(part) if self.model.is_built_in(key_of(part)) else None
+        if len(rules) == 1 and rules[0].is_general:
+            return self._instance(rules[0].written, part)
+        whole = computable(self.expand(part))
+        return None if whole.has(part) else whole
+
+    def _built_in_meaning(self, named: Expr) -> Expr:
+        """A built-in name keeps its meaning inside the others, even if the user has given it a new one."""
+
+        def shielded(part: Basic) -> Basic:
+            if self.defines(part) and name_of(part) in self.model.built_in:
+                return self._built_in_meaning(part)
+            return part if isinstance(part, Indexed) else map_arguments(part, shielded)
+
+        return shielded(self._instance(self.model.built_in[name_of(named)], named))
+
+    def _instance(self, definition: Definition, named: Expr) -> Expr:
+        left, right = definition
+        whole_numbers = left.indices if isinstance(left, Indexed) else ()
+        value = substituted(computable(right, whole_numbers), _arguments(left, named, self.model))
+        return self.unshadowed(value)
+
+    def _learn(self, definition: Definition) -> None:
+        rule, key = self._rule(definition), key_of(definition[0])
+        rules = [
+            old
+            for old in self._rules.get(key, ())
+            if old.pattern != rule.pattern and not (old.is_general and rule.is_general)
+        ]
+        self._require_untied(rule)
+        if not self._restates_built_in(rule):
+            self._require_no_circle(rule)
+            rules.append(rule)
+            free = nodes.unbound(rule.value) - set(rule.pattern)
+            self._loose |= {symbol.name for symbol in free if isinstance(symbol, Symbol)}
+        self._rules[key] = sorted(rules, key=lambda each: -len(each.parameters))
+        self._reaches_catalogue |= self.model.is_primitive(key)
+
+    def _rule(self, definition: Definition) -> _Rule:
+        (left, right), sizes = definition, self.model.size_names
+        if not isinstance(left, NAMED) or not isinstance(right, Expr):
             raise InputError(
                 f"A definition gives a formula a name, as in odds[i] := rho[i]/rho[0]; got {left} := {right}."
             )
-        key, pattern, sizes = key_of(left), indices_of(left), self.model.size_names
-        if key[0] in sizes:
-            raise InputError(f"{key[0]} cannot be defined. Pin it to one size, or assume something of it.")
+        if (name := name_of(left)) in sizes:
+            raise InputError(f"{name} cannot be defined. Pin it to one size, or assume something of it.")
+        pattern = indices_of(left)
         renamed = {at: Symbol(f"{at.name}'") for at in pattern if at.is_Symbol and at.name not in sizes}
         if any(at not in renamed and {s.name for s in at.free_symbols} - sizes for at in pattern):
             raise InputError(f"{left} cannot be defined: each index must be a single letter or one position.")
-        value = _Expansion(self).of(right, renamed)
-        rule = _Rule(tuple(renamed.get(at, at) for at in pattern), frozenset(renamed.values()), value)
-        if not rule.is_general and left.is_Function:
+        if left.is_Function and len(renamed) < len(pattern):
             raise InputError(f"{left} cannot be defined: each argument must be a letter of its own.")
-        array = self.model.array(key[0]) if _is_given(key, self.model) else None
-        if array and array.sums_over and not rule.is_general and not self._is_whole(key):
+        pattern = tuple(renamed.get(at, at) for at in pattern)
+        return _Rule(definition, pattern, frozenset(renamed.values()), _Expansion(self).of(right, renamed))
+
+    def _require_untied(self, rule: _Rule) -> None:
+        left, right = rule.written
+        key = key_of(left)
+        array = self.model.array(key[0]) if self.model.is_primitive(key) else None
+        if array and array.sums_over and not any(r.is_general for r in (rule, *self._rules.get(key, ()))):
             raise InputError(
                 f"{left} is tied to the other entries of {key[0]}, which add to 1 with it. "
                 f"Define every entry, or assume {left} == {to_text(right)}."
             )
-        built_in = (
-            bool(pattern) and _is_built_in(key, self.model) and (left == right or self._restates(left, rule))
-        )
-        circular = self._mentions(value, key) if rule.is_general else left in nodes.unbound(value)
-        if circular and not built_in:
-            raise InputError(f"The definition of {left} depends on {left} itself.")
-        earlier = self._rules.get(key, [])
-        kept = [
-            old for old in earlier if old.pattern != rule.pattern and not (old.is_general and rule.is_general)
-        ]
-        kept += [] if built_in else [rule]
-        self._rules[key] = sorted(kept, key=lambda each: -len(each.parameters))
 
-    def expand(self, expr: Basic) -> Basic:
-        return _Expansion(self).of(expr, {}) if self._rules else expr
-
-    def _is_whole(self, key: Key) -> bool:
-        return any(rule.is_general for rule in self._rules.get(key, ()))
-
-    def _restates(self, left: Indexed, rule: _Rule) -> bool:
+    def _restates_built_in(self, rule: _Rule) -> bool:
+        left, right = rule.written
+        if not rule.pattern or not self.model.is_built_in(key_of(left)):
+            return False
+        if left == right:
+            return True
         same = nodes.compare([left.base[rule.pattern], rule.value], ["=="])
         return rule.is_general and self._is_identity is not None and self._is_identity(same)
+
+    def _require_no_circle(self, rule: _Rule) -> None:
+        left = rule.written[0]
+        if self._mentions(rule.value, key_of(left)) if rule.is_general else left in nodes.unbound(rule.value):
+            raise InputError(f"The definition of {left} depends on {left} itself.")
 
     def _mentions(self, expr: Basic, key: Key) -> bool:
         """Whether `expr` uses a symbol, an array or a function, if only inside a built-in name."""
         keys = set(map(key_of, nodes.unbound(expr) | expr.atoms(AppliedUndef)))
-        inside = (own for own in keys if _is_built_in(own, self.model) and _is_given(key, self.model))
+        inside = filter(self.model.is_built_in, keys) if self.model.is_primitive(key) else ()
         return key in keys or any(self._mentions(self.model.built_in[name][1], key) for name, _ in inside)
+
+
+definitions_of = lru_cache(maxsize=64)(Definitions)
+
+
+def without_definitions(expr: Basic, model: Model) -> Basic:
+    return definitions_of(model).expand(expr)
+
+
+def _arguments(left: Basic, named: Basic, model: Model) -> dict[Basic, Basic]:
+    """What to put into the right side of a general definition of `left`, to get the value of `named`."""
+    return dict(model.size_defaults) | dict(zip(indices_of(left), indices_of(named), strict=True))
 
 
 class _Expansion:
     def __init__(self, definitions: Definitions) -> None:
-        self.rules, self.model = definitions._rules, definitions.model
+        self.rules, self.model, self.loose = definitions._rules, definitions.model, definitions._loose
+        self.reaches_catalogue = definitions._reaches_catalogue
         self.parts = 0
         self.active: list[_Rule] = []
         self.in_catalogue = False  # whose names keep their own meaning there
-        # A definition of r, say, must reach the r inside the catalogue's names.
-        self.reaches_catalogue = any(_is_given(key, self.model) for key in self.rules)
-        self.loose = {
-            symbol.name
-            for rules in self.rules.values()
-            for rule in rules
-            for symbol in nodes.unbound(rule.value) - set(rule.pattern)
-            if isinstance(symbol, Symbol)
-        }
 
     def of(self, expr: Basic, values: Mapping[Basic, Basic], depth: int = 0) -> Basic:
         self.parts += 1
@@ -156,44 +241,26 @@ class _Expansion:
         return Symbol(next(name for n in count(1) if (name := f"{index.name}{n}") not in taken))
 
     def _named(self, expr: Basic, depth: int) -> Basic:
-        key, indices = key_of(expr), indices_of(expr)
-        rules = [] if self.in_catalogue and _is_built_in(key, self.model) else self.rules.get(key, [])
-        value = None
-        for rule in (rule for rule in rules if rule not in self.active):
-            bound: dict[Basic, Basic] = {}
-            pairs = zip(indices, rule.pattern, strict=True)
-            wanted = [(at, bound.setdefault(own, at) if own in rule.parameters else own) for at, own in pairs]
-            gaps = [pair for pair in wanted if pair[0] != pair[1]]
-            if any((at - own).is_number for at, own in gaps):
+        key, value = key_of(expr), None
+        for rule in () if self.in_catalogue and self.model.is_built_in(key) else self.rules.get(key, ()):
+            match = matched(rule.pattern, rule.parameters, indices_of(expr))
+            if match is None or rule in self.active:
                 continue
+            values, conditions = match
             self.active.append(rule)
-            meaning = self.of(rule.value, bound, depth + 1)
+            meaning = self.of(rule.value, values, depth + 1)
             self.active.pop()
-            if gaps:
-                here = nodes.multiply([nodes.call(KroneckerDelta.__name__, gap) for gap in gaps])
+            if conditions:
                 otherwise = self._built_in(expr, depth) if value is None else value
-                elsewhere = nodes.multiply([nodes.add([S.One, nodes.negate(here)]), otherwise])
-                meaning = nodes.add([nodes.multiply([here, meaning]), elsewhere])
+                meaning = with_exception(conditions, meaning, otherwise)
             value = meaning
         return self._built_in(expr, depth) if value is None else value
 
     def _built_in(self, expr: Basic, depth: int) -> Basic:
-        if not self.reaches_catalogue or not _is_built_in(key_of(expr), self.model):
+        if not self.reaches_catalogue or not self.model.is_built_in(key_of(expr)):
             return expr
-        pattern, meaning = self.model.built_in[name_of(expr)]
-        values = dict(self.model.size_defaults) | dict(
-            zip(indices_of(pattern), indices_of(expr), strict=True)
-        )
+        left, right = self.model.built_in[name_of(expr)]
         outer, self.in_catalogue = self.in_catalogue, True
-        meaning = self.of(meaning, values, depth + 1)
+        meaning = self.of(right, _arguments(left, expr, self.model), depth + 1)
         self.in_catalogue = outer
         return meaning
-
-
-def _is_built_in(key: Key, model: Model) -> bool:
-    return key[0] in model.built_in and model.ranks[key[0]] == key[1]
-
-
-def _is_given(key: Key, model: Model) -> bool:
-    """Whether it is one of the arrays or numbers that the built-in names are made of."""
-    return key[0] not in model.built_in and model.ranks.get(key[0]) == key[1]

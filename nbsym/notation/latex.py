@@ -32,7 +32,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import And, BooleanFunction, Equivalent, Implies, Not, Or
 
 from nbsym.algebra.indices import margin_of
-from nbsym.algebra.model import K_STAGE, Model, name_of
+from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.symbols import MaxOver
 from nbsym.notation.layout import (
     INDENT,
@@ -88,7 +88,7 @@ def printer_for(
     model: Model, symbols: Mapping[str, str] | None = None, names: Iterable[str] = (), as_typed: bool = False
 ) -> "LatexPrinter":
     """A printer in the model's notation. `symbols` may rename its symbols, or any of `names`."""
-    own = [*names, *model.ranks, *(name_of(left) for left, _ in model.definitions)]
+    own = [*names, *model.ranks, *model.defined]
     return LatexPrinter(dict(model.spellings) | checked_renaming(symbols, own), as_typed)
 
 

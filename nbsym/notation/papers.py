@@ -10,9 +10,9 @@ from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import MaxOver, harm, k, q, r, rho, tau, u
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import without_definitions
-from nbsym.notation.meanings import in_order_of_use, names_used
+from nbsym.notation.dependencies import in_order_of_use, names_in_definitions
 from nbsym.notation.nodes import replaced
-from nbsym.notation.staging import from_stages, names_of
+from nbsym.notation.staging import from_stages
 
 
 def joined(paper: Model) -> Model:
@@ -23,7 +23,7 @@ def joined(paper: Model) -> Model:
             paper = replace(
                 oriented, definitions=tuple(each for each in paper.definitions if each != definition)
             )
-    used = set().union(*(names_used(right) for _, right in paper.definitions))
+    used = names_in_definitions(paper)
     if paper.catalogue and roles_of(paper) != STANDARD and not used & {tau.name, rho.name}:
         paper = _without_catalogue(paper)  # so that it is written again in the author's arrays
     paper = replace(paper, definitions=tuple(in_order_of_use(paper.definitions, paper)))
@@ -89,7 +89,7 @@ def with_one_size(model: Model) -> Model:
     own = [size for size in model.sizes if size != k]
     if len(own) != 1 or model.array(rho.name) not in K_STAGE.arrays or roles_of(model) != STANDARD:
         return model
-    used = set().union(*(names_used(right) for _, right in model.definitions))
+    used = names_in_definitions(model)
     if not used & {tau.name, rho.name, *model.built_in}:
         return model
     same = EMPTY.extended(definitions=[(own[0], k)])
@@ -110,11 +110,11 @@ def with_catalogue(paper: Model) -> Model:
     roles = replace(roles_of(paper), margin=None)
     if roles.doubt or roles.stage_axis is None:
         return paper
-    taken = names_of(paper)
+    taken = paper.own_names
     indices = {
         str(limit[0]) for _, right in paper.definitions for part in right.atoms(Sum) for limit in part.limits
     }
-    mentioned = set().union(*(names_used(right) for _, right in paper.definitions))
+    mentioned = names_in_definitions(paper)
     # Only beside the k-stage model's other symbols is an r, say, the cost-benefit ratio.
     is_ours = bool((mentioned - taken) & K_STAGE.built_in.keys() or mentioned & {tau.name, rho.name})
     theirs = taken | ((indices if is_ours else indices | mentioned) & {r.name, harm.name, u.name, q.name})

@@ -8,7 +8,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 from sympy import And, Basic, Equivalent, Function, Implies, Not, Or, Tuple
 
-from nbsym.algebra.model import Model, name_of
+from nbsym.algebra.model import Model
 from nbsym.errors import InputError, suggestion
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_nesting
@@ -115,7 +115,7 @@ def _spelt(token: Token, model: Model) -> str:
     """The usual spelling of a sign or a name; a Greek letter is the model's symbol of that name, if it has one."""
     if token.type == "NAME" and (greek := _GREEK.fullmatch(unicodedata.name(token[0], ""))):
         name = greek[1].lower().replace("lamda", "lambda") + token[1:]
-        known = {*model.ranks, *(name_of(left) for left, _ in model.definitions)}
+        known = {*model.ranks, *model.defined}
         if name in known or name.partition("_")[0] in known:
             return name
     return _SIGNS.get(token, str(token))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
 from nbsym.algebra.indices import map_arguments, substituted, unused_index
-from nbsym.algebra.model import K_STAGE, Model, name_of
+from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import AXES, MaxOver, k, n_results, rho, tau
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import without_definitions
-from nbsym.notation.meanings import names_used
+from nbsym.notation.dependencies import names_used
 
 _TRIAL_SIZE = 4
 
@@ -63,10 +63,7 @@ def require_any_sample_size(expr: Basic, model: Model) -> None:
 def require_table(expr: Basic, model: Model) -> None:
     """Refuses a formula whose only table is a matrix of which the document says nothing."""
     whole = without_definitions(expr, model)
-    if names_used(whole) & {
-        *model.built_in,
-        *(array.name for array in model.arrays if array.is_distribution),
-    }:
+    if names_used(whole) & {*model.built_in, *model.distributions}:
         return
     for entry in sorted(whole.atoms(Indexed), key=str):
         if entry.rank == 2 and entry.base != tau and model.array(entry.base.name) is None:
@@ -85,8 +82,7 @@ def foreign_arrays(expr: Basic, model: Model) -> list[str]:
 
 
 def _is_staged(expr: Basic, model: Model) -> bool:
-    own = {array.name for array in model.arrays if array.is_distribution}
-    return bool(foreign_arrays(expr, model)) and not own & {entry.base.name for entry in expr.atoms(Indexed)}
+    return bool(foreign_arrays(expr, model)) and not model.distributions & names_used(expr)
 
 
 def oriented(expr: Expr, model: Model) -> Model:
@@ -167,14 +163,7 @@ def in_own_arrays(expr: Basic, model: Model) -> Basic:
     """`expr` in the author's arrays, if it is in the k-stage model's, as the results of calls are."""
     if not foreign_arrays(expr, model) or (roles := roles_of(model)) == STANDARD:
         return expr
-    return from_stages(in_stages(computable(expr), model), roles, names_of(model))
-
-
-def names_of(model: Model) -> frozenset[str]:
-    """The names to which the author has given a meaning."""
-    arrays = {array.name for array in model.arrays if array not in K_STAGE.arrays} - model.built_in.keys()
-    defined = (name_of(left) for left, _ in model.definitions)
-    return frozenset({*arrays, *defined, *model.functions, *(size.name for size in model.sizes)} - {k.name})
+    return from_stages(in_stages(computable(expr), model), roles, model.own_names)
 
 
 def at_own_size(expr: Basic, model: Model, stages: int | None, roles: Roles) -> Basic:

@@ -9,8 +9,9 @@ from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import k, rho, tau
 from nbsym.errors import InputError
-from nbsym.notation.meanings import meanings_of, names_used
-from nbsym.notation.staging import at_own_size, names_of, roles_in
+from nbsym.notation.definitions import definitions_of
+from nbsym.notation.dependencies import names_used
+from nbsym.notation.staging import at_own_size, roles_in
 
 # The 2 x 2 table in the three numbers that can vary one at a time.
 _RATES = {
@@ -33,18 +34,18 @@ _COORDINATES = (sensitivity, specificity, prevalence)
 
 def in_terms_of(expr: Expr, unknown: Expr, model: Model, stages: int | None) -> Expr:
     """`expr` with each name that hides the unknown written out. The other names stay, and count as given."""
-    meanings = meanings_of(model)
+    definitions = definitions_of(model)
     coordinate, value = _SAME.get(unknown, (unknown, unknown))
-    own = names_of(model) & {name_of(part) for part in (*_RATES, *_COORDINATES, *_SAME)}
+    own = model.own_names & {name_of(part) for part in (*_RATES, *_COORDINATES, *_SAME)}
     if coordinate in _COORDINATES and coordinate.name in model.built_in and not own:
         expr = _in_rates(expr, model, stages).xreplace({coordinate: value})
     else:
 
         def hides(part: Expr) -> bool:
-            meaning = meanings.expanded(part, lambda inner: inner != unknown)
+            meaning = definitions.unfold(part, lambda inner: inner != unknown)
             return part != unknown and name_of(unknown) in names_used(meaning)
 
-        expr = meanings.expanded(expr, hides)
+        expr = definitions.unfold(expr, hides)
     if stages is not None:
         expr = at_own_size(expr, model, stages, roles_in(expr, model))
     elif (
@@ -57,15 +58,15 @@ def in_terms_of(expr: Expr, unknown: Expr, model: Model, stages: int | None) -> 
 
 
 def _in_rates(expr: Expr, model: Model, stages: int | None) -> Expr:
-    meanings, kept = meanings_of(model), {*_RATES, *_COORDINATES}
+    definitions, kept = definitions_of(model), {*_RATES, *_COORDINATES}
 
     def is_two_by_two(part: Expr) -> bool:
-        inside = meanings.expanded(part, lambda inner: inner not in kept)
+        inside = definitions.unfold(part, lambda inner: inner not in kept)
         return part not in kept and (
-            stages is not None or meanings.is_own(part) or inside.has(*kept, tau[0, 0])
+            stages is not None or definitions.defines(part) or inside.has(*kept, tau[0, 0])
         )
 
-    expr = meanings.expanded(expr, is_two_by_two)
+    expr = definitions.unfold(expr, is_two_by_two)
     if model.size == k:
         hidden = Dummy()  # or the prevalence would go into W_i and O
         expr = with_short_names(expr.xreplace({prevalence: hidden}), Ranges(k)).xreplace({hidden: prevalence})

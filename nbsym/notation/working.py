@@ -12,10 +12,10 @@ from nbsym.algebra.quantity import Step
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, d, i
 from nbsym.notation.cases import computable
-from nbsym.notation.definitions import without_definitions
+from nbsym.notation.definitions import definitions_of, without_definitions
+from nbsym.notation.dependencies import definitions_behind, names_used
 from nbsym.notation.derivations import Derivation, equation
-from nbsym.notation.meanings import meanings_of, names_used
-from nbsym.notation.staging import at_own_size, from_stages, names_of, roles_in
+from nbsym.notation.staging import at_own_size, from_stages, roles_in
 from nbsym.notation.text import to_text
 
 _TAKE, _WRITE_OUT, _PUT_IN = _DEFINING = ("Take the definition", "Write it out", "Put in the definitions")
@@ -25,32 +25,31 @@ class Working:
     """Derivations for one formula, in the notation of `model`, for `stages` stages or for every number."""
 
     def __init__(self, tree: Expr, model: Model = K_STAGE, stages: int | None = None) -> None:
-        self.tree, self.model, self.meanings = tree, model, meanings_of(model)
-        self.expr = self.meanings.unshadowed(computable(tree))
+        self.tree, self.model, self.definitions = tree, model, definitions_of(model)
+        self.expr = self.definitions.unshadowed(computable(tree))
         self.roles = roles_in(tree, model)
         self.stages = stages or self.roles.fixed_size
         self.is_catalogued = self._is_catalogued(tree)
 
     def _is_catalogued(self, expr: Basic) -> bool:
         known = isinstance(expr, Symbol) and expr.name in CATALOGUE and expr.name in self.model.built_in
-        return known and not self.meanings.is_own(expr)
+        return known and not self.definitions.defines(expr)
 
     def moved(self, expr: Basic) -> Basic:
         """From the k-stage model to the author's arrays."""
-        return from_stages(at_size(expr, None), self.roles, names_of(self.model))
+        return from_stages(at_size(expr, None), self.roles, self.model.own_names)
 
     def sized(self, expr: Basic) -> Basic:
         """At the size, where weights that the user has defined are numbers."""
         if self.stages is not None:
-            expr = self.meanings.expanded(expr, self._is_fixed_entry)
-        expr = with_plain_indices(expr, names_of(self.model))
+            expr = self.definitions.unfold(expr, self._is_fixed_entry)
+        expr = with_plain_indices(expr, self.model.own_names)
         return at_own_size(expr, self.model, self.stages, self.roles)
 
     def _is_fixed_entry(self, part: Expr) -> bool:
-        if isinstance(part, Symbol) or not self.meanings.is_own(part):
+        if isinstance(part, Symbol) or not self.definitions.defines(part):
             return False
-        arrays = {array.name for array in self.model.arrays if array.is_distribution}
-        return not arrays & names_used(self.meanings.expanded(part))
+        return not self.model.distributions & names_used(self.definitions.unfold(part))
 
     def derivation(
         self,
@@ -63,7 +62,7 @@ class Working:
         if self.is_catalogued:
             meaning = CATALOGUE[self.tree.name].meaning
         else:
-            meaning = "as defined" if self.meanings.is_own(self.tree) else "a formula"
+            meaning = "as defined" if self.definitions.defines(self.tree) else "a formula"
         everything = [side for step in steps for side in (step.left, step.right)]
         defined = {step.left for step in steps if step.reason in _DEFINING}
         return Derivation(
@@ -81,13 +80,13 @@ class Working:
     def _where(self, exprs: Sequence[Basic], defined: set[Basic]) -> Iterable[Basic]:
         """The equations for the user's names in `exprs`, and for W_i and O."""
         exprs = [expr for expr in exprs if expr not in defined]
-        own = [pair for pair in self.meanings.behind(exprs) if pair[0] not in defined]
+        own = [pair for pair in definitions_behind(exprs, self.model) if pair[0] not in defined]
         if self.stages is not None:
             own = [pair for pair in own if not self._is_fixed_entry(pair[0])]
         for left, right in own:
             is_written_out = self.stages is not None and not left.args
             yield equation(left, self.sized(computable(right)) if is_written_out else right)
-        used = set().union(*map(names_used, [*exprs, *(right for _, right in own)])) - names_of(self.model)
+        used = names_used(*exprs, *(right for _, right in own)) - self.model.own_names
         if W.name in used and W.name in self.model.built_in:
             # The sum takes another letter, because i is free on the left.
             above, below = resolve(W[i]).as_numer_denom()
@@ -101,12 +100,12 @@ class Working:
         """With no single number's name left but O. Arrays that the user has defined keep their names."""
         if self._is_catalogued(expr) and expr != prior_odds:
             form = self.moved(literature_form(expr.name))
-            if names_used(form) & names_of(self.model) & self.model.built_in.keys():
+            if names_used(form) & self.model.own_names & self.model.built_in.keys():
                 form = self.moved(resolve(expr))
             reached = without_definitions(expr, self.model) != expr
             return computable(without_definitions(self.moved(resolve(expr)), self.model)) if reached else form
-        if self.meanings.is_own(expr) and not isinstance(expr, Indexed):
-            return self._spelt_out(self.meanings(expr))
+        if self.definitions.defines(expr) and not isinstance(expr, Indexed):
+            return self._spelt_out(self.definitions.meaning(expr))
         return expr if isinstance(expr, Indexed) else map_arguments(expr, self._spelt_out)
 
     def formula(self) -> Derivation:

@@ -186,7 +186,7 @@ def _in_names(expr: Basic, definitions: Definitions) -> Basic:
 def _without_defined_entries(verdict: Verdict, definitions: Definitions) -> dict[str, Any]:
     """An array that is partly defined is listed entry by entry."""
     witness: Mapping[str, Any] = verdict.witness or {}
-    partly = {name for name, value in witness.items() if isinstance(value, list) and name in definitions}
+    partly = {name for name in definitions.model.defined if isinstance(witness.get(name), list)}
     entries = (pair for pair in (verdict.witness_entries if partly else ()) if name_of(pair[0]) in partly)
     kept = {str(at): Fraction(value.p, value.q) for at, value in entries if definitions.expand(at) == at}
     return {name: value for name, value in witness.items() if name not in partly} | kept

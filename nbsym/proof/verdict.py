@@ -12,7 +12,7 @@ from sympy import Basic, Expr, IndexedBase, Rational
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.notation import nodes
-from nbsym.notation.meanings import meanings_of
+from nbsym.notation.dependencies import definitions_behind
 from nbsym.notation.text import to_text
 from nbsym.proof.evidence import ProofStep, Reason, Sides, named_by
 
@@ -63,7 +63,7 @@ class Verdict(HoldsFormulas):
     @property
     def definitions(self) -> tuple[Basic, ...]:
         """Those that the claim or the assumptions use, if only inside a built-in name."""
-        used = meanings_of(self.model).behind([self.claim, *self.assumptions])
+        used = definitions_behind([self.claim, *self.assumptions], self.model)
         shown = (
             pair for pair in self.model.definitions if pair in used or name_of(pair[0]) in self.model.ranks
         )

@@ -13,25 +13,21 @@ from nbsym.algebra.symbols import checked_size, rho, tau
 from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
-from nbsym.notation.meanings import meanings_of, names_used
+from nbsym.notation.definitions import definitions_of
+from nbsym.notation.dependencies import names_in_definitions, names_used
 from nbsym.notation.nodes import replaced
 from nbsym.notation.papers import numbered_name
 from nbsym.notation.reading import is_claim, read
-from nbsym.notation.staging import foreign_arrays, in_stages, names_of, require_table
+from nbsym.notation.staging import foreign_arrays, in_stages, require_table
 from nbsym.notation.text import to_text
 
 Formula: TypeAlias = str | Basic
 
 
-def own_names(model: Model) -> list[str]:
-    """The quantities that the user has defined."""
-    return list(dict.fromkeys(left.name for left, _ in model.definitions if isinstance(left, Symbol)))
-
-
 def _read(source: Formula, model: Model) -> Basic:
-    tree, own = read(source, model), own_names(model)
+    tree, own = read(source, model), model.own_quantities
     require_catalogue(tree, model)
-    arrays = {name_of(left) for left, _ in model.definitions}.difference(own)
+    arrays = model.defined.difference(own)
 
     def meant(part: Basic) -> Basic | None:
         # A document's F_1 is a name, which LaTeX cannot tell from an entry; and its F beside F_i is kept as F_.
@@ -53,7 +49,7 @@ def require_catalogue(tree: Basic, model: Model) -> None:
     """Refuses a catalogue name that a document's model lacks, which would pass for any number at all."""
     if model.catalogue is K_STAGE.catalogue:
         return
-    theirs = names_of(model).union(*(names_used(right) for _, right in model.definitions))
+    theirs = model.own_names | names_in_definitions(model)
     for name in sorted((names_used(tree) & CATALOGUE.keys()) - model.built_in.keys() - theirs):
         roles_of(model).require_stage_axis(f"{name} needs the true stages")
         raise InputError(f"{name} cannot be written in the document's arrays. Define it in them.")
@@ -68,7 +64,7 @@ def require_own_arrays(tree: Basic, model: Model) -> None:
 
 
 def _require_known(name: str, model: Model) -> None:
-    own = own_names(model)
+    own = model.own_quantities
     if name in own or name in model.ranks:
         return
     if entries := [left for left, _ in model.definitions if name_of(left) == name]:
@@ -89,7 +85,7 @@ def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
     tree = read_formula(source, model)
     if is_claim(tree):
         raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
-    return meanings_of(model).unshadowed(computable(tree))
+    return definitions_of(model).unshadowed(computable(tree))
 
 
 def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
@@ -134,4 +130,4 @@ def finite(expr: Expr, where: str) -> Expr:
 
 
 def is_matrix(name: object, model: Model) -> bool:
-    return isinstance(name, str) and name in MATRICES and name not in own_names(model)
+    return isinstance(name, str) and name in MATRICES and name not in model.own_quantities

@@ -14,7 +14,7 @@ from nbsym.analyses.inputs.formulas import Formula, read_claim, require_catalogu
 from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.definitions import without_definitions
-from nbsym.notation.meanings import in_order_of_use, is_general
+from nbsym.notation.dependencies import in_order_of_use, is_general
 from nbsym.notation.nodes import FUNCTIONS
 from nbsym.notation.papers import joined, with_catalogue, with_one_size, with_stage_axis
 from nbsym.notation.reading import read

@@ -7,21 +7,15 @@ from sympy import Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import own_names, staged_quantities
+from nbsym.analyses.inputs.formulas import staged_quantities
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.reading import require_meaning
 
 
-def final_names(model: Model) -> list[str]:
-    """The user's quantities, less those that only serve the others."""
-    parts = {symbol.name for _, right in model.definitions for symbol in right.atoms(Symbol)}
-    return [name for name in own_names(model) if name not in parts]
-
-
 def with_quantities(setting: Setting, names: Iterable[str], model: Model) -> Setting:
     """Each is a name in the catalogue or in the model, or a formula."""
-    asked, defined = tuple(dict.fromkeys(names)), own_names(model)
+    asked, defined = tuple(dict.fromkeys(names)), model.own_quantities
     for name in asked:
         if name in CATALOGUE and name in defined:
             raise InputError(

@@ -122,13 +122,13 @@ class SettingOptions:
         names += [name for name in self.criteria if name not in BUILT_IN_CRITERIA]
         if not (names or self.define or self.assume or self.using):
             return setting
-        from nbsym.analyses.inputs.formulas import own_names
         from nbsym.analyses.inputs.own_model import own_model  # loads the parser
-        from nbsym.analyses.inputs.quantities import final_names, with_quantities
+        from nbsym.analyses.inputs.quantities import with_quantities
+        from nbsym.notation.dependencies import final_quantities
 
         model = own_model(self.define, self.assume, self.using)
         words = {word for claim in self.targets for word in re.findall(r"\w+", claim)}
-        names += [name for name in own_names(model) if name in words]
+        names += [name for name in model.own_quantities if name in words]
         if unasked and self.using is None:
-            names += final_names(model)
+            names += final_quantities(model)
         return with_quantities(replace(setting, criteria=tuple(self.criteria)), map(str, names), model)

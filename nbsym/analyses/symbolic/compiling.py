@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from nbsym.algebra.forms import quantity_names
-from nbsym.analyses.inputs.formulas import Formula, own_names, read_value
+from nbsym.analyses.inputs.formulas import Formula, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
@@ -49,7 +49,9 @@ def kernel(
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1; got {threads!r}.")
     model = own_model(define, assume, using)
-    sources = (own_names(model) or quantity_names(square=m in (None, k))) if formulas is None else formulas
+    sources = (
+        (model.own_quantities or quantity_names(square=m in (None, k))) if formulas is None else formulas
+    )
     named = (
         sources if isinstance(sources, Mapping) else {str(source): source for source in one_or_many(sources)}
     )

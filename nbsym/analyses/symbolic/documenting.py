@@ -10,13 +10,12 @@ from sympy import Basic, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
-from nbsym.algebra.model import Model, name_of
+from nbsym.algebra.model import Model
 from nbsym.algebra.quantity import Step
 from nbsym.analyses.inputs.formulas import (
     Formula,
     is_matrix,
     optional_size,
-    own_names,
     read_claim,
     read_formula,
 )
@@ -27,8 +26,8 @@ from nbsym.data.options import one_or_many
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
 from nbsym.notation.calculus import Prevalences
+from nbsym.notation.dependencies import definitions_behind, final_quantities, names_used
 from nbsym.notation.latex import printer_for
-from nbsym.notation.meanings import meanings_of, names_used
 from nbsym.notation.reading import is_claim
 from nbsym.notation.tables import matrix_grid
 from nbsym.proof.prover import decide
@@ -82,7 +81,7 @@ def document(
     claimed += [read_claim(claim, model) for claim in one_or_many(claims)]
     if not matrices and not formulas:
         everything = [] if claimed else [*MATRICES, *(name for name in CATALOGUE if name in model.built_in)]
-        matrices, formulas, _ = _sorted(_measures(model) or everything, model)
+        matrices, formulas, _ = _sorted(final_quantities(model) or everything, model)
     verdicts = [_proved(decide(claim, model, k=stages)) for claim in claimed]
     if using is not None and is_manuscript(using) and not names and not claimed:
         verdicts = list(_proved_in(using, model, stages))
@@ -92,7 +91,7 @@ def document(
     measures = [derived(each, stages, model) for each in formulas if _catalogued(each, model) != [str(each)]]
     used = [*formulas, *claimed, *(assumed for verdict in verdicts for assumed in verdict.assumptions)]
     used += [step.right for each in (*measures, *variances) for step in each.steps]
-    definitions = meanings_of(model).behind(used) if names or claimed else list(model.definitions)
+    definitions = definitions_behind(used, model) if names or claimed else list(model.definitions)
     quantities = _steps([*used, *(right for _, right in definitions)], model, stages)
     grids = {name: matrix_grid(name, stages, model) for name in (*matrices, *matrices_behind(quantities))}
     material = Material(model, stages, grids, quantities, definitions, measures, variances, verdicts)
@@ -107,12 +106,6 @@ def _sorted(names: Sequence[Formula], model: Model) -> tuple[list[str], list[Bas
     return matrices, [tree for tree in trees if not is_claim(tree)], list(filter(is_claim, trees))
 
 
-def _measures(model: Model) -> list[str]:
-    """The user's quantities that are no mere part of another."""
-    parts = set().union(*(names_used(right) for _, right in model.definitions))
-    return [name for name in own_names(model) if name not in parts]
-
-
 def _proved(verdict: Verdict) -> Verdict:
     if not verdict:
         raise InputError(f"Only a proved claim can go in the appendix.\n{printable(verdict)}")
@@ -121,18 +114,19 @@ def _proved(verdict: Verdict) -> Verdict:
 
 def _proved_in(paper: str | PathLike[str], model: Model, stages: int | None) -> Iterator[Verdict]:
     """The manuscript's claims about what it defines, as far as they hold without the words around them."""
-    defined = {name_of(left) for left, _ in model.definitions}
     links = (link for equation in check(paper, stages).equations for link in equation.links)
     for source in dict.fromkeys(link.source for link in links if link.status == "proved"):
         with suppress(InputError):
             claim = read_claim(f"{{{source}}}" if "\\" not in source else source, model)
-            if names_used(claim) & defined and (verdict := decide(claim, model, k=stages)):
+            if names_used(claim) & model.defined and (verdict := decide(claim, model, k=stages)):
                 yield verdict
 
 
 def _catalogued(formula: Basic, model: Model) -> list[str]:
     """The catalogue's quantities that the formula mentions."""
-    return sorted((names_used(formula) & CATALOGUE.keys() & model.built_in.keys()) - set(own_names(model)))
+    return sorted(
+        (names_used(formula) & CATALOGUE.keys() & model.built_in.keys()) - set(model.own_quantities)
+    )
 
 
 def _steps(formulas: Sequence[Basic], model: Model, stages: int | None) -> dict[str, Sequence[Step]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import is_matrix, optional_size, own_names
+from nbsym.analyses.inputs.formulas import is_matrix, optional_size
 from nbsym.analyses.symbolic.deriving import derived
 from nbsym.analyses.symbolic.printing import exported
 from nbsym.errors import InputError
@@ -27,7 +27,7 @@ class Request:
 
     @property
     def _chosen(self) -> list[str]:
-        return list(dict.fromkeys(self.names or own_names(self.model) or CATALOGUE))
+        return list(dict.fromkeys(self.names or self.model.own_quantities or CATALOGUE))
 
     def listing(self, steps: bool, symbols: Mapping[str, str], *, with_matrices: bool = False) -> Listing:
         """`with_matrices` counts the matrices as part of the whole catalogue."""

@@ -15,7 +15,6 @@ from nbsym.analyses.inputs.formulas import (
     finite,
     is_matrix,
     optional_size,
-    own_names,
     read_formula,
     read_value,
 )
@@ -63,7 +62,7 @@ def latex(
         table = grid_latex(matrix_grid(source, stages, model), printer_for(model, symbols), width or inf)
         return f"{MATRICES[source].latex} = {table}" if left_side else table
     tree = source if isinstance(source, MatrixBase) else read_formula(source, model)
-    names = {name.rstrip("_") for name in (*CATALOGUE, *own_names(model))}
+    names = {name.rstrip("_") for name in (*CATALOGUE, *model.own_quantities)}
     is_named = isinstance(source, str) and source.strip().rstrip("_") in names
     if left_side and not is_named:
         raise InputError("left_side applies to the name of a quantity. For a formula, write 'x = ...'.")
@@ -117,7 +116,7 @@ def exported(
     if isinstance(formulas, Mapping):
         named = {str(name): read_value(source, model) for name, source in formulas.items()}
     else:
-        known = (*CATALOGUE, *own_names(model))
+        known = (*CATALOGUE, *model.own_quantities)
         values = (read_value(source, model) for source in one_or_many(formulas))
         named = {str(v) if str(v) in known else f"formula_{at}": v for at, v in enumerate(values, 1)}
     if not named:

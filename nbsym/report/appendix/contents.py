@@ -8,9 +8,9 @@ from sympy import Basic, Symbol
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Definition, Model, name_of
 from nbsym.algebra.symbols import W
+from nbsym.notation.dependencies import names_used
 from nbsym.notation.derivations import Derivation
 from nbsym.notation.latex import LatexPrinter
-from nbsym.notation.meanings import names_used
 from nbsym.notation.tables import Grid, grid_blocks
 from nbsym.notation.working import Working
 from nbsym.proof.verdict import Verdict
@@ -82,7 +82,7 @@ def _matrices(material: Material, setter: Typesetter) -> Iterator[Block]:
 
 
 def _weights(material: Material, setter: Typesetter) -> Iterator[Block]:
-    if W.name in material.model.built_in and all(name_of(left) != W.name for left, _ in material.definitions):
+    if W.name in material.model.built_in and W.name not in material.model.defined:
         where = Working(Symbol("sensitivity"), material.model, material.stages).formula().where
         for statement in (each for each in where if name_of(each.lhs) == W.name):
             display = setter.display(statement, label=Label("equation", "weights"))

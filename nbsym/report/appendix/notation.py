@@ -32,8 +32,7 @@ _VALUES = {
 def notation(
     model: Model, used: Collection[str], stages: int | None, setter: Typesetter, *, has_catalogue: bool
 ) -> list[Block]:
-    defined = {name_of(left) for left, _ in model.definitions}
-    arrays = [array for array in model.arrays if array.name in used and array.name not in defined]
+    arrays = [array for array in model.arrays if array.name in used and array.name not in model.defined]
     standard = [array.name for array in arrays if array in K_STAGE.arrays and array.name in _MEANINGS]
     own = [array for array in arrays if array not in K_STAGE.arrays and array.name != W.name]
     parts = [part for array in own for part in _described(array, model, stages, setter)]
