@@ -23,7 +23,9 @@ from nbsym.kernels.arithmetic import (
 )
 from nbsym.kernels.blocks import Block, blocks, for_each_block
 from nbsym.kernels.cross_check import require_faithful
-from nbsym.kernels.machine_code import Compiler, Variant, Walk, launcher
+from nbsym.kernels.machine_code.compiler import Compiler
+from nbsym.kernels.machine_code.launching import launcher
+from nbsym.kernels.machine_code.walk import Variant, Walk
 from nbsym.kernels.outputs import is_large, large_outputs
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Arrays, Signature

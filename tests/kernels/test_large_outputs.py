@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbsym
-from nbsym.kernels import machine_code, outputs
+from nbsym.kernels import outputs
+from nbsym.kernels.machine_code import launching
 
 FORMULAS = {"sum": "a + r", "product": "a*r", "difference": "a - r"}
 KERNELS = [nbsym.kernel(FORMULAS, k=2, threads=3, compiled=compiled) for compiled in (True, False)]
@@ -21,8 +22,8 @@ def test_rows_of_any_length_are_written_whole(rows, length, fewest, kernel):
     kernel._plans.clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(outputs, "LARGE", 1)
-        patch.setattr(machine_code, "_SHORTEST_STREAMED_ROW", 1)
-        patch.setattr(machine_code, "_FEWEST_FOR_A_THREAD", fewest)
+        patch.setattr(launching, "_SHORTEST_STREAMED_ROW", 1)
+        patch.setattr(launching, "_FEWEST_FOR_A_THREAD", fewest)
         outputs.large_outputs((3, 200)).fill(np.nan)
         values = kernel(a=a, r=r)
     np.testing.assert_array_equal(list(values.values()), [a + r, a * r, a - r])

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbsym
-from nbsym.kernels import machine_code
+from nbsym.kernels.machine_code import launching
 
 pytest.importorskip("llvmlite")
 
@@ -90,7 +90,7 @@ def test_any_layout_broadcasts_as_numpy_does(tau_shape, rho_shape, r_shape, step
     tau = tables(rng, 2, tau_shape)["tau"][::step]
     rho, r = np.asfortranarray(tables(rng, 2, rho_shape)["rho"]), rng.uniform(size=r_shape)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(machine_code, "_FEWEST_FOR_A_THREAD", fewest)
+        patch.setattr(launching, "_FEWEST_FOR_A_THREAD", fewest)
         value = NET_BENEFIT(tau=tau, rho=rho, r=r)["nb_rule_in"]
     expected = rho[..., 1] * tau[..., 1, 1] - r * rho[..., 0] * tau[..., 1, 0]
     assert np.shape(value) == np.shape(expected)
@@ -158,7 +158,7 @@ def test_threads_forks_and_pickles_compile_for_themselves():
 
 def test_one_worker_means_no_other_thread(monkeypatch):
     monkeypatch.setattr("nbsym.kernels.threads._pool", None)
-    monkeypatch.setattr(machine_code, "_FEWEST_FOR_A_THREAD", 1)
+    monkeypatch.setattr(launching, "_FEWEST_FOR_A_THREAD", 1)
     stages = np.arange(2000) % 2
     frame = {"stage": stages, "x": np.random.default_rng(0).normal(stages)}
     result = nbsym.evaluate(frame, "stage", ["x"], require="npv >= 0.75", n_resamples=1000, workers=1)

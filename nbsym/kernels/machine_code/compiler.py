@@ -1,24 +1,20 @@
-"""Compiling a program with LLVM, and calling it on arrays."""
+"""Deciding when a program is worth compiling, and compiling it with LLVM."""
 
 import ctypes
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from math import ceil, prod
+from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbsym.kernels.llvm_source import llvm_source
-from nbsym.kernels.outputs import is_large
+from nbsym.kernels.machine_code.source import llvm_source
+from nbsym.kernels.machine_code.tracing import recording
+from nbsym.kernels.machine_code.walk import Variant
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Signature
-from nbsym.kernels.threads import core_count, on_threads
-from nbsym.kernels.tracing import Input, recording
 
 MOST_WRITTEN_OUT = 1500  # operations; a longer program keeps its loops, and so compiles as fast for every k
 _LONGEST_PROGRAM = 10_000  # operations as printed; LLVM's time grows faster than their number
@@ -26,65 +22,12 @@ _LIBM = ("exp", "log", "pow")  # which LLVM takes from the C library
 # Rough costs, in NumPy's time for one operation on one table: about a nanosecond.
 _NUMPY_CALL, _NUMPY_OPERATION = 30_000, 300
 _STARTING_LLVM, _COMPILING_OPERATION = 40_000_000, 100_000
-_FEWEST_FOR_A_THREAD = 2_000_000  # operations
-_MOST_IN_ONE_RUN = 500_000_000  # operations; Ctrl-C is noticed between runs
-_SHORTEST_STREAMED_ROW = (
-    256  # tables; the ends of a row go through the cache, and mixing the two ways is slow
-)
-_DATA_OFFSET = object.__basicsize__  # in NumPy's C interface, the address of the numbers follows the header
 
 _compiling = threading.Lock()
 if hasattr(os, "register_at_fork"):  # a child must not inherit a compiler that is halfway through its work
     os.register_at_fork(
         before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
     )
-
-
-@dataclass(frozen=True)
-class Variant:
-    """What machine code is specific to. It serves a batch of any length."""
-
-    sizes: tuple[int, ...]
-    inputs: tuple[Input, ...]
-    batch_rank: int
-    checked: bool
-
-
-@dataclass(frozen=True)
-class Walk:
-    """A batch with as few axes as its inputs' strides allow."""
-
-    shape: tuple[int, ...]
-    strides: tuple[tuple[int, ...], ...]  # for each input; 0 along an axis that it is broadcast over
-    inputs: tuple[Input, ...]
-
-    @classmethod
-    def over(cls, shape: tuple[int, ...], arrays: Sequence[NDArray[Any]], ranks: Sequence[int]) -> "Walk":
-        shapes = tuple(array.shape[array.ndim - rank :] for array, rank in zip(arrays, ranks, strict=True))
-        spread = [
-            np.broadcast_to(array, shape + own).strides for array, own in zip(arrays, shapes, strict=True)
-        ]
-        axes: list[tuple[int, list[int]]] = []
-        for axis, length in enumerate(shape):
-            steps = [strides[axis] for strides in spread]
-            if axes and axes[-1][1] == [step * length for step in steps]:
-                axes[-1] = (axes[-1][0] * length, steps)
-            elif length != 1:
-                axes.append((length, steps))
-        lengths, by_axis = zip(*(axes or [(1, [0] * len(arrays))]), strict=True)
-        inputs = (
-            Input(
-                slot,
-                own,
-                array[(0,) * (array.ndim - len(own)) + (...,)].flags.c_contiguous,
-                by_axis[-1][slot] != 0,
-            )
-            for slot, (array, own) in enumerate(zip(arrays, shapes, strict=True))
-        )
-        return cls(lengths, tuple(zip(*by_axis, strict=True)), tuple(inputs))
-
-    def variant(self, sizes: tuple[int, ...], checked: bool) -> Variant:
-        return Variant(sizes, self.inputs, len(self.shape), checked)
 
 
 class Compiler:
@@ -153,7 +96,7 @@ class Compiler:
         checking = recording(self.operations(variant) > MOST_WRITTEN_OUT)
         named = dict(zip(self.signature.needed, inputs, strict=True))
         slack = self.signature.constraints.slack(named, checking) if variant.checked else 0
-        return llvm_source(results, slack, variant.batch_rank, inputs, _DATA_OFFSET)
+        return llvm_source(results, slack, variant.batch_rank, inputs)
 
 
 def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
@@ -169,7 +112,7 @@ def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
     module = llvm.parse_assembly(source, context)
     module.verify()
     engine = llvm.create_mcjit_compiler(module, machine)
-    if any(source.count(f"@llvm.{name}.") > 1 and not llvm.address_of_symbol(name) for name in _LIBM):
+    if any(f"@llvm.{name}." in source and not llvm.address_of_symbol(name) for name in _LIBM):
         return None
     engine.finalize_object()
     whole, array = ctypes.c_int64, ctypes.py_object
@@ -177,35 +120,3 @@ def _machine_code(source: str, inputs: int) -> Callable[..., int] | None:
     function: Any = signature(engine.get_function_address("run"))
     function.owner = engine  # the code lives as long as its engine does
     return function
-
-
-def launcher(
-    code: Callable[..., int],
-    walk: Walk,
-    outputs: NDArray[Any],
-    arrays: Sequence[NDArray[Any]],
-    operations: int,
-    threads: int | None,
-) -> Callable[..., int]:
-    """A function of arrays laid out like `outputs` and `arrays`. It returns whether a check failed."""
-    tables = prod(walk.shape)
-    streamed = is_large(outputs.shape) and walk.shape[-1] >= _SHORTEST_STREAMED_ROW
-    words = [*walk.shape, outputs.strides[0], streamed]
-    for array, each, strides in zip(arrays, walk.inputs, walk.strides, strict=True):
-        words += [*strides, *array.strides[array.ndim - len(each.shape) :]]
-    layout = np.array(words, dtype=np.int64).tobytes()
-    work = tables * operations
-    if work < 2 * _FEWEST_FOR_A_THREAD:
-        return partial(code, layout, 0, tables)
-    most_workers = work // _FEWEST_FOR_A_THREAD
-
-    def in_runs(*arguments: NDArray[Any]) -> int:
-        workers = min(threads or core_count(), most_workers)
-        length = ceil(tables / (workers * ceil(work / (workers * _MOST_IN_ONE_RUN))))
-
-        def run(start: int) -> int:
-            return code(layout, start, min(start + length, tables), *arguments)
-
-        return sum(on_threads(run, range(0, tables, length), workers))
-
-    return in_runs
