@@ -12,7 +12,8 @@ import numpy as np
 import sympy
 
 import nbsym
-from tests.benchmarks.timing import Row, best_time, peak_bytes
+from nbsym.kernels import outputs
+from tests.benchmarks.timing import Row, best_time
 
 TEN = [
     "eu_rule_in",
@@ -27,6 +28,10 @@ TEN = [
     "r_upper",
 ]
 TAU, RHO, R = sympy.IndexedBase("tau"), sympy.IndexedBase("rho"), sympy.Symbol("r")
+CELLS, RESULT = "(b, 0, k-1), (d, 0, k-1)", "Sum(rho[e]*tau[b,e], (e, 0, k-1))"
+KAPPA = f"1 - Sum((b - d)**2*rho[d]*tau[b,d], {CELLS})/Sum((b - d)**2*rho[d]*{RESULT}, {CELLS})"
+INFORMATION = f"Sum(rho[d]*tau[b,d]*log(tau[b,d]/{RESULT}), {CELLS})"
+TURNS = 7
 # The stages, the shapes of the tables and of r, and the least ratio of SymEngine's time to ours.
 WORK = {
     "2 million tables, k = 3": (3, (2_000_000,), (2_000_000,), 1.2),
@@ -43,24 +48,31 @@ def inputs(k, tables, ratios):
     return tau, rng.dirichlet(np.ones(k), tables), rng.uniform(0.1, 3, ratios)
 
 
-def formulas(k):
-    return [nbsym.formula(name, k=k) for name in TEN]
+def formulas(k, names=TEN):
+    return [nbsym.formula(name, k=k) for name in names]
 
 
 # Each contender gives a call to time, and a function that turns its result into (quantities, ...).
 
 
-def with_nbsym(k, tau, rho, r, compiled=True):
-    kernel = nbsym.kernel(TEN, k=k, compiled=compiled)
+def with_nbsym(k, tau, rho, r, compiled=None, names=TEN):
+    kernel = nbsym.kernel(names, k=k, compiled=compiled)
     return lambda: kernel(tau=tau, rho=rho, r=r), lambda values: list(values.values())
 
 
-def with_symengine(k, tau, rho, r):
+def with_new_memory(k, tau, rho, r, names=TEN):
+    """As when every result is kept, so that no memory can be used again."""
+    call, unpack = with_nbsym(k, tau, rho, r, names=names)
+    return lambda: outputs._spare.clear() or call(), unpack
+
+
+def with_symengine(k, tau, rho, r, names=TEN):
     import symengine
 
     entries = [*(TAU[at] for at in np.ndindex(k, k)), *(RHO[d] for d in range(k)), R]
-    plain = dict(zip(entries, sympy.symbols(f"x:{len(entries)}"), strict=True))
-    exprs = [formula.xreplace(plain) for formula in formulas(k)]
+    # Not x0, x1, ...: SymEngine takes those for its own shared terms.
+    plain = dict(zip(entries, sympy.symbols(f"entry:{len(entries)}"), strict=True))
+    exprs = [formula.xreplace(plain) for formula in formulas(k, names)]
     function = symengine.Lambdify(list(plain.values()), exprs, backend="llvm", cse=True)
     shape = np.broadcast_shapes(rho.shape[:-1], r.shape)
     parts = (tau.reshape(*rho.shape[:-1], -1), rho, r[..., None])
@@ -110,35 +122,63 @@ def with_jax(k, tau, rho, r):
 
 
 PEERS = {"SymEngine": with_symengine, "Numba": with_numba, "JAX": with_jax}
+OTHER_WORK = {
+    "2 million tables, k = 3, into new memory": (TEN, 3, (2_000_000,), (2_000_000,), with_new_memory),
+    "500,000 tables, k = 8, into new memory": (TEN, 8, (500_000,), (500_000,), with_new_memory),
+    "100,000 tables, k = 4": (TEN, 4, (100_000,), (100_000,), with_nbsym),
+    "100,000 tables, k = 12": (TEN, 12, (100_000,), (100_000,), with_nbsym),
+    "20,000 tables, k = 20": (TEN, 20, (20_000,), (20_000,), with_nbsym),
+    "Weighted kappa, 200,000 tables, k = 5": ([KAPPA], 5, (200_000,), (), with_nbsym),
+    "Mutual information, 200,000 tables, k = 4": ([INFORMATION], 4, (200_000,), (), with_nbsym),
+}
 
 
-def timed(contender, k, arrays):
-    call, unpack = contender(k, *arrays)
-    repeats = 1 if arrays[0].ndim > 2 else 1000
-    values, seconds = best_time(lambda: [call() for _ in range(repeats)][-1], budget=0.5)
-    return unpack(values), seconds / repeats, call
+def in_turns(contenders, k, arrays):
+    """Each one's values and time. They take turns, since the speed of memory drifts on a shared machine."""
+    calls = {name: contender(k, *arrays) for name, contender in contenders.items()}
+    repeats = int(np.clip(1_000_000 // np.broadcast(arrays[1][..., 0], arrays[2]).size, 1, 1000))
+    values, times = {}, {name: [] for name in calls}
+    for _ in range(TURNS):
+        for name, (call, unpack) in calls.items():
+            last, seconds = best_time(partial(repeated, call, repeats), budget=0.05)
+            values[name] = sampled(unpack(last))
+            times[name].append(seconds / repeats)
+    return values, {name: np.median(each) for name, each in times.items()}
+
+
+def repeated(call, repeats):
+    for _ in range(repeats - 1):
+        call()
+    return call()
 
 
 def kernels():
+    others = PEERS | {"its own NumPy path": partial(with_nbsym, compiled=False)}
     for work, (k, tables, ratios, target) in WORK.items():
-        arrays = inputs(k, tables, ratios)
-        ours, seconds, call = timed(with_nbsym, k, arrays)
-        memory = peak_bytes(call) / sum(array.nbytes for array in arrays) if tables == ratios != () else None
-        for peer, contender in (PEERS | {"its own NumPy path": partial(with_nbsym, compiled=False)}).items():
-            theirs, peer_seconds, _ = timed(contender, k, arrays)
-            np.testing.assert_allclose(sampled(ours, tables), sampled(theirs, tables), 1e-6)
-            yield Row(work, seconds, peer, peer_seconds, target if peer == "SymEngine" else None, memory)
+        values, seconds = in_turns({"nbsym": with_nbsym} | others, k, inputs(k, tables, ratios))
+        for peer in others:
+            np.testing.assert_allclose(values["nbsym"], values[peer], 1e-6)
+            yield Row(work, seconds["nbsym"], peer, seconds[peer], target if peer == "SymEngine" else None)
 
 
-def sampled(values, tables):
-    return np.array(values)[..., ::97] if tables else values
+def other_kernels():
+    """Work without a target: other sizes, users' formulas, and results that the caller keeps."""
+    for work, (names, k, tables, ratios, ours) in OTHER_WORK.items():
+        contenders = {"nbsym": partial(ours, names=names), "SymEngine": partial(with_symengine, names=names)}
+        values, seconds = in_turns(contenders, k, inputs(k, tables, ratios))
+        np.testing.assert_allclose(values["nbsym"], values["SymEngine"], 1e-6, 1e-12)
+        yield Row(work, seconds["nbsym"], "SymEngine", seconds["SymEngine"], None)
+
+
+def sampled(values):
+    return np.array([np.ravel(each)[::97] for each in values])
 
 
 def first_call(name):
     """Seconds from having the formulas to having values for 10,000 tables, with the library's import."""
     arrays = inputs(3, (10_000,), (10_000,))
     formulas(3), nbsym.kernel
-    contenders = PEERS | {"nbsym": partial(with_nbsym, compiled=None), "nbsym, compiled": with_nbsym}
+    contenders = PEERS | {"nbsym": with_nbsym, "nbsym, compiled": partial(with_nbsym, compiled=True)}
     started = time.perf_counter()
     contenders[name](3, *arrays)[0]()
     return time.perf_counter() - started
@@ -172,4 +212,4 @@ def long_double_sum():
     yield Row("The same, 100 tables", seconds, "einsum", peer, None)
 
 
-CASES = [kernels, kernel_first_calls, long_double_sum]
+CASES = [kernels, other_kernels, kernel_first_calls, long_double_sum]

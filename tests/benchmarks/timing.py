@@ -1,11 +1,13 @@
 """Timing, peak memory and the data that the benchmarks share."""
 
+import math
 import subprocess
 import tempfile
 import time
 import tracemalloc
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -36,7 +38,8 @@ def best_time(call, budget=1.5):
 def peak_bytes(call):
     tracemalloc.start()
     try:
-        call()
+        with patch("nbsym.kernels.outputs.LARGE", math.inf):  # tracemalloc cannot see mapped memory
+            call()
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
