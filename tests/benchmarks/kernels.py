@@ -7,12 +7,14 @@ import subprocess
 import sys
 import time
 from functools import partial
+from statistics import median
 
 import numpy as np
 import sympy
 
 import nbsym
 from nbsym.kernels import outputs
+from nbsym.kernels.threads import core_count, on_threads
 from tests.benchmarks.timing import Row, best_time
 
 TEN = [
@@ -121,7 +123,13 @@ def with_jax(k, tau, rho, r):
     return lambda: jax.block_until_ready(function(*arrays)), np.array
 
 
+def just_reading(k, *arrays):
+    parts = [part for array in arrays for part in np.array_split(array.ravel(), core_count())]
+    return lambda: list(on_threads(np.max, parts)), lambda values: values
+
+
 PEERS = {"SymEngine": with_symengine, "Numba": with_numba, "JAX": with_jax}
+FLOOR = "reading the inputs once, on all cores"
 OTHER_WORK = {
     "2 million tables, k = 3, into new memory": (TEN, 3, (2_000_000,), (2_000_000,), with_new_memory),
     "500,000 tables, k = 8, into new memory": (TEN, 8, (500_000,), (500_000,), with_new_memory),
@@ -143,7 +151,7 @@ def in_turns(contenders, k, arrays):
             last, seconds = best_time(partial(repeated, call, repeats), budget=0.05)
             values[name] = sampled(unpack(last))
             times[name].append(seconds / repeats)
-    return values, {name: np.median(each) for name, each in times.items()}
+    return values, {name: median(each) for name, each in times.items()}
 
 
 def repeated(call, repeats):
@@ -155,10 +163,14 @@ def repeated(call, repeats):
 def kernels():
     others = PEERS | {"its own NumPy path": partial(with_nbsym, compiled=False)}
     for work, (k, tables, ratios, target) in WORK.items():
-        values, seconds = in_turns({"nbsym": with_nbsym} | others, k, inputs(k, tables, ratios))
+        arrays = inputs(k, tables, ratios)
+        floor = {FLOOR: just_reading} if outputs.is_large(arrays[0].shape) else {}
+        values, seconds = in_turns({"nbsym": with_nbsym} | floor | others, k, arrays)
         for peer in others:
             np.testing.assert_allclose(values["nbsym"], values[peer], 1e-6)
             yield Row(work, seconds["nbsym"], peer, seconds[peer], target if peer == "SymEngine" else None)
+        if floor:
+            yield Row(work, seconds["nbsym"], FLOOR, seconds[FLOOR], None)
 
 
 def other_kernels():
