@@ -12,9 +12,9 @@ from nbsym.data.columns import is_categorical
 from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.objective import Objective
 from nbsym.rules.rule import rates
 from nbsym.rules.score import Score
+from nbsym.rules.search.formula_criterion import FormulaCriterion
 
 try:
     from sklearn import base, metrics
@@ -167,7 +167,7 @@ def _score(
     tau = rates(np.bincount(cells, cohort.weights, setting.utility.size).reshape(-1, cohort.k))
     value = float(setting.stacked(tau, setting.asked[:1])[0])
     if greater is None:
-        greater = not Objective(setting.formula(setting.asked[0]), setting).minimised
+        greater = not FormulaCriterion(setting.formula(setting.asked[0]), setting).minimised
     return value if greater else -value
 
 

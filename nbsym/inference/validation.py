@@ -11,9 +11,9 @@ from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Advance, Folds, Plan
-from nbsym.rules.criterion import Criterion
 from nbsym.rules.refits import Refitter
 from nbsym.rules.rule import Fit, rates
+from nbsym.rules.search.linear import LinearCriterion
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class CrossValidation:
         held_out = self.held_out.sum(axis=0)
         return rates(np.where(held_out.any(axis=0), held_out, self.train.sum(axis=0)))
 
-    def corrected_tau(self, fit: Fit, criterion: Criterion | None, rho: Floats) -> Floats:
+    def corrected_tau(self, fit: Fit, criterion: LinearCriterion | None, rho: Floats) -> Floats:
         """The observed rates of the reported rule, less their optimism: training less held-out rates.
 
         The held-out table mixes many rules, so its sensitivity is not that of the reported one. But it does give

@@ -14,24 +14,24 @@ from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError, require_choice
-from nbsym.rules.candidates import FULL_UP_TO, candidates_of_many
-from nbsym.rules.criterion import YOUDEN, Criterion
-from nbsym.rules.empirical import EmpiricalSearch, fit_among
 from nbsym.rules.fitted_cuts import FittedCuts, with_two_results
 from nbsym.rules.grouping import edges, running_totals, sizes_of
-from nbsym.rules.objective import Objective
 from nbsym.rules.refits import Refits, Refitter, Resamples
-from nbsym.rules.resampled_stage import ResampledStage
 from nbsym.rules.rule import Fit, Rule, TargetUnmet, Unusable, require_every_stage
-from nbsym.rules.search import (
+from nbsym.rules.search.candidates import FULL_UP_TO, candidates_of_many
+from nbsym.rules.search.empirical import EmpiricalEstimator, fit_among
+from nbsym.rules.search.formula_criterion import FormulaCriterion
+from nbsym.rules.search.linear import YOUDEN, LinearCriterion
+from nbsym.rules.search.options import (
     AT_CUT,
     DIRECTIONS,
     METHODS,
     SMOOTH_METHODS,
+    Estimator,
     Search,
-    Searcher,
     checked_distributions,
 )
+from nbsym.rules.search.resampled_stage import ResampledStage
 from nbsym.rules.targets import as_one_claim, unmet
 
 
@@ -85,7 +85,7 @@ class Cuts(Rule):
         lone = self.at is not None and np.asarray(self.at, dtype=object).size == 1
         return with_two_results(setting) if lone and self.direction in ("higher", "lower") else setting
 
-    def maximises(self, setting: Setting) -> Criterion | None:
+    def maximises(self, setting: Setting) -> LinearCriterion | None:
         search = self.search(setting)
         return search.criterion if search.goal is None else None
 
@@ -115,7 +115,7 @@ class Cuts(Rule):
             return replace(counted, tau=found.tau)
         if self.at is not None:
             return self.fitted(*self.given(setting, levels), setting, levels).fit(cohort, setting)
-        found = self._accepted(self._searcher(cohort, search).fit(setting.rho), search, setting)
+        found = self._accepted(self._estimator(cohort, search).fit(setting.rho), search, setting)
         rule = self.fitted(found.cuts, found.higher, setting, levels)
         return replace(
             found, rule=rule, totals=None if cohort.weights is None else rule.fit(cohort, setting).totals
@@ -148,7 +148,7 @@ class Cuts(Rule):
 
     def fit_distributions(self, setting: Setting) -> Fit:
         """For a `method` that lists distributions, which need no subjects."""
-        from nbsym.rules.smooth import fit_distributions
+        from nbsym.rules.search.smooth import fit_distributions
 
         search = self.search(setting)
         sources = search.distributions or ()
@@ -159,7 +159,7 @@ class Cuts(Rule):
 
     def _accepted(self, fit: Fit, search: Search, setting: Setting) -> Fit:
         """A search that cannot meet its target gives the nearest cuts, which will do for a resample only."""
-        if not isinstance(goal := search.goal, Objective):
+        if not isinstance(goal := search.goal, FormulaCriterion):
             return fit
         if goal.target and not goal.target.met_by(fit.tau[None], setting)[0]:
             raise TargetUnmet(
@@ -226,12 +226,12 @@ class Cuts(Rule):
 
     def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
         search, marker = self.search(setting), cohort.sorted(self.column)
-        searcher, groups, rows = self._searcher(cohort, search), marker.groups, marker.rows
+        estimator, groups, rows = self._estimator(cohort, search), marker.groups, marker.rows
         running = running_totals(groups, cohort.sorted_weights(marker))
 
         def refit(resamples: Resamples) -> Refits:
             stages = [ResampledStage.of(resamples.weights, members) for members in rows]
-            cuts, higher = searcher.refit(stages, resamples.rho)
+            cuts, higher = estimator.refit(stages, resamples.rho)
             bounds = np.moveaxis(edges(groups, cuts, higher, search.at_cut), -1, 0)
             train = [stage.weight_below(below) for stage, below in zip(stages, bounds, strict=True)]
             whole = [totals[below] for totals, below in zip(running, bounds, strict=True)]
@@ -242,18 +242,20 @@ class Cuts(Rule):
 
         return refit
 
-    def _searcher(self, cohort: Cohort, search: Search) -> Searcher:
+    def _estimator(self, cohort: Cohort, search: Search) -> Estimator:
         marker = cohort.sorted(self.column)
         require_every_stage(self.column, sizes_of(marker.groups), cohort.stages)
         if search.method == "empirical":
-            return EmpiricalSearch(marker.groups, search, cohort.sorted_weights(marker))
-        from nbsym.rules.smooth import SmoothSearch  # loads SciPy
+            return EmpiricalEstimator(marker.groups, search, cohort.sorted_weights(marker))
+        from nbsym.rules.search.smooth import SmoothEstimator  # loads SciPy
 
         _require_smooth(self.column, marker, cohort, search.method)
-        return SmoothSearch(marker.groups, search, cohort.sorted_weights(marker))
+        return SmoothEstimator(marker.groups, search, cohort.sorted_weights(marker))
 
 
-def _aim(criterion: str, require: str | None, setting: Setting) -> tuple[Criterion, Objective | None]:
+def _aim(
+    criterion: str, require: str | None, setting: Setting
+) -> tuple[LinearCriterion, FormulaCriterion | None]:
     """A linear criterion, and the objective that takes its place unless the aim is just that criterion."""
     if criterion == "youden" and not setting.staged:
         raise InputError(
@@ -261,8 +263,8 @@ def _aim(criterion: str, require: str | None, setting: Setting) -> tuple[Criteri
             f"for {len(setting.rho)} stages. Use the criterion utility."
         )
     plain = require is None and criterion in ("utility", "youden") and criterion not in setting.own
-    linear = YOUDEN if criterion == "youden" else Criterion(setting.utility)
-    return linear, None if plain else Objective.read(criterion, require, setting)
+    linear = YOUDEN if criterion == "youden" else LinearCriterion(setting.utility)
+    return linear, None if plain else FormulaCriterion.read(criterion, require, setting)
 
 
 def _require_smooth(name: str, marker: Sorted, cohort: Cohort, method: str) -> None:

@@ -16,7 +16,7 @@ from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError, require_choice
 from nbsym.rules.grouping import classify, ties_go_low
 from nbsym.rules.rule import Fit, FittedRule
-from nbsym.rules.search import AT_CUT
+from nbsym.rules.search.options import AT_CUT
 from nbsym.rules.targets import Target
 
 TWO_RESULTS = ("negative", "positive")

@@ -16,9 +16,9 @@ from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.fitted_cuts import FittedCuts
-from nbsym.rules.formulas import along_cut
-from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end
-from nbsym.rules.search import Search
+from nbsym.rules.search.formulas import along_cut
+from nbsym.rules.search.optimiser import Choice, directions_in, from_healthy_end
+from nbsym.rules.search.options import Search
 from nbsym.rules.targets import ROUNDING, Target
 
 ZONES = ("negative", "indeterminate", "positive")

@@ -18,11 +18,11 @@ from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import quoted_list
 from nbsym.data.writing import write_atomically
 from nbsym.errors import InputError
-from nbsym.rules.criterion import Criterion
 from nbsym.rules.development import Development
 from nbsym.rules.grouping import possible_results
 from nbsym.rules.records import to_record
 from nbsym.rules.refits import Refitter
+from nbsym.rules.search.linear import LinearCriterion
 from nbsym.rules.targets import Target
 
 FORMAT, VERSION = "nbsym rule", 1  # every later release must open the files of every version
@@ -159,9 +159,9 @@ class Rule(ABC):
         """The setting, with a row of utilities for each of this rule's results."""
         return setting
 
-    def maximises(self, setting: Setting) -> Criterion | None:
+    def maximises(self, setting: Setting) -> LinearCriterion | None:
         """The linear criterion that fitting maximises, if there is one. It gauges the rule's optimism."""
-        return Criterion(setting.utility)
+        return LinearCriterion(setting.utility)
 
     def targets(self, setting: Setting) -> list[Target]:
         """The claims that it is meant to meet."""

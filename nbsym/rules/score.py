@@ -13,13 +13,13 @@ from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.spelling import name_key
 from nbsym.errors import InputError
-from nbsym.rules.criterion import Criterion
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.empirical import refit_scores
 from nbsym.rules.fitted_cuts import CutValues
 from nbsym.rules.refits import Refits, Refitter, Resamples
 from nbsym.rules.regression import OrdinalModel
 from nbsym.rules.rule import Fit, Rule, Unusable, require_every_stage
+from nbsym.rules.search.empirical import refit_scores
+from nbsym.rules.search.linear import LinearCriterion
 from nbsym.rules.targets import as_one_claim
 from nbsym.rules.terms import Term
 
@@ -159,7 +159,7 @@ class Score(Rule):
         regression = {"intercept": rule.intercept, "slopes": rule.slopes, "separated": model.separated}
         return replace(found, rule=rule, parameters={**found.parameters, **regression})
 
-    def maximises(self, setting: Setting) -> Criterion | None:
+    def maximises(self, setting: Setting) -> LinearCriterion | None:
         return self._cuts().maximises(setting)
 
     def rescorer(self, cohort: Cohort, setting: Setting) -> Callable[[Resamples], Floats]:

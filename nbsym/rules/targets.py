@@ -17,8 +17,8 @@ from nbsym.algebra.sums import at_size
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.rules.formulas import deciding_cuts, values_of
 from nbsym.rules.reading import read_about_table, require_known
+from nbsym.rules.search.formulas import deciding_cuts, values_of
 
 ROUNDING = 1e-12  # so that 27 of 30 is at least 0.9, and not above it
 _PERCENTAGE = re.compile(r"(\d+\.?\d*) *%")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules import candidates
+from nbsym.rules.search import candidates
 
 RATES = ("sensitivity", "specificity", "ppv", "npv", "gplr", "gnlr", "nb_rule_in", "relative_utility")
 

@@ -10,7 +10,7 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.setting import Setting
 from nbsym.inference.resampling import Bootstrap, Folds
 from nbsym.inference.tables import ClassificationTable
-from nbsym.rules.empirical import refit_scores
+from nbsym.rules.search.empirical import refit_scores
 
 
 def cohort_of(values, stages, **design):

@@ -10,7 +10,8 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import nbsym
-from nbsym.rules import candidates, empirical, search
+from nbsym.rules.search import candidates, empirical
+from nbsym.rules.search.options import EFFORT_IN_A_RESAMPLE, Search
 
 EACH = "(b, 0, k-1), (d, 0, k-1)"
 MARGIN = "Sum(rho[c]*tau[b,c], (c, 0, k-1))"
@@ -138,7 +139,7 @@ def test_filling_in_a_coarse_grid_finds_what_the_full_one_does(criterion, monkey
 def test_a_search_that_cannot_try_everything_says_so_and_comes_close(monkeypatch):
     values, stages = sample(3, 4, 40, digits=3)
     exhaustive = nbsym.cutpoints(values, stages, criterion=MACRO_F1)
-    monkeypatch.setattr(search.Search.choose, "__defaults__", (search.EFFORT_IN_A_RESAMPLE,))
+    monkeypatch.setattr(Search.choose, "__defaults__", (EFFORT_IN_A_RESAMPLE,))
     local = nbsym.cutpoints(values, stages, criterion=MACRO_F1)
     assert [found.fit.parameters["search"] for found in (exhaustive, local)] == ["exhaustive", "local"]
     best, reached = (CRITERIA[MACRO_F1](joint_of(found, values, stages)) for found in (exhaustive, local))

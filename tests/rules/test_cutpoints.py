@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules import candidates
+from nbsym.rules.search import candidates
 
 seeds = st.integers(0, 10**6)
 

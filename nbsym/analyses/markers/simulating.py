@@ -22,7 +22,7 @@ from nbsym.report.json import strict
 from nbsym.report.simulation import simulation_summary
 from nbsym.report.summary import Summary
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.search import METHODS, checked_distributions
+from nbsym.rules.search.options import METHODS, checked_distributions
 
 if TYPE_CHECKING:
     from nbsym.analyses.inputs.own_model import Assume, Define, Using

@@ -18,9 +18,9 @@ from nbsym.data.sorting import sorted_groups
 from nbsym.inference.volume import volume
 from nbsym.kernels.kernel import Kernel
 from nbsym.kernels.quantities import Output, by_name
-from nbsym.rules.criterion import Criterion
-from nbsym.rules.empirical import EmpiricalSearch
-from nbsym.rules.search import Search
+from nbsym.rules.search.empirical import EmpiricalEstimator
+from nbsym.rules.search.linear import LinearCriterion
+from nbsym.rules.search.options import Search
 
 STAGES = range(2, 13)
 COMPILED_STAGES = (2, 3, 12)  # the last is long enough for machine code to keep its loops
@@ -143,7 +143,7 @@ def _on_tied_sample(rng: np.random.Generator, stages: int) -> Iterator[tuple[str
     values = np.round(2 * rng.normal(codes))
     groups = sorted_groups(values, codes, stages)
     rho, utility = rng.dirichlet(np.ones(stages)), rng.normal(size=(stages, stages)) + 2 * np.eye(stages)
-    fit = EmpiricalSearch(groups, Search(Criterion(utility), direction="higher")).fit(rho)
+    fit = EmpiricalEstimator(groups, Search(LinearCriterion(utility), direction="higher")).fit(rho)
     best = reference.best_cuts_by_search(values, codes, rho * utility).maximum
     yield "best cuts, against exhaustive search", abs(float((rho * utility * fit.tau).sum()) - best)
     differences = np.subtract(volume(groups), reference.vus_by_enumeration(values, codes))
@@ -151,10 +151,12 @@ def _on_tied_sample(rng: np.random.Generator, stages: int) -> Iterator[tuple[str
 
 
 def _on_normal_stages(rng: np.random.Generator, stages: int) -> tuple[str, float]:
-    from nbsym.rules.smooth import SmoothSearch  # loads SciPy
+    from nbsym.rules.search.smooth import SmoothEstimator  # loads SciPy
 
     groups = [np.sort(rng.normal(stage, 1, 20)) for stage in range(stages)]
-    fit = SmoothSearch(groups, Search(Criterion(), "normal", "higher")).fit(np.full(stages, 1 / stages))
+    fit = SmoothEstimator(groups, Search(LinearCriterion(), "normal", "higher")).fit(
+        np.full(stages, 1 / stages)
+    )
     densities = [NormalDist.from_samples(group.tolist()).pdf for group in groups]
     expected = reference.classification_by_quadrature(densities, np.asarray(fit.cuts).tolist())
     error = np.abs(np.subtract(fit.tau, expected)).max()

@@ -18,7 +18,7 @@ from nbsym.data.stages import split_index
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
 from nbsym.rules.rule import require_every_stage
-from nbsym.rules.search import AT_CUT, DIRECTIONS
+from nbsym.rules.search.options import AT_CUT, DIRECTIONS
 
 _Marker = TypeVar("_Marker", bound=Marker)
 

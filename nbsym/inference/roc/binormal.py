@@ -15,7 +15,7 @@ from nbsym.errors import InputError
 from nbsym.inference.roc.areas import Interval
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.sampling import critical_value
-from nbsym.rules.candidates import outside_runs
+from nbsym.rules.search.candidates import outside_runs
 
 MOST_CATEGORIES = 50
 _MOST_STEPS, _MOST_HALVINGS = 500, 40

@@ -16,14 +16,14 @@ from nbsym.inference.assessment import Assessment, assess, assess_table
 from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.volume import estimate_and_error, volume_from, weighted_placements
-from nbsym.rules.candidates import Candidates, affordable_candidates, all_candidates, candidates_at
-from nbsym.rules.criterion import YOUDEN, Criterion
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.empirical import fit_among
 from nbsym.rules.grouping import negative_totals, runs_of, sizes_of, ties_go_low
 from nbsym.rules.rounding import neighbours, shortest_cut
 from nbsym.rules.rule import Fit
-from nbsym.rules.search import Search
+from nbsym.rules.search.candidates import Candidates, affordable_candidates, all_candidates, candidates_at
+from nbsym.rules.search.empirical import fit_among
+from nbsym.rules.search.linear import YOUDEN, LinearCriterion
+from nbsym.rules.search.options import Search
 
 TREAT_EVERYONE, TREAT_NO_ONE, TEST = "treat everyone", "treat no one", "test"
 MOST_RATINGS = 12  # a marker with no more distinct values than this is its own table of strata
@@ -269,7 +269,7 @@ class TableMarker(Marker):
 
     def fit(self, criterion: str, setting: Setting) -> Fit:
         search = Search(
-            YOUDEN if criterion == "youden" else Criterion(setting.utility), direction=self.direction
+            YOUDEN if criterion == "youden" else LinearCriterion(setting.utility), direction=self.direction
         )
         return fit_among(self._candidates(), search, setting.rho)[0]
 

@@ -14,8 +14,8 @@ from nbsym.inference.measures import Measures, measures
 from nbsym.inference.resampling import FOLDS, Plan
 from nbsym.inference.roc.markers import TEST, Marker, SubjectMarker
 from nbsym.inference.roc.points import RocPoints
-from nbsym.rules.criterion import Criterion
-from nbsym.rules.optimiser import best_cuts
+from nbsym.rules.search.linear import LinearCriterion
+from nbsym.rules.search.optimiser import best_cuts
 
 INCONCLUSIVE = "inconclusive"
 RATES = (
@@ -152,7 +152,7 @@ def fitted_point(marker: Marker, criterion: str, setting: Setting, unit: float) 
 def _best_among(cuts: RocPoints, setting: Setting, rho: Floats) -> Integers:
     """The best of `cuts` for each prevalence (problems, 2), were testing harmless."""
     cdfs = np.broadcast_to((cuts.negatives / cuts.sizes).T, (len(rho), 2, len(cuts)))
-    return best_cuts(cdfs, Criterion(setting.utility), rho, "higher").positions[:, 0]
+    return best_cuts(cdfs, LinearCriterion(setting.utility), rho, "higher").positions[:, 0]
 
 
 def best_point(marker: Marker, setting: Setting, unit: float, plan: Plan) -> BestPoint:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
-from nbsym.rules.candidates import Candidates
 from nbsym.rules.grouping import between, ties_go_low
+from nbsym.rules.search.candidates import Candidates
 
 _ROUNDING = 4 * np.finfo(np.float64).eps
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats
 from nbsym.errors import InputError
-from nbsym.rules.criterion import Criterion
-from nbsym.rules.optimiser import Choice, best_cuts
-from nbsym.rules.resampled_stage import ResampledStage
 from nbsym.rules.rule import Fit
+from nbsym.rules.search.linear import LinearCriterion
+from nbsym.rules.search.optimiser import Choice, best_cuts
+from nbsym.rules.search.resampled_stage import ResampledStage
 
 SMOOTH_METHODS = ("kernel", "normal", "boxcox")
 METHODS = ("empirical", *SMOOTH_METHODS)
@@ -28,7 +28,7 @@ class Goal(Protocol):
 
 @dataclass(frozen=True)
 class Search:
-    criterion: Criterion
+    criterion: LinearCriterion
     method: str = "empirical"
     direction: str = "auto"
     at_cut: str = "milder"
@@ -47,7 +47,7 @@ class Search:
         return self.goal.choose(cdfs, rho, self.direction, effort)
 
 
-class Searcher(Protocol):
+class Estimator(Protocol):
     """One search of one marker's values."""
 
     def fit(self, rho: Floats) -> Fit: ...

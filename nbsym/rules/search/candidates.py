@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
-from nbsym.rules.criterion import Criterion
 from nbsym.rules.grouping import between, effective_size, running_totals, runs_of, sizes_of
-from nbsym.rules.optimiser import (
+from nbsym.rules.search.linear import LinearCriterion
+from nbsym.rules.search.optimiser import (
     Choice,
     best_cuts,
     directions_in,
@@ -158,7 +158,7 @@ def corners(below: Integers) -> Integers:
 
 
 def sufficient_candidates(
-    groups: Groups, criterion: Criterion, rho: Floats, direction: str, start: Candidates | None = None
+    groups: Groups, criterion: LinearCriterion, rho: Floats, direction: str, start: Candidates | None = None
 ) -> Candidates:
     """Candidates among which is the exact optimum, found by filling in only the gaps that could hide it."""
     if sizes_of(groups).sum() <= FULL_UP_TO:

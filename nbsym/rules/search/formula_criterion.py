@@ -14,11 +14,18 @@ from sympy import Basic, Expr, Symbol
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.rules.criterion import YOUDEN, Criterion
-from nbsym.rules.enumeration import enumerate_best, placement_count
-from nbsym.rules.formulas import LinearForms, along_cut, deciding_cuts, linear_forms, tables_at, values_of
-from nbsym.rules.optimiser import Choice, directions_in, from_healthy_end, ordered_maximum, tolerance
 from nbsym.rules.reading import read_about_table, require_known
+from nbsym.rules.search.enumeration import enumerate_best, placement_count
+from nbsym.rules.search.formulas import (
+    LinearForms,
+    along_cut,
+    deciding_cuts,
+    linear_forms,
+    tables_at,
+    values_of,
+)
+from nbsym.rules.search.linear import YOUDEN, LinearCriterion
+from nbsym.rules.search.optimiser import Choice, directions_in, from_healthy_end, ordered_maximum, tolerance
 from nbsym.rules.targets import Condition, Target, sides_of
 
 _TIE = 1e-10  # the weight of Youden's index, which settles ties, against the criterion's range
@@ -27,13 +34,15 @@ _MOST_ITERATIONS = 100
 
 
 @dataclass(frozen=True)
-class Objective:
+class FormulaCriterion:
     formula: Expr
     setting: Setting
     target: Target | None = None
 
     @classmethod
-    def read(cls, criterion: str | Basic, require: str | Basic | None, setting: Setting) -> "Objective":
+    def read(
+        cls, criterion: str | Basic, require: str | Basic | None, setting: Setting
+    ) -> "FormulaCriterion":
         formula = (
             Symbol("expected_utility") if criterion == "utility" else read_about_table(criterion, setting)
         )
@@ -107,13 +116,13 @@ class Objective:
     def has_tangents(self) -> bool:
         return self._forms is not None and self.target is None and bool(self.setting.rho.all())
 
-    def tangent(self, tau: Floats, rho: Floats) -> Criterion:
+    def tangent(self, tau: Floats, rho: Floats) -> LinearCriterion:
         """The linear criterion by which cuts must beat this table, if they are to beat it by the ratio."""
         assert self._forms is not None
         constants, steps = self._forms.steps(self.setting, rho)
         above, below = constants + (steps * np.cumsum(tau, axis=0)[:-1]).sum(axis=(1, 2))
         level = (steps[0] - above / below * steps[1]) * (-1 if self.minimised else 1)
-        return Criterion(np.vstack([np.zeros(len(rho)), -np.cumsum(level, axis=0)]) / rho)
+        return LinearCriterion(np.vstack([np.zeros(len(rho)), -np.cumsum(level, axis=0)]) / rho)
 
     def _best(self, shares: Floats, rho: Floats, effort: int) -> tuple[Integers, Floats, str]:
         score = partial(self._scores, shares, rho)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
-from nbsym.rules.criterion import YOUDEN, Criterion
+from nbsym.rules.search.linear import YOUDEN, LinearCriterion
 
 _ROUNDING = 16 * np.finfo(np.float64).eps
 
@@ -36,7 +36,7 @@ def tolerance(steps: Floats) -> Floats:
     return _ROUNDING * np.abs(steps).sum(axis=(-2, -1)).reshape(-1)
 
 
-def best_cuts(cdfs: Floats, criterion: Criterion, rho: Floats, direction: str = "auto") -> Choice:
+def best_cuts(cdfs: Floats, criterion: LinearCriterion, rho: Floats, direction: str = "auto") -> Choice:
     """Of tied optima, the one nearest the healthy end. `rho` is one prevalence, or one for each problem."""
     steps, decided = criterion.steps(rho)
     gains = steps @ cdfs
@@ -147,7 +147,7 @@ def promising_gaps(
     return np.max(possible, axis=0) >= max(reached) - 2 * tolerance(steps)
 
 
-def shortfalls(cdfs: Floats, criterion: Criterion, rho: Floats, choice: Choice) -> tuple[Floats, Flags]:
+def shortfalls(cdfs: Floats, criterion: LinearCriterion, rho: Floats, choice: Choice) -> tuple[Floats, Flags]:
     """What is lost by moving each cut to each candidate, (problems, cuts, candidates), and where that is nothing."""
     steps, decided = criterion.steps(rho)
     gains = facing(steps @ cdfs, choice.higher)

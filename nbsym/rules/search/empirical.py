@@ -9,7 +9,10 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
-from nbsym.rules.candidates import (
+from nbsym.rules.grouping import between, classify, sizes_of, ties_go_low
+from nbsym.rules.refits import Refits, Resamples
+from nbsym.rules.rule import Fit
+from nbsym.rules.search.candidates import (
     FULL_UP_TO,
     Candidates,
     affordable_candidates,
@@ -19,14 +22,11 @@ from nbsym.rules.candidates import (
     corners,
     sufficient_candidates,
 )
-from nbsym.rules.criterion import Criterion
-from nbsym.rules.grouping import between, classify, sizes_of, ties_go_low
-from nbsym.rules.objective import Objective
-from nbsym.rules.optimiser import Choice, free_cuts, shortfalls
-from nbsym.rules.refits import Refits, Resamples
-from nbsym.rules.resampled_stage import ResampledStage
-from nbsym.rules.rule import Fit
-from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.rules.search.formula_criterion import FormulaCriterion
+from nbsym.rules.search.linear import LinearCriterion
+from nbsym.rules.search.optimiser import Choice, free_cuts, shortfalls
+from nbsym.rules.search.options import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.rules.search.resampled_stage import ResampledStage
 
 MOST_TIES_LISTED = 10
 
@@ -74,7 +74,7 @@ def _follow_decided_cuts(plausible: Flags, decided: slice, choice: Choice) -> No
 
 
 def _noise(
-    cdfs: Floats, sizes: Floats | Integers, criterion: Criterion, rho: Floats, choice: Choice
+    cdfs: Floats, sizes: Floats | Integers, criterion: LinearCriterion, rho: Floats, choice: Choice
 ) -> Floats:
     """The standard error of the change in the criterion when one cut moves to each candidate."""
     variances = criterion.steps(rho)[0] ** 2 / sizes[:, None]
@@ -84,7 +84,7 @@ def _noise(
 
 
 @dataclass(frozen=True)
-class EmpiricalSearch:
+class EmpiricalEstimator:
     groups: Groups
     search: Search
     weights: Groups | None = None
@@ -96,13 +96,17 @@ class EmpiricalSearch:
                 sufficient_candidates(self.groups, search.criterion, rho, search.direction), search, rho
             )[0]
         large = self.weights is None and sizes_of(self.groups).sum() > FULL_UP_TO
-        found = self._by_tangents(search.goal, rho) if large and isinstance(search.goal, Objective) else None
+        found = (
+            self._by_tangents(search.goal, rho)
+            if large and isinstance(search.goal, FormulaCriterion)
+            else None
+        )
         return (
             found
             or fit_among(all_candidates(self.groups).weighted(self.groups, self.weights), search, rho)[0]
         )
 
-    def _by_tangents(self, objective: Objective, rho: Floats) -> Fit | None:
+    def _by_tangents(self, objective: FormulaCriterion, rho: Floats) -> Fit | None:
         """For a ratio, fill in only the gaps that could beat the best so far, until none can."""
         candidates = coarse_candidates(self.groups)
         while objective.has_tangents:

@@ -12,7 +12,7 @@ from nbsym.data.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Criterion:
+class LinearCriterion:
     utility: Floats | None = None  # None stands for Youden's index
 
     def steps(self, rho: Floats) -> tuple[Floats, slice]:
@@ -35,4 +35,4 @@ class Criterion:
         return placed, decided
 
 
-YOUDEN = Criterion()
+YOUDEN = LinearCriterion()

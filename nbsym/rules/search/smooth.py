@@ -10,8 +10,10 @@ from scipy.special import ndtr
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.errors import InputError
-from nbsym.rules.candidates import affordable_candidates
-from nbsym.rules.distributions import (
+from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
+from nbsym.rules.rule import Fit
+from nbsym.rules.search.candidates import affordable_candidates
+from nbsym.rules.search.distributions import (
     BoxCox,
     Distribution,
     Frozen,
@@ -22,12 +24,10 @@ from nbsym.rules.distributions import (
     normal,
     silverman_bandwidth,
 )
-from nbsym.rules.empirical import fit_among
-from nbsym.rules.grouping import tabulate, ties_go_low, with_ends
-from nbsym.rules.optimiser import Choice, directions_in, free_cuts, promising_gaps
-from nbsym.rules.resampled_stage import ResampledStage
-from nbsym.rules.rule import Fit
-from nbsym.rules.search import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.rules.search.empirical import fit_among
+from nbsym.rules.search.optimiser import Choice, directions_in, free_cuts, promising_gaps
+from nbsym.rules.search.options import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.rules.search.resampled_stage import ResampledStage
 
 _BISECTIONS = 48
 _COARSE_MARKS = 512
@@ -144,7 +144,7 @@ def fit_distributions(
     return Fit(np.zeros(tau.shape, dtype=np.int64), tau, cuts, higher, parameters=how)
 
 
-class SmoothSearch:
+class SmoothEstimator:
     """Kernel, normal and Box-Cox estimates. Resamples keep the bandwidths and the power of the full sample."""
 
     def __init__(self, groups: Groups, search: Search, weights: Groups | None = None) -> None:

@@ -7,7 +7,7 @@ from math import comb, isqrt
 import numpy as np
 
 from nbsym.data.arrays import Floats, Integers
-from nbsym.rules.formulas import TABLES_AT_ONCE
+from nbsym.rules.search.formulas import TABLES_AT_ONCE
 
 # Takes the problems to score and positions (problems or 1, placements, cuts); gives (problems, placements).
 Scorer = Callable[[slice, Integers], Floats]
