@@ -13,7 +13,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-LARGE = 16 << 20  # bytes; outputs of this size will not stay in the processor's cache
+LARGE = 16 << 20  # bytes; below this, the C library uses freed memory again by itself
 _LINE = 8  # floats in a cache line
 _HUGE_PAGE = 2 << 20
 

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from nbsym.kernels.machine_code.memory import packed_layout
 from nbsym.kernels.machine_code.walk import Walk
-from nbsym.kernels.outputs import is_large
 from nbsym.kernels.threads import core_count, on_threads
 
 _FEWEST_FOR_A_THREAD = 2_000_000  # operations
 _MOST_IN_ONE_RUN = 500_000_000  # operations; Ctrl-C is noticed between runs
+_BEYOND_THE_CACHE = 64 << 20  # bytes; outputs are streamed if they would not stay in the cache anyway
 _SHORTEST_STREAMED_ROW = (
     256  # tables; the ends of a row go through the cache, and mixing the two ways is slow
 )
@@ -29,7 +29,8 @@ def launcher(
 ) -> Callable[..., int]:
     """A function of arrays laid out like `outputs` and `arrays`. It returns whether a check failed."""
     tables = prod(walk.shape)
-    streamed = is_large(outputs.shape) and walk.shape[-1] >= _SHORTEST_STREAMED_ROW
+    touched = outputs.nbytes + sum(array.nbytes for array in arrays)
+    streamed = touched >= _BEYOND_THE_CACHE and walk.shape[-1] >= _SHORTEST_STREAMED_ROW
     strides = [
         (*along_batch, *array.strides[array.ndim - len(each.shape) :])
         for array, each, along_batch in zip(arrays, walk.inputs, walk.strides, strict=True)
