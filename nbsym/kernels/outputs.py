@@ -28,14 +28,18 @@ def large_outputs(shape: tuple[int, ...]) -> NDArray[np.float64]:
     """An unset array of shape (outputs, *batch), in which each output is contiguous and starts on a cache line."""
     outputs, tables = shape[0], prod(shape[1:])
     padded = _rounded_up(tables, _LINE)
+    return _floats(outputs * padded).reshape(outputs, padded)[:, :tables].reshape(shape)
+
+
+def _floats(count: int) -> NDArray[np.float64]:
     try:
-        block = _block(_rounded_up(8 * outputs * padded, _HUGE_PAGE))
+        block = _block(_rounded_up(8 * count, _HUGE_PAGE))
     except (OSError, OverflowError):
-        return np.empty(shape)  # NumPy words the lack of memory
-    numbers = np.frombuffer(block, count=outputs * padded)
+        return np.empty(count)  # NumPy words the lack of memory
+    numbers = np.frombuffer(block, count=count)
     # Every view of `numbers` keeps it alive, but at exit a finalizer would run regardless.
     weakref.finalize(numbers, _give_up, block).atexit = False
-    return numbers.reshape(outputs, padded)[:, :tables].reshape(shape)
+    return numbers
 
 
 def _rounded_up(number: int, unit: int) -> int:

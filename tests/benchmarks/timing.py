@@ -1,6 +1,5 @@
 """Timing, peak memory and the data that the benchmarks share."""
 
-import math
 import subprocess
 import tempfile
 import time
@@ -38,7 +37,7 @@ def best_time(call, budget=1.5):
 def peak_bytes(call):
     tracemalloc.start()
     try:
-        with patch("nbsym.kernels.outputs.LARGE", math.inf):  # tracemalloc cannot see mapped memory
+        with patch("nbsym.kernels.outputs._block", side_effect=OSError):  # tracemalloc sees no mapped memory
             call()
         return tracemalloc.get_traced_memory()[1]
     finally:

@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -46,3 +47,10 @@ def test_a_later_call_never_changes_what_is_kept_of_an_earlier_one(kernel):
 def test_outputs_that_cannot_fit_raise_a_memory_error():
     with pytest.raises(MemoryError):
         KERNELS[0](a=np.ones((10**5, 1, 1)), r=np.broadcast_to(1.0, (10**6, 10**6)))
+
+
+def test_compiled_code_still_fits_its_outputs_when_the_system_refuses_to_map_memory(monkeypatch):
+    r = np.arange(outputs.LARGE // 16 + 3.0)
+    KERNELS[0](a=1, r=r)
+    monkeypatch.setattr(outputs, "_block", Mock(side_effect=OSError))
+    np.testing.assert_array_equal(list(KERNELS[0](a=2, r=r).values()), [2 + r, 2 * r, 2 - r])

@@ -14,9 +14,7 @@ from nbsym.kernels.threads import core_count, on_threads
 _FEWEST_FOR_A_THREAD = 2_000_000  # operations
 _MOST_IN_ONE_RUN = 500_000_000  # operations; Ctrl-C is noticed between runs
 _BEYOND_THE_CACHE = 64 << 20  # bytes; outputs are streamed if they would not stay in the cache anyway
-_SHORTEST_STREAMED_ROW = (
-    256  # tables; the ends of a row go through the cache, and mixing the two ways is slow
-)
+_SHORTEST_STREAMED_ROW = 256  # tables; a row's ends go through the cache, and mixing the two is slow
 
 
 def launcher(
