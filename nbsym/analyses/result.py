@@ -1,7 +1,8 @@
 """What every result can do: print, show in a notebook, and export its tables, figures and report."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,7 +11,7 @@ from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError, require_choice
 from nbsym.report.cells import flattened
 from nbsym.report.json import to_json
-from nbsym.report.summary import FIGURE_FORMATS, Summary
+from nbsym.report.summary import FIGURE_FORMATS, Summary, Table
 from nbsym.report.text import summary_text
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _Place = str | PathLike[str]
 
 
 class Result(ABC):
-    """A subclass supplies `to_dict` and `summary`; as a dataclass it passes `repr=False`.
+    """A subclass supplies `to_dict` and `_summarise`; as a dataclass it passes `repr=False`.
 
     No method writes over a file in its `protect` argument, or in a subclass's attribute `inputs`.
     """
@@ -32,8 +33,19 @@ class Result(ABC):
         """The result in plain Python types, as `--json` prints it."""
 
     @abstractmethod
+    def _summarise(self) -> Summary: ...
+
     def summary(self) -> Summary:
         """The finding, tables and figures, before they are rendered."""
+        return self._summary
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return self._summarise()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the summary, whose undrawn figures need not pickle."""
+        return {name: value for name, value in vars(self).items() if name != "_summary"}
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -49,26 +61,30 @@ class Result(ABC):
 
     def to_json(self) -> str:
         """Strict JSON: infinities are the strings "Infinity" and "-Infinity", and undefined is null."""
-        return to_json(self.to_dict())
+        return "".join(self.iter_json())
+
+    def iter_json(self) -> Iterator[str]:
+        """`to_json` in pieces, for a file's `writelines`. A wide screen's is then never in memory whole."""
+        yield to_json(self.to_dict())
 
     def to_frame(self, table: str | None = None) -> "DataFrame":
         """The main table, or the one named, unrounded; an interval's ends are columns of their own."""
         from pandas import DataFrame
 
-        header, rows = flattened(_pick("table", table, self.summary().tables))
+        header, rows = flattened(self._table(table))
         return DataFrame(rows, columns=header)
 
     def to_latex(self, table: str | None = None) -> str:
         """The main table, or the one named, as booktabs LaTeX."""
         from nbsym.report.latex import table_latex
 
-        return table_latex(_pick("table", table, self.summary().tables))
+        return table_latex(self._table(table))
 
     def to_csv(self, path: _Place | None = None, table: str | None = None) -> str:
         """The main table, or the one named, as CSV; it is also written to `path` if one is given."""
         from nbsym.report.csv import table_csv
 
-        text = table_csv(_pick("table", table, self.summary().tables))
+        text = table_csv(self._table(table))
         if path is not None:
             self._write({Path(path): text}, ())
         return text
@@ -95,10 +111,9 @@ class Result(ABC):
         from nbsym.report.csv import table_csv
         from nbsym.report.latex import table_latex
 
-        tables = _some("table", self.summary().tables)
         contents = {
             Path(directory, stem + suffix): render(table)
-            for stem, table in zip(_file_stems(tables), tables.values(), strict=True)
+            for stem, table in _by_file_stem("table", self.summary().tables).items()
             for suffix, render in ((".tex", table_latex), (".csv", table_csv))
         }
         return self._write(contents, protect)
@@ -110,12 +125,14 @@ class Result(ABC):
         from nbsym.report.figures.canvas import render
 
         require_choice("The figure format", format, FIGURE_FORMATS)
-        charts = _some("figure", self.summary().charts)
         contents = {
             Path(directory, f"{stem}.{format}"): render(chart.draw, format)
-            for stem, chart in zip(_file_stems(charts), charts.values(), strict=True)
+            for stem, chart in _by_file_stem("figure", self.summary().charts).items()
         }
         return self._write(contents, protect)
+
+    def _table(self, name: str | None) -> Table:
+        return _pick("table", name, self.summary().tables)
 
     def _write(self, contents: Mapping[Path, str | bytes], protect: Iterable[Path]) -> list[Path]:
         inputs = (*getattr(self, "inputs", ()), *protect)
@@ -143,14 +160,15 @@ def _pick(kind: str, name: str | None, parts: Mapping[str, _Part]) -> _Part:
     return parts[name]
 
 
-def _file_stems(names: Iterable[str]) -> list[str]:
-    """Distinct file names that are safe on any system, since a name may hold a user's column name."""
-    stems: dict[str, str] = {}
-    for name in names:
-        base = "".join(char if char.isalnum() or char in "-_" else "-" for char in name)[:60].strip("-")
-        stem, copy = base or "unnamed", 1
-        while stem.casefold() in stems:
+def _by_file_stem(kind: str, parts: Mapping[str, _Part]) -> dict[str, _Part]:
+    """Under distinct names that are safe on any system, since a name may hold a user's column name."""
+    named: dict[str, _Part] = {}
+    for name, part in _some(kind, parts).items():
+        safe = "".join(char if char.isalnum() or char in "-_" else "-" for char in name)
+        stem = base = safe[:60].strip("-") or "unnamed"
+        copy = 1
+        while stem.casefold() in map(str.casefold, named):
             copy += 1
-            stem = f"{base or 'unnamed'}-{copy}"
-        stems[stem.casefold()] = stem
-    return list(stems.values())
+            stem = f"{base}-{copy}"
+        named[stem] = part
+    return named

@@ -1,5 +1,6 @@
 """The options and the printing that every command with a result shares."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -76,7 +77,9 @@ class Output:
         from nbsym.report.text import choices_text, notes_text, summary_text
 
         summary = result.summary()
-        click.echo(result.to_json() if self.as_json else summary_text(summary, notes=False, full=self.full))
+        if self.as_json:
+            sys.stdout.writelines(result.iter_json())
+        click.echo("" if self.as_json else summary_text(summary, notes=False, full=self.full))
         if self.as_json and (summary.choices or summary.details):
             click.echo(choices_text(summary), err=True)
         if summary.notes:

@@ -63,9 +63,7 @@ class Boundary(Measures):
         )
 
     def record(self) -> dict[str, Any]:
-        kinds = {kind: getattr(self, kind) for kind in _KINDS}
-        picked = {kind: {name: own[name] for name in AT_A_BOUNDARY if own} for kind, own in kinds.items()}
-        return {"from_stage": self.from_stage, "r": self.r, **picked}
+        return {"from_stage": self.from_stage, "r": self.r, **self.record_of(AT_A_BOUNDARY, _KINDS)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,13 +110,15 @@ class MarkerResult(Measures):
         return replace(rule, development=development)
 
     @property
+    def _main_names(self) -> list[str]:
+        setting = self.setting
+        return [name for name in (*_MAIN, *setting.own, *setting.asked) if name in setting.names]
+
+    @property
     def performance(self) -> dict[str, SavedEstimate]:
-        """The main quantities, which a saved rule carries."""
-        names = [
-            name for name in (*_MAIN, *self.setting.own, *self.setting.asked) if name in self.setting.names
-        ]
+        """What a saved rule carries."""
         intervals = self.intervals
-        found = {name: [self.value(name), *intervals.get(name, [np.nan] * 2)] for name in names}
+        found = {name: [self.value(name), *intervals.get(name, [np.nan] * 2)] for name in self._main_names}
         if self.vus:
             found["vus"] = [self.vus.estimate, *self.vus.interval]
         return {
@@ -237,6 +237,7 @@ class MarkerResult(Measures):
         }
         rule = assessment.fit.rule
         levels = rule.cut_levels if rule else None
+        names, kinds = (self.setting.names, _KINDS) if self.detailed else (self._main_names, _KINDS[:-1])
         return {
             "n": self.n,
             "missing": self.missing,
@@ -244,7 +245,7 @@ class MarkerResult(Measures):
             "counts": self.counts,
             **({"cut_levels": levels} if levels else {}),
             "cut_intervals": self.cut_intervals,
-            **{kind: getattr(self, kind) for kind in (_KINDS if self.detailed else _KINDS[:-1])},
+            **self.record_of(names, kinds),
             "corrected_tau": assessment.corrected_tau,
             "direction_agreement": assessment.direction_agreement,
             "boundaries": boundaries and [boundary.record() for boundary in boundaries],

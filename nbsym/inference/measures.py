@@ -49,6 +49,16 @@ class Measures:
     def standard_errors(self) -> dict[str, float]:
         return self._named("standard_errors")
 
+    def record_of(self, names: Sequence[str], kinds: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """These kinds of value, of these quantities only."""
+        places = list(map(self.setting.names.index, names))
+        return {
+            kind: dict(zip(names, self.arrays[kind][places].tolist(), strict=True))
+            if kind in self.arrays
+            else {}
+            for kind in kinds
+        }
+
     @cached_property
     def values(self) -> dict[str, float]:
         """The one value to report for each quantity."""

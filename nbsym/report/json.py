@@ -6,6 +6,7 @@ from math import isfinite, isnan
 from typing import Any
 
 INDENTED_UP_TO = 1_000_000  # characters; indenting is several times slower, and no one reads more
+_one_line = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
 
 
 def strict(obj: Any) -> Any:
@@ -29,22 +30,18 @@ def strict(obj: Any) -> Any:
 def to_json(obj: Any) -> str:
     """`obj` is made strict, unless it is already."""
     try:
-        text = json.dumps(obj, allow_nan=False, check_circular=False)
+        text = _one_line(obj)
     except (TypeError, ValueError):
-        text = json.dumps(obj := strict(obj), allow_nan=False, check_circular=False)
+        text = _one_line(obj := strict(obj))
     return json.dumps(obj, indent=2) if len(text) <= INDENTED_UP_TO else text
 
 
-def long_json(obj: Mapping[str, Any]) -> str:
-    """Like `to_json`, but it holds only the text and one entry of each of the mappings in `obj` at a time."""
-
-    def pieces(part: Any, depth: int) -> Iterator[str]:
-        if not (depth and isinstance(part, Mapping) and part):
-            yield json.dumps(strict(part), allow_nan=False, check_circular=False)
-            return
-        for at, (key, item) in enumerate(part.items()):
-            yield f"{', ' if at else '{'}{json.dumps(str(key))}: "
-            yield from pieces(item, depth - 1)
-        yield "}"
-
-    return "".join(pieces(obj, 2))
+def streamed_json(obj: Any) -> Iterator[str]:
+    """JSON with a line for each entry. A mapping that is no dict may make its entries as they are asked for."""
+    if not (isinstance(obj, Mapping) and obj):
+        yield _one_line(strict(obj))
+        return
+    for at, (key, item) in enumerate(obj.items()):
+        yield ("," if at else "{") + f"\n{json.dumps(str(key))}:"
+        yield from streamed_json(item) if isinstance(obj, dict) else [_one_line(strict(item))]
+    yield "}"

@@ -279,12 +279,17 @@ def test_bad_input_exits_with_2_and_names_the_cause(cli, tmp_path, arguments, me
     assert message in run.stderr
 
 
-def test_the_json_of_a_wide_screen_is_written_piecemeal_and_loses_nothing(wide, monkeypatch):
+def test_the_json_of_a_wide_screen_comes_in_pieces_and_is_short_past_the_leaders(wide, monkeypatch):
+    wide, options = wide.rename(columns={"g1": 'a "quoted" β'}), {"n_resamples": 0, "quantities": "gplr"}
+    whole = nbsym.evaluate(wide, "stage", **options).to_dict()["markers"]
     monkeypatch.setattr(studying, "SCREEN_LEADERS", 3)
-    result = nbsym.evaluate(wide.rename(columns={"g1": 'a "quoted" β'}), "stage", n_resamples=0)
+    result = nbsym.evaluate(wide, "stage", **options)
     written = strict_json(result.to_json())
     assert written == result.to_dict()
-    assert [bool(written["markers"][name]["boundaries"]) for name in result.ranking[:4]] == [True] * 3 + [
-        False
-    ]
-    assert all(marker["intervals"].keys() == CATALOGUE.keys() for marker in written["markers"].values())
+    assert max(map(len, result.iter_json())) < len(result.to_json()) / 3
+    assert [written["markers"][name] == whole[name] for name in result.ranking[:4]] == [True] * 3 + [False]
+    for name in result.ranking[3:]:
+        short = written["markers"][name]
+        assert short.keys() == whole[name].keys() - {"standard_errors"}
+        assert {"relative_utility", "gplr"} < short["intervals"].keys() < CATALOGUE.keys()
+        assert all(short[kind].items() <= whole[name][kind].items() for kind in ("estimates", "intervals"))

@@ -39,7 +39,7 @@ class Example(Result):
     def to_dict(self):
         return strict({"gplr": np.array([np.inf, -np.inf, np.nan]), "n": np.int64(3)})
 
-    def summary(self):
+    def _summarise(self):
         groups = np.random.default_rng(0).normal([[0], [1], [2]], size=(3, 50))
         return Summary(
             title=f"Net benefit of {NAMES[0]}",

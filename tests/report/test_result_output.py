@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -51,7 +52,7 @@ def test_text_fits_the_page_and_cannot_drive_the_terminal():
 
 def test_the_screen_shows_the_printed_rows_and_exports_hold_all():
     class Screened(Example):
-        def summary(self):
+        def _summarise(self):
             rows = [[f"gene{at}"] for at in range(30)]
             tables = {
                 "top": Table("Top", ["A"], rows, printed=2),
@@ -63,6 +64,12 @@ def test_the_screen_shows_the_printed_rows_and_exports_hold_all():
         assert re.findall(r"gene\d+", shown) == ["gene0", "gene1"]
         assert "First 2 of 30 rows" in shown
     assert len(Screened().to_frame("top")) == len(Screened().to_frame("all")) == 30
+
+
+def test_the_summary_is_built_once_and_left_out_of_a_pickle():
+    result = Example()
+    assert result.summary() is result.summary()
+    assert str(pickle.loads(pickle.dumps(result))) == str(result)
 
 
 def test_csv_keeps_numbers_and_disarms_formulas():
@@ -171,7 +178,7 @@ def test_the_word_file_has_real_tables_figures_and_the_methods(tmp_path):
 
 def test_full_adds_what_the_brief_text_leaves_out():
     class Detailed(Example):
-        def summary(self):
+        def _summarise(self):
             tables = {"minor": Table("Minor", ["A"], [["tucked away"]], printed=0)}
             return Summary("Title", ["Answer."], tables, question=["Question?"], details=["A detail."])
 

@@ -82,7 +82,7 @@ class Cutpoints(Result):
         }
         return strict(shared | self.fit.record() | {"estimates": self.estimates})
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return cutpoints_summary(self.fit, self.requested, self.setting, self.missing, self.short_cuts)
 
 

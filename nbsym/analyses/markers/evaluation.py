@@ -1,5 +1,6 @@
 """The result of `evaluate` and `evaluate_table`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.methods import choices
 from nbsym.report.evaluation.notes import cautions
 from nbsym.report.evaluation.summary import evaluation_summary, remarks
-from nbsym.report.json import long_json, strict
+from nbsym.report.json import streamed_json, strict
 from nbsym.report.summary import Summary
 
 
@@ -21,19 +22,17 @@ class Evaluation(Findings, Result):
         groups = {label: cls.of(group) for label, group in found.groups.items()}
         return replace(cls(**vars(found)), groups=groups)
 
+    def record(self) -> dict[str, Any]:
+        groups = {label: group.record() for label, group in self.groups.items()}
+        words = {"choices": choices(self), "notes": [*cautions(self), *remarks(self)]}
+        return super().record() | ({"groups": groups} if groups else {}) | words
+
     def to_dict(self) -> dict[str, Any]:
-        return strict(_record(self))
+        return strict(self.record())
 
-    def to_json(self) -> str:
+    def iter_json(self) -> Iterator[str]:
         wide = not all(marker.detailed for marker in self.markers.values())
-        return long_json(_record(self)) if wide else super().to_json()
+        return streamed_json(self.record()) if wide else super().iter_json()
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return evaluation_summary(self)
-
-
-def _record(found: Findings) -> dict[str, Any]:
-    groups = (
-        {"groups": {label: _record(group) for label, group in found.groups.items()}} if found.groups else {}
-    )
-    return found.record() | groups | {"choices": choices(found), "notes": [*cautions(found), *remarks(found)]}

@@ -39,7 +39,7 @@ class Simulation(SimulatedStudies, Result):
     def to_dict(self) -> dict[str, Any]:
         return strict({name: getattr(self, name) for name in ("n_studies", "n_resamples", "seed", "rows")})
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return simulation_summary(self)
 
 

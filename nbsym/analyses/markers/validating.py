@@ -15,7 +15,6 @@ from nbsym.data.spelling import Key, label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.inference.findings import Findings
 from nbsym.inference.resampling import Plan
-from nbsym.report.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.validation import validation_summary
 from nbsym.rules.development import Development
@@ -35,11 +34,11 @@ class ExternalValidation(Evaluation):
         rules = {name: marker.requested for name, marker in self.markers.items()}
         return {name: rule.development for name, rule in rules.items() if rule and rule.development}
 
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"development": strict(to_record(self.development))}
+    def record(self) -> dict[str, Any]:
+        return super().record() | {"development": to_record(self.development)}
 
-    def summary(self) -> Summary:
-        summary = super().summary()
+    def _summarise(self) -> Summary:
+        summary = super()._summarise()
         return validation_summary(self, self.development, summary) if self.development else summary
 
 

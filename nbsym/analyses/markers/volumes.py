@@ -21,7 +21,7 @@ class VolumeResult(Volume, Result):
     def to_dict(self) -> dict[str, Any]:
         return strict(asdict(self))
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return volume_summary(self)
 
 

@@ -73,7 +73,7 @@ class Reproduction(Result):
             }
         )
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return reproduction_summary(self.values, list(self.reversals()), _figure_values())
 
 

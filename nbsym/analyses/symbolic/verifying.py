@@ -55,7 +55,7 @@ class Verification(Result):
         }
         return strict({"passed": self.passed, "failures": self.failures, "seed": self.seed} | proofs | errors)
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         outcome = (
             f"Passed: {len(self.theorems)} theorems and {len(self.steps)} derivation steps are proved, and "
             f"{len(self.kernels)} kernels agree with the independent reference."

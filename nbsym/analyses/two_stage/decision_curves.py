@@ -61,7 +61,7 @@ class DecisionCurve(Decisions, WithOrigin, Result):
         }
         return strict(about | {"name": marker.name, "n": marker.n, "missing": marker.missing} | self.record())
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return decision_summary(self.marker, self, rerun_details(self.origin, [self.marker]))
 
 

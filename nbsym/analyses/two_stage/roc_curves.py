@@ -80,7 +80,7 @@ class RocCurve(RocAnalysis, WithOrigin, Result):
     def to_dict(self) -> dict[str, Any]:
         return strict(setting_record(self.setting, self.unit) | {"name": self.name} | self.record())
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return roc_summary([self], rerun=rerun_details(self.origin, [self.marker]))
 
 

@@ -48,7 +48,7 @@ class RocStudy(WithOrigin, Result):
         about = setting_record(self.setting, next(iter(self.curves.values())).unit)
         return strict(about | {"markers": markers, "comparisons": comparisons, "uncompared": self.uncompared})
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         curves, options = list(self.curves.values()), self.origin.options
         rerun = rerun_details(self.origin, [curve.marker for curve in curves])
         return with_decision_curves(

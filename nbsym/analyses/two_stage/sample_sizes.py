@@ -30,7 +30,7 @@ class SampleSize(Wording, Sizes, WithOrigin, Result):
     def to_dict(self) -> dict[str, Any]:
         return strict({part.name: getattr(self, part.name) for part in fields(self) if part.name != "origin"})
 
-    def summary(self) -> Summary:
+    def _summarise(self) -> Summary:
         return size_summary(self, self, self.origin.details())
 
 
