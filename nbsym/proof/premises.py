@@ -1,9 +1,11 @@
 """What a claim supposes: where in the model that can hold, and whether it can at all."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, product
+from math import inf
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
@@ -11,12 +13,12 @@ from nbsym.proof.boundary.forced_zeros import reach_of
 from nbsym.proof.boundary.placing import on_its_boundary, with_margin
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.problem import Problem, Statement
-from nbsym.proof.claims.terms import Node
+from nbsym.proof.claims.terms import Node, walk
 from nbsym.proof.counterexamples.points import even_point, round_points
 from nbsym.proof.counterexamples.witnesses import search
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
-from nbsym.proof.signs.certificates import keeping_sums
+from nbsym.proof.signs.certificates import Attempt, keeping_sums
 
 _MAX_ALTERNATIVES, _CHECKING_WORK = 16, 100_000
 _SMALL_SIZES, _LARGE_SIZES = 4, (5, 6, 8, 12, 25, 60, MAX_STAGES)
@@ -136,25 +138,52 @@ def _possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_
 
 
 def _fails_narrowly(problem: Problem, wider: Problem, budget: Budget) -> bool:
-    """Whether the assumptions are shown to fail at some size at which the `wider` ones are not."""
-    general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
-    last = max(_SMALL_SIZES, general.valid_from)
-    if general.depends_on_k or problem.boundary != problem.placed or not _may_hold(problem, 2, budget):
-        last = max(
-            last, _LARGE_SIZES[3], *(reach_of(each.node) + _SMALL_SIZES for each in problem.assumptions)
-        )
-    if general.proved:
-        general = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
-        if not general.proved:
-            return True
+    """Whether the assumptions may be shown to fail at some size at which the `wider` ones are not."""
 
     def fails(premises: Problem, size: int) -> bool:
         if size <= _LARGE_SIZES[3]:
             return not _may_hold(premises, size, budget)
         return keeping_sums(_absurd(premises), size, budget, _CHECKING_WORK).proved
 
-    sizes = range(2, min(max(last, general.valid_from), MAX_STAGES + 1))
-    return any(fails(problem, size) and not fails(wider, size) for size in sizes)
+    general = for_large_k(_absurd(problem), budget, _CHECKING_WORK)
+    last = _last_special_size(problem, general, budget)
+    if general.proved:
+        widely = for_large_k(_absurd(wider), budget, _CHECKING_WORK)
+        last = max(last, widely.valid_from - 1) if widely.proved else inf
+    if last > MAX_STAGES:
+        return True
+    return any(fails(problem, size) and not fails(wider, size) for size in range(2, int(last) + 1))
+
+
+def _last_special_size(problem: Problem, general: Attempt, budget: Budget) -> float:
+    """A size above which the assumptions fail always or never, as the `general` attempt to refute them says."""
+    last = max(_SMALL_SIZES, general.valid_from) - 1
+    reach = max(_LARGE_SIZES[3], *(reach_of(each.node) + _SMALL_SIZES for each in problem.assumptions)) - 1
+    if problem.boundary != problem.placed or not _may_hold(problem, 2, budget):
+        last = max(last, min(reach, MAX_STAGES))
+    if general.proved:
+        return last
+    parts = [node for node, _ in walk(*(each.node for each in problem.assumptions))]
+    if any(_is_function_of_size(node) for node in parts):
+        return inf
+    if any(isinstance(node, terms.Over) and _counts(node) for node in parts):
+        last = max(last, reach)  # elimination knows only bounds on such a sum
+    if general.unrefuted and not general.obstacle:
+        with suppress(Unsupported):
+            sized, work = general.unrefuted, budget.part(_CHECKING_WORK)
+            return max(last, sized.last_impossible_size(general.valid_from, work) if sized.has_size else 0)
+    return inf if general.depends_on_k or any(map(_counts, parts)) else last
+
+
+def _counts(formula: Node) -> bool:
+    return any(isinstance(node, terms.Count) for node, _ in walk(formula))
+
+
+def _is_function_of_size(node: Node) -> bool:
+    """Whether k or an index stands under a root or a logarithm, or in an exponent."""
+    if isinstance(node, terms.Power):
+        return bool(node.exponent.terms)
+    return isinstance(node, terms.Call) and _counts(node)
 
 
 def _absurd(problem: Problem) -> Problem:

@@ -134,7 +134,7 @@ class _Solving:
     def _inverted(self, gap: Expr, operator: str) -> Basic | None:
         """The same relation for the argument of the one logarithm or exponential that holds the unknown."""
         calls = [call for call in gap.atoms(*_INVERSES) if call.has(self.unknown)]
-        if len(calls) != 1:
+        if len(calls) != 1 or _varies_in_a_sum(calls[0], gap):
             return None
         line = gap.xreplace({calls[0]: (variable := Dummy())})
         slope = line.diff(variable)
@@ -277,6 +277,11 @@ class _Solving:
             if self._holds(_joined(Or, [denied(others), case.provable]) if others else case.provable):
                 conditions = others
         return _Case(_joined(And, [case.shown for case in conditions]) if conditions else S.true, whole)
+
+
+def _varies_in_a_sum(part: Expr, whole: Expr) -> bool:
+    around = (loop for loop in whole.atoms(Sum, MaxOver) if loop.has(part))
+    return any(index in part.free_symbols for loop in around for index, *_ in loop.limits)
 
 
 def _quotient(above: Expr, below: Expr) -> Expr:

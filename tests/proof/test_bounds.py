@@ -43,10 +43,28 @@ def test_textbook_bounds(claim):
     assert nbsym.prove(claim).summary == "proved for every k >= 2"
 
 
-def test_a_denominator_in_an_empty_sum_does_not_excuse_that_size():
-    assert (
-        nbsym.prove("Sum(1/(k - 2), (d, 2, k-1)) >= 1").summary == "refuted at k = 2; true for every k >= 3"
-    )
+@pytest.mark.parametrize(
+    ("claim", "k", "summary"),
+    [
+        ("Sum(1/(k - 2), (d, 2, k-1)) >= 1", None, "refuted at k = 2; true for every k >= 3"),
+        (
+            "Sum(rho[j]/Sum(rho[l], (l,3,k-1)), (j,3,k-1)) == 1",
+            None,
+            "refuted at k = 2; true for every k >= 4",
+        ),
+        ("Sum(1/(k - 9), (d, 9, k-1)) == 1", 9, "refuted at k = 9"),
+        ("Sum(2/(k - 9), (j, 9, i), (i, 0, k-1)) == k - 8", 9, "refuted at k = 9"),
+        ("Sum(1/(i - 9), (j, 10, i), (i, 9, k-1)) == k - 9", 12, "refuted at k = 12"),
+        ("Sum(sqrt(k - 10), (d, 9, k-1)) + (k - 9)**2 > 0", 9, "refuted at k = 9"),
+    ],
+)
+def test_a_denominator_or_root_in_an_empty_sum_excuses_nothing(claim, k, summary):
+    assert nbsym.prove(claim, k).summary == summary
+
+
+def test_an_inner_sums_index_is_not_taken_for_the_outer_one():
+    row, diagonal = (f"Sum(Abs(Sum(u[{at},j], (j, 0, k-1))), (i, 0, k-1))" for at in "ij")
+    assert not nbsym.prove(f"{row} + 10**50*Sum(rho[i], (i, 0, k-1)) >= {diagonal}")  # u is unbounded
 
 
 @pytest.mark.parametrize("claim", ["log(r*r) != 2*log(r)", "sqrt(2)*sqrt(8) > 4", "exp(log(3)) < 3"])

@@ -34,6 +34,8 @@ EVERY = "proved for every k >= 2"
         ("Implies(Not(Or(fp > 0, fn > 0)), accuracy < 1)", (), "refuted at k = 2"),
         ("Implies(Sum(tau[b,0], (b,9,k-1)) == 0, Sum(b*tau[b,0], (b,9,k-1)) == 0)", (), EVERY),
         ("Implies(Sum(tau[b,0], (b,9,k-1)) == 0, k < 10)", (), "refuted at k = 10"),
+        ("Implies(rho[0] <= 1000/k, k*rho[0] < 1001)", (), EVERY),
+        ("Implies(tau[0,0] <= (2*k - 501)**2, tau[0,0] < 1)", (), EVERY),
         ("rnb_rule_in == 1", "tau[d,d] == 1", EVERY),
         ("rnb_rule_in == 1", ["sensitivity == 1", "specificity == 1"], EVERY),
         ("under_staged == 0", "Implies(b < d, tau[b,d] == 0)", EVERY),
@@ -119,6 +121,10 @@ def test_a_boundary_that_is_not_found_proves_nothing(claim):
         "Implies(tau[0,0] + 19 == k, ppv == 7)",
         "Implies(tau[0,0] <= (k - 15)**2, k != 15)",
         "Implies(tau[0,0] <= (k - 150)**2, k != 150)",
+        "Implies(tau[0,0] <= (k - 250)**2, (k - 250)**2 > 0)",
+        "Implies(tau[0,0] <= (k**2 - 10**12)**2, (k - 10**6)**2 > 0)",
+        "Implies(tau[0,0] <= (k - 2**4 - 3**3 - 4**4)**2, (k - 299)**2 > 0)",
+        "Implies(tau[0,0] <= (sqrt(k) - 16)**2, (sqrt(k) - 16)**2 > 0)",
     ],
 )
 def test_a_pattern_of_zeros_that_changes_with_k_is_not_taken_on_trust(claim):

@@ -60,6 +60,7 @@ def test_the_cases_cover_exactly_the_values_that_satisfy_an_inequality(numbers, 
         ("tp == 1/4", "tau[1,1]", "Give k"),
         ("tp == 1/k", "k", "not a size"),
         ("x**3 == 2", "x", "degree 3"),
+        ("Sum(log(x*rho[i]), (i, 0, k-1)) == 0", "x", "no inverse"),
     ],
 )
 def test_what_cannot_be_solved_is_refused(equation, symbol, cause):

@@ -9,7 +9,7 @@ from nbsym.proof.boundary.cells import Piece, without
 from nbsym.proof.boundary.faces import face_of
 from nbsym.proof.boundary.forced_zeros import Equation, Forced, forced_by, probabilities, shape
 from nbsym.proof.claims import terms
-from nbsym.proof.claims.affine import K, between, eliminate, index, whole
+from nbsym.proof.claims.affine import K, between, index, solvable, whole
 from nbsym.proof.claims.problem import Problem, Statement
 from nbsym.proof.claims.terms import Comparison, Node, Variable, walk
 from nbsym.proof.limits import Budget, Unsupported
@@ -113,7 +113,4 @@ def _for_any_index(forced: Forced, statement: Statement, problem: Problem) -> It
         return
     within = (*shape(forced.entry, problem), *map(index, statement.indices))
     for piece in without(forced.zeros, [tuple(gap.constraints) for gap in statement.gaps], within):
-        constraints = {*piece, *map(index, statement.indices)}
-        for name in statement.indices:
-            constraints = eliminate(constraints, name, exact=True)
-        yield tuple(sorted(constraints))
+        yield tuple(solvable({*piece, *map(index, statement.indices)}, statement.indices))

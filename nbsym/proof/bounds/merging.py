@@ -12,9 +12,9 @@ from itertools import islice, permutations, product
 
 from nbsym.proof.bounds.expansion import Range, Term
 from nbsym.proof.claims import evident, terms
-from nbsym.proof.claims.affine import Affine, K, between, contradictory, index, whole
+from nbsym.proof.claims.affine import Affine, K, between, implied, index, whole
 from nbsym.proof.claims.rewriting import key, substituted
-from nbsym.proof.claims.terms import Node, Variable, walk
+from nbsym.proof.claims.terms import Variable, walk
 
 _MAX_INDICES, _MAX_FRAMES, _MAX_PLACINGS, _MAX_TRIED = 6, 3, 4, 400
 
@@ -33,10 +33,6 @@ class Merged:
         first, second = (over.name for over in self.ranges)
         mirrored = (part.at({first: index(second), second: index(first)}) for part in self.parts)
         return replace(self, parts=(*self.parts, *mirrored))
-
-
-def implied(constraint: Affine, facts: frozenset[Affine]) -> bool:
-    return contradictory(facts | {constraint.negation()})
 
 
 def mergings(parts: Sequence[Term], facts: frozenset[Affine]) -> Iterator[Merged]:
@@ -116,7 +112,7 @@ class _Frame:
         if not all(implied(c, outer | own) for c in framed):
             return None
         guards = [c for c in sorted(own) if not implied(c, self.facts)]
-        if guards and not all(_is_always_defined(*pair) for pair in term.factors.values()):
+        if guards and not evident.is_defined(replace(term, ranges=()).node):
             return None
         return replace(term, ranges=()) * Term.of((terms.Holds(c), 1) for c in guards)
 
@@ -166,16 +162,3 @@ def _can_be_summed_in_turn(spreads: Mapping[str, _Spread]) -> bool:
     except CycleError:
         return False
     return True
-
-
-def _is_always_defined(factor: Node, power: int) -> bool:
-    """Whether it has a value at every index, and not only at those where the claim uses it."""
-    needs = [factor] if power < 0 else []
-    for node, _ in walk(factor):
-        if isinstance(node, terms.Power) and (node.exponent.terms or node.exponent.constant < 0):
-            needs.append(node.base)
-        elif isinstance(node, terms.Call):
-            needs += node.arguments[:1] if terms.is_partial(node) else ()
-        elif isinstance(node, terms.Maximum) and evident.may_be_empty(node):
-            return False
-    return all(map(evident.is_positive, needs))

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import chain, islice, product
 
 from nbsym.proof.bounds.expansion import Range, Term, over_one_denominator, total
-from nbsym.proof.bounds.merging import Merged, implied, mergings
+from nbsym.proof.bounds.merging import Merged, mergings
 from nbsym.proof.claims import evident, terms
-from nbsym.proof.claims.affine import Affine, K, between, index
+from nbsym.proof.claims.affine import Affine, K, between, implied, index
 from nbsym.proof.claims.problem import Gap, Problem, Statement
 from nbsym.proof.claims.rewriting import key, substituted
 from nbsym.proof.claims.terms import NONNEGATIVE, POSITIVE, Comparison, Node, Signs, minus, walk

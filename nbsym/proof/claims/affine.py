@@ -110,3 +110,14 @@ def contradictory(constraints: frozenset[Affine]) -> bool:
     for name in sorted({name for constraint in constraints for name, _ in constraint.terms}, reverse=True):
         left = eliminate(left, name)
     return any(constraint.constant < 0 for constraint in left)
+
+
+def implied(constraint: Affine, facts: frozenset[Affine]) -> bool:
+    return contradictory(facts | {constraint.negation()})
+
+
+def solvable(constraints: Iterable[Affine], names: Iterable[str]) -> list[Affine]:
+    """The constraints under which some values of these indices meet the given ones."""
+    for name in names:
+        constraints = eliminate(constraints, name, exact=True)
+    return sorted(constraints)

@@ -1,5 +1,7 @@
 """The signs that can be read off a tree, at every size, without any algebra."""
 
+from functools import lru_cache
+
 from nbsym.proof.claims.affine import SIZE, Affine
 from nbsym.proof.claims.terms import (
     POSITIVE,
@@ -10,6 +12,7 @@ from nbsym.proof.claims.terms import (
     LargerIndex,
     Largest,
     Magnitude,
+    Maximum,
     Node,
     Over,
     Plus,
@@ -17,6 +20,7 @@ from nbsym.proof.claims.terms import (
     Times,
     Total,
     Variable,
+    is_partial,
     walk,
 )
 
@@ -61,3 +65,15 @@ def is_nonnegative(node: Node) -> bool:
         or (isinstance(node, Constant) and node.value == 0)
         or is_mass(node)
     )
+
+
+@lru_cache(maxsize=1024)
+def is_defined(formula: Node) -> bool:
+    """Whether it has a value at every index, and not only at those where the claim uses it."""
+    for node, _ in walk(formula):
+        if isinstance(node, Maximum) and may_be_empty(node):
+            return False
+        is_restricted = node.may_divide if isinstance(node, Power) else is_partial(node)
+        if is_restricted and not is_positive(node.parts[0]):
+            return False
+    return True

@@ -70,19 +70,19 @@ def substituted(node: Node, values: Mapping[str, Affine]) -> Node:
     )
 
 
-def key(node: Node, renamed: Mapping[str, Affine] | None = None) -> str:
+def key(node: Node, renamed: Mapping[str, Affine] | None = None, depth: int = 0) -> str:
     """The same for trees that differ only in the names of bound indices and the order of terms and factors."""
     renamed = renamed or {}
     own: object = getattr(node, "name", "")
     positions = [(at.terms, at.constant) for at in (p.substitute(renamed) for p in node.positions)]
     if isinstance(node, terms.Over):
-        renamed = {**renamed, node.index: index(f"%{len(renamed)}")}
+        renamed = {**renamed, node.index: index(f"&{depth}")}  # no other index has such a name
     elif isinstance(node, terms.Constant):
         own = node.value
     elif isinstance(node, terms.Comparison):
         own = sorted(node.signs)
     elif isinstance(node, terms.Call):
         own = node.source.func
-    parts = [key(part, renamed) for part in node.parts]
+    parts = [key(part, renamed, depth + 1) for part in node.parts]
     commutes = isinstance(node, terms.Plus | terms.Times | terms.Largest)
     return f"{type(node).__name__}{own}{positions}({','.join(sorted(parts) if commutes else parts)})"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from sympy import Basic, S, log
+from sympy import Basic, Pow, S, log
 
 from nbsym.proof.claims.affine import Affine, between, index, tightened, whole
 
@@ -177,6 +177,10 @@ class Power(Node):
     def positions(self) -> tuple[Affine, ...]:
         return (self.exponent,)
 
+    @property
+    def may_divide(self) -> bool:
+        return bool(self.exponent.terms) or self.exponent.constant < 0
+
 
 @dataclass(frozen=True, eq=False)
 class Over(Node):
@@ -198,7 +202,7 @@ class Over(Node):
         """Whether the body is anything but a polynomial in the entries that depend on the index."""
         return any(
             isinstance(node, Holds | Comparison | Largest | Maximum | Call)
-            or (isinstance(node, Power) and bool(node.exponent.terms or node.exponent.constant < 0))
+            or (isinstance(node, Power) and node.may_divide)
             for node, _ in walk(self.body)
             if self.index in node.free
         )
@@ -319,6 +323,6 @@ def is_square_root(node: Node) -> bool:
     return isinstance(node, Call) and bool(node.source.is_Pow) and node.source.exp is S.Half
 
 
-def is_partial(call: Call) -> bool:
-    """Whether it needs its first argument to be positive, or not negative."""
-    return isinstance(call.source, log) or bool(call.source.is_Pow)
+def is_partial(node: Node) -> bool:
+    """Whether it is a call that needs its first argument to be positive, or not negative."""
+    return isinstance(node, Call) and isinstance(node.source, log | Pow)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
 
-from nbsym.proof.claims import terms
-from nbsym.proof.claims.affine import SIZE, Affine, between, index, whole
+from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims.affine import SIZE, Affine, between, index, solvable, whole
 from nbsym.proof.claims.terms import Node, Over, walk
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry
@@ -169,7 +169,7 @@ class Normaliser:
             for step in range(width.constant + 1):
                 yield self.value(node.body, scope.at(node.index, low + step))
             return
-        if width.names and not is_local(width) and not region.settle(width):
+        if self._is_empty(node, width, scope):
             return
         own = old = index(scope.next_name)
         if use := self._anchor(node, scope):
@@ -194,13 +194,31 @@ class Normaliser:
             bodies = [self.value(part, inner) for part in node.summands]
         except Undefined:
             raise Unsupported("a denominator inside a sum is zero") from None
+        may_vanish = not (evident.is_defined(node.body) or region.implies(high - low, scope.local))
         for body in bodies:
             if isinstance(node, terms.Total):
-                yield self.total(body, low, high, scope)
+                yield self.total(
+                    self._never_cancelling(body, scope) if may_vanish else body, low, high, scope
+                )
             elif scope.next_name in self.opaque.local_names(body):
                 yield self.opaque.value(Content("maximum", (body,), (low, high)), scope.next_name)
             else:
                 yield body
+
+    def _is_empty(self, node: Over, width: Affine, scope: Scope) -> bool:
+        """A body that may have no value is worked out only where the sum has a term."""
+        if not evident.is_defined(node.body):
+            around = (f"{LOCAL}{depth}" for depth in reversed(range(scope.depth)))
+            return not all(map(self.region.settle, solvable(scope.local | {width}, around)))
+        return bool(width.names) and not is_local(width) and not self.region.settle(width)
+
+    def _never_cancelling(self, body: Ratio, scope: Scope) -> Ratio:
+        """With an atom for each denominator that moves with an outer index only: it may be 0 where the sum is empty."""
+        for factor, power in body.denominator().factors.items():
+            names = self.opaque.local_names(below := Ratio(1, {factor: 1}))
+            if names and scope.next_name not in names:
+                body *= (below * Ratio.of(self._reciprocal(factor))) ** power
+        return body
 
     def _anchor(self, node: Over, scope: Scope) -> Affine | None:
         """The position to sum over instead of the index, where the rules for blocks would not find it."""

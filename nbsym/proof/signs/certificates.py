@@ -14,7 +14,6 @@ from nbsym.proof.counterexamples.points import Place
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry
 from nbsym.proof.normal_forms.normal_form import Normaliser
-from nbsym.proof.normal_forms.polynomial import ONE, number, variable
 from nbsym.proof.normal_forms.region import Region, Split
 from nbsym.proof.signs.logic import (
     FALSE,
@@ -28,6 +27,7 @@ from nbsym.proof.signs.logic import (
     with_factors,
 )
 from nbsym.proof.signs.masses import Masses
+from nbsym.proof.signs.sizes import SizedFormula
 from nbsym.proof.signs.solver import Solver, System
 from nbsym.proof.signs.statements import Statements
 
@@ -53,6 +53,7 @@ class Attempt:
     cases: list[Case] = field(default_factory=list)
     guess: Mapping[Place, Fraction] | None = None  # a point at which the claim may fail
     depends_on_k: bool = False  # so the claim may first fail at a large k
+    unrefuted: SizedFormula | None = None  # what a failure comes to, in the last case that was tried
     obstacle: str = ""
     margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
     is_by_bounds: bool = False  # then it has no cases, but these:
@@ -187,12 +188,15 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_ass
         known = both([failure, *masses.facts, *extra])
         if counters & variables(known):
             known = both([known, *(has_sign(normaliser.sums.count(c), NONNEGATIVE) for c in region.facts)])
-        known = with_factors(known, masses.unconstrained)
-        attempt.depends_on_k |= (has_size := size in variables(known))
-        for head_start in _HEAD_STARTS if has_size else (0,):
-            shifted = _above(known, size, start + head_start - 1, normaliser.budget)
+        sized = SizedFormula(
+            with_factors(known, masses.unconstrained), frozenset(masses.positive | {size}), size
+        )
+        attempt.unrefuted = sized
+        attempt.depends_on_k |= sized.has_size
+        for head_start in _HEAD_STARTS if sized.has_size else (0,):
+            shifted = sized.starting_at(start + head_start, normaliser.budget)
             solver = Solver(normaliser.budget.part(_SOLVER_WORK))
-            solution = solver.solve(System(frozenset(masses.positive | {size}), {}), shifted)
+            solution = solver.solve(System(sized.positive, {}), shifted)
             if solution is None:
                 region.valid_from = start + head_start
                 return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
@@ -220,8 +224,3 @@ def _contradicts_itself(failure: Formula, masses: Masses, budget: Budget) -> boo
         )
     except Unsupported:
         return False
-
-
-def _above(formula: Formula, name: int, bound: int, budget: Budget) -> Formula:
-    """`formula` with a variable standing for its own excess over `bound`."""
-    return with_factors(formula, lambda p: p.substitute(name, variable(name) + number(bound), ONE, budget))

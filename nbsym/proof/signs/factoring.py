@@ -46,8 +46,8 @@ def _factors(in_order: tuple[tuple[Monomial, Number], ...]) -> Ratio:
     return product(parts)
 
 
-def sample_points(polynomials: Iterable[list[Number]]) -> tuple[list[Fraction], bool]:
-    """Points between and beyond the real roots, then the rational roots; and whether no root is irrational.
+def real_roots(polynomials: Iterable[list[Number]]) -> list[tuple[Fraction, Fraction]]:
+    """An interval around each, in order and apart; for a rational root its ends are equal.
 
     Each polynomial is given by its coefficients, from the constant up.
     """
@@ -70,13 +70,19 @@ def sample_points(polynomials: Iterable[list[Number]]) -> tuple[list[Fraction], 
         around = [(_fraction(a), _fraction(b)) for f in others for (a, b), _ in f.intervals(eps=width)]
         roots = sorted([*around, *((root, root) for root in rational)])
         if all(left[1] < right[0] for left, right in pairwise(roots)):
-            break
+            return roots
         width *= width
+
+
+def sample_points(polynomials: Iterable[list[Number]]) -> tuple[list[Fraction], bool]:
+    """Points between and beyond the real roots, then the rational roots; and whether no root is irrational."""
+    roots = real_roots(polynomials)
     if not roots:
         return [Fraction(1)], True
     inner = [_simple_between(left[1], right[0]) for left, right in pairwise(roots)]
     beyond = [Fraction(roots[-1][1] // 1 + 1), Fraction(-(-roots[0][0] // 1) - 1)]
-    return [*inner, *beyond, *sorted(rational)], not around
+    rational = [low for low, high in roots if low == high]
+    return [*inner, *beyond, *rational], len(rational) == len(roots)
 
 
 def _fraction(number: object) -> Fraction:

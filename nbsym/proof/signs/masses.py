@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nbsym.proof.claims.affine import Affine, K, between, eliminate, index, whole
+from nbsym.proof.claims.affine import Affine, K, between, index, solvable, whole
 from nbsym.proof.claims.terms import NONNEGATIVE, POSITIVE
 from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry, lone_row
 from nbsym.proof.normal_forms.normal_form import Normaliser
@@ -71,10 +71,7 @@ class Masses:
         return self._region.in_middle(block.bound).union(block.constraints)
 
     def _has_terms(self, block: Block) -> bool:
-        constraints = set(self._ranges(block))
-        for name in block.bound:
-            constraints = eliminate(constraints, name, exact=True)
-        return all(map(self._region.settle, sorted(constraints)))
+        return all(map(self._region.settle, solvable(self._ranges(block), block.bound)))
 
     def _readings(self, number: int) -> Iterator[tuple[Column, Rows]]:
         """The ways to see an atom as some rows of one column; the most telling first."""

@@ -38,6 +38,10 @@ class System:
     def signs(self, polynomial: Polynomial) -> Signs:
         return evident_signs(polynomial, self.positive) & self.conditions.get(polynomial, ANY_SIGN)
 
+    def unknowns(self, polynomial: Polynomial) -> Mapping[int, int]:
+        """The variables that may be eliminated, with their degrees."""
+        return polynomial.degrees
+
     def given(self, polynomial: Polynomial, signs: Signs) -> "System":
         return replace(self, conditions={**self.conditions, polynomial: signs})
 
@@ -67,6 +71,7 @@ class Solver:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.eliminated = False  # whether reading signs off the coefficients was not enough
+        self.gave_up = False
 
     def solve(self, system: System, *formulas: Formula) -> Assignment | None:
         pending, choices = list(formulas), []
@@ -132,9 +137,16 @@ class Solver:
             name for p, s in conditions.items() for name in p.degrees if (p, s) == (variable(name), POSITIVE)
         }
         if lone:
-            return self.solve(System(system.positive | lone, {}), *(has_sign(*c) for c in conditions.items()))
+            return self.solve(
+                replace(system, positive=system.positive | lone, conditions={}),
+                *(has_sign(*c) for c in conditions.items()),
+            )
         equations = [
-            (p, x) for p, s in conditions.items() if s == NULL for x, d in p.degrees.items() if d == 1
+            (p, x)
+            for p, s in conditions.items()
+            if s == NULL
+            for x, d in system.unknowns(p).items()
+            if d == 1
         ]
         if equations:
             return self._solve_equation(
@@ -144,7 +156,7 @@ class Solver:
             solution = self._eliminate(system.without(unequal))
             failing = [p for p in unequal if solution is not None and not p.at(solution)]
             return self._cases(system, failing[0]) if failing else solution
-        uses = {name: system.on(name) for p in conditions for name in p.degrees}
+        uses = {name: system.on(name) for p in conditions for name in system.unknowns(p)}
         linear = [name for name, own in uses.items() if all(p.degrees[name] == 1 for p in own)]
         if linear:
             return self._pair_bounds(
@@ -216,9 +228,11 @@ class Solver:
             if len(others) == 1 and others[0].degrees[name] == 2 and own[others[0]] != NULL:
                 reachable = self._quadratic(others[0], own[others[0]], name, name in system.positive)
                 return _extended(self.solve(system.without(others), reachable), name, own)
-        for polynomial, name in ((p, x) for p in sorted(system.conditions, key=len) for x in p.degrees):
-            if polynomial.degrees[name] == 1:
-                return self._absorb_bound(system, polynomial, name)
+        for polynomial in sorted(system.conditions, key=len):
+            for name, degree in system.unknowns(polynomial).items():
+                if degree == 1:
+                    return self._absorb_bound(system, polynomial, name)
+        self.gave_up = True
         return Assignment()
 
     def _quadratic(self, polynomial: Polynomial, signs: Signs, name: int, positive: bool) -> Formula:
