@@ -21,7 +21,6 @@ _FUNCTIONS = {"exp": "exp", "log": "ln", "sqrt": "sqrt"}  # and mpmath's names f
 class Arithmetic:
     namespace: Mapping[str, Any]
     convert: Callable[[Any], NDArray[Any]]
-    dtype: type
 
 
 def _total(terms: Iterable[Any]) -> Any:
@@ -76,7 +75,7 @@ def _object_arithmetic(number: Callable[[Any], Any], context: Any) -> Arithmetic
     def convert(given: Any) -> NDArray[Any]:
         return np.asarray(each(np.asarray(given, dtype=object)), dtype=object)
 
-    return Arithmetic(_SHARED | functions, convert, object)
+    return Arithmetic(_SHARED | functions, convert)
 
 
 def _fraction(value: Any) -> Any:
@@ -89,7 +88,6 @@ def _fraction(value: Any) -> Any:
 FLOATS = Arithmetic(
     _SHARED | {name: getattr(np, name) for name in (*_FUNCTIONS, "divide", "where")} | {"np": np},
     partial(np.asarray, dtype=np.float64),
-    np.float64,
 )
 FRACTIONS = _object_arithmetic(_fraction, mpmath.mp)
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from nbsym.kernels.threads import core_count, on_threads
 
-Block = tuple[slice, ...]
+Slices = tuple[slice, ...]
 _LONGEST_RUN = 64  # blocks; Ctrl-C is noticed between runs
 
 
-def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
+def blocks(shape: tuple[int, ...], size: int) -> Iterator[Slices]:
     """Slices that cover an array of the given shape, each with at most `size` elements."""
     if prod(shape) <= size:
         yield ()
@@ -23,7 +23,9 @@ def blocks(shape: tuple[int, ...], size: int) -> Iterator[Block]:
             yield (*(slice(at, at + 1) for at in leading), slice(start, start + step))
 
 
-def for_each_block(work: Callable[[Block], None], parts: Sequence[Block], threads: int | None = None) -> None:
+def for_each_block(
+    work: Callable[[Slices], None], parts: Sequence[Slices], threads: int | None = None
+) -> None:
     """Each thread takes a long run of neighbouring blocks, so that no two wait on the same page of new memory."""
     length = min(-(-len(parts) // (threads or core_count())), _LONGEST_RUN)
     runs = [parts[start : start + length] for start in range(0, len(parts), length)]

@@ -1,6 +1,6 @@
 """Refusing kernel inputs that lie outside the model. NaN passes, and gives NaN."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ from nbsym.errors import InputError
 
 SUM_TOLERANCE = 0.02  # how far from 1 probabilities printed to two decimals may sum
 _NOISE = 1e-6  # leaves room for rounding below 0 and for finite differences
+
+AxisPositions = dict[int, Any]  # a position along each of some axes
 
 
 @dataclass(frozen=True)
@@ -33,25 +35,34 @@ class Constraints:
         """The same checks as one number for each table, which is negative where `require` may refuse it."""
         lowest, total = functions["lowest"], functions["total"]
 
-        def over(reduction: Any, name: str, axes: list[int], term: Callable[..., Any], at: Any = ()) -> Any:
+        def over(
+            reduction: Any,
+            array: Any,
+            axes: list[int],
+            term: Callable[[AxisPositions], Any],
+            at: AxisPositions,
+        ) -> Any:
+            """Reduce `term` along the axes, with the others held at `at`."""
             if not axes:
                 return term(at)
-            places = functions["range"](0, inputs[name].shape[axes[0]])
-            return reduction(over(reduction, name, axes[1:], term, (*at, (axes[0], i))) for i in places)
+            places = functions["range"](0, array.shape[axes[0]])
+            return reduction(over(reduction, array, axes[1:], term, at | {axes[0]: i}) for i in places)
 
-        def of_one(name: str) -> list[Any]:
-            def entry(at: Any) -> Any:
-                return inputs[name][tuple(place for _, place in sorted(at))]
+        def slacks(name: str, array: Any) -> Iterator[Any]:
+            axes, summed = list(range(len(array.shape))), list(self.totals.get(name, ()))
 
-            def of_total(at: Any) -> Any:
-                return SUM_TOLERANCE * (1 - 1e-9) - abs(over(total, name, summed, entry, at) - 1)
+            def entry(at: AxisPositions) -> Any:
+                return array[tuple(at[axis] for axis in axes)]
 
-            axes, summed = list(range(len(inputs[name].shape))), list(self.totals.get(name, ()))
-            signs = [over(lowest, name, axes, entry) + _NOISE] if name in self.nonnegative else []
-            others = [axis for axis in axes if axis not in summed]
-            return signs + ([over(lowest, name, others, of_total)] if summed else [])
+            def slack_of_total(at: AxisPositions) -> Any:
+                return SUM_TOLERANCE * (1 - 1e-9) - abs(over(total, array, summed, entry, at) - 1)
 
-        return lowest([slack for name in inputs for slack in of_one(name)])
+            if name in self.nonnegative:
+                yield over(lowest, array, axes, entry, {}) + _NOISE
+            if summed:
+                yield over(lowest, array, [axis for axis in axes if axis not in summed], slack_of_total, {})
+
+        return lowest([slack for name, array in inputs.items() for slack in slacks(name, array)])
 
 
 def _require_total_of_one(name: str, values: NDArray[np.float64], axes: tuple[int, ...]) -> None:

@@ -11,7 +11,7 @@ from nbsym.algebra.sums import peel
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 
-MOST_TERMS = 10_000_000
+MOST_SUMMANDS = 10_000_000
 _STEPS = {Add: np.add, Mul: np.multiply, Max: np.maximum, Min: np.minimum, Pow: np.power}
 
 # The sizes, and one array for each index with the values that they take together.
@@ -44,8 +44,8 @@ def _inside(loop: Expr, places: Places) -> Places | None:
     lengths = np.maximum(last - first + 1, 0)
     if isinstance(loop, MaxOver) and not lengths.all():
         raise InputError(f"{loop} is a maximum over an empty range at this size.")
-    if lengths.sum(dtype=np.float64) > MOST_TERMS:
-        raise InputError(f"{loop} has more than {MOST_TERMS:,} terms at this size. Use a smaller k.")
+    if lengths.sum(dtype=np.float64) > MOST_SUMMANDS:
+        raise InputError(f"{loop} has more than {MOST_SUMMANDS:,} terms at this size. Use a smaller k.")
     if not lengths.any():
         return None
     running = np.arange(lengths.sum()) + np.repeat(first + lengths - np.cumsum(lengths), lengths)

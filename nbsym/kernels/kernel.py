@@ -21,11 +21,11 @@ from nbsym.kernels.arithmetic import (
     at_precision,
     ordinary_numbers,
 )
-from nbsym.kernels.blocks import Block, blocks, for_each_block
+from nbsym.kernels.blocks import Slices, blocks, for_each_block
 from nbsym.kernels.cross_check import require_faithful
 from nbsym.kernels.machine_code.compiler import Compiler
 from nbsym.kernels.machine_code.launching import launcher
-from nbsym.kernels.machine_code.walk import Variant, Walk
+from nbsym.kernels.machine_code.walk import BatchWalk, Variant
 from nbsym.kernels.outputs import is_large, large_outputs
 from nbsym.kernels.program import Program
 from nbsym.kernels.signature import Arrays, Signature
@@ -46,7 +46,7 @@ class _Plan:
     sizes: tuple[int, ...]
     shape: tuple[int, ...]  # of the outputs, which are one array
     allocate: Callable[[tuple[int, ...]], NDArray[np.float64]]
-    walk: Walk | None
+    walk: BatchWalk | None
     variant: Variant | None
     launch: Callable[..., int] | None = None
 
@@ -167,7 +167,7 @@ class Kernel:
         shape = (len(self.formulas), *batch)
         if 0 in batch:
             return _Plan(sizes, shape, np.empty, None, None)
-        walk = Walk.over(batch, needed, ranks)
+        walk = BatchWalk.over(batch, needed, ranks)
         allocate = large_outputs if is_large(shape) else np.empty
         return _Plan(sizes, shape, allocate, walk, walk.variant(sizes, checked))
 
@@ -201,7 +201,7 @@ class Kernel:
     ) -> None:
         shape = plan.shape[1:]
 
-        def fill(block: Block) -> None:
+        def fill(block: Slices) -> None:
             part = {
                 name: _part(array, array.shape[: array.ndim - rank], len(shape), block)
                 for (name, rank), array in zip(self.inputs.items(), arrays, strict=True)
@@ -220,7 +220,7 @@ class Kernel:
         for_each_block(fill, list(blocks(shape, tables)), self.threads if outputs.dtype == _FLOAT else 1)
 
 
-def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: Block) -> Any:
+def _part(array: NDArray[Any], batch: tuple[int, ...], batch_rank: int, block: Slices) -> Any:
     """One block of an input, with the model's axes first, so that tau[b, d] spans the batch."""
     if not batch:
         return array[()]

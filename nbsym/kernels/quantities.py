@@ -9,10 +9,10 @@ from nbsym.algebra.gradients import differential, differentials
 from nbsym.kernels.kernel import Kernel
 
 # A catalogue name, a formula named by its text, or a name and a formula.
-Output: TypeAlias = str | Expr | tuple[str, Expr]
+KernelOutput: TypeAlias = str | Expr | tuple[str, Expr]
 
 
-def by_name(outputs: tuple[Output, ...]) -> dict[str, Expr]:
+def by_name(outputs: tuple[KernelOutput, ...]) -> dict[str, Expr]:
     return dict(
         given
         if isinstance(given, tuple)
@@ -22,13 +22,13 @@ def by_name(outputs: tuple[Output, ...]) -> dict[str, Expr]:
 
 
 @lru_cache(maxsize=256)
-def value_kernel(*outputs: Output) -> Kernel:
+def value_kernel(*outputs: KernelOutput) -> Kernel:
     """The outputs, for tables of any size. Named formulas, which come from users, are cross-checked."""
     return Kernel(by_name(outputs), cross_checked=any(isinstance(given, tuple) for given in outputs))
 
 
 @lru_cache(maxsize=256)
-def differential_kernel(*outputs: Output) -> Kernel:
+def differential_kernel(*outputs: KernelOutput) -> Kernel:
     """How each output changes in the direction (d_tau, d_rho)."""
     exprs = by_name(outputs)
     changes = {name: differential(expr) for name, expr in exprs.items()}

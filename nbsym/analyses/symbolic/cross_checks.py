@@ -17,7 +17,7 @@ from nbsym.algebra.forms import quantity_names
 from nbsym.data.sorting import sorted_groups
 from nbsym.inference.volume import volume
 from nbsym.kernels.kernel import Kernel
-from nbsym.kernels.quantities import Output, by_name
+from nbsym.kernels.quantities import KernelOutput, by_name
 from nbsym.rules.search.empirical import EmpiricalEstimator
 from nbsym.rules.search.linear import LinearCriterion
 from nbsym.rules.search.options import Search
@@ -116,7 +116,7 @@ def kernel_agreement(
 
 
 @lru_cache(maxsize=2)
-def _both_ways(*outputs: Output) -> tuple[Kernel, Kernel]:
+def _both_ways(*outputs: KernelOutput) -> tuple[Kernel, Kernel]:
     return Kernel(by_name(outputs), compiled=False), Kernel(by_name(outputs), compiled=True)
 
 

@@ -9,8 +9,8 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-WIDTH = 4  # lanes in a vector
-FLOAT_VECTOR, FLAG_VECTOR = f"<{WIDTH} x double>", f"<{WIDTH} x i1>"
+LANE_COUNT = 4  # lanes in a vector
+FLOAT_VECTOR, FLAG_VECTOR = f"<{LANE_COUNT} x double>", f"<{LANE_COUNT} x i1>"
 _ON_WHOLE_NUMBERS = {
     "subtract": "sub i64 {}, {}",
     "multiply": "mul i64 {}, {}",
@@ -40,10 +40,10 @@ class Loop:
 
 def constant(value: float) -> str:
     number = f"double 0x{struct.pack('>d', float(value)).hex()}"
-    return f"<{', '.join([number] * WIDTH)}>"
+    return f"<{', '.join([number] * LANE_COUNT)}>"
 
 
-class Builder:
+class LlvmBuilder:
     """Values are the names or literals that stand for them in the text."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ class Builder:
         return self.emit(f"load {kind}, ptr {pointer}, align 1")
 
     def store(self, vector: str, pointer: str, *, streamed: bool = False) -> None:
-        how = f"align {8 * WIDTH}, !nontemporal !0" if streamed else "align 8"
+        how = f"align {8 * LANE_COUNT}, !nontemporal !0" if streamed else "align 8"
         self.do(f"store {FLOAT_VECTOR} {vector}, ptr {pointer}, {how}")
 
     def stack_memory(self, vectors: int) -> str:
@@ -97,13 +97,13 @@ class Builder:
     def vector(self, kind: str, entries: Iterable[str]) -> str:
         built = "poison"
         for lane, entry in enumerate(entries):
-            built = self.emit(f"insertelement <{WIDTH} x {kind}> {built}, {kind} {entry}, i32 {lane}")
+            built = self.emit(f"insertelement <{LANE_COUNT} x {kind}> {built}, {kind} {entry}, i32 {lane}")
         return built
 
     def shuffle(self, left: str, right: str, lanes: Sequence[int]) -> str:
         picks = ", ".join(f"i32 {lane}" for lane in lanes)
         return self.emit(
-            f"shufflevector {FLOAT_VECTOR} {left}, {FLOAT_VECTOR} {right}, <{WIDTH} x i32> <{picks}>"
+            f"shufflevector {FLOAT_VECTOR} {left}, {FLOAT_VECTOR} {right}, <{LANE_COUNT} x i32> <{picks}>"
         )
 
     def compare(self, comparison: str, left: str, right: str) -> str:

@@ -37,14 +37,15 @@ class Compiler:
     measurements, so that the same calls always take the same path.
     """
 
-    def __init__(self, program: Program, signature: Signature, always: bool | None) -> None:
-        self.program, self.signature, self.always = program, signature, always
+    def __init__(self, program: Program, signature: Signature, wanted: bool | None) -> None:
+        """`wanted` compiles at once if true, and never if false."""
+        self.program, self.signature, self.wanted = program, signature, wanted
         self._spent: Counter[Variant] = Counter()
         self._operations: dict[int, int] = {}
         self._code: dict[Variant, Callable[..., int] | None] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.program, self.signature, self.always)
+        return type(self), (self.program, self.signature, self.wanted)
 
     @property
     def has_compiled(self) -> bool:
@@ -64,14 +65,14 @@ class Compiler:
         """None also where the program uses a function that only NumPy has, or the system allows no compiler."""
         if variant in self._code:
             return self._code[variant]
-        if self.always is False or self._count(1) > _LONGEST_PROGRAM:
+        if self.wanted is False or self._count(1) > _LONGEST_PROGRAM:
             return None
         operations = self._count(max(variant.sizes))
         self._spent[variant] += (
             _NUMPY_CALL + _NUMPY_OPERATION * operations + tables * self.operations(variant)
         )
         instructions = operations if operations <= MOST_WRITTEN_OUT else self._count(1)
-        if self.always or self._spent[variant] >= _STARTING_LLVM + _COMPILING_OPERATION * instructions:
+        if self.wanted or self._spent[variant] >= _STARTING_LLVM + _COMPILING_OPERATION * instructions:
             with _compiling:
                 if variant not in self._code:
                     self._code[variant] = self._compiled(variant)

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from nbsym.kernels.machine_code.memory import packed_layout
-from nbsym.kernels.machine_code.walk import Walk
+from nbsym.kernels.machine_code.walk import BatchWalk
 from nbsym.kernels.threads import core_count, on_threads
 
 _FEWEST_FOR_A_THREAD = 2_000_000  # operations
@@ -19,7 +19,7 @@ _SHORTEST_STREAMED_ROW = 256  # tables; a row's ends go through the cache, and m
 
 def launcher(
     code: Callable[..., int],
-    walk: Walk,
+    walk: BatchWalk,
     outputs: NDArray[Any],
     arrays: Sequence[NDArray[Any]],
     operations: int,

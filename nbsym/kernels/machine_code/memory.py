@@ -6,8 +6,8 @@ from math import prod
 
 import numpy as np
 
-from nbsym.kernels.machine_code.builder import FLAG_VECTOR, FLOAT_VECTOR, WIDTH, Builder
-from nbsym.kernels.machine_code.tracing import LANES, Input
+from nbsym.kernels.machine_code.builder import FLAG_VECTOR, FLOAT_VECTOR, LANE_COUNT, LlvmBuilder
+from nbsym.kernels.machine_code.tracing import LANES, InputArray
 
 _CACHE_LINE, _AHEAD = 64, 4096  # bytes
 _MOST_PREFETCHED = 8192  # bytes at each step; larger tables gain nothing
@@ -25,7 +25,7 @@ def packed_layout(
 class Memory:
     """Unpacks the arguments, and follows the tables that are being computed."""
 
-    def __init__(self, builder: Builder, batch_rank: int, inputs: Sequence[Input]) -> None:
+    def __init__(self, builder: LlvmBuilder, batch_rank: int, inputs: Sequence[InputArray]) -> None:
         self.builder, self._inputs = builder, inputs
         words = (builder.load("i64", builder.offset("%layout", 8 * at)) for at in count())
 
@@ -61,14 +61,14 @@ class Memory:
         """Lanes past the end of the row repeat its last table."""
         whole = self.builder.whole
         last = whole("subtract", end, 1)
-        self._lanes = [whole("minimum", whole("add", first, lane), last) for lane in range(WIDTH)]
+        self._lanes = [whole("minimum", whole("add", first, lane), last) for lane in range(LANE_COUNT)]
         for array in self._inputs:
             self._prefetch(array)
 
-    def read(self, array: Input, within: str) -> str:
+    def read(self, array: InputArray, within: str) -> str:
         """The number that lies `within` bytes into each of the current tables."""
         builder, tables = self.builder, self._tables(array)
-        if array.along_lanes and array.packed and within.isdigit() and prod(array.shape) >= WIDTH:
+        if array.along_lanes and array.packed and within.isdigit() and prod(array.shape) >= LANE_COUNT:
             return self._by_transposing(tables, int(within) // 8, prod(array.shape))
         return builder.vector("double", [builder.load("double", builder.offset(at, within)) for at in tables])
 
@@ -83,9 +83,9 @@ class Memory:
         for _ in values[1:]:
             places.append(builder.offset(places[-1], self._output_stride))
         stores = list(zip(values, places, strict=True))
-        past_boundary = whole("multiply", whole("and", flat, WIDTH - 1), self._streamed)
-        lanes = whole("minimum", remaining, whole("subtract", WIDTH, past_boundary))
-        with builder.branches(builder.emit(f"icmp eq i64 {lanes}, {WIDTH}")) as if_fewer:
+        past_boundary = whole("multiply", whole("and", flat, LANE_COUNT - 1), self._streamed)
+        lanes = whole("minimum", remaining, whole("subtract", LANE_COUNT, past_boundary))
+        with builder.branches(builder.emit(f"icmp eq i64 {lanes}, {LANE_COUNT}")) as if_fewer:
             with builder.branches(self._can_stream()) as if_not:
                 for value, place in stores:
                     builder.store(value, place, streamed=True)
@@ -96,17 +96,17 @@ class Memory:
             self._write_first(lanes, stores)
         return lanes
 
-    def _tables(self, array: Input) -> list[str]:
+    def _tables(self, array: InputArray) -> list[str]:
         builder, row = self.builder, self._rows[array.slot]
         if not array.along_lanes:
-            return [row] * WIDTH
+            return [row] * LANE_COUNT
         stride = self._batch_strides[array.slot][-1]
         with builder.hoisted(frozenset({LANES})):
             return [builder.offset(row, builder.whole("multiply", lane, stride)) for lane in self._lanes]
 
-    def _prefetch(self, array: Input) -> None:
+    def _prefetch(self, array: InputArray) -> None:
         """Ask for later tables in the order of memory. Reading them side by side defeats the processor's own guess."""
-        builder, size = self.builder, 8 * WIDTH * prod(array.shape)
+        builder, size = self.builder, 8 * LANE_COUNT * prod(array.shape)
         if array.along_lanes and array.packed and size <= _MOST_PREFETCHED:
             for line in range(0, size, _CACHE_LINE):
                 ahead = builder.offset(self._tables(array)[0], max(_AHEAD, 2 * size) + line)
@@ -115,7 +115,7 @@ class Memory:
 
     def _by_transposing(self, tables: Sequence[str], entry: int, size: int) -> str:
         """Read four neighbouring entries of each table at once. The other three then cost one shuffle each."""
-        builder, start = self.builder, min(entry - entry % WIDTH, size - WIDTH)
+        builder, start = self.builder, min(entry - entry % LANE_COUNT, size - LANE_COUNT)
         rows = [builder.load(FLOAT_VECTOR, builder.offset(table, 8 * start)) for table in tables]
         half, odd = divmod(entry - start, 2)
         halves = [2 * half + lane for lane in (0, 1, 4, 5)]
@@ -126,15 +126,17 @@ class Memory:
         builder = self.builder
         with builder.hoisted(frozenset(), outermost=0):
             start = builder.emit(f"ptrtoint ptr {self._outputs} to i64")
-            misaligned = builder.whole("and", builder.whole("or", start, self._output_stride), 8 * WIDTH - 1)
+            misaligned = builder.whole(
+                "and", builder.whole("or", start, self._output_stride), 8 * LANE_COUNT - 1
+            )
             return builder.emit(f"icmp ult i64 {misaligned}, {self._streamed}")  # 0 < 1
 
     def _write_first(self, lanes: str, stores: Sequence[tuple[str, str]]) -> None:
         builder = self.builder
-        numbers = ", ".join(f"i64 {lane}" for lane in range(WIDTH))
+        numbers = ", ".join(f"i64 {lane}" for lane in range(LANE_COUNT))
         inside = builder.emit(
-            f"icmp sgt <{WIDTH} x i64> {builder.vector('i64', [lanes] * WIDTH)}, <{numbers}>"
+            f"icmp sgt <{LANE_COUNT} x i64> {builder.vector('i64', [lanes] * LANE_COUNT)}, <{numbers}>"
         )
         for value, place in stores:
             arguments = (FLOAT_VECTOR, value), ("ptr", place), ("i32", 8), (FLAG_VECTOR, inside)
-            builder.do(builder.intrinsic("void", f"masked.store.v{WIDTH}f64.p0", *arguments))
+            builder.do(builder.intrinsic("void", f"masked.store.v{LANE_COUNT}f64.p0", *arguments))

@@ -4,9 +4,9 @@ from functools import partial, reduce
 from math import inf
 from typing import Any
 
-from nbsym.kernels.machine_code.builder import FLOAT_VECTOR, WIDTH, Builder, constant
+from nbsym.kernels.machine_code.builder import FLOAT_VECTOR, LANE_COUNT, LlvmBuilder, constant
 from nbsym.kernels.machine_code.memory import Memory
-from nbsym.kernels.machine_code.tracing import Input, Operation
+from nbsym.kernels.machine_code.tracing import InputArray, Operation
 
 _INSTRUCTIONS = {"add": "fadd", "subtract": "fsub", "multiply": "fmul", "divide": "fdiv"}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "exp": "exp", "log": "log", "power": "pow"}
@@ -15,7 +15,7 @@ _ON_POSITIONS = ("add", "subtract", "multiply", "maximum", "minimum")
 
 
 class Operations:
-    def __init__(self, builder: Builder, memory: Memory) -> None:
+    def __init__(self, builder: LlvmBuilder, memory: Memory) -> None:
         self.builder, self.memory = builder, memory
         self._values: dict[Operation, str] = {}
         self._counters: dict[Operation, str] = {}
@@ -43,12 +43,12 @@ class Operations:
         builder = self.builder
         if operation.name == "index":
             number = builder.emit(f"sitofp i64 {self._counters[operation]} to double")
-            return builder.vector("double", [number] * WIDTH)
+            return builder.vector("double", [number] * LANE_COUNT)
         if special := getattr(self, f"_{operation.name}", None):
             return special(*operation.operands)
         operands = map(self.value, operation.operands)
         if operation.name in _INTRINSICS:
-            name = f"{_INTRINSICS[operation.name]}.v{WIDTH}f64"
+            name = f"{_INTRINSICS[operation.name]}.v{LANE_COUNT}f64"
             return builder.emit(builder.intrinsic(FLOAT_VECTOR, name, *((FLOAT_VECTOR, x) for x in operands)))
         return reduce(partial(self.step, operation.name), operands)
 
@@ -80,7 +80,7 @@ class Operations:
     def _lower(self, *operands: Any) -> str:
         return reduce(partial(self.step, "lower"), map(self.value, operands), constant(inf))
 
-    def _load(self, array: Input, *indices: Any) -> str:
+    def _load(self, array: InputArray, *indices: Any) -> str:
         whole, within = self.builder.whole, "0"
         varies_with: frozenset[Any] = frozenset()
         for index, stride, length in zip(

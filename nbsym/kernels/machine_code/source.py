@@ -10,15 +10,15 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
-from nbsym.kernels.machine_code.builder import FLAG_VECTOR, WIDTH, Builder, constant
+from nbsym.kernels.machine_code.builder import FLAG_VECTOR, LANE_COUNT, LlvmBuilder, constant
 from nbsym.kernels.machine_code.memory import Memory
 from nbsym.kernels.machine_code.operations import Operations
-from nbsym.kernels.machine_code.tracing import LANES, Input
+from nbsym.kernels.machine_code.tracing import LANES, InputArray
 
 
-def llvm_source(results: Sequence[Any], slack: Any, batch_rank: int, inputs: Sequence[Input]) -> str:
+def llvm_source(results: Sequence[Any], slack: Any, batch_rank: int, inputs: Sequence[InputArray]) -> str:
     """A table fails the checks where `slack` is negative."""
-    builder = Builder()
+    builder = LlvmBuilder()
     memory = Memory(builder, batch_rank, inputs)
     operations = Operations(builder, memory)
     whole, row_length = builder.whole, memory.shape[-1]
@@ -38,7 +38,7 @@ def llvm_source(results: Sequence[Any], slack: Any, batch_rank: int, inputs: Seq
 
     builder.do("fence seq_cst")  # streamed stores are not ordered with the others
     failed = builder.compare("olt", rows.carried, constant(0))
-    bits = builder.emit(f"bitcast {FLAG_VECTOR} {failed} to i{WIDTH}")
-    builder.do(f"ret i64 {builder.emit(f'zext i{WIDTH} {bits} to i64')}")
+    bits = builder.emit(f"bitcast {FLAG_VECTOR} {failed} to i{LANE_COUNT}")
+    builder.do(f"ret i64 {builder.emit(f'zext i{LANE_COUNT} {bits} to i64')}")
     arrays = "".join(f", ptr {array}" for array in memory.arguments)
     return builder.module(f"i64 @run(ptr %layout, i64 %start, i64 %stop{arrays})")

@@ -71,7 +71,7 @@ def _over(name: str, index: Operation, body: Any, *more: Any) -> Operation:
 
 
 @dataclass(frozen=True)
-class Input:
+class InputArray:
     """The input array at a position in the argument list."""
 
     slot: int

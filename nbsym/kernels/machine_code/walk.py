@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.kernels.machine_code.tracing import Input
+from nbsym.kernels.machine_code.tracing import InputArray
 
 
 @dataclass(frozen=True)
@@ -15,21 +15,23 @@ class Variant:
     """What machine code is specific to. It serves a batch of any length."""
 
     sizes: tuple[int, ...]
-    inputs: tuple[Input, ...]
+    inputs: tuple[InputArray, ...]
     batch_rank: int
     checked: bool
 
 
 @dataclass(frozen=True)
-class Walk:
+class BatchWalk:
     """A batch with as few axes as its inputs' strides allow."""
 
     shape: tuple[int, ...]
     strides: tuple[tuple[int, ...], ...]  # for each input; 0 along an axis that it is broadcast over
-    inputs: tuple[Input, ...]
+    inputs: tuple[InputArray, ...]
 
     @classmethod
-    def over(cls, shape: tuple[int, ...], arrays: Sequence[NDArray[Any]], ranks: Sequence[int]) -> "Walk":
+    def over(
+        cls, shape: tuple[int, ...], arrays: Sequence[NDArray[Any]], ranks: Sequence[int]
+    ) -> "BatchWalk":
         shapes = tuple(array.shape[array.ndim - rank :] for array, rank in zip(arrays, ranks, strict=True))
         spread = [
             np.broadcast_to(array, shape + own).strides for array, own in zip(arrays, shapes, strict=True)
@@ -43,7 +45,7 @@ class Walk:
                 axes.append((length, steps))
         lengths, by_axis = zip(*(axes or [(1, [0] * len(arrays))]), strict=True)
         inputs = (
-            Input(
+            InputArray(
                 slot,
                 own,
                 array[(0,) * (array.ndim - len(own)) + (...,)].flags.c_contiguous,
