@@ -27,7 +27,8 @@ def is_large(shape: tuple[int, ...]) -> bool:
 def large_outputs(shape: tuple[int, ...]) -> NDArray[np.float64]:
     """An unset array of shape (outputs, *batch), in which each output is contiguous and starts on a cache line."""
     outputs, tables = shape[0], prod(shape[1:])
-    padded = _rounded_up(tables, _LINE)
+    # An odd number of lines each, so that the outputs do not compete for the same places in the cache.
+    padded = _rounded_up(tables, _LINE) | _LINE
     return _floats(outputs * padded).reshape(outputs, padded)[:, :tables].reshape(shape)
 
 

@@ -23,8 +23,7 @@ def test_rows_of_any_length_are_written_whole(rows, length, fewest, kernel):
     kernel._plans.clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(outputs, "LARGE", 1)
-        patch.setattr(launching, "_BEYOND_THE_CACHE", 1)
-        patch.setattr(launching, "_SHORTEST_STREAMED_ROW", 1)
+        patch.setattr(launching, "_streams", lambda *_: True)
         patch.setattr(launching, "_FEWEST_FOR_A_THREAD", fewest)
         outputs.large_outputs((3, 200)).fill(np.nan)
         values = kernel(a=a, r=r)
