@@ -12,6 +12,7 @@ Counts = NDArray[Any]  # whole, except where they are published rates times stag
 Flags = NDArray[np.bool_]
 Groups = Sequence[Floats]  # one marker's values in each stage, sorted, with none missing
 _Key = TypeVar("_Key")
+BLOCK = 1 << 16  # values that stay in the processor's cache
 LARGEST_SQUARABLE = 1e150  # squares of larger floats overflow
 
 

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from nbsym.data.arrays import Groups, Integers
 from nbsym.data.categories import Column
 from nbsym.data.design import Design, design_of
-from nbsym.data.frames import mapping_source
 from nbsym.data.options import one_or_many
+from nbsym.data.readers.frames import mapping_dataset
+from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.rows import Rows
-from nbsym.data.sheet import Sheet
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_text, quoted, quoted_list
 from nbsym.data.stages import MAX_LABELS, Order
-from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError, suggestion
 
 
@@ -88,7 +87,7 @@ class Cohort(Rows):
         self._whole, self._roles = whole, [self.name_of(column) for column in roles]
         self._sorted: dict[str, Sorted] = {}
         self.stage = self._roles[0]
-        staging = self.sheet.stages(stage, order=order, missing=self._missing)
+        staging = self.dataset.stages(stage, order=order, missing=self._missing)
         self.stages, self.codes = staging.labels, staging.codes
         used = self.codes >= 0
         self.left_out = {"where": len(whole) - len(used), "stage": len(used) - int(np.count_nonzero(used))}
@@ -117,7 +116,7 @@ class Cohort(Rows):
             options["stage"] = stage
         if again := _given(options):
             raise InputError(f"The data are a Cohort already, so give {', '.join(again)} to nbsym.Cohort.")
-        data.sheet.load(needs)
+        data.dataset.load(needs)
         return data
 
     @classmethod
@@ -142,7 +141,7 @@ class Cohort(Rows):
     ) -> "Cohort":
         """From arrays that are known to be sound: floats, and each subject's position in `stages`."""
         cohort = cls.__new__(cls)
-        cohort._whole = Sheet(mapping_source(columns))
+        cohort._whole = mapping_dataset(columns)
         Rows.__init__(cohort, cohort._whole)
         cohort._parsed = {(name, None): Column(name, values) for name, values in columns.items()}
         cohort.stages, cohort.codes = list(stages), codes.astype(np.int8, copy=False)
@@ -195,7 +194,7 @@ class Cohort(Rows):
         """
         identifiers: list[str] = []
         if columns is None:
-            usable = {*self.sheet.numeric_names(), *self._levels} - set(self._roles)
+            usable = {*self.dataset.numeric_names(), *self._levels} - set(self._roles)
             names = [name for name in self.names if name in usable]
             numeric = [name for name in names if name not in self._levels]
             identifiers = self._whole.identifiers(numeric, self._missing)
@@ -300,7 +299,7 @@ def _design(
         used[in_domain] = staged
     weights, cluster, strata = (sampling[role] for role in _SAMPLING)
     design = design_of(
-        None if weights is None else Column(everyone.name_of(weights), everyone.sheet.numbers(weights)),
+        None if weights is None else Column(everyone.name_of(weights), everyone.dataset.numbers(weights)),
         None if cluster is None else everyone.identities(cluster),
         None if strata is None else everyone.categories(strata),
         used,

@@ -1,20 +1,21 @@
 """A column of any kind as a plain array, or as its distinct values and an index into them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbsym.data.arrays import BLOCK
+from nbsym.data.texts import Texts
 from nbsym.errors import InputError
 
 Place = Callable[[int], str]
 
-BLOCK = 1 << 16  # values that stay in the processor's cache
 _FEW = 32
 
 
@@ -26,38 +27,6 @@ class Distinct:
 
     def first_row(self, position: int) -> int:
         return int(np.argmax(self.index == position))
-
-
-@dataclass(frozen=True, eq=False)
-class Packed:
-    """A column of a text file as one string, which takes a tenth of the memory of its cells."""
-
-    GAP = "\0"  # no text file holds it
-    text: str
-    length: int
-
-    def __len__(self) -> int:
-        return self.length
-
-    def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(self.pieces())
-
-    def pieces(self) -> Iterator[list[str]]:
-        start = 0
-        while self.length and start <= len(self.text):
-            end = self.text.find(self.GAP, start + BLOCK)
-            end = len(self.text) if end < 0 else end
-            yield self.text[start:end].split(self.GAP)
-            start = end + 1
-
-    def take(self, rows: NDArray[np.intp]) -> "Packed":
-        return Packed(self.GAP.join(map(list(self).__getitem__, rows.tolist())), len(rows))
-
-
-def last_cells(column: Any, many: int) -> Sequence[Any]:
-    return (
-        column.text.rsplit(Packed.GAP, many)[-many:] if isinstance(column, Packed) else list(column[-many:])
-    )
 
 
 def place_in(column: Any) -> Place:
@@ -119,8 +88,9 @@ def is_categorical(column: Any) -> bool:
 def distinct(column: Any, name: str) -> Distinct:
     """The values that occur; for an ordered categorical, all of its categories in their order."""
     column = native(column)
-    if isinstance(column, Packed):
-        return _hashed(column)
+    if isinstance(column, Texts):
+        index, values = column.factorize()
+        return Distinct(values, index)
     if is_categorical(column):
         categorical = getattr(column, "array", column)
         if not categorical.ordered:
@@ -141,7 +111,7 @@ def distinct(column: Any, name: str) -> Distinct:
         raise InputError(f"{name} must hold one value for each subject; it holds lists.") from None
 
 
-def _hashed(cells: list[Any] | Packed) -> Distinct:
+def _hashed(cells: list[Any]) -> Distinct:
     positions: dict[Any, int] = defaultdict(count().__next__)
     index = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
     return Distinct(list(positions), index)

@@ -1,11 +1,21 @@
 """From a path to its bytes or its text."""
 
+import io
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from nbsym.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
+# The sample is empty, since it would be judged by how much it looks like prose, which LaTeX and tables do not:
+# "Aβ42" in UTF-8 would come out as Windows-1252.
+_FIRST_THAT_DECODES: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "cp1252"],
+    "steps": 1,
+    "chunk_size": 0,
+    "preemptive_behaviour": False,
+}
 
 
 def check_readable(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> Path:
@@ -37,26 +47,17 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
     """The text of a file in `encoding`, or else in UTF-8, UTF-16 or Windows-1252. Every line ends in \\n."""
     from charset_normalizer import from_bytes
 
-    if encoding is None:
-        # With an empty sample, the first encoding that decodes wins. A sample is judged by how much it looks
-        # like prose, which LaTeX and tables do not: "Aβ42" in UTF-8 then comes out as Windows-1252.
-        usual = ["utf_8", "utf_16", "cp1252"]
-        match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=usual, preemptive_behaviour=False).best()
-        text = "\0" if match is None else str(match)
-    else:
-        try:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, TypeError):
-            raise InputError(
-                f"{encoding!r} is not an encoding; name one such as cp1251 or shift_jis."
-            ) from None
-        except UnicodeError:
-            text = "\0"
-    if "\0" in text:
+    try:
+        text = str(from_bytes(data, **_FIRST_THAT_DECODES)[0]) if encoding is None else str(data, encoding)
+    except (IndexError, UnicodeError):
+        text = None
+    except (LookupError, TypeError):
+        raise InputError(f"{encoding!r} is not an encoding; name one such as cp1251 or shift_jis.") from None
+    if text is None or "\0" in text:
         raise InputError(
             f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; save it again as UTF-8 text."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.removeprefix("\ufeff"), final=True)
 
 
 def read_text(path: str | PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> str:

@@ -1,16 +1,15 @@
 """A column as numbers, or the reason that it is not."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbsym.data.arrays import BLOCK
 from nbsym.data.columns import (
-    BLOCK,
     Distinct,
-    Packed,
     Place,
     distinct,
     is_categorical,
@@ -34,12 +33,10 @@ from nbsym.data.spelling import (
     reads_either_way,
     shown,
 )
+from nbsym.data.texts import Texts
 from nbsym.errors import InputError
 
 _CENSORED = re.compile(r"[<>≤≥]")
-_NINES = np.array([float("9" * whole + "." + "9" * part) for whole in range(1, 12) for part in range(5)])
-_USUAL_MISSING = dict.fromkeys(["", "NA", "N/A", "n/a", "#N/A", "NULL", "."], "nan")
-_SHOWS_A_POINT = re.compile(r"\.(?!\d{3}(\D|$))|(?<![\d])0\.")
 _POWERS = 10.0 ** np.arange(23)  # those that a float holds exactly
 _POINTS = Decimals()
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d+:\d\d|\d{1,2}[-. ]+[a-z]{3}$|[a-z]{3}-\d\d$")
@@ -65,10 +62,7 @@ def as_numbers(
     """
     codes = missing_keys(missing)
     cells = native(values)
-    if isinstance(cells, Packed):
-        if (plain := _plain_numbers(cells, decimals)) is not None:
-            return _without_codes(plain, codes)
-    elif not is_categorical(cells):
+    if not (isinstance(cells, Texts) or is_categorical(cells)):
         cells = plain_array(cells, name)
         if cells.dtype.kind in "biuf":
             return _without_codes(widened(cells), codes)
@@ -102,63 +96,6 @@ def _shorten(wide: NDArray[np.float64], narrow: NDArray[Any]) -> None:
         same = rounded.astype(narrow.dtype) == narrow[left]
         wide[left[same]] = rounded[same]
         left, places = left[~same], places[~same]
-
-
-def _plain_numbers(cells: Packed, decimals: Decimals) -> NDArray[np.float64] | None:
-    """The column at once, if Python reads every cell as `_Reader` would."""
-    text = cells.text
-    if decimals.mark == "," and "." not in text:
-        text = text.replace(",", ".")
-    elif "." in text and decimals.mark != ".":
-        return None
-    sure = decimals.stated or (decimals.points_are_decimal and "." in cells.text)
-    if "_" in text or not text.isascii() or not (sure or "." not in text or _SHOWS_A_POINT.search(text)):
-        return None
-    try:
-        return np.concatenate(list(map(_floats, Packed(text, len(cells)).pieces())))
-    except ValueError:
-        return None
-
-
-def _floats(cells: list[str]) -> NDArray[np.float64]:
-    try:
-        return np.array(cells, np.float64)
-    except ValueError:
-        return np.array(list(map(_USUAL_MISSING.get, cells, cells)), np.float64)
-
-
-def refuse_missing_codes(
-    matrix: NDArray[np.float64], names: Sequence[str], keep: Set[Key], place: Place
-) -> None:
-    """Refuse a row of `matrix` in which a run of nines such as -999 recurs and stands apart from the rest."""
-    for sign in (-1, 1):
-        extremes = (np.fmax if sign > 0 else np.fmin).reduce(matrix, axis=1)
-        for at in np.flatnonzero(np.isin(sign * extremes, _NINES)).tolist():
-            rest = sign * matrix[at][~np.isnan(matrix[at])]
-            while (code := rest.max()) in _NINES and len(others := rest[rest < code]):
-                apart = code - others.max() > np.ptp(others) or (sign < 0 and others.max() <= 0)
-                if apart and len(rest) - len(others) >= 3 and sign * code not in keep:
-                    text = shown(sign * code)
-                    raise InputError(
-                        f"{quoted(names[at])} holds {text} in {len(rest) - len(others):,} rows (first at "
-                        f"{place(int(np.argmax(matrix[at] == sign * code)))}), which looks like a code for a missing "
-                        f"value. If it is one, give --missing={text}; if it is a measurement, give --keep={text}."
-                    )
-                rest = others
-
-
-def is_identifier(values: NDArray[Any]) -> bool:
-    """Whether the values are distinct whole numbers that rise with the row or fill their range."""
-    head = [value for value in values[:12].tolist() if value == value]  # settles nearly every marker at once
-    if any(value % 1 for value in head) or len(set(head)) < len(head):
-        return False
-    if head != sorted(head) and max(head) - min(head) >= len(values):
-        return False
-    values = values[values == values]
-    if len(values) < 5 or not (np.abs(values) < 2**63).all() or (values % 1).any():  # four are so by chance
-        return False
-    rising = (values[1:] > values[:-1]).all()
-    return bool(rising or int(values.max()) - int(values.min()) + 1 == len(values) == len(np.unique(values)))
 
 
 def _without_codes(numbers: NDArray[np.float64], codes: set[Key]) -> NDArray[np.float64]:

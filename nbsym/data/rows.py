@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from nbsym.data.categories import Column, Labelled
 from nbsym.data.columns import is_categorical
-from nbsym.data.numbers import refuse_missing_codes
-from nbsym.data.sheet import Sheet
+from nbsym.data.dataset import Dataset
+from nbsym.data.lookalikes import refuse_missing_codes
+from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.spelling import missing_keys, quoted
 from nbsym.data.stages import Order, pooled_labels
-from nbsym.data.subjects import read_subjects
 from nbsym.errors import InputError
 
 _PARSING = ("missing", "keep", "levels")
@@ -27,18 +27,18 @@ class Rows:
 
     def __init__(
         self,
-        sheet: Sheet,
+        dataset: Dataset,
         *,
         missing: Iterable[object] = (),
         keep: Iterable[object] | bool = (),
         levels: Mapping[str, Order] | None = None,
     ) -> None:
-        self.sheet = sheet
+        self.dataset = dataset
         self._missing, self._keep = missing_keys(missing), None if keep is True else missing_keys(keep)
         if not isinstance(levels, Mapping | None):
             raise InputError(f"levels must be like {{'grade': ['low', 'mid', 'high']}}; got {levels!r}.")
-        self._levels = {sheet.name_of(name): _levels(name, order) for name, order in (levels or {}).items()}
-        self._parsed: dict[Any, Column] = {}  # for every row of the sheet, and shared with subsets
+        self._levels = {dataset.name_of(name): _levels(name, order) for name, order in (levels or {}).items()}
+        self._parsed: dict[Any, Column] = {}  # for every row of the dataset, and shared with subsets
         self._chosen: NDArray[np.intp] | None = None
 
     @staticmethod
@@ -52,34 +52,34 @@ class Rows:
         return Rows(read_subjects(data, needs, **options), **parsing)
 
     def __len__(self) -> int:
-        return len(self.sheet if self._chosen is None else self._chosen)
+        return len(self.dataset if self._chosen is None else self._chosen)
 
     @property
     def names(self) -> list[str]:
-        return self.sheet.names
+        return self.dataset.names
 
     @property
     def path(self) -> Path | None:
-        return self.sheet.path
+        return self.dataset.path
 
     @property
     def sha256(self) -> str:
         """The hash of the file or, for data in memory, of the columns that have been asked for."""
-        return self.sheet.sha256
+        return self.dataset.sha256
 
     @property
     def index(self) -> Any:
         """The rows' labels if they came from pandas, and otherwise None."""
-        index = self.sheet.index
+        index = self.dataset.index
         return index if index is None else self._own(index)
 
     def name_of(self, column: str) -> str:
         """The column's name as the table spells it."""
-        return self.sheet.name_of(column)
+        return self.dataset.name_of(column)
 
     def place(self, row: int) -> str:
         """Where the row stands in the user's file or frame."""
-        return self.sheet.place(row if self._chosen is None else int(self._chosen[row]))
+        return self.dataset.place(row if self._chosen is None else int(self._chosen[row]))
 
     def numbers(self, column: str, *, levels: Sequence[str] | None = None) -> NDArray[np.float64]:
         """The column as floats, NaN where missing. Ordered labels count from 0, by `levels` if given."""
@@ -95,8 +95,8 @@ class Rows:
         if len(columns) == 1:
             return self.numbers(columns[0])[None]
         names = [self.name_of(column) for column in columns]
-        self.sheet.load(names)
-        matrix = np.empty((len(names), len(self.sheet)))
+        self.dataset.parse(names)
+        matrix = np.empty((len(names), len(self.dataset)))
         for row, name in zip(matrix, names, strict=True):
             row[:] = self._read(name, self._levels.get(name)).values
         self._refuse_codes(matrix, names)
@@ -105,7 +105,7 @@ class Rows:
     def column(self, column: str) -> Column:
         """The column as numbers if that is what it holds, and otherwise as categories."""
         name = self.name_of(column)
-        if self._is_ordered(name) or self.sheet.holds_numbers(name):
+        if self._is_ordered(name) or self.dataset.holds_numbers(name):
             found = self._ordinal(name)
             return Column(name, self._own(found.values), found.levels)
         return self.categories(name)
@@ -124,7 +124,7 @@ class Rows:
 
     def among(self, where: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
         """Which rows hold, in each of these columns, one of its values."""
-        chosen = np.ones(len(self.sheet), bool)
+        chosen = np.ones(len(self.dataset), bool)
         for column, values in where.items():
             chosen &= self._labelled(self.name_of(column)).among(values)
         return self._own(chosen)
@@ -145,21 +145,21 @@ class Rows:
         return copy.copy(self)
 
     def _narrow(self, rows: NDArray[Any]) -> None:
-        self._chosen = self._own(np.arange(len(self.sheet)))[rows]
+        self._chosen = self._own(np.arange(len(self.dataset)))[rows]
 
     def _own(self, values: Any) -> Any:
         return values if self._chosen is None else values[self._chosen]
 
     def _refuse_codes(self, matrix: NDArray[np.float64], names: Sequence[str]) -> None:
         if self._keep is not None:
-            refuse_missing_codes(matrix, names, self._keep, self.sheet.place)
+            refuse_missing_codes(matrix, names, self._keep, self.dataset.place)
 
     def _labelled(self, name: str) -> Labelled:
-        sheet = self.sheet
-        return Labelled(name, sheet.load([name])[0], sheet.value_labels(name), self._missing, sheet.place)
+        dataset = self.dataset
+        return Labelled(name, dataset.load([name])[0], dataset.labels_of(name), self._missing, dataset.place)
 
     def _is_ordered(self, name: str) -> bool:
-        cells = self.sheet.load([name])[0]
+        cells = self.dataset.load([name])[0]
         return name in self._levels or (is_categorical(cells) and bool(cells.dtype.ordered))
 
     def _read(self, name: str, levels: Sequence[str] | None) -> Column:
@@ -167,7 +167,7 @@ class Rows:
             return self._labelled(name).by_levels(levels)
         if self._is_ordered(name):
             return self._labelled(name).as_found()
-        return Column(name, self.sheet.numbers(name, missing=self._missing))
+        return Column(name, self.dataset.numbers(name, missing=self._missing))
 
     def _ordinal(self, name: str, levels: Sequence[str] | None = None) -> Column:
         levels = tuple(levels) if levels else self._levels.get(name)

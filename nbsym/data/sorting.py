@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.columns import BLOCK
+from nbsym.data.arrays import BLOCK
 from nbsym.kernels.threads import on_threads
 
 THREADS_PAY_FROM = 100_000  # rows

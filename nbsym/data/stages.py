@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.data.columns import BLOCK, Distinct, Place, distinct, place_in
+from nbsym.data.arrays import BLOCK
+from nbsym.data.columns import Distinct, Place, distinct, place_in
 from nbsym.data.spelling import (
     MISSING,
     Key,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from nbsym.data.sheet import Sheet
+from nbsym.data.dataset import Dataset
 from nbsym.data.spelling import shown
 from nbsym.report.cells import flattened, printable
 from nbsym.report.summary import Table
@@ -25,12 +25,12 @@ def table_csv(table: Table) -> str:
     return text.getvalue()
 
 
-def copy_with_column(sheet: Sheet, name: str, added: Sequence[str | None], separator: str) -> str:
+def copy_with_column(dataset: Dataset, name: str, added: Sequence[str | None], separator: str) -> str:
     """The table with one more column. The cells of a text file stay exactly as they were."""
     fields = {cell: _field(cell) for cell in set(added)}
     columns = [
-        chain([heading], cells) if sheet.separator else map(_copied, chain([heading], _typed(cells)))
-        for heading, cells in zip(sheet.names, sheet.load_all(), strict=True)
+        chain([heading], cells) if dataset.separator else map(_copied, chain([heading], _typed(cells)))
+        for heading, cells in zip(dataset.names, dataset.load_all(), strict=True)
         if heading or any(map(shown, cells))
     ]
     text = io.StringIO()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym import InputError
-from nbsym.data.matrices import read_matrices, read_matrix
+from nbsym.data.matrices.reading import read_matrices, read_matrix
 
 STAGES = ["CN", "MCI", "AD"]
 VALUES = [[74, 63, 2], [21, 70, 7], [19, 123, 36]]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from nbsym import InputError
-from nbsym.data.columns import BLOCK
+from nbsym.data.arrays import BLOCK
 from nbsym.data.numbers import as_numbers
 from nbsym.data.stages import encode_stages
 
@@ -122,9 +122,9 @@ def test_floats_are_neither_copied_nor_changed():
 
 
 def test_arrays_and_small_files_do_not_load_pandas(tmp_path):
-    (tmp_path / "a.csv").write_text("s,x\n0,1\n1,2\n")
+    (tmp_path / "a.csv").write_text('s x\n0 1.5\n1 NA\n1 "2"\n')
     code = (
-        "import sys; from nbsym.data.subjects import read_subjects as read\n"
+        "import sys; from nbsym.data.readers.subjects import read_subjects as read\n"
         "for t in read('a.csv', 'sx'), read({'s': [0, 1], 'x': [1, 2]}, 'sx'): t.stages('s'), t.numbers('x')\n"
         "sys.exit('pandas' in sys.modules)"
     )

@@ -1,3 +1,4 @@
+import csv
 import hashlib
 import io
 
@@ -5,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from nbsym import InputError
-from nbsym.data import delimited
+from nbsym.data.readers import delimited
+from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.rows import Rows
-from nbsym.data.subjects import read_subjects
 
 CLEAN = "Stage,Tau µg,Site\nCN,1.25,Köln\nMCI,2.5,York\nDémence,,Köln\nCN,-0.75,York\n,1234.5,York\n"
 ORDER = "CN,MCI,Démence"
@@ -20,9 +21,9 @@ CODES, TAU = [0, 1, 2, 0, -1], [1.25, 2.5, np.nan, -0.75, 1234.5]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture(params=[1, 2, delimited.BLOCK_ROWS], ids="{} rows at a time".format)
+@pytest.fixture(params=[1, 30, delimited.PIECE], ids="{} characters at a time".format)
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_ROWS", request.param)
+    monkeypatch.setattr(delimited, "PIECE", request.param)
 
     def read(content, columns=("Stage", "Tau µg"), **options):
         path = tmp_path / "data.csv"
@@ -113,27 +114,55 @@ def test_all_numeric_columns_can_be_read_without_naming_them(read):
     assert_array_equal(Rows(sheet, missing=[4]).matrix(["b", "a"]), [[2, 5, np.nan], [1, np.nan, 7]])
 
 
-@pytest.mark.parametrize("block", [1, delimited.BLOCK_ROWS])
+@pytest.mark.parametrize("block", [1, delimited.PIECE])
 @given(values=st.lists(st.floats(), min_size=1, max_size=20), european=st.booleans())
 def test_floats_survive_a_file_exactly(tmp_path_factory, block, values, european):
     text = "Stage,x\n0,0.5\n" + "".join(f"1,{value!r}\n" for value in values)
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     path.write_text(text.replace(",", ";").replace(".", ",") if european else text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK_ROWS", block)
+        patch.setattr(delimited, "PIECE", block)
         assert_array_equal(read_subjects(path, ["Stage"]).numbers("x")[1:], values)
 
 
-@given(st.text(alphabet='Sx01.,;"\n\t <-', max_size=40), st.sampled_from([1, delimited.BLOCK_ROWS]))
+@given(st.text(alphabet='Sx01.,;"\n\t <-', max_size=40), st.sampled_from([1, delimited.PIECE]))
 def test_any_text_gives_numbers_or_a_message(tmp_path_factory, text, block):
+    assume(not {"S", "x"} <= set(text))  # which could be the header of another table
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_text("S,x\n0,1\n" + text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK_ROWS", block)
+        patch.setattr(delimited, "PIECE", block)
         try:
             assert read_subjects(path, ["S", "x"]).numbers("x")[0] == 1
         except InputError as error:
             assert "line" in str(error).lower()
+
+
+@settings(max_examples=200)
+@given(
+    st.text(alphabet='aé,;""\n ', max_size=30), st.sampled_from(",; "), st.sampled_from([1, delimited.PIECE])
+)
+def test_lines_and_cells_are_those_of_the_csv_module(text, separator, piece):
+    # The last line is empty, unless an open quote swallows it.
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    expected, number = [], 1
+    for cells in reader:
+        expected.append((number, [cell.strip(" ") for cell in cells] or [""]))
+        number = reader.line_num + 1
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "PIECE", piece)
+        if cells:
+            with pytest.raises(InputError, match=f"Line {expected[-1][0]} .* never closed"):
+                delimited.text_grid(text + "\n", separator, "it")
+        else:
+            grid = delimited.text_grid(text + "\n", separator, "it")
+            assert [(line.number, [cell.strip(" ") for cell in line.cells]) for line in grid] == expected[:-1]
+            assert grid.widths.tolist() == [line.width for line in grid]
+
+
+def test_a_field_past_the_limit_is_refused(read):
+    with pytest.raises(InputError, match=r"Line 3 .* over 131,072"):
+        read(CLEAN.replace("York", "y" * 140_000))
 
 
 def test_frames_and_mappings_read_like_the_file():

@@ -8,8 +8,8 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.data.axes import axis_key, rows_in_order
-from nbsym.data.frames import as_pandas, is_frame
-from nbsym.data.matrices import read_matrix
+from nbsym.data.matrices.reading import read_matrix
+from nbsym.data.readers.frames import as_pandas, is_frame
 from nbsym.errors import InputError
 
 

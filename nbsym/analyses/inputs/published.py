@@ -9,8 +9,8 @@ from nbsym.analyses.inputs.matrices import default_results, is_labelled, plain_m
 from nbsym.data.arrays import Counts, Floats
 from nbsym.data.axes import in_stage_order
 from nbsym.data.checks import numbers, refuse_reading
-from nbsym.data.matrices import read_matrices
-from nbsym.data.orientation import LabelledMatrix
+from nbsym.data.matrices.orientation import LabelledMatrix
+from nbsym.data.matrices.reading import read_matrices
 from nbsym.errors import InputError
 from nbsym.kernels.checks import SUM_TOLERANCE
 

@@ -22,8 +22,8 @@ def apply_rule(rule_file: Path, file: Path, out: Path, column: str, **reading: A
         raise InputError(f"{file} has a column {quoted(column)} already. Name the new one with --column.")
     labels = [*rule.labels, None]
     results = [labels[result] for result in rule.classify(rows).tolist()]
-    separator = "\t" if out.suffix.lower() == ".tsv" else rows.sheet.separator.strip(" ") or ","
-    text = copy_with_column(rows.sheet, column, results, separator)
+    separator = "\t" if out.suffix.lower() == ".tsv" else rows.dataset.separator.strip(" ") or ","
+    text = copy_with_column(rows.dataset, column, results, separator)
     write_atomically(out, text, inputs=[rule_file, file])
     counts = Counter(results)
     return {label: counts[label] for label in labels}

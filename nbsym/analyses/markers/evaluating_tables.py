@@ -13,7 +13,7 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.axes import axis_key, rows_in_order
-from nbsym.data.orientation import LabelledMatrix
+from nbsym.data.matrices.orientation import LabelledMatrix
 from nbsym.data.stages import MAX_LABELS, pooled_labels
 from nbsym.errors import InputError
 from nbsym.inference.assessment import assess_table

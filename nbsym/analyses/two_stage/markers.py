@@ -11,8 +11,8 @@ from nbsym.analyses.rerun import Origin
 from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
 from nbsym.data.checks import refuse_reading
 from nbsym.data.cohort import Cohort
-from nbsym.data.orientation import LabelledMatrix
-from nbsym.data.ranges import cut_sides, rising_order
+from nbsym.data.matrices.orientation import LabelledMatrix
+from nbsym.data.matrices.ranges import cut_sides, rising_order
 from nbsym.data.spelling import quoted_list
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError, require_choice

@@ -11,7 +11,7 @@ import numpy as np
 from nbsym.analyses.inputs.matrices import is_labelled
 from nbsym.analyses.inputs.published import rates_and_counts, read_published
 from nbsym.data.arrays import Floats
-from nbsym.data.orientation import LabelledMatrix
+from nbsym.data.matrices.orientation import LabelledMatrix
 from nbsym.data.stages import parse_order
 from nbsym.errors import InputError
 

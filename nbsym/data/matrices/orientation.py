@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.axes import Role, axis_key, means_absent, role_of_labels, role_of_name
+from nbsym.data.axes import axis_key
+from nbsym.data.matrices.vocabulary import Role, means_absent, role_of_labels, role_of_name
 from nbsym.data.spelling import Key, folded, quoted, quoted_list
 from nbsym.errors import InputError
 from nbsym.kernels.checks import SUM_TOLERANCE

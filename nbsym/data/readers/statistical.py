@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from nbsym.data.dataset import Dataset
 from nbsym.data.decoding import decode
-from nbsym.data.frames import frame_source, is_frame
-from nbsym.data.sheet import Source
+from nbsym.data.readers.frames import frame_dataset, is_frame
+from nbsym.data.readers.workbooks import SheetName
 from nbsym.data.spelling import name_key, quoted_list
-from nbsym.data.workbooks import SheetName
 from nbsym.errors import InputError
 
 _FORMATS = {
@@ -36,7 +36,7 @@ def is_r_file(path: Path) -> bool:
     return path.suffix.lower() in (".rds", ".rda", ".rdata")
 
 
-def statistical_source(path: Path, encoding: str | None) -> Source:
+def statistical_dataset(path: Path, encoding: str | None) -> Dataset:
     """Values that the file declares missing are missing; labelled values keep their codes."""
     program, reader = _FORMATS[path.suffix.lower()]
     # An XPT file names no encoding, so take its bytes and decode them as text.
@@ -52,10 +52,10 @@ def statistical_source(path: Path, encoding: str | None) -> Source:
                 {text: decode(text.encode("latin-1"), path, encoding) for text in texts}
             )
     labels = _sas_labels(path, about) if program == "SAS" else about.variable_value_labels
-    return replace(frame_source(frame), place=_from_one, value_labels=labels, index=None)
+    return replace(frame_dataset(frame), place=_from_one, value_labels=labels, index=None)
 
 
-def r_source(path: Path, stage: str, chosen: SheetName) -> Source:
+def r_dataset(path: Path, stage: str, chosen: SheetName) -> Dataset:
     """The data frame that is `chosen`, or the only one that has the column `stage`."""
     import rdata
 
@@ -77,7 +77,7 @@ def r_source(path: Path, stage: str, chosen: SheetName) -> Source:
         names = [name for name in frames if name == str(chosen)]
     if len(names) != 1 and (len(frames) > 1 or chosen is not None):
         raise InputError(f"The data frames in {path} are {quoted_list(frames)}; choose one with --sheet.")
-    return replace(frame_source(frames[(names or [*frames])[0]]), place=_from_one, index=None)
+    return replace(frame_dataset(frames[(names or [*frames])[0]]), place=_from_one, index=None)
 
 
 def _r_dates(values: Any, attributes: Any, unit: str) -> Any:

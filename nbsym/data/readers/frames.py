@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.columns import is_categorical, library_of, native, place_in, plain_array
-from nbsym.data.sheet import Source, picked
+from nbsym.data.dataset import Dataset, picked
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
 
@@ -28,24 +28,24 @@ def as_pandas(frame: Any) -> Any:
     )
 
 
-def memory_source(data: Any) -> Source:
+def memory_dataset(data: Any) -> Dataset:
     if is_frame(data):
-        return frame_source(data)
+        return frame_dataset(data)
     if isinstance(data, Mapping):
-        return mapping_source(data)
+        return mapping_dataset(data)
     raise InputError(
         "The data must be a path, a data frame of pandas, polars or Arrow, or a dict of columns; "
         f"got a {type(data).__name__}."
     )
 
 
-def frame_source(frame: Any) -> Source:
+def frame_dataset(frame: Any) -> Dataset:
     if not hasattr(frame, "iloc"):
         names = _names(frame)
-        return Source(names, len(frame), partial(_foreign_columns, frame), place_in(()))
+        return Dataset(names, len(frame), partial(_foreign_columns, frame), place_in(()))
     frame = frame.copy(deep=False)  # columns are read later, by when its owner may have changed it
     names = [str(name) for name in frame.columns.tolist()]
-    return Source(names, len(frame), partial(_pandas_columns, frame), place_in(frame), index=frame.index)
+    return Dataset(names, len(frame), partial(_pandas_columns, frame), place_in(frame), index=frame.index)
 
 
 def _require_same_index(columns: Mapping[Any, Any]) -> None:
@@ -62,7 +62,7 @@ def _require_same_index(columns: Mapping[Any, Any]) -> None:
             )
 
 
-def mapping_source(mapping: Mapping[Any, Any]) -> Source:
+def mapping_dataset(mapping: Mapping[Any, Any]) -> Dataset:
     _require_same_index(mapping)
     names = [str(name) for name in mapping]
     columns = [
@@ -77,7 +77,7 @@ def mapping_source(mapping: Mapping[Any, Any]) -> Source:
             )
     series = next((column for column in mapping.values() if hasattr(column, "iloc")), None)
     index, rows = None if series is None else series.index, len(columns[0]) if columns else 0
-    return Source(names, rows, partial(picked, columns), place_in(series), index=index)
+    return Dataset(names, rows, partial(picked, columns), place_in(series), index=index)
 
 
 def _names(frame: Any) -> list[str]:

@@ -1,4 +1,4 @@
-"""Labelled tables of counts, rates, strata, utilities or losses."""
+"""From a file or a frame to each labelled matrix in it."""
 
 import re
 from collections.abc import Sequence
@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.axes import axis_key, is_known, role_of_name, split_corner
+from nbsym.data.axes import axis_key
 from nbsym.data.checks import refuse_reading
-from nbsym.data.frames import as_pandas, is_frame
-from nbsym.data.grids import Row
-from nbsym.data.layout import LAYOUT, Layout, labels_first, read_layout
+from nbsym.data.matrices.layout import LAYOUT, Layout, by_marker, frame_layout, read_layout
+from nbsym.data.matrices.margins import total_row
+from nbsym.data.matrices.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
+from nbsym.data.matrices.vocabulary import split_corner
 from nbsym.data.numbers import BadCell, as_numbers
-from nbsym.data.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
+from nbsym.data.readers.frames import as_pandas, is_frame
 from nbsym.data.spelling import folded, is_numeric, label_text, quoted, quoted_list, shown
 from nbsym.errors import InputError
-from nbsym.kernels.checks import SUM_TOLERANCE
 
-_TOTALS = {"total", "totals", "sum", "all", "overall", "grand total", "row total", "column total"}
 _PERCENT = re.compile(r"[ ,_]*[(\[]?(in )?(%|(?<![a-z])(per ?cent(age)?|pct))[)\]]?$|^% ?", re.IGNORECASE)
 
 
@@ -47,70 +46,12 @@ def read_matrices(
         name, table = Path(source).stem, read_layout(Path(source), **reading)
     elif is_frame(source):
         refuse_reading("a DataFrame", **reading)
-        name, table = "test", _from_frame(as_pandas(source), stages)
+        name, table = "test", frame_layout(as_pandas(source), stages)
     else:
         raise InputError(f"A labelled table must be a path or a DataFrame; got a {type(source).__name__}.")
-    if not _is_stacked(table):
-        return {name: _matrix(table, stages, counts)}
     return {
-        marker: _matrix(
-            replace(table, header=table.header[1:], body=rows, where=f"{quoted(marker)} in {table.where}"),
-            stages,
-            counts,
-        )
-        for marker, rows in _by_marker(table).items()
+        marker: _matrix(one, stages, counts) for marker, one in (by_marker(table) or {name: table}).items()
     }
-
-
-def _from_frame(frame: Any, stages: Sequence[str] | None) -> Layout:
-    names, index = [shown(name) for name in frame.columns], frame.index
-    if stages is not None and len(names) == len(stages) and type(frame.columns).__name__ == "RangeIndex":
-        names = list(stages)  # made from a bare array
-    cells = frame.to_numpy(dtype=object).tolist()
-    unlabelled = type(index).__name__ == "RangeIndex" and index.name is None and index.step == 1
-    if unlabelled and cells and names:
-        order = labels_first(names, cells)
-        names, cells = [names[at] for at in order], [[row[at] for at in order] for row in cells]
-    if not (unlabelled and cells and names and _labels_rows(names, [row[0] for row in cells])):
-        names = [*map(shown, index.names), *names]
-        cells = [[*(at if index.nlevels > 1 else [at]), *row] for at, row in zip(index, cells, strict=True)]
-        if unlabelled:  # so that positions are not matched with stages that happen to be numbers
-            cells = [[f"row {row[0]}", *row[1:]] for row in cells]
-    body = [Row(at, row) for at, row in enumerate(cells)]
-    return Layout(names, body, "the table", spanner=shown(frame.columns.name), is_frame=True)
-
-
-def _labels_rows(names: list[str], first_column: list[Any]) -> bool:
-    """Whether a frame's first column holds the rows' labels, as it does straight from `read_csv`."""
-    role = role_of_name(split_corner(names[0])[0])
-    named_as_axis = role is not None and role != role_of_name(names[-1]) and "free" not in folded(names[0])
-    return named_as_axis or names[0].startswith("Unnamed: ") or not any(map(is_numeric, first_column))
-
-
-def _is_stacked(table: Layout) -> bool:
-    if len(table.header) < 4 or not table.body:
-        return False
-    markers = [folded(row.cells[0]) for row in table.body]
-    repeats = len(set(markers)) < len(markers) or "" in markers
-    named = folded(table.header[0]) in ("marker", "biomarker")
-    roles = [role_of_name(split_corner(name)[0]) for name in table.header[1:3]]
-    return repeats and (named or roles[0] not in (None, roles[1]))
-
-
-def _by_marker(table: Layout) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    spelling: dict[str, str] = {}
-    marker = ""
-    for row in table.body:
-        marker = shown(row.cells[0]) or marker  # a merged cell names its marker once
-        if not marker:
-            raise InputError(
-                f"{table.unit.capitalize()} {row.number} of {table.where} names no marker; add it."
-            )
-        groups.setdefault(spelling.setdefault(folded(marker), marker), []).append(
-            Row(row.number, row.cells[1:])
-        )
-    return groups
 
 
 def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> LabelledMatrix:
@@ -127,9 +68,7 @@ def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> Labell
         values = values / 100
     notes = []
     for axis in ("row", "column"):
-        at = _total_named(values, down, where)
-        if at is None and counts:
-            at = _margin(values, down, across, stages or ())
+        at = total_row(values, down, across, stages or (), where, counts=counts)
         if at is not None:
             notes.append(
                 f"The {axis} {quoted(down[at])} of {where} sums the others, so it is left out as a total."
@@ -197,38 +136,3 @@ def _values(table: Layout, down: list[str], across: list[str], counts: bool) -> 
         at = int(np.argmin(np.isfinite(values)))
         raise InputError(f"{where} has no finite number at {place(at)}; fill every cell, with 0 for none.")
     return values.reshape(len(down), len(across))
-
-
-def _sums_the_others(values: NDArray[np.float64], at: int) -> bool:
-    whole = (values == values.round()).all()
-    others = np.delete(values, at, axis=0).sum(axis=0)
-    return np.allclose(others, values[at], rtol=0 if whole else SUM_TOLERANCE, atol=1e-9)
-
-
-def _total_named(values: NDArray[np.float64], labels: list[str], where: str) -> int | None:
-    """The row that calls itself a total, which must then be one."""
-    for at, label in enumerate(labels):
-        if folded(label) in _TOTALS and _sums_the_others(values, at):
-            return at
-        if folded(label) in _TOTALS - {"all"}:  # which can also be a stage or an action
-            sums = np.delete(values, at, axis=0).sum(axis=0).round(9)
-            raise InputError(
-                f"{quoted(label)} in {where} is {quoted_list(map(shown, values[at]))}, but the cells sum to "
-                f"{quoted_list(map(shown, sums))}. Correct the cells, or remove the total."
-            )
-    return None
-
-
-def _margin(
-    values: NDArray[np.float64], labels: list[str], across: list[str], stages: Sequence[str]
-) -> int | None:
-    """The last or the first row, if it sums two others or more and its label is not that of a stage or a result."""
-    crossing = _outer_sums(values.T)[:1]  # a margin too, perhaps of the same name
-    taken = {axis_key(label) for at, label in enumerate(across) if at not in crossing}
-    taken |= set(map(axis_key, stages))
-    margins = (at for at in _outer_sums(values) if not is_known(labels[at]))
-    return next((at for at in margins if axis_key(labels[at]) not in taken), None)
-
-
-def _outer_sums(values: NDArray[np.float64]) -> list[int]:
-    return [at for at in (len(values) - 1, 0) if len(values) > 2 and _sums_the_others(values, at)]

@@ -1,19 +1,21 @@
 """The one reader of subject-level data."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nbsym.data.checks import refuse_reading
+from nbsym.data.dataset import Dataset
 from nbsym.data.decoding import decode, read_bytes
-from nbsym.data.delimited import delimited_source
-from nbsym.data.frames import memory_source
-from nbsym.data.sheet import Sheet, Source
+from nbsym.data.readers.body import dataset_under
+from nbsym.data.readers.delimited import text_grid
+from nbsym.data.readers.frames import memory_dataset
+from nbsym.data.readers.header import separator_and_header
+from nbsym.data.readers.statistical import is_r_file, is_statistical, r_dataset, statistical_dataset
+from nbsym.data.readers.workbooks import SheetName, is_workbook, sheet_and_header, worksheets
 from nbsym.data.spelling import comma_separated, stated_decimals
-from nbsym.data.statistical import is_r_file, is_statistical, r_source, statistical_source
-from nbsym.data.workbooks import SheetName, is_workbook, workbook_source
 from nbsym.errors import InputError
 
 
@@ -25,7 +27,7 @@ def read_subjects(
     decimal: str | None = None,
     encoding: str | None = None,
     column_names: str | Sequence[str] | None = None,
-) -> Sheet:
+) -> Dataset:
     """A table with one row for each subject, from a path, a frame or a mapping of names to arrays.
 
     The header is the first row that holds columns[0], and every name in `columns` must be in it. Other
@@ -37,38 +39,41 @@ def read_subjects(
     if isinstance(column_names, str):
         column_names = comma_separated(column_names)
     names = None if column_names is None else [str(name) for name in column_names]
-    path, content = None, b""
     if isinstance(data, str | PathLike):
         path, content = Path(data), read_bytes(data)
-        source = _file_source(path, content, columns, sheet, encoding, names)
+        dataset = _file_dataset(path, content, columns, sheet, encoding, names)
+        dataset.path, dataset.file_hash = path, hashlib.sha256(content).hexdigest()
     else:
         refuse_reading("the data in memory", sheet=sheet, encoding=encoding, column_names=names)
-        source = memory_source(data)
-    if not source.rows:
-        raise InputError(f"{path or 'The data'} has no rows of subjects.")
+        dataset = memory_dataset(data)
+    if not dataset:
+        raise InputError(f"{dataset.path or 'The data'} has no rows of subjects.")
     if decimal is not None:
-        source = replace(source, decimals=stated_decimals(decimal))
-    table = Sheet(source, path, content)
-    table.load(columns)
-    return table
+        dataset.decimals = stated_decimals(decimal)
+    dataset.load(columns)
+    return dataset
 
 
-def _file_source(
+def _file_dataset(
     path: Path,
     content: bytes,
     columns: Sequence[str],
     sheet: SheetName,
     encoding: str | None,
     names: list[str] | None,
-) -> Source:
+) -> Dataset:
+    where = str(path)
     if is_workbook(path):
         refuse_reading(path, encoding=encoding)
-        return workbook_source(content, columns, sheet, str(path), names)
+        grid, header = sheet_and_header(worksheets(content, sheet, where), columns, where, names)
+        return dataset_under(header, grid, columns[0])
     if is_r_file(path):
         refuse_reading(path, encoding=encoding, column_names=names)
-        return r_source(path, columns[0], sheet)
+        return r_dataset(path, columns[0], sheet)
     refuse_reading(path, sheet=sheet)
     if is_statistical(path):
         refuse_reading(path, column_names=names)
-        return statistical_source(path, encoding)
-    return delimited_source(decode(content, path, encoding), columns, str(path), names)
+        return statistical_dataset(path, encoding)
+    text = decode(content, path, encoding)
+    separator, header = separator_and_header(text, columns, where, names)
+    return dataset_under(header, text_grid(text, separator, where), columns[0])

@@ -3,14 +3,14 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from nbsym.data.decoding import MAX_FILE_BYTES
-from nbsym.data.grids import Block, Row, find_header, grid_source, no_header
-from nbsym.data.sheet import Source
+from nbsym.data.readers.grid import Grid, Line
+from nbsym.data.readers.header import Header, find_header, no_header
 from nbsym.data.spelling import name_key, quoted, quoted_list
 from nbsym.errors import InputError, suggestion
 
@@ -23,8 +23,8 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
 
 
-def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[Row]]:
-    """The rows of the sheet that is named, or else of every sheet that is not empty."""
+def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, Grid]:
+    """The sheet that is named, or else every sheet that is not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -38,29 +38,27 @@ def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, list[R
         names = book.sheet_names if sheet is None else [_named(sheet, book.sheet_names, where)]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*load_merged_cells")  # older versions lack the argument
-            grids = {name: _cells(book.get_sheet_by_name(name)) for name in names}
+            rows = {name: _rows(book.get_sheet_by_name(name)) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{where} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv, with no password."
         ) from None
-    sheets = {
-        name: [Row(at, cells) for at, cells in enumerate(grid, 1)] for name, grid in grids.items() if grid
-    }
+    sheets = {name: Grid.of(rows[name], _title(name, where)) for name in names if rows[name]}
     if not sheets:
         raise InputError(f"{where if sheet is None else _title(names[0], where)} is empty.")
     return sheets
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _rows(sheet: Any) -> list[list[Any]]:
     """A cell that is merged down a column fills its rows."""
     from python_calamine import CalamineError
 
-    grid = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False)
     with suppress(CalamineError):  # the library reads no merges from OpenDocument
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-            for row in grid[top + 1 : bottom + 1]:
-                row[left : left + 1] = grid[top][left : left + 1]
-    return grid
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError:
@@ -69,30 +67,36 @@ def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError
     )
 
 
-def workbook_source(
-    content: bytes, columns: Sequence[str], sheet: SheetName, where: str, names: list[str] | None
-) -> Source:
-    sheets = worksheets(content, sheet, where)
-    if names is not None:
-        sheets = {
-            name: [Row(0, names), *rows] for name, rows in sheets.items() if len(rows[0].cells) == len(names)
+def sheet_and_header(
+    sheets: Mapping[str, Grid], columns: Sequence[str], where: str, names: Sequence[str] | None
+) -> tuple[Grid, Line]:
+    """The sheet that holds most of `columns` and the row that names them; or else the one that fits `names`."""
+    if names is None:
+        headers = {name: header for name, grid in sheets.items() if (header := find_header(grid, columns))}
+    else:
+        headers = {
+            name: Header(Line(0, names), 0) for name, grid in sheets.items() if grid.counts[0] == len(names)
         }
-        if not sheets:
+        if not headers:
             raise InputError(
                 f"--column-names gives {len(names)} names; give one for each column of {where}, from A."
             )
-    headers = {name: header for name, rows in sheets.items() if (header := find_header(rows, columns))}
     if not headers:
-        name = max(sheets, key=lambda name: len(sheets[name]))
         others = f" No other sheet has it: {quoted_list(sheets)} were searched." if len(sheets) > 1 else ""
-        raise InputError(f"{no_header(columns[0], sheets[name][:20], _title(name, where))}{others}")
+        raise InputError(f"{no_header(columns[0], max(sheets.values(), key=len))}{others}")
     most = max(header.held for header in headers.values())
     name, *rivals = (name for name, header in headers.items() if header.held == most)
     if rivals:
         raise several_sheets([name, *rivals], f"the column {quoted(columns[0])}", where)
-    top = headers[name].row
-    below = [row for row in sheets[name] if row.number > top.number and row.cells != top.cells]
-    return grid_source(top, [Block.of(below)], columns[0], _title(name, where))
+    return _without_repeats(sheets[name], headers[name].line), headers[name].line
+
+
+def _without_repeats(grid: Grid, header: Line) -> Grid:
+    """A long sheet may repeat its header on each page."""
+    last = header.width - 1
+    repeats = grid.columns([last])[0] == header.cells[last]
+    repeats[repeats] = [line.cells == header.cells for line in grid[repeats]]
+    return grid[~repeats]
 
 
 def _title(name: str, where: str) -> str:

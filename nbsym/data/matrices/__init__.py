@@ -1,0 +1,1 @@
+"""Small labelled tables of counts, rates, strata, utilities or losses."""
