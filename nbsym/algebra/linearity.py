@@ -1,186 +1,229 @@
 """Whether a quantity is linear in tau, or a ratio of two linear forms. Exact searches for cuts need either."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import product
-from math import prod
+from fractions import Fraction
+from functools import cache
+from itertools import permutations
+from math import lcm, prod
+from typing import NamedTuple
 
-from sympy import QQ, Add, Expr, Indexed, Mul, Rational, S, default_sort_key
-from sympy.polys.rings import PolyElement, PolyRing
+import numpy as np
+from numpy.typing import NDArray
+from sympy import Expr, Indexed, Integer, S, Sum, Symbol
 
 from nbsym.algebra.forms import resolve
-from nbsym.algebra.sums import at_size
+from nbsym.algebra.indices import substituted
+from nbsym.algebra.polynomials import Monomial, Polynomial, exact_quotient, multiplied_out, split, variable
+from nbsym.algebra.sums import Positions, bearing_on, peel, sizes_for, span, written_out
 from nbsym.algebra.symbols import rho, tau
 
 _MOST_TERMS = 200_000  # in a product that must be multiplied out
-
-# A rational function is kept as a product of powers of polynomials, because greatest common divisors in
-# k^2 variables take hours, while the factors that cancel in a measure are ones that its author wrote twice.
-Factors = Counter[PolyElement]
+_HIGHEST_DEGREE = 3  # in tau, of such a product
+_ONE: Polynomial = frozenset({((), 1)})
 
 
-@dataclass(frozen=True)
-class LinearForm:
-    """`constant` plus the sum of `coefficients[b][d] * tau[b, d]`. Neither part mentions tau."""
+class _Factored(NamedTuple):
+    """A rational function. It is kept in factors because greatest common divisors in k^2 variables take hours,
+    while the factors that cancel in a measure are ones that its author wrote twice.
+    """
 
-    constant: Expr
-    coefficients: tuple[tuple[Expr, ...], ...]
-
-    @property
-    def is_constant(self) -> bool:
-        return all(entry == 0 for row in self.coefficients for entry in row)
+    number: Fraction
+    powers: Counter[Polynomial]
 
 
 class _NotLinear(Exception):
     pass
 
 
-@lru_cache(maxsize=64)
-def linear_ratio(expr: Expr, stages: int, results: int | None = None) -> tuple[LinearForm, LinearForm] | None:
+class _LinearForm:
+    """A polynomial of degree 1 or 0 in the cells, over its `_height`, laid out for computing."""
+
+    def __init__(self, polynomial: Polynomial, cells: int) -> None:
+        places: dict[Monomial, int] = {}
+        terms, height = defaultdict(list), _height(polynomial)
+        for monomial, number in sorted(polynomial):
+            cell, rest = (
+                (monomial[0], monomial[1:]) if monomial and monomial[0] < cells else (cells, monomial)
+            )
+            terms[cell].append((number / height, places.setdefault(rest, len(places))))
+        degree = max(map(len, places))
+        # The first parameter is 1, and pads the shorter products.
+        padded = [[each - cells for each in rest] + [0] * (degree - len(rest)) for rest in places]
+        self._cells, self._products = cells, np.array(padded, dtype=int)
+        self._terms = {
+            cell: (np.array([number for number, _ in listed]), [place for _, place in listed])
+            for cell, listed in terms.items()
+        }
+
+    def at(self, parameters: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From (parameters, problems) to (cells + 1, problems): each cell's coefficient, and then the constant."""
+        products = parameters[self._products].prod(axis=1)
+        coefficients = np.zeros((self._cells + 1, parameters.shape[1]))
+        for cell, (numbers, places) in self._terms.items():
+            coefficients[cell] = numbers @ products[places]
+        return coefficients
+
+
+def _height(polynomial: Polynomial) -> int:
+    return max(abs(number) for _, number in polynomial)
+
+
+@dataclass(frozen=True)
+class LinearRatio:
+    """A numerator and a denominator, linear in tau. Their coefficients are functions of the `parameters`."""
+
+    parameters: tuple[Expr, ...]  # such as rho[1], r or a maximum of utilities
+    _stages: int
+    _above: _LinearForm
+    _below: _LinearForm
+    _sign: int
+    _number: float
+    _scales: Sequence[tuple[_LinearForm, int]]  # the factors that are free of tau, with their powers
+
+    def at(self, parameters: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """From values (parameters, ...) to both constants (2, ...) and coefficients (2, ..., results, stages)."""
+        shape, values = parameters.shape[1:], parameters.reshape(len(parameters), -1)
+        with np.errstate(all="ignore"):
+            scale = self._number * prod(form.at(values)[-1] ** power for form, power in self._scales)
+            above = self._above.at(values)
+            np.multiply(above, scale, out=above, where=above != 0)
+        forms = self._sign * np.stack([above.T, self._below.at(values).T])
+        cells = np.concatenate([np.zeros((*forms.shape[:2], self._stages)), forms[..., :-1]], axis=-1)
+        return forms[..., -1].reshape(2, *shape), cells.reshape(2, *shape, -1, self._stages)
+
+
+def linear_ratio(expr: Expr, stages: int, results: int | None = None) -> LinearRatio | None:
     """The numerator and denominator of `expr` where each column of tau sums to 1, if both are found linear.
 
     The denominator of a linear quantity is 1. Any other is not negative for the table whose cells are equal.
 
     >>> from sympy import Symbol
-    >>> above, below = linear_ratio(Symbol("ppv"), 2)
-    >>> above.coefficients, below.coefficients
-    (((0, 0), (0, rho[1])), ((0, 0), (rho[0], rho[1])))
+    >>> ratio = linear_ratio(Symbol("ppv"), 2)
+    >>> values = {1: 1.0, rho[0]: 0.7, rho[1]: 0.3}
+    >>> ratio.at(np.array([values[each] for each in ratio.parameters]))[1].tolist()
+    [[[0.0, 0.0], [0.0, 0.3]], [[0.0, 0.0], [0.7, 0.3]]]
     """
-    table = _Table(at_size(resolve(expr), stages, results), stages, results or stages)
+    expr, table = resolve(expr), _Table(stages, results or stages)
     try:
-        factors = _cancelled(table.factors(table.expr))
+        number, powers = _cancelled(table.factored(expr, sizes_for(expr, stages, results)))
     except _NotLinear:
         return None
-    varying = {factor: power for factor, power in factors.items() if table.degree(factor)}
-    if any(table.degree(factor) > 1 for factor in varying) or sorted(varying.values()) not in _SHAPES:
+    varying = {factor: power for factor, power in powers.items() if table.degree(factor)}
+    sides = {power: factor for factor, power in varying.items()}
+    if len(sides) < len(varying) or not sides.keys() <= {1, -1} or any(table.degree(f) > 1 for f in varying):
         return None
-    above, below = (
-        next((factor for factor, power in varying.items() if power == side), table.ring.one)
-        for side in (1, -1)
+    above, below = sides.get(1, _ONE), sides.get(-1, _ONE)
+    return LinearRatio(
+        tuple(table.parameters),
+        stages,
+        _LinearForm(above, table.cells),
+        _LinearForm(below, table.cells),
+        -1 if table.at_equal_cells(below) < 0 else 1,
+        float(number * prod(Fraction(_height(factor)) ** power for factor, power in powers.items())),
+        [(_LinearForm(factor, table.cells), n) for factor, n in powers.items() if factor not in varying],
     )
-    scale = Mul(*(factor.as_expr() ** power for factor, power in factors.items() if factor not in varying))
-    sign = S.NegativeOne if table.at_equal_cells(below) < 0 else S.One
-    return table.form(above, sign * scale), table.form(below, sign)
-
-
-_SHAPES: tuple[list[int], ...] = ([], [1], [-1], [-1, 1])
-
-
-def _is_rational_operation(expr: Expr) -> bool:
-    return bool(expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer))
-
-
-def _leaves(expr: Expr) -> Iterator[Expr]:
-    waiting, seen = [expr], set()
-    while waiting:
-        if (part := waiting.pop()) not in seen:
-            seen.add(part)
-            if _is_rational_operation(part):
-                waiting += part.args
-            elif not part.is_Rational:
-                yield part
 
 
 class _Table:
-    """Polynomials in the rows of tau after the first, and in whatever else `expr` mentions."""
+    """Rational functions whose variables are the cells of tau after row 0, and then the parameters."""
 
-    def __init__(self, expr: Expr, stages: int, results: int) -> None:
-        self.expr, self.stages, self.results = expr, stages, results
-        self.cells = [tau[at] for at in product(range(1, results), range(stages))]
-        others = sorted((leaf for leaf in _leaves(expr) if not leaf.has(tau)), key=default_sort_key)
-        self.ring = PolyRing([*self.cells, *others], QQ)
-        self.variables = dict(zip(self.ring.symbols, self.ring.gens, strict=True))
-        for stage in range(stages):
-            rest = sum(self.variables[tau[result, stage]] for result in range(1, results))
-            self.variables[tau[0, stage]] = 1 - rest
-        self.factors = cache(self._factors)
+    def __init__(self, stages: int, results: int) -> None:
+        self.stages, self.results, self.cells = stages, results, stages * (results - 1)
+        self.parameters: dict[Expr, int] = {S.One: self.cells}  # and their numbers as variables
+        self._cached, self.degree = cache(self._factored), cache(self._degree)
 
-    def degree(self, polynomial: PolyElement) -> int:
-        return max((sum(powers[: len(self.cells)]) for powers in polynomial), default=0)
+    def at_equal_cells(self, polynomial: Polynomial) -> float:
+        is_prevalence = (isinstance(each, Indexed) and each.base == rho for each in self.parameters)
+        values = [1 / self.results] * self.cells + [1 / self.stages if each else 1 for each in is_prevalence]
+        height = _height(polynomial)
+        return sum(number / height * prod(values[at] for at in monomial) for monomial, number in polynomial)
 
-    def _factors(self, expr: Expr) -> Factors:
+    def _degree(self, polynomial: Polynomial) -> int:
+        return max(bisect_left(monomial, self.cells) for monomial, _ in polynomial)
+
+    def factored(self, expr: Expr, values: Positions) -> _Factored:
+        return self._cached(expr, bearing_on(expr, values))
+
+    def _factored(self, expr: Expr, known: frozenset[tuple[Symbol, Integer]]) -> _Factored:
+        values = dict(known)
         if expr.is_Rational:
-            return _split(self.ring(expr))
-        if expr in self.variables:
-            return _split(self.variables[expr])
-        if not _is_rational_operation(expr):
-            raise _NotLinear
+            return _Factored(Fraction(expr.p, expr.q), Counter())
+        if isinstance(expr, Sum):
+            body, limit = peel(expr)
+            each = ({**values, limit[0]: Integer(at)} for at in span(limit, values))
+            return self._sum([self.factored(body, inner) for inner in each])
         if expr.is_Add:
-            return self._sum([self.factors(term) for term in expr.args])
-        factors: Factors = Counter()
-        for base, exponent in [expr.args] if expr.is_Pow else [(part, 1) for part in expr.args]:
-            factors.update({factor: power * int(exponent) for factor, power in self.factors(base).items()})
-        if factors[self.ring.zero] < 0:
+            return self._sum([self.factored(term, values) for term in expr.args])
+        if expr.is_Mul:
+            return _product([(self.factored(factor, values), 1) for factor in expr.args])
+        if _is_whole_power(expr):
+            return _product([(self.factored(expr.base, values), int(expr.exp))])
+        # A parameter keeps its sums and maxima, which a kernel computes as loops.
+        is_parameter = not isinstance(expr, Indexed) and not expr.has(tau)
+        value = substituted(expr, values) if is_parameter else written_out(expr, values)
+        is_rational = value.is_Rational or value.is_Add or value.is_Mul or _is_whole_power(value)
+        return self.factored(value, values) if is_rational else self._variable(value)
+
+    def _variable(self, expr: Expr) -> _Factored:
+        if isinstance(expr, Indexed) and expr.base == tau:
+            return self._cell(*map(int, expr.indices))
+        if expr.has(tau):
             raise _NotLinear
-        return factors
+        number = self.parameters.setdefault(expr, self.cells + len(self.parameters))
+        return _Factored(Fraction(1), Counter([variable(number)]))
 
-    def _sum(self, terms: Sequence[Factors]) -> Factors:
-        everywhere = {factor for term in terms for factor in term if not factor.is_ground}
-        common = Counter({factor: min(term[factor] for term in terms) for factor in everywhere})
-        total = self.ring.zero
+    def _cell(self, result: int, stage: int) -> _Factored:
+        column = range(stage, self.cells, self.stages)
+        terms = {(column[result - 1],): 1} if result else {(): 1} | {(cell,): -1 for cell in column}
+        number, powers = split(terms)
+        return _Factored(Fraction(number), powers)
+
+    def _sum(self, terms: Sequence[_Factored]) -> _Factored:
+        """What the terms share, and their denominators, are taken out. The rest is multiplied out."""
+        terms = [term for term in terms if term.number]
+        divisors = {factor for term in terms for factor, power in term.powers.items() if power < 0}
+        candidates = divisors.union(*(term.powers for term in terms[:1]))
+        common = Counter({factor: min(term.powers[factor] for term in terms) for factor in candidates})
+        denominator = lcm(*(term.number.denominator for term in terms))
+        total: dict[Monomial, int] = defaultdict(int)
         for term in terms:
-            rest = {factor: term[factor] - common[factor] for factor in {*term, *common}}
-            rest = {factor: power for factor, power in rest.items() if power}
-            size = prod(len(factor) ** min(power, 64) for factor, power in rest.items() if power > 0)
-            if size > _MOST_TERMS or sum(self.degree(factor) * power for factor, power in rest.items()) > 3:
+            rest = term.powers - common
+            size = prod(len(factor) ** min(power, 64) for factor, power in rest.items())
+            if size > _MOST_TERMS or sum(map(self.degree, rest.elements())) > _HIGHEST_DEGREE:
                 raise _NotLinear
-            total += prod((_raised(*pair) for pair in rest.items()), start=self.ring.one)
-        common.update(_split(total))
-        return common
-
-    def at_equal_cells(self, polynomial: PolyElement) -> Rational:
-        def value(symbol: Expr) -> Rational:
-            sizes = {tau: self.results, rho: self.stages}
-            return Rational(1, sizes.get(symbol.base, 1) if isinstance(symbol, Indexed) else 1)
-
-        values = [value(symbol) for symbol in self.ring.symbols]
-        return sum(
-            QQ.to_sympy(number) * prod(at**power for at, power in zip(values, powers, strict=True) if power)
-            for powers, number in polynomial.items()
+            scale = int(term.number * denominator)
+            for monomial, number in multiplied_out(rest.elements()).items():
+                total[monomial] += scale * number
+        content, powers = split(total)
+        return _product(
+            [(_Factored(Fraction(content, denominator), powers), 1), (_Factored(Fraction(1), common), 1)]
         )
 
-    def form(self, polynomial: PolyElement, scale: Expr) -> LinearForm:
-        terms: dict[Expr, list[Expr]] = {}
-        for powers, number in polynomial.items():
-            used = [symbol**power for symbol, power in zip(self.ring.symbols, powers, strict=True) if power]
-            cell = used.pop(0) if any(powers[: len(self.cells)]) else S.One
-            terms.setdefault(cell, []).append(Mul(QQ.to_sympy(number), *used))
 
-        def coefficient(cell: Expr) -> Expr:
-            return scale * Add(*terms.get(cell, ()))
-
-        rows = (tuple(coefficient(tau[b, d]) for d in range(self.stages)) for b in range(self.results))
-        return LinearForm(coefficient(S.One), tuple(rows))
+def _is_whole_power(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Integer)
 
 
-def _raised(factor: PolyElement, power: int) -> PolyElement:
-    return factor**power if power > 0 else factor.ring(1 / factor.LC) ** -power
+def _product(factors: Sequence[tuple[_Factored, int]]) -> _Factored:
+    number, powers = Fraction(1), Counter[Polynomial]()
+    for factor, exponent in factors:
+        if factor.number == 0 and exponent < 0:
+            raise _NotLinear
+        if factor.number != 1:
+            number *= factor.number**exponent
+        for polynomial, power in factor.powers.items():
+            powers[polynomial] += power * exponent
+    return _Factored(number, Counter({each: power for each, power in powers.items() if power and number}))
 
 
-def _split(polynomial: PolyElement) -> Factors:
-    """A number, single variables, and a monic polynomial, so that equal factors look alike."""
-    ring = polynomial.ring
-    if polynomial.is_ground:
-        return Counter({polynomial: 1})
-    shared = tuple(map(min, zip(*polynomial, strict=True)))
-    factors = Counter({variable: power for variable, power in zip(ring.gens, shared, strict=True) if power})
-    factors.update([ring(polynomial.LC), polynomial.quo_term((shared, polynomial.LC))])
-    return factors
-
-
-def _cancelled(factors: Factors) -> dict[PolyElement, int]:
+def _cancelled(value: _Factored) -> _Factored:
     """Divide out each factor that goes exactly into one on the other side of the fraction."""
-    left = {factor: power for factor, power in factors.items() if power}
-    for large, small in product(left, repeat=2):
-        if left[large] * left[small] < 0 and 1 < len(small) <= len(large):
-            quotient, remainder = large.div(small)
-            if not remainder:
-                power = left.pop(large)
-                reduced = Counter(left)
-                reduced.update(
-                    {factor: power * n for factor, n in (_split(quotient) + Counter([small])).items()}
-                )
-                return _cancelled(reduced)
-    return left
+    for (large, power), (small, other) in permutations(value.powers.items(), 2):
+        if power * other < 0 and 1 < len(small) <= len(large) and (quotient := exact_quotient(large, small)):
+            number, parts = split(quotient)
+            parts.update({small: 1, large: -1})
+            return _cancelled(_product([(value, 1), (_Factored(Fraction(number), parts), power)]))
+    return value

@@ -13,6 +13,7 @@ from nbsym.algebra.symbols import AXES, MaxOver, W, k, n_results
 from nbsym.errors import InputError
 
 Limit = tuple[Symbol, Expr, Expr]
+Positions = Mapping[Symbol, Integer]  # of the sizes, and of the indices of the sums around a term
 MAX_TERMS = 1_000_000
 
 
@@ -34,30 +35,33 @@ def at_size(expr: Basic, stages: int | None, results: int | None = None) -> Basi
     """`expr` for a table of the given size with every sum written out; for `None`, with k symbolic."""
     if stages is None:
         return expr.xreplace({n_results: k})
+    return written_out(expr, sizes_for(expr, stages, results))
+
+
+def sizes_for(expr: Basic, stages: int, results: int | None) -> Positions:
+    """The values of the sizes, if `expr` is short enough to be written out at them."""
     sizes = {k: Integer(stages), n_results: Integer(results or stages)}
-    count_terms(expr, sizes)
-    return _written_out(expr, sizes)
+    _count_terms(expr, sizes)
+    return sizes
 
 
-def count_terms(expr: Basic, sizes: Mapping[Symbol, Integer]) -> int:
+def _count_terms(expr: Basic, values: Positions) -> int:
     """An upper bound on the terms of `expr` when written out; refuses more than MAX_TERMS."""
     if isinstance(expr, Sum | MaxOver):
-        body, (index, low, high) = peel(expr)
-        first, last = _whole(low, sizes), _whole(high, sizes)
-        at_ends = [count_terms(body, {**sizes, index: Integer(at)}) for at in {first, last} if first <= last]
-        terms = max(last - first + 1, 0) * max(at_ends, default=0)
+        body, limit = peel(expr)
+        each = span(limit, values)
+        at_ends = [_count_terms(body, {**values, limit[0]: Integer(at)}) for at in {*each[:1], *each[-1:]}]
+        terms = max(each.stop - each.start, 0) * max(at_ends, default=0)
     else:
-        terms = max(
-            [1, *(count_terms(argument, sizes) for argument in expr.args if argument.has(Sum, MaxOver))]
-        )
+        terms = max([1, *(_count_terms(part, values) for part in expr.args if part.has(Sum, MaxOver))])
     if terms > MAX_TERMS:
         raise InputError(
-            f"{str(expr)[:80]} has more than {MAX_TERMS:,} terms at k = {sizes[k]}. Use a smaller k."
+            f"{str(expr)[:80]} has more than {MAX_TERMS:,} terms at k = {values[k]}. Use a smaller k."
         )
     return terms
 
 
-def _whole(position: Expr, values: Mapping[Symbol, Integer]) -> int:
+def _whole(position: Expr, values: Positions) -> int:
     value = values[position] if position in values else position.xreplace(values).doit()
     if not value.is_Integer:
         raise InputError(
@@ -66,32 +70,37 @@ def _whole(position: Expr, values: Mapping[Symbol, Integer]) -> int:
     return int(value)
 
 
-def _written_out(expr: Basic, values: Mapping[Symbol, Integer]) -> Basic:
-    if isinstance(expr, Indexed):
-        return _entry(
-            expr.base, tuple(_whole(at, values) for at in expr.indices), values[k], values[n_results]
-        )
-    if isinstance(expr, Sum | MaxOver):
-        # Only what the sum depends on is in the key, so an inner sum is written out once for all its uses.
-        needed = _free_symbols(expr) | {k, n_results}
-        return _reduction(expr, frozenset(item for item in values.items() if item[0] in needed))
-    if not expr.args:
-        return values.get(expr, expr)
-    arguments = [_written_out(argument, values) for argument in expr.args]
-    return expr.func(*arguments, evaluate=False) if isinstance(expr, Relational) else expr.func(*arguments)
+def span(limit: Limit, values: Positions) -> range:
+    return range(_whole(limit[1], values), _whole(limit[2], values) + 1)
+
+
+def bearing_on(expr: Expr, values: Positions) -> frozenset[tuple[Symbol, Integer]]:
+    """The sizes, and the indices that `expr` depends on. As a key, it lets an inner sum serve all its uses."""
+    needed = _free_symbols(expr)
+    return frozenset(item for item in values.items() if item[0] in needed)
 
 
 @lru_cache(maxsize=1024)
 def _free_symbols(expr: Expr) -> frozenset[Basic]:
-    return frozenset(expr.free_symbols)
+    return frozenset({k, n_results, *expr.free_symbols})
+
+
+def written_out(expr: Basic, values: Positions) -> Basic:
+    if isinstance(expr, Indexed):
+        position = tuple(_whole(at, values) for at in expr.indices)
+        return _entry(expr.base, position, values[k], values[n_results])
+    if isinstance(expr, Sum | MaxOver):
+        return _reduction(expr, bearing_on(expr, values))
+    if not expr.args:
+        return values.get(expr, expr)
+    arguments = [written_out(argument, values) for argument in expr.args]
+    return expr.func(*arguments, evaluate=False) if isinstance(expr, Relational) else expr.func(*arguments)
 
 
 @lru_cache(maxsize=4096)
 def _reduction(expr: Expr, known: frozenset[tuple[Symbol, Integer]]) -> Expr:
-    values = dict(known)
-    body, (index, low, high) = peel(expr)
-    span = range(_whole(low, values), _whole(high, values) + 1)
-    terms = [_written_out(body, {**values, index: Integer(at)}) for at in span]
+    values, (body, limit) = dict(known), peel(expr)
+    terms = [written_out(body, {**values, limit[0]: Integer(at)}) for at in span(limit, values)]
     if isinstance(expr, Sum):
         return Add(*terms)
     if not terms:

@@ -1,10 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 from sympy import Rational
 
 import nbsym
 from nbsym.algebra.linearity import linear_ratio
+from nbsym.algebra.polynomials import exact_quotient, multiplied_out, split
 from nbsym.algebra.symbols import harm, r, rho, tau, u
 
 EVERY = "(b, 0, k-1), (d, 0, k-1)"
@@ -20,10 +22,14 @@ LINEAR = [
 ]
 LINEAR += [f"Sum(rho[d]*tau[d,d]/{TRULY}, (d, 0, k-1))/k", "(tp**2 - fp**2)/(tp + fp)", "tp/(tp + fn)"]
 RATIOS = [KAPPA, "2*ppv*sensitivity/(ppv + sensitivity)", "gplr", "npv", "1/tp", "1 - 3/(2*ppv)"]
+RATIOS += [
+    "2*(tp*tn - fn*fp)/((tp + fp)*(fp + tn) + (tp + fn)*(fn + tn))",
+    "(tp + 10**400*fp)/(10**400*tn + fn)",
+]
 
 
 def random_table(k):
-    draw = random.Random(k)
+    draw = random.Random(k + 1)  # at equal prevalences, kappa would be linear
     values = {r: Rational(2, 7), harm: Rational(1, 50)}
     for column in [[rho[d] for d in range(k)], *([tau[b, d] for b in range(k)] for d in range(k))]:
         counts = [draw.randint(1, 30) for _ in column]
@@ -34,16 +40,30 @@ def random_table(k):
 @pytest.mark.parametrize("k", [2, 4])
 @pytest.mark.parametrize("source", LINEAR + RATIOS)
 def test_the_two_forms_give_the_quantity(source, k):
-    above, below = linear_ratio(nbsym.parse(source), k)
-    values = random_table(k)
+    ratio, values = linear_ratio(nbsym.parse(source), k), random_table(k)
+    constants, cells = ratio.at(
+        np.array([float(nbsym.formula(each, k).xreplace(values)) for each in ratio.parameters])
+    )
+    rates = np.array([[values[tau[b, d]] for d in range(k)] for b in range(k)], dtype=float)
+    above, below = constants + (cells * rates).sum(axis=(1, 2))
+    assert above / below == pytest.approx(float(nbsym.formula(source, k).xreplace(values)), rel=1e-12)
+    assert cells[1].any() == (source in RATIOS)
+    assert below > 0
 
-    def value(form):
-        cells = (form.coefficients[b][d] * tau[b, d] for b in range(k) for d in range(k))
-        return (form.constant + sum(cells)).xreplace(values)
 
-    assert value(above) / value(below) == nbsym.formula(source, k).xreplace(values)
-    assert below.is_constant == (source in LINEAR)
-    assert value(below) > 0
+def test_a_product_of_polynomials_divides_by_its_factors_alone():
+    draw = random.Random(0)
+
+    def polynomial():
+        terms = {tuple(sorted(draw.choices(range(5), k=degree))): draw.randint(-9, 9) for degree in (1, 2, 2)}
+        (factor,) = split(terms | {(): 1, (5,): 2})[1]
+        return factor
+
+    for _ in range(50):
+        one, other = polynomial(), polynomial()
+        (product,) = split(multiplied_out([one, other]))[1]
+        assert exact_quotient(product, one) == dict(other)
+        assert exact_quotient(product | {((6,), 1)}, one) is None
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from sympy import Expr, Indexed, IndexedBase, Sum, Symbol
 from nbsym.algebra.catalogue import EACH_STAGE
 from nbsym.algebra.forms import resolve
 from nbsym.algebra.indices import with_entries
-from nbsym.algebra.linearity import linear_ratio
+from nbsym.algebra.linearity import LinearRatio, linear_ratio
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
@@ -108,35 +108,23 @@ def _cuts_mentioned(formula: Expr, stages: int, results: int) -> frozenset[int]:
 class LinearForms:
     """The numerator and the denominator of a formula, each linear in tau."""
 
-    kernel: Kernel  # of the distinct coefficients
-    places: (
-        Integers  # (2, results + 1, k): where to find each coefficient; the last row starts with the constant
-    )
+    ratio: LinearRatio
+    kernel: Kernel  # of its parameters
 
     def steps(self, setting: Setting, prevalences: Floats) -> tuple[Floats, Floats]:
         """The constants (2, ...) and the steps (2, ..., cuts, k) of both forms, as sums over the cuts' shares."""
         given = {"rho": prevalences, "r": setting.r, "u": setting.utility, "harm": setting.harm}
         values = np.array(list(self.kernel.unchecked(**given).values()))
-        numbers = np.moveaxis(values[self.places], (1, 2), (-2, -1))
-        cells = numbers[..., :-1, :]
+        constants, cells = self.ratio.at(values)
         steps = -np.diff(cells, axis=-2)
         steps[np.abs(steps) < 1e-14 * np.abs(cells).max(axis=(-2, -1), keepdims=True)] = 0  # rounding
-        return numbers[..., -1, 0] + cells[..., -1, :].sum(axis=-1), steps
+        return constants + cells[..., -1, :].sum(axis=-1), steps
 
 
 @lru_cache(maxsize=64)
 def linear_forms(formula: Expr, stages: int, results: int) -> LinearForms | None:
-    forms = linear_ratio(_without_q(formula), stages, results)
-    if forms is None:
+    ratio = linear_ratio(_without_q(formula), stages, results)
+    if ratio is None:
         return None
-    distinct: dict[Expr, int] = {}
-    places = [
-        [
-            [distinct.setdefault(entry, len(distinct)) for entry in row]
-            for row in (*form.coefficients, [form.constant] * stages)
-        ]
-        for form in forms
-    ]
-    return LinearForms(
-        Kernel({str(at): entry for entry, at in distinct.items()}, stages, results), np.array(places)
-    )
+    parameters = {str(at): parameter for at, parameter in enumerate(ratio.parameters)}
+    return LinearForms(ratio, Kernel(parameters, stages, results))
