@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError, require_choice
-from nbsym.report.cells import flattened
-from nbsym.report.json import to_json
+from nbsym.report.formats.cells import flattened
+from nbsym.report.formats.json import to_json
+from nbsym.report.formats.text import summary_text
 from nbsym.report.summary import FIGURE_FORMATS, Summary, Table
-from nbsym.report.text import summary_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,7 +55,7 @@ class Result(ABC):
         return summary_text(self.summary(), full=full)
 
     def _repr_html_(self) -> str:
-        from nbsym.report.html import notebook_html
+        from nbsym.report.formats.html import notebook_html
 
         return notebook_html(self.summary())
 
@@ -76,13 +76,13 @@ class Result(ABC):
 
     def to_latex(self, table: str | None = None) -> str:
         """The main table, or the one named, as booktabs LaTeX."""
-        from nbsym.report.latex import table_latex
+        from nbsym.report.formats.latex import table_latex
 
         return table_latex(self._table(table))
 
     def to_csv(self, path: _Place | None = None, table: str | None = None) -> str:
         """The main table, or the one named, as CSV; it is also written to `path` if one is given."""
-        from nbsym.report.csv import table_csv
+        from nbsym.report.formats.csv import table_csv
 
         text = table_csv(self._table(table))
         if path is not None:
@@ -99,17 +99,17 @@ class Result(ABC):
         """Write the finding, tables, figures and methods as one offline page (.html) or for Word (.docx)."""
         path = check_report_name(path)
         if path.suffix.lower() == ".docx":
-            from nbsym.report.word import report_docx
+            from nbsym.report.formats.word import report_docx
 
             return self._write({path: report_docx(self.summary())}, protect)[0]
-        from nbsym.report.html import report_html
+        from nbsym.report.formats.html import report_html
 
         return self._write({path: report_html(self.summary())}, protect)[0]
 
     def save_tables(self, directory: _Place, *, protect: Iterable[Path] = ()) -> list[Path]:
         """Write every table as NAME.tex and NAME.csv."""
-        from nbsym.report.csv import table_csv
-        from nbsym.report.latex import table_latex
+        from nbsym.report.formats.csv import table_csv
+        from nbsym.report.formats.latex import table_latex
 
         contents = {
             Path(directory, stem + suffix): render(table)

@@ -11,7 +11,7 @@ import click
 
 from nbsym.cli.arguments import PATH, together
 from nbsym.errors import InputError
-from nbsym.report.json import to_json
+from nbsym.report.formats.json import to_json
 from nbsym.report.summary import FIGURE_FORMATS
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Output:
             check_folder(folder)
 
     def _print(self, result: "Result") -> None:
-        from nbsym.report.text import choices_text, notes_text, summary_text
+        from nbsym.report.formats.text import choices_text, notes_text, summary_text
 
         summary = result.summary()
         if self.as_json:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from nbsym.data.setting import Setting
 from nbsym.inference.volume import Volume
 from nbsym.report.evaluation.cuts import conditions, fit_cautions, fit_details, how_chosen
-from nbsym.report.evaluation.methods import setting_choices
 from nbsym.report.evaluation.supplement import matrix_table
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, result_names
-from nbsym.report.names import counted, estimate_of, plain_name, volume_name
-from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Estimate, Share, Summary, Table
+from nbsym.report.wording.numbers import level_name, percent, with_interval
+from nbsym.report.wording.phrases import counted
+from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate_of, plain_name, volume_name
+from nbsym.report.wording.setting import setting_choices
+from nbsym.report.wording.stages import boundary_name, result_names
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Fit
 

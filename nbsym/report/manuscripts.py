@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from textwrap import fill, indent, shorten
 
 from nbsym.manuscripts.verdicts import CheckedManuscript, Equation, Link, Used
-from nbsym.report.names import counted
+from nbsym.report.wording.phrases import counted
 
 PROBLEMS = ("refuted", "unreadable", "undecided")
 _LINE = 100

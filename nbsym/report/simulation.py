@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from nbsym import __version__
 from nbsym.inference.sampling import critical_value
 from nbsym.inference.simulation import SimulatedStudies
-from nbsym.report.evaluation.terms import diseased
 from nbsym.report.figures.forest import plot_forest
-from nbsym.report.names import in_sentence, plain_name
-from nbsym.report.numbers import level_name
 from nbsym.report.summary import Cell, Chart, Estimate, Exact, Summary, Table
+from nbsym.report.wording.numbers import level_name
+from nbsym.report.wording.quantities import in_sentence, plain_name
+from nbsym.report.wording.stages import diseased
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

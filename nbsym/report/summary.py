@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from nbsym.report.sliders import Sliders
+    from nbsym.report.formats.sliders import Sliders
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nbsym.report.formats.text import paragraph, summary_text
 from nbsym.report.summary import Summary
-from nbsym.report.text import paragraph, summary_text
 
 SIMULATED_TITLE = "Net benefit in a simulated cohort"
 SIMULATED = (

@@ -9,10 +9,11 @@ from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.brevity import abridged
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, boundary_name, estimate
-from nbsym.report.names import counted, estimate_of, listed, named_or_counted, plain_name, volume_name
-from nbsym.report.numbers import level_name, percent, with_interval
 from nbsym.report.summary import Estimate, Share, Summary, Table, TableRows
+from nbsym.report.wording.numbers import level_name, percent, with_interval
+from nbsym.report.wording.phrases import counted, listed, named_or_counted
+from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, estimate_of, plain_name, volume_name
+from nbsym.report.wording.stages import boundary_name
 from nbsym.rules.development import Development, SavedEstimate
 
 _SAME_PREVALENCE = 0.01

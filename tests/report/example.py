@@ -9,7 +9,7 @@ import numpy as np
 from nbsym.analyses.result import Result
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Chart, Estimate, Exact, Summary, Table
 
 NAMES = ["Aβ_42 & <b>50%", "=1+1", r"[1] $\frac$ \input{x}", "_x\x1b[2J<script>alert(1)</script>"]

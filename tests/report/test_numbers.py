@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nbsym
-from nbsym.report.names import listed, plain_name
-from nbsym.report.numbers import estimate_parts, exact, p_value, percent, with_interval
 from nbsym.report.summary import Estimate, Share
+from nbsym.report.wording.numbers import estimate_parts, exact, p_value, percent, with_interval
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import plain_name
 from nbsym.rules.rounding import shortest_cut
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None)

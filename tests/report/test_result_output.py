@@ -15,9 +15,9 @@ from click.testing import CliRunner
 import nbsym
 from nbsym import InputError
 from nbsym.cli.output import result_options
-from nbsym.report.numbers import number
+from nbsym.report.formats.text import WIDTH
 from nbsym.report.summary import Summary, Table
-from nbsym.report.text import WIDTH
+from nbsym.report.wording.numbers import number
 from tests.report.browser import ask
 from tests.report.example import NAMES, Example
 

@@ -7,7 +7,7 @@ from typing import Any
 from nbsym.data.spelling import name_key, quoted
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
-from nbsym.report.csv import copy_with_column
+from nbsym.report.formats.csv import copy_with_column
 from nbsym.rules.loading import load_rule
 
 

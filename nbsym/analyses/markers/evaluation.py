@@ -9,7 +9,7 @@ from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.methods import choices
 from nbsym.report.evaluation.notes import cautions
 from nbsym.report.evaluation.summary import evaluation_summary, remarks
-from nbsym.report.json import streamed_json, strict
+from nbsym.report.formats.json import streamed_json, strict
 from nbsym.report.summary import Summary
 
 

@@ -18,7 +18,7 @@ from nbsym.data.checks import numbers, whole_number
 from nbsym.data.options import one_or_many
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.simulation import Scenario, SimulatedStudies, performance, run_studies
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.simulation import simulation_summary
 from nbsym.report.summary import Summary
 from nbsym.rules.cuts import Cuts

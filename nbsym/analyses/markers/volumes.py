@@ -10,7 +10,7 @@ from nbsym.data.cohort import Cohort
 from nbsym.errors import require_choice
 from nbsym.inference.volume import Volume
 from nbsym.report.cutpoints import volume_summary
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.rules.grouping import sizes_of
 from nbsym.rules.rule import require_every_stage

@@ -17,7 +17,7 @@ from nbsym.analyses.sources.reproducing_values import (
     normal_cases,
     quantity_at,
 )
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.reproduction import (
     NEEDS_SUBJECTS,
     REASONS,

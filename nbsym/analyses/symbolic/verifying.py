@@ -18,7 +18,7 @@ from nbsym.analyses.symbolic.cross_checks import (
 )
 from nbsym.proof.theorems import prove_derivations, prove_theorems
 from nbsym.proof.verdict import Verdict
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary, Table
 
 

@@ -20,7 +20,7 @@ from nbsym.inference.decision_curves import THRESHOLDS, Decisions
 from nbsym.inference.roc.likelihood import after_test
 from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.series import TableSeries
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.decision_curves import decision_summary
 from nbsym.rules.probabilities import least_risk, require_risks

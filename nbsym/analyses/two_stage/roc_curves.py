@@ -19,7 +19,7 @@ from nbsym.inference.roc.curve import RocAnalysis
 from nbsym.inference.roc.markers import Marker, SubjectMarker
 from nbsym.inference.roc.operating import BestPoint, best_point
 from nbsym.inference.roc.pairing import pairing_of
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.roc import roc_summary
 

@@ -19,7 +19,7 @@ from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.markers import Marker, SubjectMarker
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.decision_curves import with_decision_curves
 from nbsym.report.two_stage.roc import roc_summary

@@ -14,7 +14,7 @@ from nbsym.analyses.two_stage.pilots import Pilot, areas_of, correlations_of
 from nbsym.data.checks import number, numbers, numbers_within
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.sample_size import GROUPS, VARIANCES, AreaAim, AssumedTest, GainAim, Sizes
-from nbsym.report.json import strict
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.sample_size import Wording, size_summary, wording_of
 

@@ -8,21 +8,12 @@ from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import aim
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.terms import (
-    ACCURACY,
-    GAIN,
-    ROUNDING,
-    boundary_name,
-    estimate,
-    is_flattered,
-    value_in_words,
-    without_a_test,
-)
-from nbsym.report.names import listed
-from nbsym.report.numbers import has_interval, percent, with_interval
-from nbsym.report.summary import Estimate
-
-MANY_MARKERS = 5
+from nbsym.report.evaluation.markers import MANY_MARKERS, is_flattered
+from nbsym.report.wording.numbers import has_interval, percent, with_interval
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, shows_a_gain, value_in_words
+from nbsym.report.wording.setting import without_a_test
+from nbsym.report.wording.stages import boundary_name
 
 
 def answer(found: Findings) -> list[str]:
@@ -71,10 +62,6 @@ def headline(found: Findings) -> str:
         whose = "its gain"
     loss = ", which is a loss" if shown.startswith("-") else ""
     return f"{scope}, {claim}: {whose} is {shown} of a perfect test's{loss}."
-
-
-def shows_a_gain(gain: Estimate) -> bool:
-    return (gain.low if has_interval(gain) else gain.value) > ROUNDING
 
 
 def accuracy(marker: MarkerResult) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nbsym.report.formats.text import summary_text
 from nbsym.report.summary import Summary
-from nbsym.report.text import summary_text
 
 LINES = 40  # for two markers, notes included
 _LINES_FOR_A_FURTHER_MARKER = 4

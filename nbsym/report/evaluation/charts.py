@@ -11,23 +11,17 @@ from nbsym.data.setting import Setting, ratio_at, threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.terms import (
-    GAIN,
-    any_of,
-    boundary_name,
-    diseased,
-    estimate,
-    threshold,
-    with_intervals,
-)
+from nbsym.report.evaluation.markers import with_intervals
 from nbsym.report.figures.canvas import percent_scale
 from nbsym.report.figures.curves import MOST_BANDS, Curve, plot_curves, plot_decision_curves
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.figures.roc_space import plot_likelihood_ratios
-from nbsym.report.names import plain_name
-from nbsym.report.numbers import level_name, percent
 from nbsym.report.summary import Chart, Estimate
+from nbsym.report.wording.numbers import level_name, percent
+from nbsym.report.wording.quantities import GAIN, estimate, plain_name
+from nbsym.report.wording.setting import threshold
+from nbsym.report.wording.stages import any_of, boundary_name, diseased
 from nbsym.rules.rule import FittedRule
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from nbsym.data.arrays import Groups
 from nbsym.data.setting import Setting
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.description import Description
-from nbsym.report.evaluation.terms import result_names
-from nbsym.report.names import in_sentence, listed
-from nbsym.report.numbers import exact, number
+from nbsym.report.wording.numbers import exact, number
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import in_sentence
+from nbsym.report.wording.stages import result_names
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.fitted_cuts import FittedCuts
 from nbsym.rules.grouping import classify, possible_results

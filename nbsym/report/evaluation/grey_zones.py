@@ -5,9 +5,9 @@ from dataclasses import replace
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import describe_cuts
 from nbsym.report.evaluation.description import Description
-from nbsym.report.evaluation.terms import estimate, value_in_words
-from nbsym.report.numbers import percent, with_interval
 from nbsym.report.summary import Table
+from nbsym.report.wording.numbers import percent, with_interval
+from nbsym.report.wording.quantities import estimate, value_in_words
 from nbsym.rules.grey_zone import FittedGreyZone
 
 _COLUMNS = {

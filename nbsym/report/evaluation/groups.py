@@ -2,11 +2,12 @@
 
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.markers import with_intervals
 from nbsym.report.evaluation.notes import scarcity
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, estimate, value_in_words, with_intervals
-from nbsym.report.names import listed, plain_name
-from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Share, Table, TableRows
+from nbsym.report.wording.numbers import with_interval
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, plain_name, value_in_words
 
 _SHOWN = (GAIN, *ACCURACY[:2])
 _HEADINGS = [plain_name(name, short=True) for name in _SHOWN]

@@ -3,28 +3,15 @@
 from nbsym import __version__
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
-from nbsym.inference.sample_description import SampleDescription
-from nbsym.report.arrays import arrays_read
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.notes import noted
-from nbsym.report.evaluation.terms import boundary_name, diseased, is_corrected, is_flattered
-from nbsym.report.names import counted, listed
-from nbsym.report.numbers import level_name, percent
+from nbsym.report.evaluation.markers import is_corrected, is_flattered, noted
+from nbsym.report.wording.numbers import level_name, percent
+from nbsym.report.wording.phrases import counted, listed
+from nbsym.report.wording.sample import design_in_words
+from nbsym.report.wording.setting import setting_choices
+from nbsym.report.wording.stages import boundary_name
 
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
-
-
-def setting_choices(setting: Setting) -> list[str]:
-    origin = "as given" if setting.subjects_behind_rho is None else "taken from all subjects with a stage"
-    said = [
-        f"Stages: {' < '.join(setting.stages)}; disease means {diseased(setting)}.",
-        f"Prevalence: {', '.join(percent(share, 1) for share in setting.rho)}, {origin}.",
-        f"r = {setting.r:.4g} (a threshold of {percent(setting.threshold, 1)}), "
-        f"{'as given' if setting.r_given else 'the prior odds'}.",
-    ]
-    if setting.matrix_given:
-        said.append("The gain uses the given matrix; the rule-in and rule-out quantities use r.")
-    return [*said, *arrays_read(setting.model)]
 
 
 def choices(found: Findings) -> list[str]:
@@ -65,16 +52,6 @@ def _subjects(found: Findings) -> list[str]:
     if design := design_in_words(sample):
         said.append(f"All estimates allow for {design}.")
     return said
-
-
-def design_in_words(sample: SampleDescription) -> str:
-    parts = [f"sampling weights ({sample.options['weights']})"] if sample.options.get("weights") else []
-    if sample.clusters:
-        parts.append(f"{counted(sample.clusters, 'cluster')} ({sample.options.get('cluster')})")
-    if sample.strata:
-        strata = counted(sample.strata, "survey stratum", "survey strata")
-        parts.append(f"{strata} ({sample.options.get('survey_strata')})")
-    return listed(parts)
 
 
 def _valuation(setting: Setting) -> list[str]:

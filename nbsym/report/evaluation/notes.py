@@ -1,27 +1,21 @@
 """Cautions about an evaluation's data, the gravest first."""
 
-from collections.abc import Iterable
 from itertools import combinations
 from math import isnan
 
 from nbsym.inference.comparison import FEW_SUBJECTS
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.inference.sample_description import SampleDescription
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, any_of
-from nbsym.report.names import counted, in_sentence, listed
-from nbsym.report.numbers import percent
+from nbsym.report.evaluation.markers import noted
+from nbsym.report.wording.numbers import percent
+from nbsym.report.wording.phrases import counted, listed
+from nbsym.report.wording.quantities import ACCURACY, GAIN, in_sentence
+from nbsym.report.wording.sample import rows_left_out
+from nbsym.report.wording.stages import any_of
 
-_MARKERS_WITH_NOTES = 20
 _FEW_CLUSTERS = 20
 _DOMINANT_CLUSTER = 0.5  # of a stage
-_LEFT_OUT = {"where": "outside the selection", "stage": "without a stage", "weight": "of weight 0"}
-
-
-def noted(found: Findings) -> list[MarkerResult]:
-    """The markers that get remarks of their own: of a screen, only the first."""
-    return found.leaders(_MARKERS_WITH_NOTES if len(found.ranking) <= _MARKERS_WITH_NOTES else 1)
 
 
 def cautions(found: Findings) -> list[str]:
@@ -39,11 +33,6 @@ def worse_than_chance(marker: MarkerResult) -> str:
         f"Read with the stages {stages} and the results {results}, "
         f"the table {marker.name!r} is positive more often without disease than with it."
     )
-
-
-def rows_left_out(sample: SampleDescription | None, reasons: Iterable[str] = _LEFT_OUT) -> list[str]:
-    rows = sample.left_out if sample else {}
-    return [f"{counted(rows[reason], 'row')} {_LEFT_OUT[reason]}" for reason in reasons if rows.get(reason)]
 
 
 def _subjects_left_out(found: Findings) -> list[str]:

@@ -6,11 +6,11 @@ from functools import partial
 from nbsym.inference.calibration import Calibration
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.description import Description
-from nbsym.report.evaluation.terms import any_of, opening
 from nbsym.report.figures.calibration import plot_calibration
-from nbsym.report.names import counted, listed
-from nbsym.report.numbers import estimate_parts, level_name, percent
 from nbsym.report.summary import Chart, Estimate, Table
+from nbsym.report.wording.numbers import estimate_parts, level_name, percent
+from nbsym.report.wording.phrases import counted, listed
+from nbsym.report.wording.stages import any_of, opening
 from nbsym.rules.probabilities import FittedProbabilities
 
 _COLUMNS = {"observed_over_expected": "Observed/expected", "intercept": "Intercept", "slope": "Slope"}

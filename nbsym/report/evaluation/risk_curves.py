@@ -8,10 +8,8 @@ import numpy as np
 from nbsym.inference.decision_curves import CurveDifference, Decisions
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.charts import marker_curves, threshold_mark
-from nbsym.report.evaluation.terms import boundary_name, opening
 from nbsym.report.figures.canvas import percent_scale
 from nbsym.report.figures.curves import Curve, plot_curves
-from nbsym.report.numbers import level_name
 from nbsym.report.summary import Cell, Chart, Estimate, Share, Table
 from nbsym.report.two_stage.decision_curves import (
     SELECTED_THRESHOLDS,
@@ -19,6 +17,8 @@ from nbsym.report.two_stage.decision_curves import (
     draw_decisions,
     worth_drawing,
 )
+from nbsym.report.wording.numbers import level_name
+from nbsym.report.wording.stages import boundary_name, opening
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

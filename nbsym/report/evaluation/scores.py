@@ -5,9 +5,9 @@ from math import exp
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import aim, conditions, fit_cautions, fit_details, printed_cuts
 from nbsym.report.evaluation.description import Description
-from nbsym.report.evaluation.terms import diseased, result_names
-from nbsym.report.names import counted, listed
 from nbsym.report.summary import Table
+from nbsym.report.wording.phrases import counted, listed
+from nbsym.report.wording.stages import diseased, result_names
 from nbsym.rules.score import FittedScore, Score
 
 _MOST_IN_A_FORMULA = 7  # coefficients

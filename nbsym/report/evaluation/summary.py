@@ -13,13 +13,16 @@ from nbsym.report.evaluation.brevity import abridged
 from nbsym.report.evaluation.charts import charts
 from nbsym.report.evaluation.groups import group_cautions, group_finding, group_tables
 from nbsym.report.evaluation.kinds import describe
+from nbsym.report.evaluation.markers import noted
 from nbsym.report.evaluation.methods import choices, methods
-from nbsym.report.evaluation.notes import cautions, noted
-from nbsym.report.evaluation.question import hint, question, title
+from nbsym.report.evaluation.notes import cautions
 from nbsym.report.evaluation.risk_curves import risk_curves
-from nbsym.report.evaluation.sliders import sliders
+from nbsym.report.evaluation.slider_rates import sliders
 from nbsym.report.evaluation.supplement import supplement
 from nbsym.report.summary import Summary, Table
+from nbsym.report.wording.phrases import named_or_counted
+from nbsym.report.wording.setting import assumptions, hint, question
+from nbsym.report.wording.stages import boundary_name
 
 _RULES_PRINTED = 3
 _PAIRS_UNFOLDED = 10
@@ -48,8 +51,8 @@ def evaluation_summary(found: Findings) -> Summary:
         **supplement(found),
     }
     summary = Summary(
-        title(found),
-        question=[*found.choices, *question(found)],
+        _title(found),
+        question=[*found.choices, *_question(found)],
         hint=hint(found.setting),
         rules=[f"{name}: {one.rule}." for name, one in described.items() if one.rule][:_RULES_PRINTED],
         finding=[*answer(found), *group_finding(found)],
@@ -111,3 +114,17 @@ def _joined(parts: Iterable[Mapping[str, Table]]) -> dict[str, Table]:
     for name, table in (pair for part in parts for pair in part.items()):
         joined[name] = replace(table, rows=[*joined[name].rows, *table.rows]) if name in joined else table
     return joined
+
+
+def _title(found: Findings) -> str:
+    names = named_or_counted(found.ranking, "marker")
+    return found.title or f"Net benefit of {names} for {boundary_name(found.setting)}"
+
+
+def _question(found: Findings) -> list[str]:
+    sample = found.sample
+    sizes, options = (sample.sizes, sample.options) if sample else (found.leaders(1)[0].n, {})
+    return [
+        question(found.setting, sizes, options.get("where")),
+        assumptions(found.setting, weighted=bool(options.get("weights"))),
+    ]

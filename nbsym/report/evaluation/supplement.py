@@ -9,11 +9,12 @@ from nbsym.data.setting import Setting, threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.tables import IN_DETAIL, at_each_boundary
-from nbsym.report.evaluation.terms import apparent, boundary_name, estimate, is_corrected, with_intervals
-from nbsym.report.names import plain_name
-from nbsym.report.numbers import level_name, people
+from nbsym.report.evaluation.markers import IN_DETAIL, is_corrected, with_intervals
+from nbsym.report.evaluation.tables import at_each_boundary
 from nbsym.report.summary import Cell, Estimate, Exact, Share, Table, TableRows
+from nbsym.report.wording.numbers import level_name, people
+from nbsym.report.wording.quantities import apparent, estimate, plain_name
+from nbsym.report.wording.stages import boundary_name
 
 _SIDE_BY_SIDE = 3  # markers
 _HARMS = {

@@ -5,27 +5,23 @@ from math import isnan
 from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import Boundary, MarkerResult
-from nbsym.report.evaluation.answer import MANY_MARKERS, reading, shows_a_gain
+from nbsym.report.evaluation.answer import reading
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.methods import design_in_words
-from nbsym.report.evaluation.notes import rows_left_out
-from nbsym.report.evaluation.terms import (
-    ACCURACY,
-    GAIN,
-    apparent,
-    boundary_name,
-    estimate,
+from nbsym.report.evaluation.markers import (
+    IN_DETAIL,
+    MANY_MARKERS,
     is_corrected,
     is_flattered,
-    opening,
-    threshold,
     with_intervals,
 )
-from nbsym.report.names import listed, plain_name
 from nbsym.report.summary import Cell, Share, Table, TableRows
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import ACCURACY, GAIN, apparent, estimate, plain_name, shows_a_gain
+from nbsym.report.wording.sample import design_in_words, rows_left_out
+from nbsym.report.wording.setting import threshold
+from nbsym.report.wording.stages import boundary_name, opening
 from nbsym.rules.grey_zone import FittedGreyZone
 
-IN_DETAIL = 100  # markers
 _LISTED = 15
 _HEADINGS = [plain_name(name, short=True) for name in ACCURACY]
 

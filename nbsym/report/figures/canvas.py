@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbsym.report.cells import printable
+from nbsym.report.formats.cells import printable
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -17,7 +17,7 @@ from nbsym.report.figures.canvas import (
     log_scale,
     tick_label,
 )
-from nbsym.report.numbers import exact, number, percent
+from nbsym.report.wording.numbers import exact, number, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -18,8 +18,8 @@ from nbsym.report.figures.canvas import (
     percent_scale,
     widen,
 )
-from nbsym.report.numbers import with_interval
 from nbsym.report.summary import Estimate
+from nbsym.report.wording.numbers import with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -18,7 +18,7 @@ from nbsym.report.figures.canvas import (
     legend,
     line_style,
 )
-from nbsym.report.numbers import number
+from nbsym.report.wording.numbers import number
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -10,13 +10,13 @@ import numpy as np
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.inference.decision_curves import Decisions
 from nbsym.inference.roc.markers import Marker, SubjectMarker
-from nbsym.report.evaluation.methods import setting_choices
-from nbsym.report.evaluation.terms import boundary_name
 from nbsym.report.figures.curves import MOST_BANDS, Curve, plot_decision_curves
-from nbsym.report.names import listed
-from nbsym.report.numbers import level_name, percent
 from nbsym.report.summary import Cell, Chart, Estimate, Summary, Table
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes
+from nbsym.report.wording.numbers import level_name, percent
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.setting import setting_choices
+from nbsym.report.wording.stages import boundary_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,8 +2,8 @@
 
 from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
 from nbsym.inference.sample_description import SampleDescription
-from nbsym.report.evaluation.methods import design_in_words
-from nbsym.report.names import counted, listed
+from nbsym.report.wording.phrases import counted, listed
+from nbsym.report.wording.sample import design_in_words
 
 
 def reading_choices(marker: Marker) -> list[str]:

@@ -10,22 +10,15 @@ from nbsym.inference.comparison import FEW_SUBJECTS
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import RocAnalysis
 from nbsym.inference.roc.markers import TEST, SubjectMarker
-from nbsym.report.evaluation.methods import setting_choices
-from nbsym.report.evaluation.question import asked, assumptions
-from nbsym.report.evaluation.terms import (
-    GAIN,
-    boundary_name,
-    estimate,
-    threshold,
-    value_in_words,
-    without_a_test,
-)
-from nbsym.report.names import listed
-from nbsym.report.numbers import level_name, number, p_value, percent, with_interval
 from nbsym.report.summary import Estimate, Summary, Table
 from nbsym.report.two_stage import roc_tables as tables
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes
 from nbsym.report.two_stage.roc_charts import joint_chart, own_charts
+from nbsym.report.wording.numbers import level_name, number, p_value, percent, with_interval
+from nbsym.report.wording.phrases import listed
+from nbsym.report.wording.quantities import GAIN, estimate, value_in_words
+from nbsym.report.wording.setting import assumptions, question, setting_choices, threshold, without_a_test
+from nbsym.report.wording.stages import boundary_name
 
 MOST_WORDED = 3  # more curves or comparisons than this are left to their tables
 _FORMULAS = (
@@ -115,7 +108,7 @@ def _question(curves: Sequence[RocAnalysis]) -> list[str]:
     if _one_setting(curves):
         sizes = marker.stage_sizes if len(cohorts) == 1 else None
         return [
-            asked(setting, sizes, options.get("where")),
+            question(setting, sizes, options.get("where")),
             assumptions(setting, weighted="weights" in options),
         ]
     shares = listed(dict.fromkeys(percent(curve.setting.rho[1]) for curve in curves))

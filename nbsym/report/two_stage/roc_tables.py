@@ -6,10 +6,9 @@ from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, RocAnalysis
 from nbsym.inference.roc.markers import SubjectMarker
-from nbsym.report.evaluation.terms import ACCURACY, GAIN, apparent, estimate
-from nbsym.report.names import plain_name
-from nbsym.report.numbers import level_name
 from nbsym.report.summary import Cell, Estimate, Table, TableRows
+from nbsym.report.wording.numbers import level_name
+from nbsym.report.wording.quantities import ACCURACY, GAIN, apparent, estimate, plain_name
 
 Comparisons = Mapping[tuple[str, str], AreaDifference]
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nbsym.inference.sample_size import AreaAim, GainAim, Sizes
-from nbsym.report.evaluation.methods import setting_choices
-from nbsym.report.numbers import level_name
 from nbsym.report.summary import Cell, Summary, Table
+from nbsym.report.wording.numbers import level_name
+from nbsym.report.wording.setting import setting_choices
 
 _LARGE_SAMPLE = 30
 _GAINS = {"rnb_rule_in": "RNB for rule-in", "rnb_rule_out": "RNB for rule-out"}

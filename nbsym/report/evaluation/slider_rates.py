@@ -6,8 +6,9 @@ from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.evaluation.terms import ROUNDING, diseased
-from nbsym.report.sliders import COUNTED, VALUED, RuleRates, Sliders
+from nbsym.report.formats.sliders import COUNTED, VALUED, RuleRates, Sliders
+from nbsym.report.wording.quantities import ROUNDING
+from nbsym.report.wording.stages import diseased
 
 _MOST_RULES = 10
 

@@ -7,7 +7,7 @@ from itertools import count
 from platform import python_version
 
 from nbsym import __version__
-from nbsym.report.cells import ROWS_IN_FULL, shortened
+from nbsym.report.formats.cells import ROWS_IN_FULL, shortened
 from nbsym.report.summary import Chart, Summary, Table
 
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "sympy": "SymPy"}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nbsym.report.numbers import number, with_interval
 from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
+from nbsym.report.wording.numbers import number, with_interval
 
 ROWS_IN_FULL = 100  # of a table, in the full text and the report
 # Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.

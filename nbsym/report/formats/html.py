@@ -6,11 +6,11 @@ from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nbsym.report.cells import cell_text, numeric_columns, printable, shown_tables
 from nbsym.report.figures.canvas import render
-from nbsym.report.numbers import has_interval
-from nbsym.report.outline import outline
+from nbsym.report.formats.cells import cell_text, numeric_columns, printable, shown_tables
+from nbsym.report.formats.outline import outline
 from nbsym.report.summary import Chart, Estimate, Summary
+from nbsym.report.wording.numbers import has_interval
 
 
 def notebook_html(summary: Summary) -> str:
@@ -43,7 +43,7 @@ def _image(chart: Chart) -> str:
 @cache
 def _templates() -> Environment:
     environment = Environment(
-        loader=PackageLoader("nbsym.report"),
+        loader=PackageLoader("nbsym.report.formats"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

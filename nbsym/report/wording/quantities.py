@@ -1,8 +1,15 @@
-"""What a reader calls each quantity, and lists of things in a sentence."""
+"""What a reader calls each quantity, and how its value is shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from nbsym.report.summary import Estimate
+from nbsym.inference.comparison import Difference
+from nbsym.inference.measures import Measures
+from nbsym.report.summary import Estimate, Share
+from nbsym.report.wording.numbers import has_interval, with_interval
+
+GAIN = "relative_utility"
+ACCURACY = ("sensitivity", "specificity", "ppv", "npv")
+ROUNDING = 1e-12
 
 _SHARES = {
     "sensitivity": "Sensitivity",
@@ -82,18 +89,21 @@ def estimate_of(quantity: str, value: float, interval: Iterable[float] | None = 
     return Estimate(value, low, high, percent=quantity in _SHARES)
 
 
-def listed(items: Iterable[object], word: str = "and", most: int = 8) -> str:
-    """As "a, b and c", cut short after `most` items."""
-    texts = list(map(str, items))
-    if len(texts) > most:
-        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
-    return f" {word} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+def estimate(found: Measures | Difference, name: str) -> Estimate:
+    """The one value of a quantity, with its one interval."""
+    value = found.differences[name] if isinstance(found, Difference) else found.value(name)
+    return estimate_of(name, value, found.intervals.get(name))
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def value_in_words(found: Measures, name: str) -> str:
+    """With the digits that it has in a table, but no interval."""
+    return with_interval(estimate(found, name)).partition(" ")[0]
 
 
-def named_or_counted(names: Sequence[str], noun: str) -> str:
-    """As "a and b", or else "3 markers"."""
-    return listed(names) if len(names) <= 2 else counted(len(names), noun)
+def apparent(found: Measures, name: str) -> Share | float:
+    value = found.estimates[name]
+    return Share(value) if estimate_of(name, value).percent else value
+
+
+def shows_a_gain(gain: Estimate) -> bool:
+    return (gain.low if has_interval(gain) else gain.value) > ROUNDING

@@ -4,15 +4,15 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from nbsym.report.cells import (
+from nbsym.report.formats.cells import (
     cell_text,
     column_blocks,
     numeric_columns,
     printable,
     shown_tables,
 )
-from nbsym.report.names import counted
 from nbsym.report.summary import Cell, Estimate, Summary, Table
+from nbsym.report.wording.phrases import counted
 
 WIDTH = 100
 _GAP = "  "

@@ -10,7 +10,7 @@ from typing import Any
 
 from nbsym.data.dataset import Dataset
 from nbsym.data.spelling import shown
-from nbsym.report.cells import flattened, printable
+from nbsym.report.formats.cells import flattened, printable
 from nbsym.report.summary import Table
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

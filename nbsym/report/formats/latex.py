@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Sequence
 
 from nbsym.notation.escaping import escape
-from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
-from nbsym.report.numbers import estimate_parts, has_interval, number
+from nbsym.report.formats.cells import cell_text, column_blocks, numeric_columns, printable
 from nbsym.report.summary import Cell, Estimate, Table
+from nbsym.report.wording.numbers import estimate_parts, has_interval, number
 
 _PAGE_WIDTH = 72  # in characters of \small type
 _COLUMN_GAP = 2

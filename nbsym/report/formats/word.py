@@ -13,9 +13,9 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Pt, RGBColor
 
-from nbsym.report.cells import cell_text, column_blocks, numeric_columns, printable
 from nbsym.report.figures.canvas import render
-from nbsym.report.outline import Exhibit, outline
+from nbsym.report.formats.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.formats.outline import Exhibit, outline
 from nbsym.report.summary import Chart, Summary, Table
 
 _TEXT_WIDTH = 6.5  # inches

@@ -13,10 +13,10 @@ from sympy import Symbol
 from nbsym.algebra.matrices import RULE_IN
 from nbsym.data.setting import threshold_at
 from nbsym.notation.code import inputs_of, standalone
-from nbsym.report.json import strict
-from nbsym.report.names import plain_name
-from nbsym.report.numbers import people, percent, trade_off
+from nbsym.report.formats.json import strict
 from nbsym.report.summary import Cell, Share, Table
+from nbsym.report.wording.numbers import people, percent, trade_off
+from nbsym.report.wording.quantities import plain_name
 
 VALUED = ("net_benefit", "relative_utility")
 COUNTED = ("tp", "fn", "fp", "tn", "ppv", "npv")
@@ -149,6 +149,6 @@ def _script() -> str:
             *entries,
             "};",
             f"const utility = r => {matrix};",
-            files("nbsym.report").joinpath("templates/sliders.js").read_text(encoding="utf-8"),
+            files("nbsym.report.formats").joinpath("templates/sliders.js").read_text(encoding="utf-8"),
         ]
     )
