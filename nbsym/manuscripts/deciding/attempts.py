@@ -1,22 +1,26 @@
 """Putting one claim, with some premises, to the prover."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from sympy import Add, Basic, Eq, Indexed, Or, S, Sum, Symbol, fraction, together
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.model import name_of
+from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.points import Point
 from nbsym.manuscripts.knowledge import Knowledge, Premise
 from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.reading import constructs as made
 from nbsym.manuscripts.verdicts import Used
 from nbsym.notation import nodes
-from nbsym.proof.limits import Unsupported
+from nbsym.proof.claims.problem import pose
+from nbsym.proof.counterexamples.points import round_points
+from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
@@ -24,6 +28,12 @@ from nbsym.proof.verdict import Verdict
 # In the prover's units of work, so that a verdict does not depend on the machine's speed or load.
 LINK_WORK = 200_000
 SIDE_WORK = 30_000  # for each further attempt: with another premise, or after an edit
+_WORK_A_PART = 50  # a sum that is typed out in thousands of terms gets more than either
+_TRIAL_WORK, _TRIAL_POINTS = 10_000, 4
+
+
+class _Failure(NamedTuple):
+    k: int | None
 
 
 @dataclass(frozen=True)
@@ -49,13 +59,41 @@ class Attempt:
         return bool(is_setting and self.knowledge.is_size(claim.lhs))
 
     @cached_property
+    def _posed(self) -> tuple[Basic, Model, int | None]:
+        """The claim, the model with the premises as its assumptions, and the size that is pinned."""
+        claim, *premises = _on_the_boundary(self.lowering)
+        model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
+        return claim, model, self.pinned if model.size else None
+
+    @cached_property
     def outcome(self) -> Verdict | Exception:
         try:
-            claim, *premises = _on_the_boundary(self.lowering)
-            model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
-            return decide(claim, model, k=self.pinned if model.size else None, work_limit=self.work_limit)
+            claim, model, pinned = self._posed
+            work = max(self.work_limit, _WORK_A_PART * sum(1 for _ in made.parts_of(self.claim)))
+            return decide(claim, model, k=pinned, work_limit=work)
         except (Unsupported, InputError) as error:
             return error
+
+    @cached_property
+    def _trial(self) -> _Failure | None:
+        """Most attempts fail at one of the first points, which is far quicker to see than a whole verdict."""
+        with suppress(Unsupported, InputError, OutOfTime):
+            claim, model, pinned = self._posed
+            problem, size = pose(claim, model.assumptions, model), pinned or 2
+            points, budget = round_points(size, range(_TRIAL_POINTS)), Budget(Clock(TIME_LIMIT, _TRIAL_WORK))
+            if search(problem, size, points, budget):
+                return _Failure(size if problem.names.sizes else None)
+        return None
+
+    @property
+    def fails_at_once(self) -> bool:
+        return self._trial is not None
+
+    @property
+    def failing_size(self) -> int | None:
+        """The k of its counterexample, if it has both."""
+        failure = self._trial or self.verdict
+        return None if failure is None else failure.k
 
     def _domains(self) -> list[Basic]:
         r"""y \in \{0, 1\}, for each symbol of which the document has said so."""
@@ -74,22 +112,13 @@ class Attempt:
 
     @property
     def status(self) -> str:
+        if self.fails_at_once:
+            return "refuted"
         return "undecided" if self.verdict is None else self.verdict.status
 
     @property
     def is_proved(self) -> bool:
         return self.status == "proved"
-
-    def fails_at(self, refuted: Verdict) -> bool:
-        """Whether another claim's counterexample is one to this claim too."""
-        claim, *premises = self.lowering.lowered
-        cells = (cell for table in self.lowering.tables.finite.values() for cell in table.weights)
-        values = {cell: S(place * place + 2) for place, cell in enumerate(cells)}  # for a larger table
-        if refuted.k:
-            values |= {Symbol(name): S(refuted.k) for name in refuted.model.size_names}
-        values |= dict(refuted.witness_entries)
-        point = Point(values, is_staged=self.knowledge.vocabulary.is_staged)
-        return point.satisfies(claim) is False and all(map(point.satisfies, premises))
 
     def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
         origin = Used("hypothesis", "", "", 0)
@@ -98,7 +127,7 @@ class Attempt:
 
     @property
     def is_impossible(self) -> bool:
-        return isinstance(self.outcome, ImpossiblePremise)
+        return not self.fails_at_once and isinstance(self.outcome, ImpossiblePremise)
 
     @property
     def can_be_written(self) -> bool:

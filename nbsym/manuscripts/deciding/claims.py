@@ -69,8 +69,7 @@ class Claim:
                 return self._link("proved", attempt)
         attempt = self._decisive
         if attempt.status != "refuted":
-            cause = attempt.outcome if attempt.verdict is None else attempt.verdict.reason
-            return self._link("undecided", attempt, _sentence(str(cause)))
+            return self._undecided(attempt)
         named = [kind for kind, pattern in words.STRUCTURES.items() if pattern.search(self.scope.words)]
         if (
             named
@@ -86,9 +85,15 @@ class Claim:
         )
         if doubt:
             return self._link("undecided", attempt, doubt)
+        if attempt.verdict is None or attempt.verdict.status != "refuted":  # it ran out of work on the way
+            return self._undecided(attempt)
         values, sides = counterexample(attempt)
         repair = next(filter(None, map(self._repair, ANY_EDIT)), "")
         return replace(self._link("refuted", attempt), counterexample=values, sides=sides, repair=repair)
+
+    def _undecided(self, attempt: Attempt) -> Link:
+        cause = attempt.outcome if attempt.verdict is None else attempt.verdict.reason
+        return self._link("undecided", attempt, _sentence(str(cause)))
 
     def _link(self, status: str, attempt: Attempt, reason: str = "") -> Link:
         verdict = attempt.verdict if attempt.status == status else None
@@ -176,8 +181,9 @@ class Claim:
         plain = replace(self.plain, work_limit=SIDE_WORK)
         if not plain.roles:
             yield from (replace(plain, roles=roles) for roles in self._assignments())
-        yield from (replace(plain, premises=(*plain.premises, each)) for each in reversed(self._earlier))
         if len(self._earlier) > 1:
+            yield from (replace(plain, premises=(*plain.premises, each)) for each in reversed(self._earlier))
+        if self._earlier:
             yield self._as_step
         if self._uses(self._tied):
             yield self._tied
@@ -240,8 +246,7 @@ class Claim:
         written, reader = self.written, self.knowledge.reader
         if written is None or len(written.left) + len(written.right) > _LONGEST_EDITED:
             return ""
-        verdict = decisive.verdict
-        size = None if verdict is None else verdict.k
+        size = decisive.failing_size
         nearby = [*written.right, written.right[0]._replace(text=" "), *written.left]
         rights = (replace(written, right=side) for side in edits(written.right, nearby))
         is_subject = made.is_lone(self.tree.lhs) or isinstance(self.tree.lhs, made.Probability)
@@ -257,11 +262,7 @@ class Claim:
             attempt = replace(decisive, claim=tree, work_limit=SIDE_WORK)
             # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
             at_size = replace(attempt, pinned=size) if size and not attempt.pinned else attempt
-            if (
-                left == right
-                or not at_size.can_be_written
-                or (verdict is not None and at_size.fails_at(verdict))
-            ):
+            if left == right or not at_size.can_be_written or at_size.fails_at_once:
                 continue
             if at_size.is_proved and attempt.is_proved:
                 return str(edited)

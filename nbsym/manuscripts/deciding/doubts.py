@@ -258,7 +258,7 @@ class Doubts:
         """It may go on from a condition whose reach the words do not show."""
         if words.GENERALLY.search(self.scope.words):
             return
-        size = None if self.attempt.verdict is None else self.attempt.verdict.k  # one is enough for a doubt
+        size = self.attempt.failing_size  # one is enough for a doubt
         variables = set().union(*map(variables_in, self.lowering.written))
         for remark in reversed(self.knowledge.remarks):
             claim = remark.claim

@@ -32,10 +32,10 @@ def exhaustive(attempt: Attempt) -> tuple[str, ...]:
 
 def holds_when(attempt: Attempt) -> str:
     """As LaTeX, the condition under which a refuted link is true, if that can be said in the author's symbols."""
-    verdict, lowering = attempt.verdict, attempt.lowering
+    lowering = attempt.lowering
     is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.lowered[0].free_symbols
     is_long = sum(1 for _ in made.parts_of(lowering.lowered[0])) > _MOST_PARTS_SOLVED
-    if verdict is None or is_hidden or is_long or verdict.holds_when is None:
+    if is_hidden or is_long or (verdict := attempt.verdict) is None or verdict.holds_when is None:
         return ""
     spellings = attempt.knowledge.reader.names.spellings.items()
     latex = to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))

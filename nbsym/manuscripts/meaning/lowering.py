@@ -1,6 +1,7 @@
 """Writing a link and its premises in what the prover knows, with the Model that they are about."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import sympy
 from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, exp
@@ -69,7 +70,7 @@ class Lowering:
 
         return made.rewritten(tree, rule)
 
-    @property
+    @cached_property
     def model(self) -> Model:
         vocabulary, parts = (
             self.knowledge.vocabulary,

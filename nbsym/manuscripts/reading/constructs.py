@@ -117,7 +117,8 @@ def holds(tree: Basic, *kinds: type) -> bool:
 def mapped(tree: Basic, change: Callable[[Basic], Basic]) -> Basic:
     """`tree` with `change` applied to each of its direct parts, still unevaluated."""
     if isinstance(tree, Indexed):
-        return tree.base[tuple(nodes.position(change(index)) for index in tree.indices)]
+        indices = tuple(nodes.position(change(index)) for index in tree.indices)
+        return tree if indices == tree.indices else tree.base[indices]
     parts = [change(part) for part in tree.args]
     return tree.func(*parts) if isinstance(tree, Construct | Tuple) else nodes.with_parts(tree, parts)
 
