@@ -1,7 +1,8 @@
 """Where a claim has a meaning: its indices exist and its denominators are not 0."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from sympy import Basic, S
 
@@ -10,8 +11,10 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims.affine import Affine, Range
 from nbsym.proof.claims.problem import Problem, Statement
-from nbsym.proof.claims.terms import ANY_SIGN, NOUGHT, RELATIONS, Comparison, Node, walk, within
+from nbsym.proof.claims.relations import ANY_SIGN, RELATIONS, Signs
+from nbsym.proof.claims.terms import Node, signed, walk, within
 from nbsym.proof.limits import Budget
 from nbsym.proof.methods import at_each_k
 
@@ -20,7 +23,7 @@ def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> Non
     sizes = [pinned] if pinned else range(2, problem.horizon + 1)
     if not any(problem.exists_at(size, budget) for size in sizes):
         limit = f" up to {MAX_STAGES}" if sizes[-1] == MAX_STAGES else ""
-        size = "".join(problem.names.sizes[:1])
+        size = problem.size_name
         where = size and (f" at {size} = {pinned}" if pinned else f" at any {size}{limit}")
         cause = problem.why_missing(sizes[-1])
         raise InputError(f"The claim has no meaning{where}: {cause}. Check its indices and limits.")
@@ -34,16 +37,11 @@ def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator
             if evident.is_positive(value) or (written, relation) in stated:
                 continue
             ranges = around if value.free else ()
-            indices = tuple({*problem.claim.indices, *value.free, *(over.index for over in ranges)})
-            met, unmet = (
-                Statement(within(Comparison(value, NOUGHT, signs), ranges), tuple(sorted(indices)))
-                for signs in (RELATIONS[relation], ANY_SIGN - RELATIONS[relation])
-            )
-            from_zero = all(n >= 0 for over in ranges for _, n in (*over.low.terms, ("", over.low.constant)))
-            if from_zero and _always(problem, met, pinned, budget):
+            is_always = partial(_is_always, problem, value, ranges, pinned, budget)
+            if not any(_may_be_negative(each.low) for each in ranges) and is_always(RELATIONS[relation]):
                 continue
             condition = nodes.compare([written, S.Zero], [relation])
-            if not around and _always(problem, unmet, pinned, budget):
+            if not around and is_always(ANY_SIGN - RELATIONS[relation]):
                 use = "divides by zero" if relation == "!=" else "has no real value"
                 raise InputError(f"The claim {use}: it needs {to_text(condition)}, which never holds here.")
             stated.add((written, relation))
@@ -51,14 +49,21 @@ def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator
 
 
 def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
-    if isinstance(node, terms.Power):
-        if any(n < 0 for _, n in (*node.exponent.terms, ("", node.exponent.constant))):
-            yield node.base, node.source, "!="
+    if isinstance(node, terms.Power) and _may_be_negative(node.exponent):
+        yield node.base, node.source, "!="
     elif isinstance(node, terms.Call) and terms.is_partial(node):
         is_root = node.source.is_Pow and node.source.exp.is_Rational and node.source.exp > 0
         yield node.arguments[0], node.source.args[0], ">=" if is_root else ">"
 
 
-def _always(problem: Problem, statement: Statement, pinned: int | None, budget: Budget) -> bool:
-    """Whether a side claim is proved under the same assumptions."""
-    return at_each_k(replace(problem, claim=statement), [pinned] if pinned else None, budget)
+def _may_be_negative(position: Affine) -> bool:
+    return position.constant < 0 or any(slope < 0 for _, slope in position.terms)
+
+
+def _is_always(
+    problem: Problem, value: Node, ranges: Sequence[Range], pinned: int | None, budget: Budget, signs: Signs
+) -> bool:
+    """Whether `value` is proved to have one of these signs, under the same assumptions."""
+    indices = sorted({*problem.claim.indices, *value.free, *(each.name for each in ranges)})
+    claim = Statement(within(signed(value, signs), ranges), tuple(indices))
+    return at_each_k(replace(problem, claim=claim), [pinned] if pinned else None, budget)

@@ -7,6 +7,7 @@ ATTEMPT_WORK = 400_000  # a unit is about one product of two terms
 MAX_PRODUCT = 200_000  # terms in one product of polynomials
 MAX_BITS = 200_000  # of any one number
 MAX_FREE_INDICES = 4
+TOO_LARGE = "the algebra grew past the size limit"
 
 
 class Unsupported(Exception):
@@ -45,9 +46,9 @@ class Budget:
     def spend(self, work: int = 1) -> None:
         self.work -= work
         if self.work < 0:
-            raise Unsupported("the algebra grew past the size limit")
+            raise Unsupported(TOO_LARGE)
         self.clock.spent += work
         if self.clock.spent > self.clock.work:
-            raise OutOfTime("the algebra grew past the size limit")
+            raise OutOfTime(TOO_LARGE)
         if monotonic() > self.clock.deadline:
             raise OutOfTime(f"the time limit of {self.clock.seconds:g} s was reached")

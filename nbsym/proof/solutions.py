@@ -18,8 +18,8 @@ from nbsym.notation import nodes
 from nbsym.notation.cases import computable
 from nbsym.notation.text import to_text
 from nbsym.notation.unknowns import in_terms_of
-from nbsym.proof.methods import FEW_STAGES
 from nbsym.proof.prover import decide
+from nbsym.proof.signs.certificates import FEW_STAGES
 
 _SECONDS_FOR_A_SIGN = 2.0
 _MOST_SIGNS = 4  # that are not known, each of which doubles the cases

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nbsym.algebra.symbols import MAX_STAGES
+from nbsym.proof.attempt import Attempt
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.counterexamples.points import Point, completed, extreme_points, round_points
-from nbsym.proof.counterexamples.witnesses import Counterexample, search
+from nbsym.proof.counterexamples.witnesses import Counterexample, fails_at, search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
-from nbsym.proof.methods import FEW_STAGES, at_k, for_large_k, from_general
-from nbsym.proof.signs.certificates import Attempt, keeping_sums, written_out
+from nbsym.proof.methods import at_k, for_large_k, from_general
+from nbsym.proof.signs.certificates import FEW_STAGES, keeping_sums, written_out
 
 _LARGER_SIZE = 7
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
@@ -46,8 +47,7 @@ class Survey:
         # Most false claims fail at once, and those that fail at a larger size repay little algebra.
         fails_first = self._refutes(2, [round_points(2, range(6))])
         is_quick = self.searching and len(self.problem.claim.indices) <= 2
-        points = round_points(_LARGER_SIZE, range(3 if fails_first else 1))
-        fails_later = is_quick and search(self.problem, _LARGER_SIZE, points, self.budget)
+        fails_later = is_quick and fails_at(self.problem, _LARGER_SIZE, 3 if fails_first else 1, self.budget)
         if self.sizes[-1] <= MAX_STAGES:
             general = self.general = Attempt(proved=True, valid_from=self.sizes.stop)
         else:
@@ -118,7 +118,7 @@ class Survey:
         problem, budget = self.problem, self.budget
         last = self.general.valid_from - 1 if self.general.proved else FEW_STAGES - 1
         for size in range(failing + 1, min(last, failing + FEW_STAGES) + 1):
-            if search(problem, size, round_points(size, range(8)), budget):
+            if fails_at(problem, size, 8, budget):
                 continue
             if not self._proves(size, at_k(problem, size, budget, ATTEMPT_WORK // 8)):
                 return

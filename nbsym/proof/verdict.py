@@ -84,7 +84,7 @@ class Verdict(HoldsFormulas):
         if not isinstance(value, list):
             yield (
                 IndexedBase(name)[at] if at else named_by(name),
-                Rational(value.numerator, value.denominator),
+                Rational(value),
             )
         elif array := self.model.array(name):
             for position, inner in enumerate(value):

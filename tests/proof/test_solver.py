@@ -10,9 +10,10 @@ import pytest
 from nbsym.algebra.model import K_STAGE
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
-from nbsym.proof.claims.terms import RELATIONS, sign_of
+from nbsym.proof.claims.relations import RELATIONS, sign_of
 from nbsym.proof.limits import Budget, Clock, Unsupported
-from nbsym.proof.normal_forms.polynomial import Polynomial, Ratio, number
+from nbsym.proof.normal_forms.polynomial import Polynomial, number
+from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.prover import decide
 from nbsym.proof.signs import solver
 from nbsym.proof.signs.logic import Both, Sign, has_sign, leaves

@@ -11,8 +11,8 @@ import nbsym
 from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
 from nbsym.proof import survey
+from nbsym.proof.attempt import Attempt
 from nbsym.proof.prover import decide
-from nbsym.proof.signs.certificates import Attempt
 
 
 def test_both_sides_are_evaluated_at_the_witness():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from nbsym.proof.claims.affine import SIZE, Affine, contradictory, index, whole
-from nbsym.proof.limits import Unsupported
+from nbsym.proof.limits import TOO_LARGE, Unsupported
 
 _MAX_PIECES = 200
 Cell = Mapping[str, int]  # an entry's place, with k and the claim's free indices
@@ -23,7 +23,7 @@ def without(pieces: Sequence[Piece], others: Sequence[Piece], within: Piece) -> 
         cut = ((*piece, c.negation()) for piece in left if piece not in apart for c in other)
         left = apart + [piece for piece in cut if not _is_empty(*piece, *within)]
         if len(left) > _MAX_PIECES:
-            raise Unsupported("the algebra grew past the size limit")
+            raise Unsupported(TOO_LARGE)
     return left
 
 

@@ -32,7 +32,7 @@ class Face:
             row, *column = entry.indices
             in_row, *same = (terms.is_zero(at - index(coordinate(n))) for n, at in enumerate(entry.indices))
             home = self._is_home(row, column)
-            return terms.Plus((home, terms.Times((*same, terms.Plus((in_row, terms.minus(home)))))))
+            return terms.Plus((home, terms.Times((*same, terms.difference(in_row, home)))))
 
         return with_variables(node, lambda entry: weight(entry) if entry.name == self.variable else entry)
 
@@ -42,7 +42,7 @@ class Face:
         dropped = terms.Times(
             (self._is_zero(index(other), column), Variable(entry.name, (index(other), *column), entry.domain))
         )
-        share = terms.Total(other, whole(0), (entry.domain.rows or whole(0)) - 1, dropped)
+        share = terms.Total(other, whole(0), entry.rows - 1, dropped)
         kept = terms.Times((terms.complement(self._is_zero(row, column)), entry))
         return terms.Plus((kept, terms.Times((self._is_home(row, column), share))))
 
@@ -72,17 +72,13 @@ def face_of(entry: Variable, zeros: Sequence[Piece], within: Piece, missing: Seq
 
     Only the cells `within` the array matter, less those at which the claim's entries are `missing`.
     """
-    rows, row = entry.domain.rows or whole(0), coordinate(0)
+    rows, row = entry.rows, coordinate(0)
     always = (whole(0), rows - 1, whole(1)) if rows.terms else tuple(map(whole, range(rows.constant)))
     diagonals = (index(coordinate(axis)) for axis in range(1, len(entry.indices)))
     zeros = simplified(zeros, within)
     for homes in (*((home,) for home in (*always, *diagonals)), always):
-        ends = [
-            c.substitute({row: home}).negation()
-            for home in homes
-            for c in between(index(row), whole(0), rows - 1)
-        ]
-        if without([(end,) for end in ends], missing, within):
+        beyond = [(end.negation(),) for home in homes for end in between(home, whole(0), rows - 1)]
+        if without(beyond, missing, within):
             continue  # a home is not a row of every column
         at_homes = ([tuple(c.substitute({row: home}) for c in piece) for piece in zeros] for home in homes)
         homeless = without([sum(each, ()) for each in product(*at_homes)], missing, within)

@@ -4,7 +4,7 @@ The equation must be linear in one array. It then holds exactly on a face if its
 vertex of the face, and differ with one sign at each vertex next to it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,16 +15,18 @@ from nbsym.proof.boundary.cells import Cell, Piece, coordinate, description
 from nbsym.proof.boundary.faces import Face, face_of
 from nbsym.proof.bounds.expansion import over_one_denominator, total
 from nbsym.proof.claims import terms
-from nbsym.proof.claims.affine import SIZE, K, between, index, whole
+from nbsym.proof.claims.affine import SIZE, Affine, K, Range, between, index, inside, whole
 from nbsym.proof.claims.problem import Gap, Problem, Statement
-from nbsym.proof.claims.terms import NULL, Comparison, Domain, Node, Variable, walk
+from nbsym.proof.claims.relations import ANY_SIGN, NULL, sign_of
+from nbsym.proof.claims.terms import Comparison, Domain, Node, Variable, find, implies, signed
 from nbsym.proof.counterexamples.enclosures import ends
 from nbsym.proof.counterexamples.evaluation import Evaluator
 from nbsym.proof.counterexamples.points import Point, round_points
-from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import Budget, Undefined, Unsupported
-from nbsym.proof.methods import FEW_STAGES, at_each_k
+from nbsym.proof.methods import at_each_k
 from nbsym.proof.normal_forms.polynomial import Number
+from nbsym.proof.signs.certificates import FEW_STAGES
 
 _SIZES_PAST_REACH, _LARGEST_REACH = 4, 12
 _TRIAL_POINTS, _PROVING_WORK = 16, 100_000
@@ -50,14 +52,13 @@ class Forced:
 
 def forced_by(equation: Equation, problem: Problem, pinned: int | None, budget: Budget) -> Forced | None:
     """None if it sets no entry to 0, leaves a choice between arrays of the same rank, or defeats the proof."""
-    difference = terms.Plus((equation.comparison.left, terms.minus(equation.comparison.right)))
+    difference = terms.difference(*equation.comparison.parts)
     reach = reach_of(equation.statement.node)
     if not probabilities(difference) or (reach > _LARGEST_REACH and not pinned):
         return None
     small = range(2, min(reach, _LARGEST_REACH) + _SIZES_PAST_REACH + 1)
     samples = [small] * (not pinned or pinned > small[-1]) + [range(k, k + 1) for k in [pinned] if k]
-    claim = Statement(equation.statement.node, (*problem.claim.indices, *equation.statement.indices))
-    alone = replace(problem, claim=claim, assumptions=(), excluded=problem.gaps)
+    alone = replace(problem.claiming(equation.statement.node, equation.statement.indices), assumptions=())
     with suppress(Unsupported):
         gap = total(over_one_denominator(difference, budget)[0])
         for _, same_rank in groupby(probabilities(gap), key=lambda entry: len(entry.indices)):
@@ -77,15 +78,24 @@ def forced_by(equation: Equation, problem: Problem, pinned: int | None, budget: 
 
 def probabilities(node: Node) -> list[Variable]:
     """One entry of each array, with a conditional probability before the one that it is given."""
-    found = {part.name: part for part, _ in walk(node) if isinstance(part, Variable) and part.domain.rows}
+    found = {entry.name: entry for entry in find(Variable, node) if entry.domain.rows}
     return sorted(found.values(), key=lambda entry: -len(entry.indices))
 
 
 def shape(entry: Variable, problem: Problem) -> Piece:
     """The constraints that each place in an array meets, at each size and for each value of the free indices."""
-    widths = (entry.domain.rows or whole(0), *problem.names.owners[entry.name].widths(entry.name))
-    places = (between(index(coordinate(axis)), whole(0), width - 1) for axis, width in enumerate(widths))
-    return K - 2, *map(index, problem.claim.indices), *(end for both in places for end in both)
+    axes = (
+        Range(coordinate(axis), whole(0), width - 1) for axis, width in enumerate(_widths(entry, problem))
+    )
+    return K - 2, *map(index, problem.claim.indices), *inside(axes)
+
+
+def missing(gaps: Iterable[Gap]) -> list[Piece]:
+    return [tuple(gap.constraints) for gap in gaps]
+
+
+def _widths(entry: Variable, problem: Problem) -> list[Affine]:
+    return [entry.rows, *problem.names.owners[entry.name].widths(entry.name)]
 
 
 @dataclass(frozen=True)
@@ -103,7 +113,7 @@ class _Linear:
         confined = range(first[0], last[0] + 1)
         (point,) = round_points(first[0], [0])
         at = dict(zip((SIZE, *self.problem.claim.indices), first, strict=True))
-        sign = terms.sign_of(ends(Evaluator(point, self.budget).value(self.gap, at))[0])
+        sign = sign_of(ends(Evaluator(point, self.budget).value(self.gap, at))[0])
         is_general = pinned or confined[-1] == sizes[-1]
         pieces = description(*self._cells(zeros, sizes if is_general else confined))
         if is_general and self._proves(pieces, sign, [pinned] if pinned else None):
@@ -125,59 +135,52 @@ class _Linear:
 
     def _cells(self, zeros: _Zeros, sizes: range) -> tuple[list[Cell], list[Cell]]:
         """Those that are 0, and the others."""
-        name, rows = self.entry.name, self.entry.domain.rows or whole(0)
-        widths = rows, *self.problem.names.owners[name].widths(name)
-        inside: list[Cell] = []
-        outside: list[Cell] = []
+        widths = _widths(self.entry, self.problem)
+        forced: list[Cell] = []
+        others: list[Cell] = []
         for at in (at for size in sizes for at in self.problem.cases(size, self.budget)):
             places = zeros.get(tuple(at.values()), set())
             for place in product(*(range(width.at(at)) for width in widths)):
                 self.budget.spend()
                 cell = at | {coordinate(axis): value for axis, value in enumerate(place)}
-                (inside if place in places else outside).append(cell)
-        return inside, outside
+                (forced if place in places else others).append(cell)
+        return forced, others
 
     def _proves(self, zeros: tuple[Piece, ...], sign: int, sizes: Sequence[int] | None) -> bool:
         """Whether the equation holds just where these entries are 0: at `sizes`, or else at every size."""
         within = shape(self.entry, self.problem)
-        missing = [tuple(gap.constraints) for gap in self.problem.gaps]
-        face = face_of(self.entry, zeros, within, missing)
+        face = face_of(self.entry, zeros, within, missing(self.problem.gaps))
         if face is None or face.empties_a_column:
             return False
         axes = [coordinate(axis) for axis in range(len(self.entry.indices))]
-        outside = (Gap(frozenset({constraint.negation()})) for constraint in within)
-        existing = replace(self.problem, excluded=self.problem.gaps)
-        each = replace(existing, excluded=(*existing.excluded, *outside))
         claims = [
-            *map(existing.claiming, self._only_as_equality()),
-            each.claiming(self._at_vertices(face, sign), axes),
+            *map(self.problem.claiming, self._only_as_equality()),
+            self.problem.claiming(self._at_vertices(face, sign), axes, within),
         ]
         small = sizes[0] if sizes else 2
-        trials = (
-            search(claim, small, round_points(small, range(_TRIAL_POINTS)), self.budget) for claim in claims
-        )
-        if small <= FEW_STAGES and any(trials):
+        if small <= FEW_STAGES and any(
+            fails_at(claim, small, _TRIAL_POINTS, self.budget) for claim in claims
+        ):
             return False  # far quicker than a proof that fails
         return all(at_each_k(claim, sizes, self.budget, _PROVING_WORK) for claim in claims)
 
     def _only_as_equality(self) -> Iterator[Node]:
         comparison = self.equation.comparison
         if comparison.signs != NULL:
-            never = replace(comparison, signs=terms.ANY_SIGN - (comparison.signs - NULL))
-            yield terms.AnyOf((terms.Negation((terms.AllOf(self.equation.guards),)), never))
+            never = replace(comparison, signs=ANY_SIGN - (comparison.signs - NULL))
+            yield implies(self.equation.guards, never)
 
     def _at_vertices(self, face: Face, sign: int) -> Node:
         gap = face.at_vertex(self.gap)
         is_zero = terms.AnyOf(tuple(terms.AllOf(tuple(map(terms.Holds, piece))) for piece in face.zeros))
-        applies = terms.AllOf(self.equation.guards)
-        differs = terms.AllOf((is_zero, applies, Comparison(gap, terms.NOUGHT, frozenset({sign} - {0}))))
-        agrees = terms.AnyOf((terms.Negation((applies,)), Comparison(gap, terms.NOUGHT, NULL)))
+        differs = terms.AllOf((is_zero, *self.equation.guards, signed(gap, frozenset({sign} - {0}))))
+        agrees = implies(self.equation.guards, signed(gap, NULL))
         return terms.AnyOf((differs, terms.AllOf((terms.Negation((is_zero,)), agrees))))
 
 
 def reach_of(premise: Node) -> int:
     """The size up to which the numbers in a premise may change the entries that it sets to 0."""
-    nodes = [node for node, _ in walk(premise)]
+    nodes = find(Node, premise)
     numbers = {
         abs(n) for node in nodes for at in node.positions for n in (at.constant, *dict(at.terms).values())
     }
@@ -221,7 +224,7 @@ def _worst_rows(
         slopes = {place: value(place) - base for place in sorted(used)}
     except (Undefined, Unsupported):
         return set()
-    rows = range((entry.domain.rows or whole(0)).at(at))
+    rows = range(entry.rows.at(at))
     columns = [
         {(row, *rest): slopes.get((row, *rest), 0) for row in rows} for rest in {p[1:] for p in slopes}
     ]

@@ -3,23 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple
 
 from sympy import S
 
 from nbsym.proof.claims import terms
-from nbsym.proof.claims.affine import Affine, index, whole
+from nbsym.proof.claims.affine import Affine, Range, index, whole
 from nbsym.proof.claims.rewriting import fresh, key, substituted
-from nbsym.proof.claims.terms import Node, walk
-from nbsym.proof.limits import Budget, Unsupported
+from nbsym.proof.claims.terms import Node, find
+from nbsym.proof.limits import TOO_LARGE, Budget, Unsupported
 
 _MAX_TERMS, _MAX_POWER, _MAX_DIVISORS = 100, 12, 24
-
-
-class Range(NamedTuple):
-    name: str
-    low: Affine
-    high: Affine
 
 
 @dataclass(frozen=True)
@@ -87,7 +80,7 @@ def total(parts: Iterable[Term]) -> Node:
 
 
 def has_sum(node: Node) -> bool:
-    return any(isinstance(part, terms.Total) for part, _ in walk(node))
+    return bool(find(terms.Total, node))
 
 
 def expanded(node: Node, budget: Budget, bound: Mapping[str, Affine] | None = None) -> list[Term]:
@@ -134,7 +127,7 @@ def _multiplied(sums: Iterable[list[Term]]) -> list[Term]:
     products = [Term()]
     for parts in sums:
         if len(products) * len(parts) > _MAX_TERMS:
-            raise Unsupported("the algebra grew past the size limit")
+            raise Unsupported(TOO_LARGE)
         products = [product * part for product in products for part in parts]
     return products
 
@@ -151,7 +144,7 @@ def over_one_denominator(node: Node, budget: Budget) -> tuple[list[Term], list[t
     ]:
         budget.spend(len(above))
         if len(below) == _MAX_DIVISORS:  # a fraction of fractions can bring the same divisor back for ever
-            raise Unsupported("the algebra grew past the size limit")
+            raise Unsupported(TOO_LARGE)
         below.append(max(divisors, key=lambda pair: pair[1]))
         above = _collected(part for term in above for part in _times(term, *below[-1], budget))
     return above, below

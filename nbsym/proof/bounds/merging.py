@@ -7,14 +7,15 @@ probabilities, equal shares, or all the weight on one place.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, permutations, product
 
-from nbsym.proof.bounds.expansion import Range, Term
+from nbsym.proof.bounds.expansion import Term
 from nbsym.proof.claims import evident, terms
-from nbsym.proof.claims.affine import Affine, K, between, implied, index, whole
+from nbsym.proof.claims.affine import Affine, K, Range, between, implied, index, inside, whole
 from nbsym.proof.claims.rewriting import key, substituted
-from nbsym.proof.claims.terms import Variable, walk
+from nbsym.proof.claims.terms import Variable, find
 
 _MAX_INDICES, _MAX_FRAMES, _MAX_PLACINGS, _MAX_TRIED = 6, 3, 4, 400
 
@@ -70,25 +71,26 @@ class _Frame:
     @staticmethod
     def around(leader: Term, facts: frozenset[Affine]) -> "_Frame | None":
         ranges, known = {}, facts
-        for name, low, high in leader.ranges:
-            known |= set(between(index(name), low, high))
-            if all(implied(c, known) for c in between(index(name), whole(0), K - 1)):
-                low, high = whole(0), K - 1
-            elif (low.names | high.names) & set(leader.indices) or not implied(low, facts):
+        for own in leader.ranges:
+            known = known.union(own.constraints)
+            full = Range(own.name, whole(0), K - 1)
+            if all(implied(c, known) for c in full.constraints):
+                ranges[own.name] = full
+            elif (own.low.names | own.high.names).isdisjoint(leader.indices) and implied(own.low, facts):
+                ranges[own.name] = own
+            else:
                 return None
-            ranges[name] = Range(name, low, high)
-        inside = (c for name, low, high in ranges.values() for c in between(index(name), low, high))
-        return _Frame(leader, ranges, facts.union(inside))
+        return _Frame(leader, ranges, facts.union(inside(ranges.values())))
 
-    @property
+    @cached_property
     def variables(self) -> list[Variable]:
         return [f for f, n in self.leader.factors.values() if isinstance(f, Variable) and n > 0]
 
-    @property
+    @cached_property
     def entries(self) -> list[Variable]:
         """The leader's variables, and those inside its other factors."""
-        inner = walk(*(factor for factor, _ in self.leader.factors.values()))
-        return list({key(n): n for n, around in inner if isinstance(n, Variable) and not around}.values())
+        inner = find(Variable, *(factor for factor, _ in self.leader.factors.values()), outermost=True)
+        return list({key(entry): entry for entry in inner}.values())
 
     def placings(self, term: Term, only: Sequence[Range] | None) -> Iterator[tuple[int, Term]]:
         """The term as a sum over the frame, each time with the number of entries in which it is unlike the leader."""
@@ -98,17 +100,17 @@ class _Frame:
             if placed is None:
                 continue
             missing = [name for name in self.ranges if name not in names]
-            for spreads in islice(
-                product(*(list(self._spreads(name, placed, missing)) for name in missing)), _MAX_TRIED
-            ):
-                if _can_be_summed_in_turn(dict(zip(missing, spreads, strict=True))):
-                    yield self._spread_out(placed, dict(zip(missing, spreads, strict=True)))
+            options = [list(self._spreads(name, placed, missing)) for name in missing]
+            for choice in islice(product(*options), _MAX_TRIED):
+                spreads = dict(zip(missing, choice, strict=True))
+                if _can_be_summed_in_turn(spreads):
+                    yield self._spread_out(placed, spreads)
 
     def _guarded(self, term: Term) -> Term | None:
         """The product, times 0 outside its own ranges. None if those do not fit into the frame's."""
-        own = frozenset(c for name, low, high in term.ranges for c in between(index(name), low, high))
+        own = frozenset(inside(term.ranges))
         outer = frozenset(c for c in self.facts if c.names.isdisjoint(self.ranges))
-        framed = (c for name in term.indices for c in between(index(name), *self.ranges[name][1:]))
+        framed = inside(self.ranges[name] for name in term.indices)
         if not all(implied(c, outer | own) for c in framed):
             return None
         guards = [c for c in sorted(own) if not implied(c, self.facts)]

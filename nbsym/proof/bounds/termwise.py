@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from nbsym.proof.bounds.expansion import Range, Term, over_one_denominator, total
+from nbsym.proof.bounds.expansion import Term, over_one_denominator, total
 from nbsym.proof.bounds.merging import Merged, mergings
 from nbsym.proof.claims import evident, terms
-from nbsym.proof.claims.affine import Affine, K, between, implied, index
-from nbsym.proof.claims.problem import Gap, Problem, Statement
+from nbsym.proof.claims.affine import Affine, Range, implied, index, inside, size_facts
+from nbsym.proof.claims.problem import Problem
+from nbsym.proof.claims.relations import NONNEGATIVE, POSITIVE, Signs
 from nbsym.proof.claims.rewriting import key, substituted
-from nbsym.proof.claims.terms import NONNEGATIVE, POSITIVE, Comparison, Node, Signs, minus, walk
-from nbsym.proof.counterexamples.points import round_points
-from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.claims.terms import Comparison, Node, difference, find, minus, signed
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget
 
 _SAMPLE_SIZE, _MAX_PROOFS, _MAX_PLACES = 5, 6, 30
@@ -42,7 +42,7 @@ class Termwise:
     _proofs_tried: int = 0
 
     def shows(self, comparison: Comparison) -> bool:
-        gap = terms.Plus((comparison.left, minus(comparison.right)))
+        gap = difference(*comparison.parts)
         strict = 0 not in comparison.signs
         sides = [gap] * (1 in comparison.signs) + [minus(gap)] * (-1 in comparison.signs)
         if not sides:
@@ -51,9 +51,9 @@ class Termwise:
 
     @property
     def _facts(self) -> frozenset[Affine]:
-        size = [K - 2] if self.stages is None else [K - self.stages, -K + self.stages]
         sizes = self.problem.names.sizes
-        return frozenset([*size, *(index(name) - 2 * (name in sizes) for name in self.problem.claim.indices)])
+        least = (index(name) - 2 * (name in sizes) for name in self.problem.claim.indices)
+        return frozenset([*size_facts(self.stages), *least])
 
     def _exceeds_nought(self, value: Node, strict: bool, denominator: Node | None = None) -> bool:
         if evident.is_positive(value):
@@ -82,11 +82,10 @@ class Termwise:
         for merged in chain(plain, filter(None, map(Merged.symmetrised, plain))):
             self.budget.spend(200)
             bound, ranges = _reduced(merged)
-            gap = terms.Plus((bound.larger, minus(bound.smaller)))
+            gap = difference(bound.larger, bound.smaller)
             if len(ranges) + len(self.problem.claim.indices) > MAX_FREE_INDICES:
                 continue
-            within = (*(c for name, *ends in ranges for c in between(index(name), *ends)), *bound.where)
-            if not self._holds(gap, NONNEGATIVE, bound.indices, within):
+            if not self._holds(gap, NONNEGATIVE, bound.indices, (*inside(ranges), *bound.where)):
                 continue
             place = next(self._strict_places(gap, bound, merged), None) if strict else None
             if place is not None or not strict:
@@ -105,23 +104,18 @@ class Termwise:
         ends = ([low, high, *[low + 1][: implied(high - low - 1, facts)]] for _, low, high in ranges)
         for place in islice(product(*ends), _MAX_PLACES):
             values = dict(zip(bound.indices, place, strict=True))
-            inside = all(implied(c.substitute(values), facts) for c in bound.where)
-            if inside and self._holds(substituted(gap, values), POSITIVE):
+            counts = all(implied(c.substitute(values), facts) for c in bound.where)
+            if counts and self._holds(substituted(gap, values), POSITIVE):
                 yield place
 
     def _holds(
-        self, value: Node, signs: Signs, indices: tuple[str, ...] = (), within: tuple[Affine, ...] = ()
+        self, value: Node, signs: Signs, indices: tuple[str, ...] = (), where: tuple[Affine, ...] = ()
     ) -> bool:
         if evident.is_positive(value):
             return True
-        problem = self.problem
-        side = replace(
-            problem,
-            claim=Statement(Comparison(value, terms.NOUGHT, signs), (*problem.claim.indices, *indices)),
-            excluded=(*problem.gaps, *(Gap(frozenset({c.negation()})) for c in within)),
-        )
+        side = self.problem.claiming(signed(value, signs), indices, where)
         size = self.stages or _SAMPLE_SIZE
-        if self._proofs_tried >= _MAX_PROOFS or search(side, size, round_points(size, range(3)), self.budget):
+        if self._proofs_tried >= _MAX_PROOFS or fails_at(side, size, 3, self.budget):
             return False
         proved = self.proves(side)
         self._proofs_tried += not proved
@@ -130,14 +124,8 @@ class Termwise:
 
 def _outer_divisors(value: Node) -> Iterator[Node]:
     """Those that the claim takes not to be zero. One inside a sum may be, where that sum is empty."""
-    for node, around in walk(value):
-        if (
-            isinstance(node, terms.Power)
-            and not around
-            and not node.exponent.terms
-            and node.exponent.constant < 0
-        ):
-            yield node.base
+    powers = find(terms.Power, value, outermost=True)
+    return (power.base for power in powers if power.may_divide and not power.exponent.terms)
 
 
 def _reduced(merged: Merged) -> tuple[TermBound, list[Range]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd
+from typing import NamedTuple
 
 from nbsym.proof.limits import Unsupported
 
@@ -81,6 +82,27 @@ K = index(SIZE)
 
 def between(value: Affine, low: Affine, high: Affine) -> tuple[Affine, Affine]:
     return value - low, high - value
+
+
+class Range(NamedTuple):
+    """An index and its limits."""
+
+    name: str
+    low: Affine
+    high: Affine
+
+    @property
+    def constraints(self) -> tuple[Affine, Affine]:
+        return between(index(self.name), self.low, self.high)
+
+
+def inside(ranges: Iterable[Range]) -> tuple[Affine, ...]:
+    return tuple(constraint for each in ranges for constraint in each.constraints)
+
+
+def size_facts(size: int | None, least: int = 2) -> tuple[Affine, ...]:
+    """That k is `size`, or if that is not given, at least `least`."""
+    return (K - least,) if size is None else between(K, whole(size), whole(size))
 
 
 def eliminate(constraints: Iterable[Affine], name: str, *, exact: bool = False) -> set[Affine]:

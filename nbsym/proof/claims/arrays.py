@@ -15,7 +15,10 @@ from sympy import Expr, IndexedBase, Integer, S, Sum, Symbol
 from nbsym.algebra.model import Array
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.affine import Affine, K, index, whole
+from nbsym.proof.claims.relations import ANY_SIGN, NONNEGATIVE, POSITIVE
 from nbsym.proof.claims.terms import Domain, Node, Variable
+
+_SIGNS = {"real": ANY_SIGN, "positive": POSITIVE, "nonnegative": NONNEGATIVE}
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,9 @@ class Layout:
     def _factors(self, at: list[Affine]) -> Iterator[Node]:
         name, values = self.array.name, self.array.values
         if values != "probability":
-            yield Variable(name, tuple(at), Domain(terms.SIGNS_OF_VALUES[values]))
+            yield Variable(name, tuple(at), Domain(_SIGNS[values]))
         elif not self.array.sums_over:  # with its complement, it is a column of two
-            yield Variable(name, (whole(0), *at), Domain(terms.POSITIVE, whole(2)))
+            yield Variable(name, (whole(0), *at), Domain(POSITIVE, whole(2)))
         elif not self._chain:
             yield from self._share_of_total(at)
         for link, axes in enumerate(self._chain):
@@ -59,7 +62,7 @@ class Layout:
                 length = self.lengths[axis].constant
                 row, rows = row * length + at[axis], rows * length
             column = (at[axis] for axis in self._given(link))
-            yield Variable(self.variables[link], (row, *column), Domain(terms.POSITIVE, rows))
+            yield Variable(self.variables[link], (row, *column), Domain(POSITIVE, rows))
 
     def widths(self, variable: str) -> list[Affine]:
         """The lengths of a probability's axes after its first, which runs down a column."""
@@ -71,7 +74,7 @@ class Layout:
         return [axis for axis in range(len(self.ranges)) if axis not in later]
 
     def _share_of_total(self, at: list[Affine]) -> Iterator[Node]:
-        name, domain = self.array.name, Domain(terms.POSITIVE)
+        name, domain = self.array.name, Domain(POSITIVE)
         bound = {axis: f"s'{name}{axis}" for axis in self.array.sums_over}
         total: Node = Variable(
             name, tuple(index(bound[n]) if n in bound else p for n, p in enumerate(at)), domain

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from nbsym.proof.claims.affine import SIZE, Affine
+from nbsym.proof.claims.relations import POSITIVE
 from nbsym.proof.claims.terms import (
-    POSITIVE,
     Comparison,
     Constant,
     Count,
@@ -20,6 +20,7 @@ from nbsym.proof.claims.terms import (
     Times,
     Total,
     Variable,
+    find,
     is_partial,
     walk,
 )
@@ -38,7 +39,7 @@ def is_mass(node: Node) -> bool:
 
 def is_positive(node: Node) -> bool:
     """Whether it is a mass none of whose sums is empty at any k."""
-    return is_mass(node) and not any(may_be_empty(part) for part, _ in walk(node) if isinstance(part, Total))
+    return is_mass(node) and not any(map(may_be_empty, find(Total, node)))
 
 
 def may_be_empty(loop: Over) -> bool:

@@ -11,8 +11,8 @@ from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof.boundary.faces import Face
-from nbsym.proof.claims.affine import SIZE, Affine, between, eliminate, index
-from nbsym.proof.claims.terms import Element, Maximum, Node, walk
+from nbsym.proof.claims.affine import SIZE, Affine, eliminate, index
+from nbsym.proof.claims.terms import Element, Maximum, Node, find, walk
 from nbsym.proof.claims.translation import Names, Translator, check_size
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget, Unsupported
 
@@ -41,9 +41,8 @@ class Statement:
         for node, around in walk(self.node):
             for violation, place in _violations(node):
                 constraints = {violation}
-                for over in reversed(around):
-                    ranged = constraints | set(between(index(over.index), over.low, over.high))
-                    constraints = eliminate(ranged, over.index, exact=True)
+                for each in reversed(around):
+                    constraints = eliminate(constraints.union(each.constraints), each.name, exact=True)
                 if all(c.terms or c.constant >= 0 for c in constraints):
                     found[Gap(frozenset(constraints), place)] = None
         return tuple(found)
@@ -108,13 +107,19 @@ class Problem:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        return list(dict.fromkeys(node for node, _ in walk(*self.roots)))
+        return list(dict.fromkeys(find(Node, *self.roots)))
+
+    @property
+    def size_name(self) -> str:
+        """What the model calls k; empty if it has no size."""
+        return "".join(self.names.sizes[:1])
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:
         """Where the claim, or an assumption with no indices of its own, does not exist."""
         single = (assumption for assumption in self.assumptions if not assumption.indices)
-        return (*self.excluded, *(gap for statement in (self.claim, *single) for gap in statement.gaps))
+        own = (gap for statement in (self.claim, *single) for gap in statement.gaps)
+        return tuple(dict.fromkeys((*self.excluded, *own)))
 
     @cached_property
     def horizon(self) -> int:
@@ -142,9 +147,11 @@ class Problem:
         side = ("below", "above")[end]
         return f"an index of {entry.array} is {side} {ends[end]}, but its indices run from {ends[0]} to {ends[1]}"
 
-    def claiming(self, node: Node, indices: Iterable[str] = ()) -> "Problem":
-        """Another claim under the same assumptions."""
-        return replace(self, claim=Statement(node, (*self.claim.indices, *indices)))
+    def claiming(self, node: Node, indices: Iterable[str] = (), where: Iterable[Affine] = ()) -> "Problem":
+        """Another claim under the same assumptions, wherever this one exists and `where` holds of its indices."""
+        outside = (Gap(frozenset({constraint.negation()})) for constraint in where)
+        claim = Statement(node, (*self.claim.indices, *indices))
+        return replace(self, claim=claim, excluded=(*self.gaps, *outside))
 
 
 def pose(claim: Basic, assumptions: Sequence[Basic], model: Model) -> Problem:

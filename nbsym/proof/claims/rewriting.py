@@ -6,6 +6,7 @@ from itertools import count
 
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.affine import Affine, index
+from nbsym.proof.claims.relations import ANY_SIGN
 from nbsym.proof.claims.terms import Node
 
 _COPIES = count()
@@ -86,3 +87,19 @@ def key(node: Node, renamed: Mapping[str, Affine] | None = None, depth: int = 0)
     parts = [key(part, renamed, depth + 1) for part in node.parts]
     commutes = isinstance(node, terms.Plus | terms.Times | terms.Largest)
     return f"{type(node).__name__}{own}{positions}({','.join(sorted(parts) if commutes else parts)})"
+
+
+def without_negation(node: Node) -> Node:
+    """The same statement, with a "not" at its top moved inwards."""
+    if not isinstance(node, terms.Negation):
+        return node
+    (denied,) = node.parts
+    if isinstance(denied, terms.Negation):
+        return without_negation(denied.parts[0])
+    if isinstance(denied, terms.Comparison):
+        source = None if denied.source is None else denied.source.negated
+        return replace(denied, signs=ANY_SIGN - denied.signs, source=source)
+    if isinstance(denied, terms.AllOf | terms.AnyOf):
+        kind = terms.AnyOf if isinstance(denied, terms.AllOf) else terms.AllOf
+        return kind(tuple(terms.Negation((part,)) for part in denied.parts))
+    return node

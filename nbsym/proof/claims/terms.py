@@ -1,34 +1,15 @@
 """The prover's own tree for a claim. Nothing in it is ever simplified, so no index or denominator is lost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import TypeVar
 
 from sympy import Basic, Pow, S, log
 
-from nbsym.proof.claims.affine import Affine, between, index, tightened, whole
-
-Signs = frozenset[int]
-POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
-ANY_SIGN, NONZERO, NONNEGATIVE = POSITIVE | NEGATIVE | NULL, POSITIVE | NEGATIVE, POSITIVE | NULL
-RELATIONS = {
-    "==": NULL,
-    "!=": NONZERO,
-    ">": POSITIVE,
-    "<": NEGATIVE,
-    ">=": NONNEGATIVE,
-    "<=": NEGATIVE | NULL,
-}
-SIGNS_OF_VALUES = {"real": ANY_SIGN, "positive": POSITIVE, "nonnegative": NONNEGATIVE}
-
-
-def sign_of(value: Fraction | int) -> int:
-    return (value > 0) - (value < 0)
-
-
-def scaled_signs(signs: Signs, factor: int) -> Signs:
-    return frozenset(sign * factor for sign in signs)
+from nbsym.proof.claims.affine import Affine, Range, inside, tightened, whole
+from nbsym.proof.claims.relations import ANY_SIGN, NONNEGATIVE, Signs
 
 
 @dataclass(frozen=True)
@@ -92,6 +73,11 @@ class Variable(Node):
     name: str
     indices: tuple[Affine, ...] = ()
     domain: Domain = Domain()
+
+    @property
+    def rows(self) -> Affine:
+        """The length of a probability's column."""
+        return self.domain.rows or whole(0)
 
     @property
     def positions(self) -> tuple[Affine, ...]:
@@ -197,6 +183,10 @@ class Over(Node):
     def positions(self) -> tuple[Affine, ...]:
         return (self.low, self.high)
 
+    @property
+    def range(self) -> Range:
+        return Range(self.index, self.low, self.high)
+
     @cached_property
     def is_irregular(self) -> bool:
         """Whether the body is anything but a polynomial in the entries that depend on the index."""
@@ -235,7 +225,15 @@ class Comparison(Node):
     def parts(self) -> tuple[Node, ...]:
         return (self.left, self.right)
 
+    @property
+    def ordered(self) -> tuple[Node, Node] | None:
+        """The larger side and the smaller, if it is an inequality."""
+        if (1 in self.signs) == (-1 in self.signs):
+            return None
+        return (self.left, self.right) if 1 in self.signs else (self.right, self.left)
 
+
+_Kind = TypeVar("_Kind", bound=Node)
 NOUGHT, UNITY, FALSE = Constant(Fraction(0)), Constant(Fraction(1)), AnyOf(())
 
 
@@ -251,8 +249,25 @@ def minus(node: Node) -> Node:
     return Count(-node.value) if isinstance(node, Count) else Times((Constant(Fraction(-1)), node))
 
 
+def difference(left: Node, right: Node) -> Node:
+    return Plus((left, minus(right)))
+
+
 def complement(node: Node) -> Node:
-    return Plus((UNITY, minus(node)))
+    return difference(UNITY, node)
+
+
+def signed(value: Node, signs: Signs) -> Comparison:
+    return Comparison(value, NOUGHT, signs)
+
+
+def at_least(larger: Node, smaller: Node) -> Comparison:
+    return Comparison(larger, smaller, NONNEGATIVE)
+
+
+def implies(premises: Iterable[Node], conclusion: Node) -> Node:
+    """Unlike an `Implication`, its premises are not the user's, and are never taken on the boundary."""
+    return AnyOf((Negation((AllOf(tuple(premises)),)), conclusion))
 
 
 @dataclass(frozen=True, eq=False)
@@ -287,10 +302,9 @@ def magnitude(value: Node) -> Node:
     return Magnitude(both) if as_position(value) is None else largest(both)
 
 
-def within(node: Node, around: Sequence[Over]) -> Node:
-    """`node` holds wherever the indices of the sums around it are in their ranges."""
-    ranges = (Holds(c) for over in around for c in between(index(over.index), over.low, over.high))
-    return AnyOf((Negation((AllOf(tuple(ranges)),)), node)) if around else node
+def within(node: Node, ranges: Sequence[Range]) -> Node:
+    """`node` holds wherever these indices are in their ranges."""
+    return implies(map(Holds, inside(ranges)), node) if ranges else node
 
 
 def letter_of(name: str) -> str:
@@ -306,17 +320,22 @@ def comparisons(statement: Node) -> Iterator[Comparison]:
         yield from (found for part in statement.parts for found in comparisons(part))
 
 
-def walk(*roots: Node) -> Iterator[tuple[Node, tuple[Over, ...]]]:
-    """Each node with the sums and maxima around it, outermost first. Shared nodes come once for each place."""
-    pending: list[tuple[Node, tuple[Over, ...]]] = [(root, ()) for root in reversed(roots)]
+def walk(*roots: Node) -> Iterator[tuple[Node, tuple[Range, ...]]]:
+    """Each node with the ranges around it, outermost first. Shared nodes come once for each place."""
+    pending: list[tuple[Node, tuple[Range, ...]]] = [(root, ()) for root in reversed(roots)]
     seen = set()
     while pending:
         place = node, around = pending.pop()
         if place not in seen:
             seen.add(place)
             yield place
-            inside = (*around, node) if isinstance(node, Over) else around
-            pending.extend((part, inside) for part in reversed(node.parts))
+            inner = (*around, node.range) if isinstance(node, Over) else around
+            pending.extend((part, inner) for part in reversed(node.parts))
+
+
+def find(kind: type[_Kind], *roots: Node, outermost: bool = False) -> list[_Kind]:
+    """The nodes of one kind; if `outermost`, only those that are in no sum or maximum."""
+    return [node for node, around in walk(*roots) if isinstance(node, kind) and not (outermost and around)]
 
 
 def is_square_root(node: Node) -> bool:

@@ -18,6 +18,7 @@ from nbsym.notation.limits import MAX_DEPTH, MAX_EXPONENT, MAX_NODES
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.affine import Affine, K, index, whole
 from nbsym.proof.claims.arrays import Layout
+from nbsym.proof.claims.relations import RELATIONS
 from nbsym.proof.claims.terms import UNITY, Holds, Node, as_position, minus
 from nbsym.proof.limits import Unsupported
 
@@ -147,7 +148,7 @@ class Translator:
             return terms.AllOf(()) if expr else terms.FALSE
         if isinstance(expr, Relational):
             sides = (self.number(side, scope) for side in expr.args)
-            return terms.Comparison(next(sides), next(sides), terms.RELATIONS[expr.rel_op], expr)
+            return terms.Comparison(next(sides), next(sides), RELATIONS[expr.rel_op], expr)
         if not isinstance(expr, sympy.And | sympy.Or | sympy.Not | sympy.Implies | sympy.Equivalent):
             raise InputError(f"{expr} is not a claim. Compare two formulas with ==, !=, <, <=, > or >=.")
         parts = tuple(self.statement(part, scope) for part in expr.args)

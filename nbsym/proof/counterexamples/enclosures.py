@@ -1,13 +1,17 @@
-"""Interval arithmetic, for the roots, logarithms and exponentials that have no rational value."""
+"""Arithmetic on fractions, and on intervals where a root, a logarithm or an exponential is not rational."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
+from functools import reduce
+from math import lcm
+from operator import add, mul
 
 from sympy import Basic, integer_nthroot
 
-from nbsym.proof.limits import Undefined, Unsupported
+from nbsym.proof.limits import MAX_BITS, Undefined, Unsupported
+from nbsym.proof.normal_forms.polynomial import bit_size
 
 _DIGITS = 60
 _LARGEST_EXPONENT = 2000
@@ -26,6 +30,9 @@ class Enclosure:
 
     def __mul__(self, other: "Value") -> "Value":
         return _enclosing(*(own * end for own in ends(self) for end in ends(other)))
+
+    def __neg__(self) -> "Value":
+        return Enclosure(-self.high, -self.low)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -61,6 +68,45 @@ def sign(value: Value) -> int:
     if low != high and low <= 0 <= high:
         raise Undefined
     return (low > 0) - (high < 0)
+
+
+def total(values: list[Value]) -> Value:
+    """Fractions are reduced once and not at each step, which is most of the cost of their arithmetic."""
+    above, below = 0, 1
+    for value in values:
+        if isinstance(value, Enclosure):
+            return reduce(add, values)
+        top, bottom = value.as_integer_ratio()
+        if below % bottom:
+            common = lcm(below, bottom)
+            above, below = above * (common // below), common
+            _check_size(below.bit_length())
+        above += top * (below // bottom)
+    return Fraction(above, below)
+
+
+def product(values: list[Value]) -> Value:
+    above = below = 1
+    for value in values:
+        if isinstance(value, Enclosure):
+            _check_size(sum(bit_size(ends(each)[0]) for each in values))
+            return reduce(mul, values)
+        top, bottom = value.as_integer_ratio()
+        above, below = above * top, below * bottom
+        _check_size(above.bit_length() + below.bit_length())
+    return Fraction(above, below)
+
+
+def whole_power(base: Value, *, exponent: int) -> Value:
+    _check_size(bit_size(ends(base)[0]) * abs(exponent))
+    if exponent < 0 and not base:
+        raise Undefined
+    return base**exponent
+
+
+def _check_size(bits: int) -> None:
+    if bits > MAX_BITS:
+        raise Unsupported("its numbers grew past the size limit")
 
 
 def largest(values: list[Value]) -> Value:

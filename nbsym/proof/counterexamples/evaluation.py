@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
-from operator import add, mul
+from functools import lru_cache
 
 import sympy
 from sympy.core.function import AppliedUndef
@@ -12,10 +11,12 @@ from nbsym.proof.claims import terms
 from nbsym.proof.claims.terms import Domain, Node
 from nbsym.proof.counterexamples import enclosures
 from nbsym.proof.counterexamples.enclosures import Value
-from nbsym.proof.limits import MAX_BITS, Budget, Undefined, Unsupported
-from nbsym.proof.normal_forms.polynomial import Number, bit_size
+from nbsym.proof.limits import Budget, Unsupported
+from nbsym.proof.normal_forms.polynomial import Number
 
 Lookup = Callable[[str, tuple[Number, ...], Domain], Fraction]
+Known = dict[tuple[Node, tuple[int, ...]], Value]
+_fraction = lru_cache(maxsize=1024)(Fraction)
 _FUNCTIONS: Mapping[tuple[type, int], Callable[..., Value]] = {
     (sympy.log, 1): enclosures.log,
     (sympy.exp, 1): enclosures.exp,
@@ -29,62 +30,61 @@ def constant_value(node: Node, budget: Budget) -> Value:
     def refuse(*_: object) -> Fraction:
         raise Unsupported("it is not a constant")
 
-    if any(position.terms for part, _ in terms.walk(node) for position in part.positions):
+    if any(position.terms for part in terms.find(Node, node) for position in part.positions):
         refuse()
     return Evaluator(refuse, budget).value(node, {})
 
 
 class Evaluator:
-    def __init__(self, lookup: Lookup, budget: Budget) -> None:
+    """`known` holds the values of sums and maxima, which evaluators at one point may share."""
+
+    def __init__(self, lookup: Lookup, budget: Budget, known: Known | None = None) -> None:
         self.lookup, self.budget = lookup, budget
-        self._known: dict[tuple[Node, tuple[int, ...]], Value] = {}
+        self._known = {} if known is None else known
 
     def holds(self, node: Node, at: Mapping[str, int]) -> bool:
         """Every part is evaluated, so a zero denominator anywhere raises Undefined."""
-        if isinstance(node, terms.Comparison):
-            gap = self.value(node.left, at) + self.value(node.right, at) * Fraction(-1)
-            return enclosures.sign(gap) in node.signs
         if isinstance(node, terms.Holds):
             return node.value.at(at) >= 0
+        if isinstance(node, terms.Comparison):
+            return enclosures.sign(self.value(node.left, at) + -self.value(node.right, at)) in node.signs
         truths = [self.holds(part, at) for part in node.parts]
         if isinstance(node, terms.Alike):
             return len(set(truths)) <= 1
-        return (
-            all(truths) if isinstance(node, terms.AllOf) else any(truths) != isinstance(node, terms.Negation)
-        )
+        if isinstance(node, terms.Negation):
+            return not truths[0]
+        return all(truths) if isinstance(node, terms.AllOf) else any(truths)
 
     def value(self, node: Node, at: Mapping[str, int]) -> Value:
-        if isinstance(node, terms.Variable):
-            return self.lookup(node.name, tuple(position.at(at) for position in node.indices), node.domain)
-        if isinstance(node, terms.Element) and len(node.arguments) == 1:
-            return self.value(node.arguments[0], at)
-        if isinstance(node, terms.Constant):
-            return node.value
-        if isinstance(node, terms.Count):
-            return Fraction(node.value.at(at))
-        if isinstance(node, terms.Holds | terms.Comparison):
-            return Fraction(self.holds(node, at))
-        if isinstance(node, terms.Over):
-            key = node, tuple(at[name] for name in node.free)
-            if key not in self._known:
-                self._known[key] = self._over(node, at)
-            return self._known[key]
-        parts = [self.value(part, at) for part in node.parts]
-        self.budget.spend(len(parts))
-        exponent = node.exponent.at(at) if isinstance(node, terms.Power) else 1
-        if sum(bit_size(enclosures.ends(part)[0]) for part in parts) * abs(exponent) > MAX_BITS:
-            raise Unsupported("its numbers grew past the size limit")
-        if isinstance(node, terms.Call):
-            return self._call(node.source, parts)
-        if isinstance(node, terms.Power):
-            if exponent < 0 and not parts[0]:
-                raise Undefined
-            return parts[0] ** exponent
-        if isinstance(node, terms.Largest):
-            return enclosures.largest(parts)
-        if isinstance(node, terms.Plus):
-            return reduce(add, parts) if parts else Fraction(0)
-        return reduce(mul, parts) if parts else Fraction(1)
+        match node:  # the commonest first
+            case terms.Variable():
+                return self.lookup(
+                    node.name, tuple([position.at(at) for position in node.indices]), node.domain
+                )
+            case terms.Element(arguments=[only]):
+                return self.value(only, at)
+            case terms.Times():
+                return enclosures.product(self._parts(node, at))
+            case terms.Constant():
+                return node.value
+            case terms.Plus():
+                return enclosures.total(self._parts(node, at))
+            case terms.Count():
+                return _fraction(node.value.at(at))
+            case terms.Holds() | terms.Comparison():
+                return _fraction(self.holds(node, at))
+            case terms.Over():
+                return self._over(node, at)
+            case terms.Power():
+                return enclosures.whole_power(*self._parts(node, at), exponent=node.exponent.at(at))
+            case terms.Call():
+                return self._call(node.source, self._parts(node, at))
+        return enclosures.largest(self._parts(node, at))
+
+    def _parts(self, node: Node, at: Mapping[str, int]) -> list[Value]:
+        values = [self.value(part, at) for part in node.parts]
+        self.budget.spend(len(values))
+        return values
 
     def _call(self, call: sympy.Basic, arguments: list[Value]) -> Value:
         self.budget.spend(30)
@@ -96,9 +96,12 @@ class Evaluator:
         return enclosures.constant(call)
 
     def _over(self, node: terms.Over, at: Mapping[str, int]) -> Value:
-        low, high = node.low.at(at), node.high.at(at)
-        self.budget.spend(max(high - low + 1, 0))
-        values = [self.value(node.body, {**at, node.index: position}) for position in range(low, high + 1)]
-        return (
-            reduce(add, values, Fraction(0)) if isinstance(node, terms.Total) else enclosures.largest(values)
-        )
+        key = node, tuple([at[name] for name in node.free])
+        if key not in self._known:
+            span = range(node.low.at(at), node.high.at(at) + 1)
+            self.budget.spend(max(span.stop - span.start, 0))
+            values = [self.value(node.body, {**at, node.index: position}) for position in span]
+            self._known[key] = (enclosures.total if isinstance(node, terms.Total) else enclosures.largest)(
+                values
+            )
+        return self._known[key]

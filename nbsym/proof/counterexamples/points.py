@@ -6,7 +6,10 @@ from itertools import pairwise
 from random import Random
 
 from nbsym.proof.claims.affine import SIZE
-from nbsym.proof.claims.terms import POSITIVE, Domain, sign_of
+from nbsym.proof.claims.relations import POSITIVE, sign_of
+from nbsym.proof.claims.terms import Domain
+from nbsym.proof.counterexamples.enclosures import total
+from nbsym.proof.counterexamples.evaluation import Known
 from nbsym.proof.normal_forms.polynomial import Number
 
 Place = tuple[str, tuple[Number, ...]]  # a variable, and its indices or a function's arguments
@@ -25,6 +28,7 @@ class Point:
         self.stages, self._column, self._number = stages, column, number
         self.columns: dict[Place, list[Fraction]] = {}
         self.numbers: dict[Place, Fraction] = {}
+        self.sums: Known = {}
         self._domains: dict[str, Domain] = {}
 
     def __call__(self, name: str, at: tuple[Number, ...], domain: Domain) -> Fraction:
@@ -33,13 +37,12 @@ class Point:
                 self.numbers[name, at], self._domains[name] = self._number((name, at), domain), domain
             return self.numbers[name, at]
         place = name, at[1:]
-        if place not in self.columns:
-            self.columns[place] = self._column(place, domain.rows.at({SIZE: self.stages}))
-        column = self.columns[place]
+        if (column := self.columns.get(place)) is None:
+            column = self.columns[place] = self._column(place, domain.rows.at({SIZE: self.stages}))
         return column[int(at[0]) % len(column)]  # a row past the ends is only ever multiplied by 0
 
     def is_in_model(self) -> bool:
-        return all(min(column) > 0 and sum(column) == 1 for column in self.columns.values()) and all(
+        return all(min(column) > 0 and total(list(column)) == 1 for column in self.columns.values()) and all(
             sign_of(value) in self._domains[name].signs for (name, _), value in self.numbers.items()
         )
 
@@ -49,9 +52,9 @@ def round_points(stages: int, seeds: Iterable[int]) -> Iterator[Point]:
         random = Random(seed)
 
         def column(place: Place, rows: int, random: Random = random) -> list[Fraction]:
-            total = next(total for total in (10, 20, 50, 100, 1000, 10 * rows) if total >= 2 * rows)
-            cuts = [0, *sorted(random.sample(range(1, total), rows - 1)), total]
-            return [Fraction(high - low, total) for low, high in pairwise(cuts)]
+            scale = next(scale for scale in (10, 20, 50, 100, 1000, 10 * rows) if scale >= 2 * rows)
+            cuts = [0, *sorted(random.sample(range(1, scale), rows - 1)), scale]
+            return [Fraction(high - low, scale) for low, high in pairwise(cuts)]
 
         def number(place: Place, domain: Domain, random: Random = random, seed: int = seed) -> Fraction:
             if domain.signs == POSITIVE:
@@ -82,8 +85,8 @@ def extreme_points(stages: int, count: int) -> Iterator[Point]:
                     else random.choice((0, rows - 1, random.randrange(rows), None))
                 )
                 weights = [heavy - rows + 1 if n == row and heavy > rows else 1 for n in range(rows)]
-            total = sum(weights)
-            return [Fraction(weight, total) for weight in weights]
+            scale = sum(weights)
+            return [Fraction(weight, scale) for weight in weights]
 
         def number(place: Place, domain: Domain, random: Random = random, heavy: int = heavy) -> Fraction:
             size = random.choice(

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
+from math import inf
 from typing import Any
 
 from nbsym.proof.claims.affine import index
@@ -13,7 +14,7 @@ from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.terms import Element, Node, Variable, comparisons
 from nbsym.proof.counterexamples.enclosures import Value, ends
 from nbsym.proof.counterexamples.evaluation import Evaluator
-from nbsym.proof.counterexamples.points import Point
+from nbsym.proof.counterexamples.points import Point, round_points
 from nbsym.proof.evidence import Sides
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 
@@ -28,21 +29,35 @@ class Counterexample:
 
 
 def search(problem: Problem, stages: int, points: Iterable[Point], budget: Budget) -> Counterexample | None:
+    for point, values in _failures(problem, stages, points, budget):
+        evaluator = Evaluator(point, budget.part(inf), point.sums)
+        with suppress(Unsupported):
+            witness = _witness(problem, values, point, evaluator)
+            if point.is_in_model():
+                return Counterexample(witness, list(_sides(problem.claim.node, values, evaluator)))
+    return None
+
+
+def fails_at(problem: Problem, stages: int, points: Iterable[Point] | int, budget: Budget) -> bool:
+    """A quick look, at these points or so many round ones. It saves trying to prove what is plainly false."""
+    points = round_points(stages, range(points)) if isinstance(points, int) else points
+    return any(_failures(problem, stages, points, budget))
+
+
+def _failures(
+    problem: Problem, stages: int, points: Iterable[Point], budget: Budget
+) -> Iterator[tuple[Point, dict[str, int]]]:
+    """Each point at which the claim fails, with the first values of the free indices at which it does."""
     budget = budget.part(_SEARCH_WORK + 10 * stages**2)
-    cases = None
     with suppress(Unsupported):
+        cases = list(islice(problem.cases(stages, budget), _MAX_CASES))
         for point in points:
-            evaluator = Evaluator(point, budget)
-            cases = cases or list(islice(problem.cases(stages, budget), _MAX_CASES))
+            evaluator = Evaluator(point, budget, point.sums)
             for values in cases:
                 budget.spend(stages)
                 if _fails(problem, values, point, evaluator):
-                    evaluator.budget = budget.part(float("inf"))
-                    witness = _witness(problem, values, point, evaluator)
-                    if point.is_in_model():
-                        return Counterexample(witness, list(_sides(problem.claim.node, values, evaluator)))
+                    yield point, values
                     break
-    return None
 
 
 def _sides(claim: Node, values: Mapping[str, int], evaluator: Evaluator) -> Iterator[Sides]:

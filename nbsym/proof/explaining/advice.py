@@ -16,7 +16,7 @@ from nbsym.notation.definitions import without_definitions
 from nbsym.notation.text import to_text
 from nbsym.proof.claims.problem import pose
 from nbsym.proof.counterexamples.points import round_points
-from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.explaining.differences import Difference, difference
 from nbsym.proof.explaining.repairs import edits
 from nbsym.proof.limits import ATTEMPT_WORK, TIME_LIMIT, Budget, Clock, OutOfTime, Undefined, Unsupported
@@ -96,7 +96,7 @@ class ProvingAdviser:
                 pose(without_definitions(refuted.claim, model), assumptions, model),
             )
             failing = (
-                point for point in round_points(size, range(40)) if search(original, size, [point], budget)
+                point for point in round_points(size, range(40)) if fails_at(original, size, [point], budget)
             )
             points[size][:0] = islice(failing, 2)
             for edited in islice(edits(refuted.claim, model), _MAX_EDITS):
@@ -105,7 +105,7 @@ class ProvingAdviser:
                 seen.add(edited)
                 with suppress(*_FAILURES):
                     problem = pose(without_definitions(edited, model), assumptions, model)
-                    survives = not any(search(problem, size, points[size], budget) for size in sizes)
+                    survives = not any(fails_at(problem, size, points[size], budget) for size in sizes)
                     if survives and problem.exists_at(refuted.k or 2, budget) and not _is_trivial(edited):
                         yield edited
 

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from sympy import Basic, Expr, Mul, S, Symbol
 
-from nbsym.algebra.model import Model, name_of
+from nbsym.algebra.model import Model
 from nbsym.errors import InputError
 from nbsym.notation.definitions import without_definitions
 from nbsym.proof.claims import terms
-from nbsym.proof.claims.affine import index
 from nbsym.proof.claims.problem import Problem, pose
+from nbsym.proof.claims.terms import find
 from nbsym.proof.claims.translation import Translator
 from nbsym.proof.explaining.writing import FormWriter
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import Entry
 from nbsym.proof.normal_forms.normal_form import Normaliser
-from nbsym.proof.normal_forms.polynomial import Polynomial, Ratio, product, variable
+from nbsym.proof.normal_forms.polynomial import Polynomial, variable
+from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.normal_forms.region import Region, Split
-from nbsym.proof.signs.factoring import factored
+from nbsym.proof.signs.factoring import in_factors
 
 _MAX_TERMS = 16  # of a difference that is worth showing
 
@@ -41,8 +42,7 @@ class Difference:
 def difference(comparison: Basic, model: Model, stages: int | None, budget: Budget) -> Difference | None:
     """Left less right, for large k or at `stages`, and for typical values of any free index. The caller checks it."""
     problem = pose(without_definitions(comparison, model), (), model)
-    values = {name: index(name) for name in problem.claim.indices}
-    region = Region(stages, values, frozenset(values.values()), written_out=stages is not None)
+    region = replace(Region.everywhere(problem.claim.indices, stages), written_out=stages is not None)
     while True:
         normaliser = Normaliser(region, budget)
         try:
@@ -51,18 +51,13 @@ def difference(comparison: Basic, model: Model, stages: int | None, budget: Budg
             )
             break
         except Split as split:
-            sides = (region.given(side) for side in (split.constraint, split.constraint.negation()))
-            region = max(sides, key=lambda side: (not side.is_empty(), len(side.open_indices)))
-    gap = _in_factors(gap)
+            if not (parts := region.parts(split)):
+                return None
+            region = max(parts, key=lambda part: len(part.open_indices))
+    gap = in_factors(gap)
     if not gap.scale or sum(len(factor) for factor in gap.factors) > _MAX_TERMS:
         return None
     return _Namer(problem, normaliser, model, gap).written()
-
-
-def _in_factors(value: Ratio) -> Ratio:
-    return product(
-        [Ratio(value.scale), *(factored(factor) ** power for factor, power in value.factors.items())]
-    )
 
 
 class _Namer:
@@ -80,7 +75,7 @@ class _Namer:
 
     def _named_values(self, problem: Problem, model: Model) -> Iterator[tuple[Symbol, Ratio]]:
         """The defined and built-in quantities that are made of the difference's own atoms."""
-        own = [name_of(left) for left, _ in model.definitions if left.is_Symbol]
+        own = [left.name for left, _ in model.definitions if left.is_Symbol]
         built_in = [name for name in model.built_in if not model.ranks[name]]
         if model.spellings and not problem.quantities:  # a paper's own claim stays in the paper's own names
             built_in = []
@@ -88,15 +83,15 @@ class _Namer:
         for name in map(Symbol, dict.fromkeys([*own, *built_in])):
             with suppress(Unsupported, Undefined, Split, InputError):
                 node = Translator(problem.names).number(without_definitions(name, model), problem.names.scope)
-                if all(n.name in variables for n, _ in terms.walk(node) if isinstance(n, terms.Variable)):
+                if all(each.name in variables for each in find(terms.Variable, node)):
                     value = self.normaliser.value(node, self.normaliser.scope)
                     if value.factors and value.variables <= self.gap.variables:
-                        yield name, _in_factors(value)
+                        yield name, in_factors(value)
 
     def written(self) -> Difference:
         value = self._formula(self.gap)
         factors = (
-            Factor(self._formula(Ratio(1, {factor: 1})), power, tuple(self._zeros(factor)))
+            Factor(self._formula(Ratio.of_factor(factor)), power, tuple(self._zeros(factor)))
             for factor, power in self.gap.factors.items()
         )
         return Difference(value, tuple(factors))
@@ -112,7 +107,7 @@ class _Namer:
                 for n, v in self.names.items()
                 if v.factors == {factor: 1}
             )
-            written = self.writer.ratio(Ratio(1, {factor: 1}))
+            written = self.writer.ratio(Ratio.of_factor(factor))
             parts.append((next(alike, written) if len(factor) > 1 else written) ** power)
         return Mul(*parts)
 
@@ -128,7 +123,7 @@ class _Namer:
             if set(factor.degrees) <= first.variables | second.variables:
                 above = {
                     f
-                    for f, e in _in_factors(self.normaliser.difference(first, second)).factors.items()
+                    for f, e in in_factors(self.normaliser.difference(first, second)).factors.items()
                     if e > 0
                 }
                 if factor in above and all(len(f) == 1 or f == factor for f in above):
@@ -136,5 +131,5 @@ class _Namer:
         yield from (self._root(factor, atom) for atom, entry in entries if entry.indices and len(factor) <= 3)
 
     def _root(self, factor: Polynomial, atom: int) -> tuple[Expr, Expr]:
-        constant, slope = (_in_factors(Ratio.of(part)) for part in factor.coefficients(atom))
+        constant, slope = (in_factors(Ratio.of(part)) for part in factor.coefficients(atom))
         return self.writer.ratio(Ratio.of(variable(atom))), self._formula(-constant * slope**-1)

@@ -8,14 +8,14 @@ from sympy import Add, Basic, IndexedBase, Rational, S, Symbol
 from nbsym.algebra.model import Model
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
+from nbsym.proof.attempt import Attempt, Case
 from nbsym.proof.claims.affine import Affine
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.terms import comparisons, sign_of
+from nbsym.proof.claims.terms import comparisons
 from nbsym.proof.evidence import ProofStep
 from nbsym.proof.explaining.reasons import reasons
 from nbsym.proof.explaining.writing import FormWriter, shown
-from nbsym.proof.normal_forms.polynomial import Ratio, product
-from nbsym.proof.signs.certificates import Attempt, Case
+from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.verdict import Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
@@ -36,7 +36,7 @@ def proof_steps(
 ) -> Iterator[ProofStep]:
     if meanings := _meanings(problem.quantities, problem.model):
         yield ProofStep("Write out the catalogue's names.", tuple(meanings.values()))
-    k = "".join(problem.names.sizes[:1])
+    k = problem.size_name
     if problem.faces:
         yield ProofStep(
             "The premise holds only where some probabilities are 0. Move their shares to another row of each "
@@ -74,7 +74,7 @@ def refutation_steps(verdict: Verdict) -> Iterator[ProofStep]:
             f"For {verdict.size} = {', '.join(below)}, the claim is proved by exact algebra at that size."
         )
     values = (
-        _equal(side, Rational(value.numerator, value.denominator))
+        _equal(side, Rational(value))
         for sides in verdict.sides
         for side, value, exact in zip(
             sides.comparison.args, (sides.left, sides.right), sides.exact, strict=True
@@ -188,13 +188,7 @@ class _CaseWriter(FormWriter):
         for source, sides in self._comparisons():
             if not all(map(_is_short, sides)):
                 return (), ()
-            gap = self.normaliser.difference(*sides)
-            gap = product(
-                [
-                    Ratio(sign_of(gap.scale)),
-                    *(Ratio.of(masses.unconstrained(f)) ** (2 - e % 2) for f, e in gap.factors.items()),
-                ]
-            )
+            gap = self.normaliser.difference(*sides).with_same_sign(masses.unconstrained)
             if not _is_short(gap, _MAX_TERMS // 2):
                 return (), ()
             new = nodes.compare([self.ratio(gap), S.Zero], [source.rel_op])

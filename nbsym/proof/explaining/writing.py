@@ -6,16 +6,19 @@ from itertools import chain, count
 import sympy
 from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
 
+from nbsym.algebra.indices import step
 from nbsym.algebra.symbols import MaxOver
 from nbsym.notation import nodes
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.affine import SIZE, Affine
 from nbsym.proof.claims.problem import Problem
+from nbsym.proof.claims.relations import RELATIONS
 from nbsym.proof.claims.terms import Node
-from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry
-from nbsym.proof.normal_forms.normal_form import RECIPROCAL, Normaliser
+from nbsym.proof.normal_forms.atoms import COUNT, RECIPROCAL, Block, Entry
+from nbsym.proof.normal_forms.normal_form import Normaliser
 from nbsym.proof.normal_forms.opaque import OWN, placeholder
-from nbsym.proof.normal_forms.polynomial import Polynomial, Ratio
+from nbsym.proof.normal_forms.polynomial import Polynomial
+from nbsym.proof.normal_forms.ratio import Ratio
 
 _LETTERS = "ijlmnst"
 
@@ -39,7 +42,7 @@ class TreeWriter:
         return Symbol(next(letter for letter in letters if letter not in taken)) - self.origin
 
     def position(self, position: Affine, bound: Mapping[str, Expr]) -> Expr:
-        known = {SIZE: Symbol("".join(self.problem.names.sizes[:1])), **bound}
+        known = {SIZE: Symbol(self.problem.size_name), **bound}
         parts = (n * known.get(v, Symbol(shown(v)) - self.problem.first(v)) for v, n in position.terms)
         return Add(position.constant, *parts)
 
@@ -62,11 +65,11 @@ class TreeWriter:
         at = [self.position(position, bound) for position in node.positions]
         match node:
             case terms.Constant():
-                return Rational(node.value.numerator, node.value.denominator)
+                return Rational(node.value)
             case terms.Count():
                 return at[0]
             case terms.Holds():
-                return sympy.Min(1, sympy.Max(0, at[0] + 1))
+                return step(at[0])
             case terms.Variable():
                 return self.entry(node.name, at)
             case terms.SameIndex():
@@ -96,7 +99,7 @@ class TreeWriter:
             case terms.Largest():
                 return nodes.call("Max", parts)
             case terms.Comparison():
-                relation = next(name for name, signs in terms.RELATIONS.items() if signs == node.signs)
+                relation = next(name for name, signs in RELATIONS.items() if signs == node.signs)
                 return indicator(nodes.compare(parts, [relation]))
         return Add(*parts) if isinstance(node, terms.Plus) else Mul(*parts)
 
@@ -127,11 +130,11 @@ class FormWriter:
         factors = (
             self.polynomial(factor, bound or {}, depth) ** power for factor, power in ratio.factors.items()
         )
-        return Mul(Rational(ratio.scale.numerator, ratio.scale.denominator), *factors)
+        return Mul(Rational(ratio.scale), *factors)
 
     def polynomial(self, polynomial: Polynomial, bound: Mapping[str, Expr], depth: int) -> Expr:
         return Add(*(
-            Mul(Rational(c.numerator, c.denominator), *(self.atom(v, bound, depth) ** e for v, e in monomial))
+            Mul(Rational(c), *(self.atom(v, bound, depth) ** e for v, e in monomial))
             for monomial, c in polynomial.terms.items()
         ))  # fmt: skip
 
@@ -142,13 +145,8 @@ class FormWriter:
         return self.entry(atom, bound, depth) if isinstance(atom, Entry) else self.block(atom, bound, depth)
 
     def block(self, block: Block, outer: Mapping[str, Expr], depth: int) -> Expr:
-        bound = {
-            **outer,
-            **{
-                name: letter - self.origin
-                for name, letter in zip(block.bound, self.letters[depth:], strict=False)
-            },
-        }
+        letters = (letter - self.origin for letter in self.letters[depth:])
+        bound = {**outer, **dict(zip(block.bound, letters, strict=False))}
         body = Mul(
             *(self.entry(entry, bound, depth + len(block.bound)) ** power for entry, power in block.factors)
         )
@@ -164,8 +162,7 @@ class FormWriter:
                     ends.append(end)
                 limit.append(tightest(*(self.position(at + self.origin, bound) for at in ends)))
             limits.append(tuple(limit))
-        for constraint in left:  # 1 where it holds, else 0
-            body *= sympy.Min(1, sympy.Max(0, self.position(constraint + 1, bound)))
+        body *= Mul(*(step(self.position(constraint, bound)) for constraint in left))
         return Sum(body, *limits) if limits else body
 
     def entry(self, entry: Entry, bound: Mapping[str, Expr], depth: int) -> Expr:

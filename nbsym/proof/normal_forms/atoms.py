@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from itertools import chain, count, groupby, permutations, product
 
 from nbsym.proof.claims.affine import Affine, K, index
-from nbsym.proof.claims.terms import POSITIVE, Domain
+from nbsym.proof.claims.relations import POSITIVE
+from nbsym.proof.claims.terms import Domain
 from nbsym.proof.limits import Budget
 from nbsym.proof.normal_forms.polynomial import Polynomial, variable
+from nbsym.proof.normal_forms.ratio import Ratio
 
 COUNT = "#"  # the array whose entry at an index is that index
+RECIPROCAL = "1/"  # the array whose entry at an index is 1 over that index
+LOCAL = "@"  # starts the name of an index whose sum is still being worked on
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -139,6 +143,27 @@ class Atoms:
 
     def polynomial(self, atom: Atom, power: int = 1) -> Polynomial:
         return variable(self.number(atom), power)
+
+    def is_positive_entry(self, number: int) -> bool:
+        atom = self[number]
+        return isinstance(atom, Entry) and atom.is_positive
+
+    def is_evidently_nonnegative(self, value: Ratio) -> bool:
+        coefficients = (c for factor in value.factors for c in factor.terms.values())
+        return (
+            value.scale >= 0
+            and all(map(self.is_positive_entry, value.variables))
+            and all(c > 0 for c in coefficients)
+        )
+
+
+def is_local(position: Affine) -> bool:
+    return any(name.startswith(LOCAL) for name, _ in position.terms)
+
+
+def counter(name: str) -> Entry:
+    """An index or k, as a number."""
+    return Entry(COUNT, (index(name),))
 
 
 def lone_row(block: Block, name: str) -> Entry | None:

@@ -2,31 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import combinations
 
 from nbsym.proof.claims import evident, terms
-from nbsym.proof.claims.affine import SIZE, Affine, between, index, solvable, whole
-from nbsym.proof.claims.terms import Node, Over, walk
+from nbsym.proof.claims.affine import Affine, between, index, solvable, whole
+from nbsym.proof.claims.terms import Node, Over, find
 from nbsym.proof.limits import Budget, Undefined, Unsupported
-from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry
-from nbsym.proof.normal_forms.opaque import LOCAL, Content, Opaque
-from nbsym.proof.normal_forms.polynomial import (
-    ONE,
-    Monomial,
-    Polynomial,
-    Ratio,
-    add,
-    add_ratios,
-    multiply,
-    product,
-    variable,
-)
+from nbsym.proof.normal_forms.atoms import LOCAL, Atoms, Block, Entry, is_local
+from nbsym.proof.normal_forms.opaque import Content, Opaque
+from nbsym.proof.normal_forms.polynomial import ONE, Polynomial, add
 from nbsym.proof.normal_forms.ranges import anchor, reindexed
+from nbsym.proof.normal_forms.ratio import Ratio, add_ratios, product
+from nbsym.proof.normal_forms.reciprocals import Reciprocals
 from nbsym.proof.normal_forms.region import Region
 from nbsym.proof.normal_forms.summation import FarRange, Summation
 
-RECIPROCAL = "1/"  # the array whose entry at an index is 1 over that index
 _MAX_WRITTEN_OUT = 5000  # terms of one sum
 
 
@@ -57,6 +46,7 @@ class Normaliser:
         self.atoms = Atoms()
         self.sums = Summation(self.atoms, region, budget)
         self.opaque = Opaque(self.atoms, budget)
+        self.reciprocals = Reciprocals(self.sums, self.opaque)
         self.scope = Scope(region.values)
         self.divisors: dict[Polynomial, None] = {}  # the claim is made only where these are not zero
         self._known: dict[tuple[Node, tuple[Affine, ...]], Ratio] = {}
@@ -124,8 +114,7 @@ class Normaliser:
 
     def _single_row(self, row: Affine, rows: int) -> Affine:
         """A row of a column of fixed length, as a plain number."""
-        if self.region.stages is not None:
-            row = row.substitute({SIZE: whole(self.region.stages)})
+        row = self.region.at_size(row)
         if not row.terms:
             return row
         if is_local(row):
@@ -133,8 +122,7 @@ class Normaliser:
         return next((whole(n) for n in range(-1, rows) if self.region.settle(-row + n)), whole(rows))
 
     def _power(self, base: Ratio, exponent: Affine) -> Ratio:
-        if self.region.stages is not None:
-            exponent = exponent.substitute({SIZE: whole(self.region.stages)})
+        exponent = self.region.at_size(exponent)
         if exponent.terms:
             return self.opaque.value(Content("power", (base,), (exponent,)))
         if exponent.constant < 0 and not self.opaque.local_names(base):
@@ -144,26 +132,19 @@ class Normaliser:
     def _largest(self, values: list[Ratio]) -> Ratio:
         if not values:
             raise Unsupported("a maximum is taken over an empty range")
+
+        def at_least(larger: Ratio, smaller: Ratio) -> bool:
+            return self.atoms.is_evidently_nonnegative(self.difference(larger, smaller))
+
         kept: list[Ratio] = []
         for value in values:
-            if not any(self._at_least(other, value) for other in kept):
-                kept = [*(other for other in kept if not self._at_least(value, other)), value]
+            if not any(at_least(other, value) for other in kept):
+                kept = [*(other for other in kept if not at_least(value, other)), value]
         return kept[0] if len(kept) == 1 else self.opaque.value(Content("largest", tuple(kept)))
-
-    def _at_least(self, larger: Ratio, smaller: Ratio) -> bool:
-        gap = self.difference(larger, smaller)
-        plain = all(self.is_positive_entry(atom) for atom in gap.variables)
-        return (
-            plain and gap.scale >= 0 and all(c > 0 for factor in gap.factors for c in factor.terms.values())
-        )
-
-    def is_positive_entry(self, number: int) -> bool:
-        atom = self.atoms[number]
-        return isinstance(atom, Entry) and atom.is_positive
 
     def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: Scope) -> Iterator[Ratio]:
         """The values whose sum or maximum `node` is."""
-        region, width = self.region, high - low
+        width = high - low
         if not width.terms and width.constant < _MAX_WRITTEN_OUT:
             self.budget.spend(max(width.constant, 0))
             for step in range(width.constant + 1):
@@ -171,39 +152,47 @@ class Normaliser:
             return
         if self._is_empty(node, width, scope):
             return
-        own = old = index(scope.next_name)
+        old = index(scope.next_name)
         if use := self._anchor(node, scope):
             old, low, high = reindexed(scope.next_name, use, low, high)
         if node.is_irregular and not (is_local(low) or is_local(high)):
             # What is opaque at a general index may not be so at an end, so the ends are worked out directly.
-            ends: list[Affine] = []
-            while region.settle(high - low) and not region.settle(low - region.low):
-                self.budget.spend(50)
-                ends, low = [*ends, low], low + 1
-            while not high.names and region.settle(high - low) and not region.settle(region.high - high):
-                if (high - region.high).terms:
-                    break
-                self.budget.spend(50)
-                ends, high = [*ends, high], high - 1
+            ends, low, high = self._ends_apart(low, high)
             for end in ends:
                 yield self.value(node.body, scope.at(node.index, old.substitute({scope.next_name: end})))
-            if not region.settle(high - low):
+            if not self.region.settle(high - low):
                 return
-        inner = scope.inside(node.index, low, high, None if old == own else old)
+        inner = scope.inside(node.index, low, high, old)
         try:
             bodies = [self.value(part, inner) for part in node.summands]
         except Undefined:
             raise Unsupported("a denominator inside a sum is zero") from None
-        may_vanish = not (evident.is_defined(node.body) or region.implies(high - low, scope.local))
         for body in bodies:
-            if isinstance(node, terms.Total):
-                yield self.total(
-                    self._never_cancelling(body, scope) if may_vanish else body, low, high, scope
-                )
-            elif scope.next_name in self.opaque.local_names(body):
-                yield self.opaque.value(Content("maximum", (body,), (low, high)), scope.next_name)
-            else:
-                yield body
+            yield self._over_range(node, body, low, high, scope)
+
+    def _ends_apart(self, low: Affine, high: Affine) -> tuple[list[Affine], Affine, Affine]:
+        """The indices that lie outside the middle, and the limits of the rest."""
+        region, ends = self.region, []
+        while region.settle(high - low) and not region.settle(low - region.low):
+            self.budget.spend(50)
+            ends.append(low)
+            low += 1
+        while not high.names and region.settle(high - low) and not region.settle(region.high - high):
+            if (high - region.high).terms:
+                break
+            self.budget.spend(50)
+            ends.append(high)
+            high -= 1
+        return ends, low, high
+
+    def _over_range(self, node: Over, body: Ratio, low: Affine, high: Affine, scope: Scope) -> Ratio:
+        name = scope.next_name
+        if isinstance(node, terms.Maximum):
+            varies = name in self.opaque.local_names(body)
+            return self.opaque.value(Content("maximum", (body,), (low, high)), name) if varies else body
+        if not (evident.is_defined(node.body) or self.region.implies(high - low, scope.local)):
+            body = self.reciprocals.never_cancelling(body, name)
+        return self.total(body, low, high, scope)
 
     def _is_empty(self, node: Over, width: Affine, scope: Scope) -> bool:
         """A body that may have no value is worked out only where the sum has a term."""
@@ -212,22 +201,15 @@ class Normaliser:
             return not all(map(self.region.settle, solvable(scope.local | {width}, around)))
         return bool(width.names) and not is_local(width) and not self.region.settle(width)
 
-    def _never_cancelling(self, body: Ratio, scope: Scope) -> Ratio:
-        """With an atom for each denominator that moves with an outer index only: it may be 0 where the sum is empty."""
-        for factor, power in body.denominator().factors.items():
-            names = self.opaque.local_names(below := Ratio(1, {factor: 1}))
-            if names and scope.next_name not in names:
-                body *= (below * Ratio.of(self._reciprocal(factor))) ** power
-        return body
-
     def _anchor(self, node: Over, scope: Scope) -> Affine | None:
         """The position to sum over instead of the index, where the rules for blocks would not find it."""
         renamed = scope.at(node.index, index(scope.next_name))
         uses = [
             (entry.name, axis, self.position(at, renamed))
-            for entry, _ in walk(node.body) if isinstance(entry, terms.Variable)
-            for axis, at in enumerate(entry.indices) if at.slope(node.index) and at.names <= set(renamed.values)
-        ]  # fmt: skip
+            for entry in find(terms.Variable, node.body)
+            for axis, at in enumerate(entry.indices)
+            if at.slope(node.index) and at.names <= set(renamed.values)
+        ]
         plain = anchor(scope.next_name, (use for use in uses if use[2].names == {scope.next_name}))
         if plain is None:
             return anchor(scope.next_name, uses)
@@ -236,10 +218,12 @@ class Normaliser:
     def total(self, body: Ratio, low: Affine, high: Affine, scope: Scope) -> Ratio:
         """The sum of `body` over the scope's next index."""
         name = scope.next_name
-        varying = {f: e for f, e in body.factors.items() if name in self.opaque.local_names(Ratio(1, {f: 1}))}
+        varying = {
+            f: e for f, e in body.factors.items() if name in self.opaque.local_names(Ratio.of_factor(f))
+        }
         outside = Ratio(body.scale, {f: e for f, e in body.factors.items() if f not in varying})
         inside = Ratio(1, varying)
-        summand = self._quotient(inside.numerator(self.budget), dict(inside.denominator().factors))
+        summand = self.reciprocals.quotient(inside.numerator(self.budget), dict(inside.denominator().factors))
         try:
             summed = self.sums.total(summand, name, low, high, scope.local)
         except FarRange:
@@ -249,58 +233,4 @@ class Normaliser:
                 for m, c in summand.terms.items()
             )
             return outside * add_ratios(parts, self.budget)
-        return outside * self._with_reciprocals(summed)
-
-    def _quotient(self, top: Polynomial, below: dict[Polynomial, int]) -> Polynomial:
-        """`top` over factors that depend on the index of a sum, as a polynomial in their reciprocals."""
-        below = {factor: power for factor, power in below.items() if power}
-        if not below or not top:
-            return top
-        self.budget.spend(50)
-        for first, second in combinations(below, 2):
-            for sign in (1, -1):
-                if not (gap := second - first.scaled(sign)).degrees:  # partial fractions
-                    one, other = (self._quotient(top, below | {f: below[f] - 1}) for f in (second, first))
-                    return (one - other.scaled(sign)).scaled(1 / Fraction(gap.constant))
-        factor = next(iter(below))
-        whole_part, remainder = top.divided(factor, self.budget)
-        fewer = below | {factor: below[factor] - 1}
-        fraction = self._quotient(remainder, fewer).times(self._reciprocal(factor), self.budget)
-        return self._quotient(whole_part, fewer) + fraction
-
-    def _reciprocal(self, factor: Polynomial) -> Polynomial:
-        number, *others = factor.degrees
-        atom, slope = self.atoms[number], factor.terms.get(((number, 1),), 0)
-        if not others and factor.degrees[number] == 1 and abs(slope) == 1 and isinstance(atom, Entry):
-            if atom.is_positive and len(factor) == 1:
-                return variable(number, -1)
-            if atom.name == COUNT:
-                shifted = atom.indices[0] + int(factor.constant * slope)
-                return self.atoms.polynomial(Entry(RECIPROCAL, (shifted,))).scaled(slope)
-        return self.opaque.value(Content("inverse", (Ratio.of(factor),))).numerator(self.budget)
-
-    def _with_reciprocals(self, summed: Polynomial) -> Ratio:
-        """Turn the reciprocals that a sum has left at its ends into fractions, where they surely exist."""
-        values = {}
-        for number in summed.degrees:
-            atom = self.atoms[number]
-            if isinstance(atom, Entry) and atom.name == RECIPROCAL and not is_local(atom.indices[0]):
-                (at,) = atom.indices
-                if self.region.settle(at - 1) or self.region.settle(-at - 1):
-                    values[number] = Ratio.of(self.sums.count(at)) ** -1
-            elif isinstance(atom, Entry) and not any(map(is_local, atom.indices)):
-                divisor = self.opaque.divisor(atom)
-                if divisor and self._at_least(divisor, Ratio(0)):
-                    values[number] = divisor**-1
-        if not values:
-            return Ratio.of(summed)
-
-        def image(monomial: Monomial) -> Ratio:
-            rest = multiply((variable(v, e) for v, e in monomial if v not in values), self.budget)
-            return product([Ratio.of(rest), *(values[v] ** e for v, e in monomial if v in values)])
-
-        return add_ratios((Ratio(c) * image(m) for m, c in summed.terms.items()), self.budget)
-
-
-def is_local(position: Affine) -> bool:
-    return any(name.startswith(LOCAL) for name, _ in position.terms)
+        return outside * self.reciprocals.as_fractions(summed)

@@ -7,23 +7,14 @@ from itertools import islice, permutations
 from sympy import Pow, exp, factorint, log
 
 from nbsym.proof.claims.affine import Affine, index
-from nbsym.proof.claims.terms import NONNEGATIVE, NULL, POSITIVE, Signs, sign_of
+from nbsym.proof.claims.relations import NONNEGATIVE, NULL, POSITIVE, Signs, sign_of
 from nbsym.proof.limits import Budget
-from nbsym.proof.normal_forms.atoms import Atoms, Block, Entry
-from nbsym.proof.normal_forms.polynomial import (
-    ONE,
-    Monomial,
-    Polynomial,
-    Ratio,
-    add_ratios,
-    multiply,
-    product,
-    variable,
-)
-from nbsym.proof.signs.factoring import factored
+from nbsym.proof.normal_forms.atoms import LOCAL, Atom, Atoms, Block, Entry
+from nbsym.proof.normal_forms.polynomial import ONE, Monomial, Polynomial, multiply, variable
+from nbsym.proof.normal_forms.ratio import Ratio, add_ratios
+from nbsym.proof.signs.factoring import in_factors
 from nbsym.proof.signs.logic import TRUE, Formula, both, either, has_sign, negated
 
-LOCAL = "@"  # starts the name of an index whose sum is still being worked on
 OWN = "%"  # the index that an opaque sum or maximum binds
 _MAX_ORDERS, _MAX_ROOT, _MAX_FACTORED = 24, 6, 10**12
 
@@ -72,28 +63,23 @@ class Opaque:
         return outside * Ratio.of(self.atoms.polynomial(Entry(name, tuple(map(index, order)))))
 
     def substituted(self, ratio: Ratio, values: Mapping[str, Affine]) -> Ratio:
-        def image(monomial: Monomial) -> Polynomial:
-            parts = []
-            for number, power in monomial:
-                atom = self.atoms[number].substitute(values)
-                parts.append(
-                    self.atoms.polynomial(
-                        atom.canonical(self.budget) if isinstance(atom, Block) else atom, power
-                    )
-                )
-            return multiply(parts, self.budget)
+        def moved(number: int) -> Atom:
+            atom = self.atoms[number].substitute(values)
+            return atom.canonical(self.budget) if isinstance(atom, Block) else atom
 
-        return product(
-            [Ratio(ratio.scale), *(Ratio.of(f.mapped(image)) ** e for f, e in ratio.factors.items())]
-        )
+        def image(monomial: Monomial) -> Polynomial:
+            return multiply(
+                [self.atoms.polynomial(moved(number), power) for number, power in monomial], self.budget
+            )
+
+        return ratio.mapped(lambda factor: Ratio.of(factor.mapped(image)))
 
     def divisor(self, entry: Entry) -> Ratio | None:
         """The value that an entry is the reciprocal of, if that is made of positive entries alone."""
         content = self.contents.get(entry.name)
         if not content or content.kind != "inverse":
             return None
-        atoms = [self.atoms[number] for number in content.arguments[0].variables]
-        if not all(isinstance(atom, Entry) and atom.is_positive for atom in atoms):
+        if not all(map(self.atoms.is_positive_entry, content.arguments[0].variables)):
             return None
         value = self.substituted(
             content.arguments[0], {placeholder(n): at for n, at in enumerate(entry.indices)}
@@ -105,8 +91,8 @@ class Opaque:
         first = arguments[0] if arguments else Ratio(0)
         if function is not log or len(arguments) != 1 or not first.scale:
             return self.value(Content(function, tuple(arguments)))
-        whole = product([Ratio(first.scale), *(factored(f) ** e for f, e in first.factors.items())])
-        powers = [(Ratio(1, {factor: 1}), power) for factor, power in whole.factors.items()]
+        whole = in_factors(first)
+        powers = [(Ratio.of_factor(factor), power) for factor, power in whole.factors.items()]
         for part, side in ((abs(whole.scale.numerator), 1), (whole.scale.denominator, -1)):
             primes = factorint(part) if part < _MAX_FACTORED else {part: 1}
             powers += [(Ratio(int(prime)), side * int(power)) for prime, power in primes.items()]

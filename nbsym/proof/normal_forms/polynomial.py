@@ -1,13 +1,14 @@
-"""Sparse polynomials with exact coefficients in numbered variables, and their ratios."""
+"""Sparse polynomials with exact coefficients in numbered variables."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from math import gcd, lcm, prod
 
-from nbsym.proof.limits import MAX_BITS, MAX_PRODUCT, Budget, Undefined, Unsupported
+from nbsym.proof.limits import MAX_BITS, MAX_PRODUCT, TOO_LARGE, Budget, Unsupported
 
 Monomial = tuple[tuple[int, int], ...]  # (variable, exponent), sorted
 Number = int | Fraction
@@ -20,7 +21,14 @@ class Polynomial:
         merged: dict[Monomial, Number] = {}
         for monomial, coefficient in terms:
             merged[monomial] = merged.get(monomial, 0) + coefficient
-        self.terms = {m: c.numerator if c.denominator == 1 else c for m, c in merged.items() if c}
+        self.terms = _tidied(merged)
+
+    @staticmethod
+    def of_distinct(terms: Mapping[Monomial, Number]) -> "Polynomial":
+        """Quicker, where there are no like terms to collect."""
+        polynomial = Polynomial.__new__(Polynomial)
+        polynomial.terms = _tidied(terms)
+        return polynomial
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -48,7 +56,7 @@ class Polynomial:
         return self + -other
 
     def scaled(self, factor: Number) -> "Polynomial":
-        return self if factor == 1 else Polynomial((m, c * factor) for m, c in self.terms.items())
+        return self if factor == 1 else Polynomial.of_distinct({m: c * factor for m, c in self.terms.items()})
 
     def times(self, other: "Polynomial", budget: Budget) -> "Polynomial":
         if self is ONE or other is ONE:
@@ -56,15 +64,16 @@ class Polynomial:
         bits = self._bits + other._bits
         if bits > MAX_BITS:
             raise Unsupported("its numbers grew past the size limit")
-        if len(self) * len(other) * (1 + bits // 500) > min(budget.work, MAX_PRODUCT):
-            raise Unsupported("the algebra grew past the size limit")
-
-        def rows() -> Iterator[list[tuple[Monomial, Number]]]:
-            for m, c in self.terms.items():
-                budget.spend(len(other) * (1 + bits // 500))
-                yield [(merge(m, n), c * d) for n, d in other.terms.items()]
-
-        return Polynomial(chain.from_iterable(rows()))
+        row_work = len(other) * (1 + bits // 500)
+        if len(self) * row_work > min(budget.work, MAX_PRODUCT):
+            raise Unsupported(TOO_LARGE)
+        terms: dict[Monomial, Number] = {}
+        for m, c in self.terms.items():
+            budget.spend(row_work)
+            for n, d in other.terms.items():
+                monomial = merge(m, n)
+                terms[monomial] = terms.get(monomial, 0) + c * d
+        return Polynomial.of_distinct(terms)
 
     @cached_property
     def _bits(self) -> int:
@@ -77,9 +86,8 @@ class Polynomial:
     def degrees(self) -> dict[int, int]:
         """The highest power of each variable."""
         degrees: dict[int, int] = {}
-        for monomial in self.terms:
-            for variable, exponent in monomial:
-                degrees[variable] = max(degrees.get(variable, exponent), exponent)
+        for variable, exponent in self.occurrences:
+            degrees[variable] = max(degrees.get(variable, exponent), exponent)
         return degrees
 
     @property
@@ -88,11 +96,19 @@ class Polynomial:
 
     def coefficients(self, variable: int) -> "list[Polynomial]":
         """Those of each power of `variable`, from the zeroth up."""
-        rows: list[list[tuple[Monomial, Number]]] = [[] for _ in range(self.degrees.get(variable, 0) + 1)]
+        rows: list[dict[Monomial, Number]] = [{} for _ in range(self.degrees.get(variable, 0) + 1)]
         for monomial, coefficient in self.terms.items():
-            rest = tuple(power for power in monomial if power[0] != variable)
-            rows[dict(monomial).get(variable, 0)].append((rest, coefficient))
-        return [Polynomial(row) for row in rows]
+            place = bisect_left(monomial, (variable,))
+            if place < len(monomial) and monomial[place][0] == variable:
+                rows[monomial[place][1]][monomial[:place] + monomial[place + 1 :]] = coefficient
+            else:
+                rows[0][monomial] = coefficient
+        return [Polynomial.of_distinct(row) for row in rows]
+
+    @cached_property
+    def occurrences(self) -> "Counter[tuple[int, int]]":
+        """The number of terms that hold each power of each variable."""
+        return Counter(chain.from_iterable(self.terms))
 
     def substitute(
         self, variable: int, top: "Polynomial", bottom: "Polynomial", budget: Budget
@@ -122,7 +138,8 @@ class Polynomial:
         return add(image(monomial).scaled(c) for monomial, c in self.terms.items())
 
     def at(self, values: Mapping[int, Fraction]) -> Fraction:
-        return Fraction(sum(c * prod(values[v] ** e for v, e in m) for m, c in self.terms.items()))
+        powers = {power: values[power[0]] ** power[1] for power in self.occurrences}
+        return Fraction(sum(c * prod(powers[p] for p in m if powers[p] != 1) for m, c in self.terms.items()))
 
     def primitive(self) -> "tuple[Fraction, Monomial, Polynomial]":
         """A number, a monomial and a polynomial with no common factor and a positive first term."""
@@ -133,13 +150,18 @@ class Polynomial:
                 break
             common = {v: min(e, common[v]) for v, e in monomial if v in common}
         divisor = tuple((v, -e) for v, e in sorted(common.items()))
-        terms = {merge(m, divisor): c for m, c in self.terms.items()}
-        scale = Fraction(
-            gcd(*(c.numerator for c in terms.values())), lcm(*(c.denominator for c in terms.values()))
-        )
-        scale *= 1 if terms[min(terms)] > 0 else -1
-        rest = Polynomial(terms.items() if scale == 1 else ((m, c / scale) for m, c in terms.items()))
-        return scale, tuple(sorted(common.items())), rest
+        terms = {merge(m, divisor): c for m, c in self.terms.items()} if common else self.terms
+        above = gcd(*(c.numerator for c in terms.values())) * (1 if terms[min(terms)] > 0 else -1)
+        below = lcm(*(c.denominator for c in terms.values()))
+        if common or (above, below) != (1, 1):
+            rest = Polynomial.of_distinct({m: c * below // above for m, c in terms.items()})
+            return Fraction(above, below), tuple(sorted(common.items())), rest
+        return Fraction(1), (), self
+
+
+def _tidied(terms: Mapping[Monomial, Number]) -> dict[Monomial, Number]:
+    """Without zeros, and with whole numbers as int, whose arithmetic is far quicker."""
+    return {m: c if type(c) is int or c.denominator > 1 else c.numerator for m, c in terms.items() if c}
 
 
 def bit_size(number: Number) -> int:
@@ -149,16 +171,25 @@ def bit_size(number: Number) -> int:
 def merge(first: Monomial, second: Monomial) -> Monomial:
     if not first or not second:
         return first or second
-    exponents = dict(first)
-    for variable, exponent in second:
-        exponents[variable] = exponents.get(variable, 0) + exponent
-    return tuple(sorted(power for power in exponents.items() if power[1]))
+    if first[-1][0] < second[0][0]:
+        return first + second
+    merged = list(first)
+    for power in second:
+        place = bisect_left(merged, power[:1])
+        if place == len(merged) or merged[place][0] != power[0]:
+            merged.insert(place, power)
+        elif exponent := merged[place][1] + power[1]:
+            merged[place] = power[0], exponent
+        else:
+            del merged[place]
+    return tuple(merged)
 
 
 def number(value: Number) -> Polynomial:
     return Polynomial([((), value)])
 
 
+@lru_cache(maxsize=1 << 12)
 def variable(name: int, exponent: int = 1) -> Polynomial:
     return Polynomial([(((name, exponent),), 1)])
 
@@ -167,7 +198,7 @@ ZERO, ONE = number(0), number(1)
 
 
 def add(parts: Iterable[Polynomial]) -> Polynomial:
-    return Polynomial(term for part in parts for term in part.terms.items())
+    return Polynomial(chain.from_iterable(part.terms.items() for part in parts))
 
 
 def multiply(factors: Iterable[Polynomial], budget: Budget) -> Polynomial:
@@ -175,76 +206,3 @@ def multiply(factors: Iterable[Polynomial], budget: Budget) -> Polynomial:
     for factor in factors:
         total = total.times(factor, budget)
     return total
-
-
-@dataclass(frozen=True)
-class Ratio:
-    """A number times powers of polynomials. Factors stay apart, so equal ones cancel with no expansion."""
-
-    scale: Number
-    factors: Mapping[Polynomial, int] = field(default_factory=dict)
-
-    @staticmethod
-    def of(polynomial: Polynomial) -> "Ratio":
-        if not polynomial.degrees:
-            return Ratio(polynomial.constant)
-        if below := dict(sorted((p for m in polynomial.terms for p in m if p[1] < 0), reverse=True)):
-            clearing = tuple(sorted((name, -exponent) for name, exponent in below.items()))
-            cleared = Polynomial((merge(m, clearing), c) for m, c in polynomial.terms.items())
-            return Ratio.of(cleared) * Ratio(1, {variable(name): e for name, e in below.items()})
-        scale, common, rest = polynomial.primitive()
-        factors = {variable(name): exponent for name, exponent in common}
-        return Ratio(scale, factors | {rest: 1} if rest.degrees else factors)
-
-    def __mul__(self, other: "Ratio") -> "Ratio":
-        if not self.scale or not other.scale:
-            return Ratio(0)
-        if bit_size(self.scale) + bit_size(other.scale) > MAX_BITS:
-            raise Unsupported("its numbers grew past the size limit")
-        factors = dict(self.factors)
-        for factor, exponent in other.factors.items():
-            factors[factor] = factors.get(factor, 0) + exponent
-        return Ratio(self.scale * other.scale, {f: e for f, e in factors.items() if e})
-
-    def __neg__(self) -> "Ratio":
-        return Ratio(-self.scale, self.factors)
-
-    def __pow__(self, exponent: int) -> "Ratio":
-        if exponent < 0 and not self.scale:
-            raise Undefined
-        if max([bit_size(self.scale), *map(abs, self.factors.values())]) * abs(exponent) > MAX_BITS:
-            raise Unsupported("its powers grew past the size limit")
-        factors = {f: e * exponent for f, e in self.factors.items()} if exponent else {}
-        return Ratio(Fraction(self.scale) ** exponent, factors)
-
-    @property
-    def variables(self) -> set[int]:
-        return {name for factor in self.factors for name in factor.degrees}
-
-    def numerator(self, budget: Budget) -> Polynomial:
-        powers = (f.power(e, budget) for f, e in self.factors.items() if e > 0)
-        return multiply(powers, budget).scaled(self.scale)
-
-    def denominator(self) -> "Ratio":
-        return Ratio(1, {f: -e for f, e in self.factors.items() if e < 0})
-
-
-def product(ratios: Iterable[Ratio]) -> Ratio:
-    total = Ratio(1)
-    for ratio in ratios:
-        total *= ratio
-    return total
-
-
-def add_ratios(parts: Iterable[Ratio], budget: Budget) -> Ratio:
-    ratios = [part for part in parts if part.scale]
-    if len(ratios) < 2:
-        return ratios[0] if ratios else Ratio(0)
-    candidates = dict.fromkeys(ratios[0].factors) | {
-        f: None for ratio in ratios for f, e in ratio.factors.items() if e < 0
-    }
-    lowest = {f: min(ratio.factors.get(f, 0) for ratio in ratios) for f in candidates}
-    common = Ratio(1, {f: e for f, e in lowest.items() if e})
-    inverse = common**-1
-    budget.spend(len(ratios))
-    return common * Ratio.of(add((ratio * inverse).numerator(budget) for ratio in ratios))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from nbsym.proof.claims.affine import SIZE, Affine, K, between, contradictory, index, whole
+from nbsym.proof.claims.affine import SIZE, Affine, K, between, implied, index, size_facts, whole
 from nbsym.proof.limits import Unsupported
 
 
@@ -25,6 +25,12 @@ class Region:
     written_out: bool = False  # no sum is kept as a sum
     valid_from: int = 2  # the least k at which every step so far is valid
 
+    @staticmethod
+    def everywhere(indices: Iterable[str], stages: int | None, margins: tuple[int, int] = (1, 0)) -> "Region":
+        """All that is known of the free indices is that they are not negative."""
+        values = {name: index(name) for name in indices}
+        return Region(stages, values, frozenset(values.values()), margins)
+
     @property
     def low(self) -> Affine:
         return whole(self.margins[0])
@@ -44,16 +50,19 @@ class Region:
     def in_middle(self, names: Iterable[str]) -> frozenset[Affine]:
         return frozenset(c for name in names for c in between(index(name), self.low, self.high))
 
+    def at_size(self, position: Affine) -> Affine:
+        """With a number for k, if it is given."""
+        return position if self.stages is None else position.substitute({SIZE: whole(self.stages)})
+
     def natural(self, position: Affine) -> Affine:
         """At a given k, one spelling for each position: from the nearer end, or as a plain number."""
         if self.stages is None:
             return position
-        plain = position.substitute({SIZE: whole(self.stages)})
+        plain = self.at_size(position)
         return plain if self.written_out or 2 * plain.constant <= self.stages else plain + K - self.stages
 
     def implies(self, constraint: Affine, local: frozenset[Affine] = frozenset()) -> bool:
-        size = {K - self.valid_from} if self.stages is None else {K - self.stages, -K + self.stages}
-        return contradictory(self.facts | local | size | {constraint.negation()})
+        return implied(constraint, self.facts.union(local, size_facts(self.stages, self.valid_from)))
 
     def settle(self, constraint: Affine) -> bool:
         """Whether a constraint on k and the free indices holds. For symbolic k: from `valid_from` on."""
@@ -86,5 +95,7 @@ class Region:
                 return replace(part, values=values, facts=facts).given(whole(0))
         return part
 
-    def is_empty(self) -> bool:
-        return self.implies(whole(-1))
+    def parts(self, split: Split) -> list["Region"]:
+        """Where its constraint holds and where it fails, less either that is empty."""
+        sides = self.given(split.constraint), self.given(split.constraint.negation())
+        return [side for side in sides if not side.implies(whole(-1))]

@@ -10,7 +10,7 @@ from itertools import chain, combinations, product
 
 from nbsym.proof.claims.affine import SIZE, Affine, K, between, contradictory, index, whole
 from nbsym.proof.limits import Budget, Unsupported
-from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry, lone_row
+from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry, counter, lone_row
 from nbsym.proof.normal_forms.polynomial import ONE, Monomial, Number, Polynomial, add, multiply, number
 from nbsym.proof.normal_forms.ranges import anchor, power_sum, reindexed, tightest
 from nbsym.proof.normal_forms.region import Region
@@ -45,14 +45,12 @@ class Summation:
             outside = tuple(power for power in monomial if name not in self.atoms.names[power[0]])
             block = self.flattened(power for power in monomial if power not in outside)
             if not (block.bound or block.constraints) and all(e.name == COUNT for e, _ in block.factors):
-                ends = self._power_sums(Block(), sum(power for _, power in block.factors), low, high)
-                closed = add(self.reduce(piece, local).scaled(weight) for weight, piece in ends)
-                return closed.times(Polynomial([(outside, 1)]), self.budget)
-            (fresh,) = block.unused_names(1)
-            pieces = self._spread(block.substitute({name: index(fresh)}), fresh, low, high, local)
-            return add(self.reduce(piece, local) for _, piece in pieces).times(
-                Polynomial([(outside, 1)]), self.budget
-            )
+                pieces = self._power_sums(Block(), sum(power for _, power in block.factors), low, high)
+            else:
+                (fresh,) = block.unused_names(1)
+                pieces = self._spread(block.substitute({name: index(fresh)}), fresh, low, high, local)
+            total = add(self.reduce(piece, local).scaled(weight) for weight, piece in pieces)
+            return total.times(Polynomial([(outside, 1)]), self.budget)
 
         return body.mapped(summed)
 
@@ -64,12 +62,8 @@ class Summation:
         return block
 
     def count(self, position: Affine) -> Polynomial:
-        if self.region.stages is not None:
-            position = position.substitute({SIZE: whole(self.region.stages)})
-        parts = (
-            self.atoms.polynomial(Entry(COUNT, (index(name),))).scaled(slope)
-            for name, slope in position.terms
-        )
+        position = self.region.at_size(position)
+        parts = (self.atoms.polynomial(counter(name)).scaled(slope) for name, slope in position.terms)
         return add([number(position.constant), *parts])
 
     def reduce(self, block: Block, local: frozenset[Affine] = frozenset()) -> Polynomial:
@@ -194,9 +188,7 @@ class Summation:
                 (position,) = entry.indices
                 if position != index(position.terms[0][0]):
                     rest = block.changed(times=[(entry, -1)])
-                    parts = [
-                        (n, rest.changed(times=[(Entry(COUNT, (index(v),)), 1)])) for v, n in position.terms
-                    ]
+                    parts = [(n, rest.changed(times=[(counter(v), 1)])) for v, n in position.terms]
                     return [*parts, (position.constant, rest)] if position.constant else [*parts]
         return None
 
@@ -207,9 +199,8 @@ class Summation:
             in_use = any(name in entry.names for entry, _ in block.factors if entry.name != COUNT)
             if in_use or any(abs(c.slope(name)) != 1 for c in own):
                 continue
-            counter = Entry(COUNT, (index(name),))
-            power = dict(block.factors).get(counter, 0)
-            rest = block.changed(times=[(counter, -power)], without=own, freeing=name)
+            power = dict(block.factors).get(counter(name), 0)
+            rest = block.changed(times=[(counter(name), -power)], without=own, freeing=name)
             lows = [*(c.solved_for(name) for c in own if c.slope(name) > 0), self.region.low]
             highs = [*(c.solved_for(name) for c in own if c.slope(name) < 0), self.region.high]
             pieces: Rewriting = []

@@ -1,20 +1,20 @@
 """Proofs by exact algebra, case by case: with the sums kept as sums, or written out at one k."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
-from nbsym.proof.bounds.lemmas import function_facts, sum_facts, with_maximisers
-from nbsym.proof.bounds.termwise import TermBound
-from nbsym.proof.claims.affine import K, index, whole
+from nbsym.proof.attempt import Attempt, Case
+from nbsym.proof.claims.affine import SIZE, K, index, whole
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.terms import NONNEGATIVE, NONZERO, Comparison
+from nbsym.proof.claims.relations import NONNEGATIVE, NONZERO
 from nbsym.proof.counterexamples.points import Place
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
-from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry
+from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry, counter
 from nbsym.proof.normal_forms.normal_form import Normaliser
 from nbsym.proof.normal_forms.region import Region, Split
+from nbsym.proof.signs.facts import function_facts, sum_facts, with_maximisers
 from nbsym.proof.signs.logic import (
     FALSE,
     TRUE,
@@ -28,42 +28,24 @@ from nbsym.proof.signs.logic import (
 )
 from nbsym.proof.signs.masses import Masses
 from nbsym.proof.signs.sizes import SizedFormula
-from nbsym.proof.signs.solver import Solver, System
+from nbsym.proof.signs.solver import Assignment, Solver, System
 from nbsym.proof.signs.statements import Statements
 
+FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _SOLVER_WORK, _GLANCE_WORK = 100_000, 2000
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
 
 
-@dataclass
-class Case:
-    """How one region was proved."""
-
-    statements: Statements
-    method: str  # "vacuous", "identity", "coefficients" or "elimination"
-    masses: Masses | None = None
-    used_general_facts: bool = False
-
-
-@dataclass
-class Attempt:
-    proved: bool = False
-    valid_from: int = 2
-    cases: list[Case] = field(default_factory=list)
-    guess: Mapping[Place, Fraction] | None = None  # a point at which the claim may fail
-    depends_on_k: bool = False  # so the claim may first fail at a large k
-    unrefuted: SizedFormula | None = None  # what a failure comes to, in the last case that was tried
-    obstacle: str = ""
-    margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
-    is_by_bounds: bool = False  # then it has no cases, but these:
-    bounds: list[TermBound] = field(default_factory=list)
-    squares: list[Comparison] = field(default_factory=list)  # cases of Cauchy-Schwarz
-
-    @property
-    def vacuous(self) -> bool:
-        """Nothing was left to prove: the indices, denominators or assumptions rule out every case."""
-        return self.proved and not self.is_by_bounds and all(case.method == "vacuous" for case in self.cases)
+def by_algebra(problem: Problem, stages: int | None, budget: Budget, work: int) -> Attempt:
+    if stages is None:
+        return keeping_sums(problem, None, budget, work)
+    if stages > FEW_STAGES and (attempt := keeping_sums(problem, stages, budget)).proved:
+        return attempt
+    attempt = written_out(problem, stages, budget, work)
+    if stages <= FEW_STAGES and attempt.obstacle and (other := keeping_sums(problem, stages, budget)).proved:
+        return other
+    return attempt
 
 
 def written_out(problem: Problem, stages: int, budget: Budget, work: int) -> Attempt:
@@ -74,26 +56,24 @@ def _each_choice(problem: Problem, stages: int, budget: Budget) -> Iterator[Regi
     for values in problem.cases(stages, budget):
         yield Region(stages, {name: whole(values[name]) for name in problem.claim.indices}, written_out=True)
     for name in problem.claim.indices:
-        yield _everywhere(problem, stages).given(index(name) - problem.claim.tried_below(stages))
-
-
-def _everywhere(problem: Problem, stages: int | None, margins: tuple[int, int] = (1, 0)) -> Region:
-    values = {name: index(name) for name in problem.claim.indices}
-    return Region(stages, values, frozenset(values.values()), margins)
+        yield Region.everywhere(problem.claim.indices, stages).given(
+            index(name) - problem.claim.tried_below(stages)
+        )
 
 
 def keeping_sums(problem: Problem, stages: int | None, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:
-    first = attempt = _attempted(problem, iter([_everywhere(problem, stages)]), budget, work)
+    def tried(problem: Problem, margins: tuple[int, int] = (1, 0)) -> Attempt:
+        return _attempted(problem, [Region.everywhere(problem.claim.indices, stages, margins)], budget, work)
+
+    first = attempt = tried(problem)
     if not attempt.proved and first.margins != (1, 0) and sum(first.margins) <= _MAX_MARGIN:
-        attempt = _attempted(problem, iter([_everywhere(problem, stages, first.margins)]), budget, work)
+        attempt = tried(problem, first.margins)
     if not attempt.proved and (stronger := with_maximisers(problem)) is not problem:
-        attempt = _attempted(stronger, iter([_everywhere(stronger, stages)]), budget, work)
+        attempt = tried(stronger)
     return attempt if attempt.proved else first
 
 
-def _attempted(
-    problem: Problem, regions: Iterator[Region], budget: Budget, work: int = ATTEMPT_WORK
-) -> Attempt:
+def _attempted(problem: Problem, regions: Iterable[Region], budget: Budget, work: int) -> Attempt:
     attempt, budget = Attempt(), budget.part(work)
     try:
         for whole_region in regions:
@@ -104,8 +84,7 @@ def _attempted(
                 try:
                     case = _prove(problem, Statements(Normaliser(region, budget)), attempt)
                 except Split as split:
-                    parts = (region.given(side) for side in (split.constraint, split.constraint.negation()))
-                    waiting += [part for part in parts if not part.is_empty()]
+                    waiting += region.parts(split)
                     continue
                 finally:
                     attempt.valid_from = max(attempt.valid_from, region.valid_from)
@@ -145,16 +124,10 @@ def _prove(problem: Problem, statements: Statements, attempt: Attempt) -> Case |
     general = [a for a in problem.assumptions if a.indices]
     general += [] if region.written_out else sum_facts(problem)
     general += function_facts(problem, normaliser.budget)
-    failure = both(
-        [
-            failure,
-            *(
-                fact
-                for statement in general
-                for fact in statements.instances(statement, goal, claim == FALSE)
-            ),
-        ]
+    instances = (
+        fact for each in general for fact in statements.instances(each, goal, in_full=claim == FALSE)
     )
+    failure = both([failure, *instances])
     failure = both([failure, *statements.meanings(variables(failure) | variables(defined))])
     _note_leftovers(statements, goal, attempt)
     if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
@@ -179,12 +152,12 @@ def _note_leftovers(statements: Statements, goal: set[int], attempt: Attempt) ->
 def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_assumed: bool) -> Case | None:
     normaliser, region, atoms = statements.normaliser, statements.region, statements.atoms
     masses = Masses(normaliser, variables(failure))
-    size = atoms.number(Entry(COUNT, (K,)))
-    counters = {atoms.number(Entry(COUNT, (index(name),))) for name in region.open_indices}
+    size = atoms.number(counter(SIZE))
+    counters = {atoms.number(counter(name)) for name in region.open_indices}
     start = region.valid_from
     if is_assumed and _contradicts_itself(failure, masses, normaliser.budget):
         return Case(statements, "coefficients")
-    for extra in [[], masses.spare_facts][: 1 + bool(masses.spare_facts)]:
+    for extra in ([], masses.spare_facts) if masses.spare_facts else ([],):
         known = both([failure, *masses.facts, *extra])
         if counters & variables(known):
             known = both([known, *(has_sign(normaliser.sums.count(c), NONNEGATIVE) for c in region.facts)])
@@ -200,20 +173,21 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_ass
             if solution is None:
                 region.valid_from = start + head_start
                 return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
-    if counters & variables(
-        failure
-    ):  # the solver takes indices for real numbers, so tell it where two are apart
+    if counters & variables(failure):
+        # The solver takes indices for real numbers, so tell it where two are apart.
         for first, second in permutations(map(index, region.open_indices), 2):
             region.settle(first - second - 1)
     if region.written_out and solution is not None:
-        solution = masses.restored(solution)
-        entries = ((atoms[atom], solution[atom]) for atom in variables(failure))
-        attempt.guess = {
-            (entry.name, tuple(at.constant for at in entry.indices)): value
-            for entry, value in entries
-            if isinstance(entry, Entry)
-        }
+        attempt.guess = _guess(masses.restored(solution), variables(failure), atoms)
     return None
+
+
+def _guess(solution: Assignment, mentioned: set[int], atoms: Atoms) -> dict[Place, Fraction]:
+    return {
+        (entry.name, tuple(at.constant for at in entry.indices)): solution[atom]
+        for atom in mentioned
+        if isinstance(entry := atoms[atom], Entry)
+    }
 
 
 def _contradicts_itself(failure: Formula, masses: Masses, budget: Budget) -> bool:

@@ -9,7 +9,8 @@ from sympy import QQ, ZZ, Poly, Symbol
 from sympy.polys.rings import ring
 
 from nbsym.algebra.factoring import factor_list
-from nbsym.proof.normal_forms.polynomial import Monomial, Number, Polynomial, Ratio, bit_size, product
+from nbsym.proof.normal_forms.polynomial import Monomial, Number, Polynomial, bit_size
+from nbsym.proof.normal_forms.ratio import Ratio, product
 
 # SymPy cannot be interrupted, so it only gets polynomials on which it is quick.
 _MAX_VARIABLES, _MAX_TERMS, _MAX_DEGREE, _MAX_BITS = 12, 80, 16, 200
@@ -25,10 +26,15 @@ def is_small(polynomial: Polynomial) -> bool:
     )
 
 
+def in_factors(value: Ratio) -> Ratio:
+    return value.mapped(factored)
+
+
 def factored(primitive: Polynomial) -> Ratio:
-    linear = (name for name, degree in primitive.degrees.items() if degree == 1)
-    if not is_small(primitive) or any(min(map(len, primitive.coefficients(name))) <= 1 for name in linear):
-        return Ratio(1, {primitive: 1})
+    # A linear variable that one term alone holds, or lacks, leaves no room for a factor.
+    holding = (primitive.occurrences[name, 1] for name, degree in primitive.degrees.items() if degree == 1)
+    if not is_small(primitive) or any(min(count, len(primitive) - count) <= 1 for count in holding):
+        return Ratio.of_factor(primitive)
     # Equal polynomials may order their terms differently, and that steers the solver to its counterexample.
     return _factors(tuple(primitive.terms.items()))
 

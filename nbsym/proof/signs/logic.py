@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from nbsym.proof.claims.terms import ANY_SIGN, Signs, sign_of
-from nbsym.proof.normal_forms.polynomial import Polynomial, Ratio
+from nbsym.proof.claims.relations import ANY_SIGN, Signs, sign_of
+from nbsym.proof.normal_forms.polynomial import Polynomial
+from nbsym.proof.normal_forms.ratio import Ratio
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,4 @@ def with_factors(formula: Formula, image: Callable[[Polynomial], Polynomial]) ->
         return (both if isinstance(formula, Both) else either)(
             with_factors(part, image) for part in formula.parts
         )
-    ratio = Ratio(formula.ratio.scale)
-    for factor, power in formula.ratio.factors.items():
-        ratio *= Ratio.of(image(factor)) ** (2 - power % 2)
-    return has_sign(ratio, formula.signs)
+    return has_sign(formula.ratio.with_same_sign(image), formula.signs)

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nbsym.proof.claims.affine import Affine, K, between, index, solvable, whole
-from nbsym.proof.claims.terms import NONNEGATIVE, POSITIVE
-from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry, lone_row
+from nbsym.proof.claims.affine import SIZE, Affine, K, between, index, solvable, whole
+from nbsym.proof.claims.relations import NONNEGATIVE, POSITIVE
+from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry, counter, lone_row
 from nbsym.proof.normal_forms.normal_form import Normaliser
-from nbsym.proof.normal_forms.polynomial import ONE, Polynomial, add, variable
+from nbsym.proof.normal_forms.polynomial import ONE, Monomial, Number, Polynomial, add, variable
 from nbsym.proof.signs.logic import Formula, has_sign, variables
 from nbsym.proof.signs.solver import Assignment
 
@@ -50,7 +50,7 @@ class Masses:
         return sum(abs(power) for entry, power in self._block(number).factors if entry.name != COUNT)
 
     def _is_about(self, fact: Formula, seen: set[int]) -> bool:
-        return all(atom in seen or self._atoms[atom] == Entry(COUNT, (K,)) for atom in variables(fact))
+        return all(atom in seen or self._atoms[atom] == counter(SIZE) for atom in variables(fact))
 
     def _note_sign(self, number: int) -> bool:
         block = self._block(number)
@@ -59,9 +59,7 @@ class Masses:
             for e, power in block.factors
             if not (e.is_positive or (e.name == COUNT and block.bound))
         ]
-        if self._normaliser.is_positive_entry(number) or (
-            block.bound and not signed and self._has_terms(block)
-        ):
+        if self._atoms.is_positive_entry(number) or (block.bound and not signed and self._has_terms(block)):
             self.positive.add(number)
         elif all(-1 not in entry.domain.signs or power % 2 == 0 for entry, power in signed):
             self.facts.append(has_sign(variable(number), NONNEGATIVE))
@@ -133,7 +131,7 @@ class Masses:
         if rest.bound and room == K and not column.names and all(region.implies(c, local) for c in inside):
             ends = (self._atoms.polynomial(column.in_row(row)) for row in region.singles)
             total, room = total.times(ONE - add(ends), self._normaliser.budget), region.high - region.low + 1
-        if any(power < 0 for monomial in total.terms for _, power in monomial):
+        if any(power < 0 for _, power in total.occurrences):
             return set()
         spare = sum((first - last - 1 for first, last in shares.values()), room) - 1
         if not rest.constraints:  # one term with a row to spare is enough
@@ -174,16 +172,13 @@ class Masses:
             shares = set(family.shares)
             if shares.isdisjoint(polynomial.degrees):
                 continue
-            by_degree = defaultdict(list)
+            by_degree: dict[int, dict[Monomial, Number]] = defaultdict(dict)
             for monomial, coefficient in polynomial.terms.items():
-                by_degree[sum(power for atom, power in monomial if atom in shares)].append(
-                    (monomial, coefficient)
-                )
+                by_degree[sum([power for atom, power in monomial if atom in shares])][monomial] = coefficient
             scale, polynomial, wholes = ONE + add(map(variable, shares)), Polynomial(), ONE
             for degree in range(max(by_degree) + 1):
-                polynomial = polynomial.times(scale, budget) + Polynomial(by_degree[degree]).times(
-                    wholes, budget
-                )
+                part = Polynomial.of_distinct(by_degree[degree])
+                polynomial = polynomial.times(scale, budget) + part.times(wholes, budget)
                 wholes = wholes.times(family.whole, budget)
         return polynomial
 

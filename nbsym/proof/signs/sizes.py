@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import ceil, inf
 
-from nbsym.proof.claims.terms import Signs, sign_of
+from nbsym.proof.claims.relations import Signs, sign_of
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.normal_forms.polynomial import ONE, Polynomial, number, variable
 from nbsym.proof.signs.factoring import is_small, real_roots

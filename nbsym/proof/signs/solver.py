@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 
-from nbsym.proof.claims.terms import (
+from nbsym.proof.claims.relations import (
     ANY_SIGN,
     NEGATIVE,
     NONNEGATIVE,
@@ -20,7 +20,8 @@ from nbsym.proof.claims.terms import (
     sign_of,
 )
 from nbsym.proof.limits import Budget
-from nbsym.proof.normal_forms.polynomial import ONE, Number, Polynomial, Ratio, variable
+from nbsym.proof.normal_forms.polynomial import ONE, Number, Polynomial, variable
+from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.signs.factoring import factored, is_small, sample_points
 from nbsym.proof.signs.logic import Both, Either, Formula, Sign, both, either, has_sign
 
@@ -67,6 +68,13 @@ def evident_signs(polynomial: Polynomial, positive: frozenset[int]) -> Signs:
     return frozenset(signs) if strict else NULL | signs
 
 
+class _UnknownSign(Exception):
+    """A step depends on the sign of a factor, so it is taken again for each."""
+
+    def __init__(self, factor: Polynomial) -> None:
+        self.factor = factor
+
+
 class Solver:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
@@ -109,7 +117,7 @@ class Solver:
         unknown: dict[Polynomial, int] = {}
         for whole, power in ratio.factors.items():
             self.budget.spend(len(whole))
-            parts = Ratio(1, {whole: 1}) if len(system.signs(whole)) == 1 else factored(whole)
+            parts = Ratio.of_factor(whole) if len(system.signs(whole)) == 1 else factored(whole)
             sign *= sign_of(parts.scale) ** (power % 2)
             for factor, repeats in parts.factors.items():
                 if len(possible := system.signs(factor)) == 1:
@@ -118,10 +126,11 @@ class Solver:
                     unknown[factor] = unknown.get(factor, 0) + abs(power * repeats)
         return sign, unknown if sign else {}
 
-    def _sign(self, polynomial: Polynomial, system: System) -> int | Polynomial:
-        """Its sign, or a factor whose sign must be known first."""
+    def _sign(self, polynomial: Polynomial, system: System) -> int:
         sign, unknown = self._stripped(Ratio.of(polynomial), system)
-        return next(iter(unknown), sign)
+        if unknown:
+            raise _UnknownSign(next(iter(unknown)))
+        return sign
 
     def _cases(self, system: System, factor: Polynomial) -> Assignment | None:
         signs = [s for s in (1, -1, 0) if s in system.signs(factor)]
@@ -129,10 +138,17 @@ class Solver:
 
     def _eliminate(self, system: System) -> Assignment | None:
         self.budget.spend(100)
-        conditions = system.conditions
-        if not conditions:
+        if not system.conditions:
             return Assignment()
         self.eliminated = True
+        try:
+            return self._without_one_variable(system)
+        except _UnknownSign as needed:
+            factor = needed.factor
+        return self._cases(system, factor)
+
+    def _without_one_variable(self, system: System) -> Assignment | None:
+        conditions = system.conditions
         lone = {
             name for p, s in conditions.items() for name in p.degrees if (p, s) == (variable(name), POSITIVE)
         }
@@ -178,8 +194,6 @@ class Solver:
     def _solve_equation(self, system: System, equation: Polynomial, name: int) -> Assignment | None:
         constant, slope = equation.coefficients(name)
         sign = self._sign(slope, system)
-        if isinstance(sign, Polynomial):
-            return self._cases(system, sign)
         if not sign:
             return self._flattened(system, equation, name)
         return self._substituted(system, name, constant.scaled(-sign), slope.scaled(sign))
@@ -205,8 +219,6 @@ class Solver:
             side = 1 if 1 in signs else -1
             constant, slope = (part.scaled(side) for part in polynomial.coefficients(name))
             sign = self._sign(slope, system)
-            if isinstance(sign, Polynomial):
-                return self._cases(system, sign)
             if not sign:
                 return self._flattened(system, polynomial, name)
             bounds[sign].append((constant, slope, 0 in signs))
@@ -251,20 +263,14 @@ class Solver:
             return self._cases(system, polynomial)
         constant, slope = (part.scaled(min(signs)) for part in polynomial.coefficients(name))
         sign = self._sign(slope, system)
-        if isinstance(sign, Polynomial):
-            return self._cases(system, sign)
         if not sign:
             return self._flattened(system, polynomial, name)
         rest, new = system.without([polynomial]), variable(name)
         if name in system.positive and sign < 0:
             bottom = slope.times(-(new + ONE), self.budget)
             return self._substituted(rest, name, constant, bottom, has_sign(constant, POSITIVE))
-        if name in system.positive:
-            offset = self._sign(constant, system)
-            if isinstance(offset, Polynomial):
-                return self._cases(system, offset)
-            if offset >= 0:
-                return self._eliminate(rest)
+        if name in system.positive and self._sign(constant, system) >= 0:
+            return self._eliminate(rest)
         return self._substituted(rest, name, (new - constant).scaled(sign), slope.scaled(sign))
 
 
@@ -274,7 +280,7 @@ def _by_first_factor(leaf: Sign, sign: int, unknown: dict[Polynomial, int], poss
     for case in (s for s in (POSITIVE, NEGATIVE, NULL) if s <= possible):
         scale = sign * min(case) ** power
         rest = has_sign(Ratio(scale, dict(others) if scale else {}), leaf.signs)
-        cases.append(both([rest, Sign(Ratio(1, {factor: 1}), case)]))
+        cases.append(both([rest, Sign(Ratio.of_factor(factor), case)]))
     return Either(tuple(cases))
 
 

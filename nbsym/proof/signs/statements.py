@@ -7,12 +7,14 @@ from itertools import combinations, islice, pairwise, permutations, product, sta
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.affine import Affine, index, whole
 from nbsym.proof.claims.problem import Gap, Statement
-from nbsym.proof.claims.terms import NONZERO, NULL, Comparison, Holds, Node, as_position, walk
+from nbsym.proof.claims.relations import NONZERO, NULL, Signs
+from nbsym.proof.claims.terms import Comparison, Holds, Node, as_position, find
 from nbsym.proof.counterexamples.evaluation import constant_value
 from nbsym.proof.limits import Undefined, Unsupported
-from nbsym.proof.normal_forms.atoms import Block, Factors
-from nbsym.proof.normal_forms.normal_form import Normaliser, Scope, is_local
-from nbsym.proof.normal_forms.polynomial import Monomial, Polynomial, Ratio, multiply
+from nbsym.proof.normal_forms.atoms import Block, Factors, is_local
+from nbsym.proof.normal_forms.normal_form import Normaliser, Scope
+from nbsym.proof.normal_forms.polynomial import Monomial, Polynomial, multiply
+from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.normal_forms.summation import Summation
 from nbsym.proof.signs.logic import (
     FALSE,
@@ -73,7 +75,7 @@ class Statements:
             above = (1 in node.signs) != (0 in node.signs) and self._holds(first - second - 1, scope)
             below = (-1 in node.signs) != (0 in node.signs) and self._holds(second - first - 1, scope)
             return TRUE if (above or below) != (0 in node.signs) else FALSE
-        if not node.free and any(isinstance(part, terms.Call) for part, _ in walk(node)):
+        if not node.free and find(terms.Call, node):
             with suppress(Unsupported, Undefined):  # numbers alone are compared by interval arithmetic
                 return TRUE if constant_value(node, self.normaliser.budget) else FALSE
         sides = self.sides[node] = (
@@ -87,7 +89,7 @@ class Statements:
             self.used_order, gap = True, Ratio(0)
         return has_sign(gap, node.signs)
 
-    def _cancels(self, remainder: Polynomial, signs: terms.Signs) -> bool:
+    def _cancels(self, remainder: Polynomial, signs: Signs) -> bool:
         """Whether sums that looked independent cancel once their indices are put in order."""
         blocks = [atom for atom in map(self.atoms.__getitem__, remainder.degrees) if isinstance(atom, Block)]
         if len(remainder) == 1 or not any(block.constraints for block in blocks):
@@ -112,11 +114,8 @@ class Statements:
     def instances(self, statement: Statement, goal: set[int], in_full: bool) -> Iterator[Formula]:
         """What a statement about all its indices says about the atoms of `goal`, or `in_full`."""
         region = self.region
-        places: list[Affine | None] = [
-            *region.singles,
-            *map(index, region.open_indices),
-            None,
-        ]  # None: the middle
+        middle = None
+        places: list[Affine | None] = [*region.singles, *map(index, region.open_indices), middle]
         places += [index(self.normaliser.scope.next_name)] * (len(statement.indices) > 1)  # the diagonal
         if region.written_out:
             places = list(map(whole, range(statement.tried_below(region.stages or 0))))
@@ -153,7 +152,7 @@ class Statements:
         cleared = Ratio(fact.ratio.scale, {
             f: power if power > 0 else 2 - power % 2
             for f, power in fact.ratio.factors.items()
-            if not (len(f) == 1 and normaliser.is_positive_entry(min(f.degrees)))
+            if not (len(f) == 1 and self.atoms.is_positive_entry(min(f.degrees)))
         })  # fmt: skip
         for weight in weights:
             total = cleared * Ratio.of(multiply(starmap(self.atoms.polynomial, weight), normaliser.budget))
