@@ -2,24 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Indexed, Symbol
+from sympy import Expr, Symbol
 
 from nbsym.algebra import symbols
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import names_in, quantity_names, resolve
+from nbsym.algebra.forms import quantity_names
 from nbsym.algebra.matrices import RULE_IN
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import PROBABILITY, UNBOUNDED
 from nbsym.data.arrays import Floats
+from nbsym.data.boundaries import of_one_boundary, seen_from
 from nbsym.kernels.quantities import differential_kernel, value_kernel
 
 Quantities = Sequence[str | Expr]  # names, or formulas in the catalogue's names
-_TINY_STEP = 1e-100j  # the imaginary part of a function at x + step is its derivative, free of rounding
 
 
 @dataclass(frozen=True)
@@ -109,10 +109,15 @@ class Setting:
             split=split,
         )
 
+    @property
+    def stage_mixes(self) -> list[Floats]:
+        """Each stage's share of the disease-free, and of the diseased."""
+        return [side / side.sum() for side in np.split(self.rho, [self.split])]
+
     def rho_at(self, prevalences: Floats) -> Floats:
         """rho for each prevalence of disease, with the mix of stages on either side of the split kept."""
-        sides = zip((1 - prevalences, prevalences), np.split(self.rho, [self.split]), strict=True)
-        return np.hstack([np.outer(share, mix / mix.sum()) for share, mix in sides])
+        healthy, diseased = self.stage_mixes
+        return np.hstack([np.outer(1 - prevalences, healthy), np.outer(prevalences, diseased)])
 
     def bounds(self, quantity: str | Expr) -> tuple[float, float]:
         """They decide the scale of its interval."""
@@ -144,7 +149,7 @@ class Setting:
         given = {"tau": tau, "rho": self.rho, "r": self.r, "u": self.utility, "harm": self.harm} | changed
         found: list[Floats] = []
         for boundary, members in self._boundaries(names).items():
-            inputs = _seen_from(boundary, given | (direction or {}))
+            inputs = seen_from(boundary, given | (direction or {}))
             if "q" in kernel.inputs and "q" not in inputs:
                 # The random test that a test is compared with gives each result as often as the test does.
                 inputs["q"] = (inputs["tau"] * inputs["rho"][..., None, :]).sum(axis=-1)
@@ -164,44 +169,6 @@ class Setting:
             boundary = (positive, self.split) if of_one_boundary(self.formula(name)) else (1, 1)
             members.setdefault(boundary, []).append(at)
         return members
-
-
-@cache
-def of_one_boundary(formula: Expr) -> bool:
-    """Whether it sees only negative or positive results, in subjects with or without disease."""
-    if formula.has(Indexed):
-        return False
-    return not any(
-        CATALOGUE[name].square_only or resolve(Symbol(name)).has(symbols.u) for name in names_in(formula)
-    )
-
-
-def _seen_from(boundary: tuple[int, int], inputs: Mapping[str, Any]) -> dict[str, Any]:
-    """The inputs for which the catalogue, which is written for the first boundary, describes this one."""
-    seen = dict(inputs)
-    if boundary != (1, 1):
-        seen["tau"], seen["rho"] = _pooled(inputs["tau"], inputs["rho"], *boundary)
-        if "d_tau" in inputs:
-            moved = (inputs[name] + _TINY_STEP * inputs[f"d_{name}"] for name in ("tau", "rho"))
-            seen["d_tau"], seen["d_rho"] = (
-                part.imag / _TINY_STEP.imag for part in _pooled(*moved, *boundary)
-            )
-    return seen
-
-
-@np.errstate(invalid="ignore")
-def _pooled(tau: Any, rho: Any, /, *boundary: int) -> tuple[Any, Any]:
-    """What lies below the boundary becomes result 0 and stage 0. Empty results and stages keep the shape."""
-    (positive, split), (results, stages) = boundary, tau.shape[-2:]
-    merged = np.zeros_like(tau)
-    merged[..., 0, :] = tau[..., :positive, :].sum(axis=-2)
-    merged[..., 1 : results - positive + 1, :] = tau[..., positive:, :]
-    if split == 1:
-        return merged, rho
-    pooled_rho = rho @ (np.arange(stages) == np.maximum(np.arange(stages) - split + 1, 0)[:, None])
-    healthy = sum(merged[..., stage] * rho[..., None, stage] for stage in range(split)) / pooled_rho[..., :1]
-    moved_up = merged[..., np.minimum(np.arange(stages) + split - 1, stages - 1)]
-    return np.where(np.arange(stages) == 0, healthy[..., None], moved_up), pooled_rho
 
 
 def ratio_at(threshold: Any) -> Any:

@@ -101,23 +101,22 @@ class AreaAim:
     ratio: float
     half_width: float | None
 
-    def sizes(self) -> Sizes:
+    def _unrounded_cases(self) -> float:
         variances = AreaVariances(self.ratio, self.variance == "continuous")
         first, second = [*self.areas, self.null][:2]
         if len(self.areas) == 1:
             null_variance, variance = variances.of_area(second), variances.of_area(first)
         else:
             within, middle = self.correlations or (0.0, 0.0), (first + second) / 2
-            null_variance, variance = (
-                variances.of_difference(pair, within) for pair in ((middle, middle), (first, second))
-            )
-        if self.half_width is None:
-            spread = _quantile(1 - self.alpha / 2) * sqrt(null_variance) + _quantile(self.power) * sqrt(
-                variance
-            )
-            unrounded = (spread / (first - second)) ** 2
-        else:
-            unrounded = _for_precision(variance, self.half_width, self.alpha)
+            null_variance = variances.of_difference((middle, middle), within)
+            variance = variances.of_difference((first, second), within)
+        if self.half_width is not None:
+            return _for_precision(variance, self.half_width, self.alpha)
+        spread = _quantile(1 - self.alpha / 2) * sqrt(null_variance) + _quantile(self.power) * sqrt(variance)
+        return (spread / (first - second)) ** 2
+
+    def sizes(self) -> Sizes:
+        unrounded = self._unrounded_cases()
         samples = 2 if len(self.areas) == 2 and self.correlations is None else 1
         controls, cases = _rounded_up(unrounded * self.ratio), _rounded_up(unrounded)
         consecutive = None
@@ -135,8 +134,8 @@ class AreaAim:
 class AssumedTest:
     tau: Floats
     setting: Setting
-    positive: str | None = None  # who is, at a pilot's best cut
-    negative: str | None = None  # the result that is, in a pilot's table
+    cut: tuple[Marker, float] | None = None  # a pilot's best
+    negative: str | None = None  # the negative result of a pilot's table
 
 
 @dataclass(frozen=True)
@@ -151,7 +150,7 @@ class GainAim:
 
     def sizes(self) -> Sizes:
         rho = self.test.setting.rho
-        for_each_case = np.r_[self.ratio, rho[1:] / rho[1:].sum()]
+        for_each_case = np.r_[self.ratio, self.test.setting.stage_mixes[1]]
         cases = self._subjects(for_each_case, consecutive=False)
         if not cases > 1e-9:
             raise InputError(
@@ -167,14 +166,11 @@ class GainAim:
 
     def _subjects(self, shares: Floats, *, consecutive: bool) -> float:
         """They come from the stages in these shares. A consecutive sample also estimates the prevalence."""
-        tau, setting = (
-            self.test.tau,
-            replace(self.test.setting, subjects_behind_rho=1 if consecutive else None),
-        )
+        tau = self.test.tau
+        setting = replace(self.test.setting, subjects_behind_rho=1 if consecutive else None)
         sizes = np.where(shares > 0, shares, np.inf)  # a stage that never occurs adds nothing
-        error = ClassificationTable(tau, sizes, np.ones(len(tau), bool)).standard_errors(
-            setting, [self.quantity]
-        )[0]
+        table = ClassificationTable(tau, sizes, np.ones(len(tau), bool))
+        (error,) = table.standard_errors(setting, [self.quantity])
         return _for_precision(float(error) ** 2, self.half_width, self.alpha)
 
 

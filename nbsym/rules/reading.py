@@ -8,7 +8,8 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import names_in
 from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.symbols import n_results, tau
-from nbsym.data.setting import Setting, of_one_boundary
+from nbsym.data.boundaries import of_one_boundary
+from nbsym.data.setting import Setting
 from nbsym.errors import InputError, suggestion
 from nbsym.notation.code import inputs_of
 

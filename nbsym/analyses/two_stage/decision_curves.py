@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
@@ -14,16 +12,12 @@ from nbsym.analyses.two_stage.valuation import Valuation
 from nbsym.data.arrays import Floats
 from nbsym.data.checks import numbers
 from nbsym.data.setting import Setting
-from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError, require_choice
 from nbsym.inference.decision_curves import THRESHOLDS, Decisions
-from nbsym.inference.roc.likelihood import after_test
-from nbsym.inference.roc.markers import Marker, SubjectMarker
-from nbsym.inference.series import TableSeries
+from nbsym.inference.roc.markers import Marker
 from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.decision_curves import decision_summary
-from nbsym.rules.probabilities import least_risk, require_risks
 
 MOST_THRESHOLDS = 100_000
 
@@ -35,20 +29,7 @@ class DecisionCurve(Decisions, WithOrigin, Result):
 
     @classmethod
     def of_marker(cls, marker: Marker, setting: Setting, origin: Origin) -> "DecisionCurve":
-        thresholds = _checked_thresholds(origin.options["thresholds"])
-        if isinstance(marker, SubjectMarker):
-            if not holds_risks(marker):
-                require_risks(marker.cohort, marker.column)
-            risks = (
-                marker.sorted if marker.higher else Sorted(1 - marker.sorted.values, marker.cohort.codes, 2)
-            )
-            found = Decisions.of(risks, marker.cohort, setting, thresholds)
-        else:  # a stratum's risk is its post-test probability on the hull
-            cuts = marker.hull.take(
-                np.searchsorted(after_test(marker.hull, setting)[1], least_risk(thresholds))
-            )
-            possible = cuts.totals.any(axis=2) | np.isfinite(cuts.values)[:, None]
-            found = Decisions(thresholds, TableSeries(cuts.totals, possible), setting, marker.n is not None)
+        found = marker.decisions(setting, _checked_thresholds(origin.options["thresholds"]))
         return cls(**vars(found), marker=marker, origin=origin)
 
     def to_dict(self) -> dict[str, Any]:
@@ -63,10 +44,6 @@ class DecisionCurve(Decisions, WithOrigin, Result):
 
     def _summarise(self) -> Summary:
         return decision_summary(self.marker, self, rerun_details(self.origin, [self.marker]))
-
-
-def holds_risks(marker: SubjectMarker) -> bool:
-    return marker.levels is None and all(group[0] >= 0 and group[-1] <= 1 for group in marker.sorted.groups)
 
 
 def _checked_thresholds(thresholds: Any) -> Floats:

@@ -12,11 +12,13 @@ from nbsym.analyses.two_stage.strata import pooled, rates_and_sizes, read_tables
 from nbsym.data.checks import refuse_reading
 from nbsym.data.cohort import Cohort
 from nbsym.data.matrices.orientation import LabelledMatrix
-from nbsym.data.matrices.ranges import cut_sides, rising_order
+from nbsym.data.matrices.ranges import rising_order
 from nbsym.data.spelling import quoted_list
 from nbsym.data.stages import split_index
 from nbsym.errors import InputError, require_choice
-from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
+from nbsym.inference.roc.table_marker import TableMarker
 from nbsym.rules.rule import require_every_stage
 from nbsym.rules.search.options import AT_CUT, DIRECTIONS
 
@@ -48,7 +50,7 @@ def subject_marker(
     name: str, cohort: Cohort, column: str, direction: str | None, at_cut: str = "milder"
 ) -> SubjectMarker:
     cohort.require_two_clusters(1)
-    marker = SubjectMarker(name, cohort.stages, cohort, column, levels=cohort.levels(column))
+    marker = SubjectMarker(name, column, cohort.stages, cohort, levels=cohort.levels(column))
     require_every_stage(name, marker.n, cohort.stages)
     return _facing(marker, direction, at_cut)
 
@@ -65,16 +67,15 @@ def table_marker(
     rates, sizes = rates_and_sizes(name, table)
     cells = rates if sizes is None else table.values
     rows = [row for row in rising_order(table.results) if cells[row].any()]
-    labels = [table.results[row] for row in rows]
     marker = TableMarker(
+        name,
         name,
         table.stages,
         cells[rows],
         holds_counts=sizes is not None,
         empty=[label for label, row in zip(table.results, cells, strict=True) if not row.any()],
         notes=table.notes,
-        levels=labels,
-        sides=cut_sides(labels),
+        levels=[table.results[row] for row in rows],
     )
     return _facing(marker, direction, at_cut)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,15 +11,16 @@ from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
 from nbsym.analyses.two_stage.strata import rates_and_sizes
 from nbsym.data.cohort import Cohort
+from nbsym.data.matrices.orientation import LabelledMatrix
 from nbsym.data.options import one_or_many
+from nbsym.data.setting import Setting
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, SubjectMarker
-from nbsym.inference.roc.operating import fitted_point
+from nbsym.inference.roc.markers import Marker
 from nbsym.inference.roc.pairing import pairing_of
 from nbsym.inference.sample_size import AssumedTest, normal_score_correlation
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.rule import rates
+from nbsym.rules.rule import Fit
 
 _Item = TypeVar("_Item")
 
@@ -34,50 +36,64 @@ class Pilot:
 
     def in_two_groups(self) -> Sequence[Marker]:
         if not self._has_subjects:
-            tables = tables_in(self.source, self.reading, markers=self.markers)
-            return [table_marker(name, table, self.split, self.direction) for name, table in tables.items()]
-        cohort, columns = self._cohort()
-        cohort = in_two_groups(cohort, self.split)
-        return [subject_marker(column, cohort, column, self.direction) for column in columns]
+            return [
+                table_marker(name, table, self.split, self.direction) for name, table in self._tables.items()
+            ]
+        cohort = in_two_groups(self._cohort, self.split)
+        return [subject_marker(column, cohort, column, self.direction) for column in self._columns]
 
     def test(self, options: SettingOptions) -> AssumedTest:
-        """The best cuts of subjects or of strata. A table with more than two stages is taken as it stands."""
-        if self.split is None and self._has_subjects:
-            cohort, columns = self._cohort()
-            setting = options.for_cohort(cohort)
-            if cohort.k > 2:
-                fit = Cuts(_only(columns), direction=self.direction or "higher").fit(cohort, setting)
-                assert fit.cuts is not None
-                marker = subject_marker(columns[0], cohort.split_at(1), columns[0], fit.direction)
-                return AssumedTest(fit.tau, setting, positive=marker.rule(fit.cuts[0]))
-        elif self.split is None:
-            name, table = _only(list(tables_in(self.source, self.reading, markers=self.markers).items()))
+        """At the best cuts of subjects or of strata."""
+        if self.split is None and self._has_subjects and self._cohort.k > 2:
+            return self._staging_test(options)
+        if self.split is None and not self._has_subjects:
+            name, table = _only(list(self._tables.items()))
             if len(table.stages) > 2:
-                if self.direction not in (None, "higher"):
-                    raise InputError(
-                        "A table with more than two stages lists its negative result first; leave out direction."
-                    )
-                tau, sizes = rates_and_sizes(name, table)
-                setting = options.for_stages(table.stages, sizes, results=table.results)
-                return AssumedTest(tau, setting, negative=table.results[0])
-        one = _only(self.in_two_groups())
-        setting = options.for_stages(one.stages, one.stage_sizes)
-        best = fitted_point(one, "utility", setting, 1)
-        return AssumedTest(rates(np.array(best.counts)), setting, positive=best.rule)
+                return self._as_it_stands(name, table, options)
+        marker = _only(self.in_two_groups())
+        setting = options.for_stages(marker.stages, marker.stage_sizes)
+        return _at_cuts(marker, marker.fit("utility", setting), setting)
+
+    def _staging_test(self, options: SettingOptions) -> AssumedTest:
+        setting, column = options.for_cohort(self._cohort), _only(self._columns)
+        fit = Cuts(column, direction=self.direction or "higher").fit(self._cohort, setting)
+        return _at_cuts(subject_marker(column, self._cohort.split_at(1), column, fit.direction), fit, setting)
+
+    def _as_it_stands(self, name: str, table: LabelledMatrix, options: SettingOptions) -> AssumedTest:
+        if self.direction not in (None, "higher"):
+            raise InputError(
+                "A table with more than two stages lists its negative result first; leave out direction."
+            )
+        tau, sizes = rates_and_sizes(name, table)
+        setting = options.for_stages(table.stages, sizes, results=table.results)
+        return AssumedTest(tau, setting, negative=table.results[0])
 
     @property
     def _has_subjects(self) -> bool:
         return self.stage is not None or isinstance(self.source, Cohort)
 
-    def _cohort(self) -> tuple[Cohort, list[str]]:
-        columns = one_or_many(self.markers)
-        cohort = Cohort.of(self.source, self.stage, columns, **self.reading)
+    @cached_property
+    def _tables(self) -> dict[str, LabelledMatrix]:
+        return tables_in(self.source, self.reading, markers=self.markers)
+
+    @cached_property
+    def _cohort(self) -> Cohort:
+        cohort = Cohort.of(self.source, self.stage, one_or_many(self.markers), **self.reading)
         if cohort.design is not None:
             raise InputError(
                 "Sample sizes are for independent subjects of equal weight. Leave out the pilot's weights, clusters "
                 "and survey strata, and multiply the size by the design effect."
             )
-        return cohort, cohort.markers(columns)[0]
+        return cohort
+
+    @property
+    def _columns(self) -> list[str]:
+        return self._cohort.markers(one_or_many(self.markers))[0]
+
+
+def _at_cuts(marker: Marker, fit: Fit, setting: Setting) -> AssumedTest:
+    assert fit.cuts is not None
+    return AssumedTest(fit.tau, setting, cut=(marker, float(fit.cuts[0])))
 
 
 def _only(found: Sequence[_Item]) -> _Item:
@@ -98,11 +114,7 @@ def areas_of(markers: Sequence[Marker]) -> list[float]:
 
 def correlations_of(markers: Sequence[Marker]) -> list[float] | None:
     """Among controls and among cases, if there are two markers with subjects in common."""
-    if (
-        len(markers) < 2
-        or not isinstance(markers[0], SubjectMarker)
-        or not (pairing := pairing_of(markers[0], markers[1]))
-    ):
+    if len(markers) < 2 or not (pairing := pairing_of(markers[0], markers[1])):
         return None
     sign = 1 if markers[0].higher == markers[1].higher else -1
     members = [(pairing.cohort.codes == stage) & ~np.isnan(pairing.values[0]) for stage in (0, 1)]

@@ -1,7 +1,7 @@
 """`nbsym.roc`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,11 +16,13 @@ from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference, compare_areas
 from nbsym.inference.roc.curve import RocAnalysis
-from nbsym.inference.roc.markers import Marker, SubjectMarker
-from nbsym.inference.roc.operating import BestPoint, best_point
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.operating import BestPoint
 from nbsym.inference.roc.pairing import pairing_of
+from nbsym.inference.roc.points import RocPoints
 from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
+from nbsym.report.two_stage.cuts import strata_labels, who_is_positive
 from nbsym.report.two_stage.roc import roc_summary
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ class RocCurve(RocAnalysis, WithOrigin, Result):
         """With the options of the call that is its `origin`."""
         options, source = origin.options, prevalence_from or marker
         valuation, strata = Valuation.among(options), options["strata"]
-        subjects = len(marker.cohort) if isinstance(marker, SubjectMarker) else 0
+        subjects = 0 if marker.stage_sizes is None else int(marker.stage_sizes.sum())
         return cls(
             marker,
             valuation.setting(source),
@@ -61,8 +63,10 @@ class RocCurve(RocAnalysis, WithOrigin, Result):
         harm: float | None = None,
     ) -> BestPoint:
         """The cut with the greatest net benefit. An option that is left out keeps its value from `roc`."""
-        valuation = self.valuation.updated(Valuation(prevalence, r, threshold, benefits, harm))
-        return best_point(self.marker, valuation.setting(self.prevalence_from), valuation.unit, self.plan)
+        valuation = self.valuation.updated(
+            prevalence=prevalence, r=r, threshold=threshold, benefits=benefits, harm=harm
+        )
+        return replace(self, setting=valuation.setting(self.prevalence_from), unit=valuation.unit).best
 
     def candidates(self) -> "DataFrame":
         """Every 2 x 2 table, from everyone positive to no one, with its rates and its expressions of value."""
@@ -82,6 +86,12 @@ class RocCurve(RocAnalysis, WithOrigin, Result):
 
     def _summarise(self) -> Summary:
         return roc_summary([self], rerun=rerun_details(self.origin, [self.marker]))
+
+    def _who_is_positive(self, cut: float) -> str:
+        return who_is_positive(self.marker, cut)
+
+    def _strata_labels(self, cuts: RocPoints, *, given: bool) -> list[str]:
+        return strata_labels(self.marker, cuts, given=given)
 
 
 def setting_record(setting: Setting, unit: float) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from nbsym.analyses.inputs.options import Prevalence, Seed
 from nbsym.analyses.markers.studying import naming_group
 from nbsym.analyses.rerun import Origin, WithOrigin, options_among
 from nbsym.analyses.result import Result
-from nbsym.analyses.two_stage.decision_curves import DecisionCurve, holds_risks
+from nbsym.analyses.two_stage.decision_curves import DecisionCurve
 from nbsym.analyses.two_stage.markers import in_two_groups, subject_marker, table_marker, tables_in
 from nbsym.analyses.two_stage.roc_curves import RocCurve, rerun_details, setting_record
 from nbsym.analyses.two_stage.valuation import Valuation
@@ -18,7 +18,8 @@ from nbsym.data.options import one_or_many
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.roc.areas import AreaDifference
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
 from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.decision_curves import with_decision_curves
@@ -149,10 +150,9 @@ def _require_few(curves: int) -> None:
 
 def _with_risks(markers: Sequence[Marker], risks: bool | None, thresholds: Any) -> Sequence[Marker]:
     if risks is None:
-        subjects = [one for one in markers if isinstance(one, SubjectMarker)]
         # A concentration that happens to stay below 1 in one group is no risk there.
-        others = {one.column for one in subjects if not (one.higher and holds_risks(one))}
-        found = [one for one in markers if not isinstance(one, SubjectMarker) or one.column not in others]
+        others = {one.column for one in markers if not one.looks_like_a_risk}
+        found = [one for one in markers if one.column not in others]
         return found if found or thresholds is None else markers
     if not risks and thresholds is not None:
         raise InputError("thresholds apply to decision curves, which are turned off; leave one option out.")

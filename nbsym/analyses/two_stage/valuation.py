@@ -1,40 +1,28 @@
 """How results are valued with two stages: the pre-test probability, the two benefits and the harm of testing."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from nbsym.analyses.inputs.options import Prevalence
 from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.checks import number, numbers
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
+
+_RATIO = ("r", "threshold", "benefits")  # they say one thing, so any of them replaces all three
 
 
 @dataclass(frozen=True)
-class Valuation:
-    """As the user gave them; None leaves one to its default."""
-
-    prevalence: Prevalence | None = None
-    r: float | None = None
-    threshold: float | None = None
+class Valuation(SettingOptions):
     benefits: Sequence[float] | None = None  # of a true positive, and of a true negative
-    harm: float | None = None
-    level: float = 0.95
 
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> Self:
-        return cls(
-            **{option.name: arguments[option.name] for option in fields(cls) if option.name in arguments}
-        )
-
-    def updated(self, new: "Valuation") -> "Valuation":
-        """r, threshold and benefits say one thing, so any of them replaces all three."""
-        ratio = self if new.r is None and new.threshold is None and new.benefits is None else new
-        prevalence = self.prevalence if new.prevalence is None else new.prevalence
-        harm = self.harm if new.harm is None else new.harm
-        return replace(ratio, prevalence=prevalence, harm=harm, level=self.level)
+    def updated(self, **options: Any) -> Self:
+        """With those of the options that are not None."""
+        given = {name: value for name, value in options.items() if value is not None}
+        cleared: dict[str, Any] = dict.fromkeys(_RATIO) if given.keys() & _RATIO else {}
+        return replace(self, **cleared | given)
 
     @property
     def unit(self) -> float:
@@ -51,7 +39,7 @@ class Valuation:
                 )
             r = self._benefits()[1] / self.unit
         harm = number("harm", 0 if self.harm is None else self.harm, 0) / self.unit
-        options = SettingOptions(self.prevalence, r, self.threshold, harm=harm, level=self.level)
+        options = replace(self, r=r, harm=harm, split=None)  # the marker's stages are split already
         if isinstance(marker, SubjectMarker):
             return options.for_cohort(marker.cohort)
         return options.for_stages(marker.stages, marker.n)

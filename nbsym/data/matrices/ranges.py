@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import inf
 from typing import NamedTuple
@@ -46,7 +47,8 @@ def rising_order(labels: Sequence[str]) -> list[int]:
     return sorted(written, key=ranges.__getitem__) if ranges else written
 
 
-def cut_sides(labels: Sequence[str]) -> list[tuple[str, str]] | None:
+@lru_cache(maxsize=32)  # it is asked once for each cut
+def cut_sides(labels: tuple[str, ...]) -> list[tuple[str, str]] | None:
     """The values below and above each cut between rising labels, unless "10-15", "15-20" leaves 15 in doubt."""
     sides = []
     for below, above in pairwise(_ranges(labels) or ()):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from math import comb, erfc, hypot, inf, nan, sqrt
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +10,9 @@ from nbsym.data.design import Design
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.markers import Interval, Marker
 from nbsym.inference.roc.pairing import Pairing
+from nbsym.inference.roc.subject_marker import SubjectMarker
 from nbsym.inference.sampling import (
     cluster_totals,
     critical_value,
@@ -20,14 +20,9 @@ from nbsym.inference.sampling import (
     variance_between,
     variance_of_total,
 )
-from nbsym.inference.volume import Volume, subject_influences
+from nbsym.inference.volume import subject_influences
 
 _EXACT_P_MATTERS_UP_TO = 200  # subjects
-
-
-class Interval(NamedTuple):
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -52,19 +47,6 @@ class AreaDifference:
         return 0 if self.interval.low > 0 else 1 if self.interval.high < 0 else None
 
 
-def error_and_interval(marker: Marker, level: float) -> tuple[float, Interval]:
-    """Of the area. Under a sampling design, for which pROC has no convention, they are those of `evaluate`."""
-    if isinstance(marker, SubjectMarker) and marker.cohort.design:
-        volume = Volume.of(marker.sorted, marker.cohort, marker.direction, level)
-        return volume.standard_error, Interval(*volume.interval)
-    area, error, _ = marker.area
-    return error, _symmetric(area, critical_value(level) * error, 0)
-
-
-def _symmetric(value: float, margin: float, lowest: float) -> Interval:
-    return Interval(*np.clip([value - margin, value + margin], lowest, 1).tolist())
-
-
 def compare_areas(first: Marker, second: Marker, pairing: Pairing | None, level: float) -> AreaDifference:
     """It is refused where the verdict would reflect no more than a direction that was left to its default."""
     markers = [first, second]
@@ -73,7 +55,7 @@ def compare_areas(first: Marker, second: Marker, pairing: Pairing | None, level:
         if marker.direction_given or not marker.area[0] < 0.5:
             continue
         turned = [replace(one, higher=not one.higher) if one is marker else one for one in markers]
-        falls = error_and_interval(marker, level)[1].high < 0.5
+        falls = marker.area_precision(level)[1].high < 0.5
         if falls or _compared(turned[0], turned[1], pairing, level).larger != found.larger:
             raise InputError(
                 f"{quoted(marker.name)} is not compared with {quoted(markers[1 - at].name)}: its area is "
@@ -100,7 +82,7 @@ def _compared(first: Marker, second: Marker, pairing: Pairing | None, level: flo
         n=(int(sizes[0].sum()), int(sizes[1].sum())),
         difference=difference,
         standard_error=error,
-        interval=_symmetric(difference, margin, -1),
+        interval=Interval.around(difference, margin, -1),
         statistic=statistic,
         p_value=p_value,
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.errors import InputError
-from nbsym.inference.roc.areas import Interval
+from nbsym.inference.roc.markers import Interval
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.sampling import critical_value
 from nbsym.rules.search.candidates import outside_runs

@@ -1,5 +1,6 @@
 """One marker's ROC curve in one setting. Each part is computed when it is first asked for."""
 
+from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -11,20 +12,17 @@ from nbsym.data.checks import numbers_within
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.inference.resampling import Plan
-from nbsym.inference.roc.areas import Interval, error_and_interval
 from nbsym.inference.roc.binormal import Binormal, fit_binormal
-from nbsym.inference.roc.likelihood import Stratum, after_test, likelihood_ratios
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.likelihood import Stratum, likelihood_ratios
+from nbsym.inference.roc.markers import Interval, Marker
 from nbsym.inference.roc.operating import (
+    Appraiser,
     BestPoint,
     OperatingPoint,
     appraise,
     best_cut_map,
-    best_point,
-    corner_point,
-    fitted_point,
 )
-from nbsym.inference.roc.points import RocPoints
+from nbsym.inference.roc.points import RocPoints, after_test
 
 MAP_PREVALENCES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 MAP_RATIOS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
@@ -34,13 +32,25 @@ CELLS = ("true_negatives", "false_negatives", "false_positives", "true_positives
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RocAnalysis:
+class RocAnalysis(ABC):
+    """The words for its cuts come from the result that extends it."""
+
     marker: Marker
     setting: Setting
     unit: float  # the worth of a true positive, in which values are given
     plan: Plan
     strata_cuts: Floats | None
     all_cuts: bool
+
+    @abstractmethod
+    def _who_is_positive(self, cut: float) -> str: ...
+
+    @abstractmethod
+    def _strata_labels(self, cuts: RocPoints, *, given: bool) -> list[str]: ...
+
+    @property
+    def _appraiser(self) -> Appraiser:
+        return Appraiser(self.marker, self.setting, self.unit, self._who_is_positive)
 
     @property
     def name(self) -> str:
@@ -66,7 +76,7 @@ class RocAnalysis:
 
     @cached_property
     def _precision(self) -> tuple[float, Interval]:
-        return error_and_interval(self.marker, self.setting.level)
+        return self.marker.area_precision(self.setting.level)
 
     @property
     def slopes(self) -> Floats:
@@ -75,15 +85,15 @@ class RocAnalysis:
 
     @cached_property
     def best(self) -> BestPoint:
-        return best_point(self.marker, self.setting, self.unit, self.plan)
+        return self._appraiser.best(self.plan)
 
     def youden(self) -> OperatingPoint:
         """The cut with the greatest sensitivity plus specificity, valued in the curve's setting."""
-        return fitted_point(self.marker, "youden", self.setting, self.unit)
+        return self._appraiser.fitted("youden")
 
     def nearest_corner(self) -> OperatingPoint:
         """The cut nearest the top left corner, valued in the curve's setting."""
-        return corner_point(self.marker, self.setting, self.unit)
+        return self._appraiser.nearest_corner()
 
     def likelihood_ratios(self, *, pooled: bool = False) -> list[Stratum]:
         """Each stratum's likelihood ratio and post-test probability, with intervals.
@@ -95,14 +105,14 @@ class RocAnalysis:
             cuts = marker.at(np.r_[-np.inf, self.strata_cuts, np.inf][:: 1 if marker.higher else -1])
         else:
             cuts = marker.hull if pooled else marker.ratings or marker.outline.spread(DEFAULT_STRATA)
-        return likelihood_ratios(marker, cuts, self.setting, given=given)
+        return likelihood_ratios(marker, cuts, self._strata_labels(cuts, given=given), self.setting)
 
     def best_cut_map(self, prevalences: Any = MAP_PREVALENCES, r: Any = MAP_RATIOS) -> list[list[str]]:
         """The best rule for each pre-test probability (rows) and each r (columns)."""
         chances = numbers_within("prevalences", prevalences, 0, 1, strict=True)
         ratios = numbers_within("r", r, 0, strict=True)
         cuts = best_cut_map(self.marker, np.array(chances), np.array(ratios), self.setting)
-        rules = {cut: self.marker.rule(cut) for cut in np.unique(cuts).tolist()}
+        rules = {cut: self._who_is_positive(cut) for cut in np.unique(cuts).tolist()}
         return [[rules[cut] for cut in row] for row in cuts.tolist()]
 
     def binormal(self) -> Binormal:
@@ -116,8 +126,7 @@ class RocAnalysis:
 
     @property
     def _has_likelihood(self) -> bool:
-        marker = self.marker
-        return marker.cohort.design is None if isinstance(marker, SubjectMarker) else marker.n is not None
+        return self.marker.n is not None and self.marker.design is None
 
     @cached_property
     def ratings_fit(self) -> Binormal | InputError | None:

@@ -1,6 +1,6 @@
 """Operating points: what each cut is worth to a patient, and which cut is worth most."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,8 +11,8 @@ from nbsym.data.arrays import Floats, Integers
 from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.inference.assessment import Assessment
 from nbsym.inference.measures import Measures, measures
-from nbsym.inference.resampling import FOLDS, Plan
-from nbsym.inference.roc.markers import TEST, Marker, SubjectMarker
+from nbsym.inference.resampling import Plan
+from nbsym.inference.roc.markers import TEST, Marker
 from nbsym.inference.roc.points import RocPoints
 from nbsym.rules.search.linear import LinearCriterion
 from nbsym.rules.search.optimiser import best_cuts
@@ -125,57 +125,63 @@ def appraise(cuts: RocPoints, setting: Setting, unit: float) -> dict[str, Floats
     return rates | {name: found[name] * unit for name in VALUES}
 
 
-def _point(marker: Marker, cuts: Sequence[float], setting: Setting, unit: float) -> OperatingPoint:
-    """At the first of these cuts, which tie."""
-    cut, *ties = map(float, cuts)
-    point = marker.at(np.array([cut]))
-    line = setting.quantities(point.tau[0], ("oos", "rnb_rule_in"))
-    return OperatingPoint(
-        cut=marker.label(cut),
-        rule=marker.rule(cut),
-        ties=list(map(marker.label, ties)),
-        counts=marker.counts_at(point.values)[0].tolist(),
-        prevalence=float(setting.rho[1]),
-        r=setting.r,
-        oos=float(line["oos"]),
-        intercept=float(line["rnb_rule_in"]),
-        **{name: float(values[0]) for name, values in appraise(point, setting, unit).items()},
-    )
+@dataclass(frozen=True)
+class Appraiser:
+    """Makes a marker's operating points in one setting."""
 
+    marker: Marker
+    setting: Setting
+    unit: float
+    in_words: Callable[[float], str]  # who is positive at a cut
 
-def fitted_point(marker: Marker, criterion: str, setting: Setting, unit: float) -> OperatingPoint:
-    fit = marker.fit(criterion, setting)
-    assert fit.cuts is not None
-    return _point(marker, [*fit.cuts, *fit.tied_cuts[0]], setting, unit)
+    def best(self, plan: Plan) -> BestPoint:
+        marker, setting = self.marker, self.setting
+        chosen = tested = self.fitted("utility")
+        if setting.harm and tested.net_benefit / self.unit <= _ROUNDING:
+            gains = appraise(marker.at(marker.ends), replace(setting, harm=0.0), 1)["net_benefit"]
+            chosen = replace(self._at(marker.ends[gains >= -_ROUNDING]), net_benefit=tested.net_benefit)
+        return BestPoint(
+            **vars(chosen),
+            if_tested=tested,
+            unit=self.unit,
+            cross_validated=marker.can_be_cross_validated,
+            assess=partial(marker.assess, "utility", setting, plan),
+        )
+
+    def fitted(self, criterion: str) -> OperatingPoint:
+        fit = self.marker.fit(criterion, self.setting)
+        assert fit.cuts is not None
+        return self._at([*fit.cuts, *fit.tied_cuts[0]])
+
+    def nearest_corner(self) -> OperatingPoint:
+        """It need not lie on the hull."""
+        cuts = self.marker.frontier
+        distances = cuts.corner_distances
+        return self._at(cuts.values[distances <= distances.min() + _ROUNDING])
+
+    def _at(self, cuts: Iterable[float]) -> OperatingPoint:
+        """At the first of these cuts, which tie."""
+        marker, setting = self.marker, self.setting
+        cut, *ties = map(float, cuts)
+        point = marker.at(np.array([cut]))
+        line = setting.quantities(point.tau[0], ("oos", "rnb_rule_in"))
+        return OperatingPoint(
+            cut=marker.label(cut),
+            rule=self.in_words(cut),
+            ties=list(map(marker.label, ties)),
+            counts=marker.counts_at(point.values)[0].tolist(),
+            prevalence=float(setting.rho[1]),
+            r=setting.r,
+            oos=float(line["oos"]),
+            intercept=float(line["rnb_rule_in"]),
+            **{name: float(values[0]) for name, values in appraise(point, setting, self.unit).items()},
+        )
 
 
 def _best_among(cuts: RocPoints, setting: Setting, rho: Floats) -> Integers:
     """The best of `cuts` for each prevalence (problems, 2), were testing harmless."""
     cdfs = np.broadcast_to((cuts.negatives / cuts.sizes).T, (len(rho), 2, len(cuts)))
     return best_cuts(cdfs, LinearCriterion(setting.utility), rho, "higher").positions[:, 0]
-
-
-def best_point(marker: Marker, setting: Setting, unit: float, plan: Plan) -> BestPoint:
-    chosen = tested = fitted_point(marker, "utility", setting, unit)
-    if setting.harm and tested.net_benefit / unit <= _ROUNDING:
-        gains = appraise(marker.at(marker.ends), replace(setting, harm=0.0), 1)["net_benefit"]
-        untested = _point(marker, marker.ends[gains >= -_ROUNDING].tolist(), setting, unit)
-        chosen = replace(untested, net_benefit=tested.net_benefit)
-    return BestPoint(
-        **vars(chosen),
-        if_tested=tested,
-        unit=unit,
-        cross_validated=isinstance(marker, SubjectMarker) and bool(marker.n.min() >= FOLDS),
-        assess=partial(marker.assess, "utility", setting, plan),
-    )
-
-
-def corner_point(marker: Marker, setting: Setting, unit: float) -> OperatingPoint:
-    """The cut nearest the top left corner, which need not lie on the hull."""
-    distances = marker.frontier.corner_distances
-    return _point(
-        marker, marker.frontier.values[distances <= distances.min() + _ROUNDING].tolist(), setting, unit
-    )
 
 
 def best_cut_map(marker: Marker, prevalences: Floats, ratios: Floats, setting: Setting) -> Floats:

@@ -9,7 +9,8 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.sorting import sorted_groups
 from nbsym.data.spelling import quoted
 from nbsym.errors import InputError
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.setting import Setting
 from nbsym.rules.grouping import between, ties_go_low
 from nbsym.rules.search.candidates import Candidates
 
+# Of a stratum against the rest: its likelihood ratio, which is the curve's slope, and its post-test probability.
+AFTER_TEST = ("gplr", "ppv")
 _ROUNDING = 4 * np.finfo(np.float64).eps
 
 
@@ -60,6 +63,11 @@ class RocPoints:
         """(cuts - 1, 2): the subjects between neighbouring cuts."""
         return np.diff(self.negatives, axis=0)
 
+    @property
+    def against_the_rest(self) -> Floats:
+        """(cuts - 1, 2, 2): for each stratum, the table in which it alone is positive."""
+        return np.stack([self.sizes - self.strata, self.strata], axis=1)
+
     def hull(self) -> Self:
         """The corners of the convex hull: strata are pooled until their likelihood ratios rise strictly."""
         kept = self
@@ -77,3 +85,8 @@ class RocPoints:
         progress = (self.negatives / self.sizes).mean(axis=1)
         nearest = np.interp(np.linspace(0, 1, strata + 1), progress, np.arange(len(self)))
         return self.take(np.unique(np.rint(nearest).astype(np.int64)))
+
+
+def after_test(cuts: RocPoints, setting: Setting) -> Floats:
+    """AFTER_TEST for each stratum."""
+    return setting.stacked(cuts.against_the_rest / cuts.sizes, AFTER_TEST)

@@ -9,7 +9,8 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.inference.decision_curves import Decisions
-from nbsym.inference.roc.markers import Marker, SubjectMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
 from nbsym.report.figures.curves import MOST_BANDS, Curve, plot_decision_curves
 from nbsym.report.summary import Cell, Chart, Estimate, Summary, Table
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes

@@ -1,6 +1,8 @@
 """How a marker's subjects or table were read."""
 
-from nbsym.inference.roc.markers import Marker, SubjectMarker, TableMarker
+from nbsym.inference.roc.markers import Marker
+from nbsym.inference.roc.subject_marker import SubjectMarker
+from nbsym.inference.roc.table_marker import TableMarker
 from nbsym.inference.sample_description import SampleDescription
 from nbsym.report.wording.phrases import counted, listed
 from nbsym.report.wording.sample import design_in_words

@@ -9,9 +9,11 @@ import numpy as np
 from nbsym.inference.comparison import FEW_SUBJECTS
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import RocAnalysis
-from nbsym.inference.roc.markers import TEST, SubjectMarker
+from nbsym.inference.roc.markers import TEST
+from nbsym.inference.roc.subject_marker import SubjectMarker
 from nbsym.report.summary import Estimate, Summary, Table
 from nbsym.report.two_stage import roc_tables as tables
+from nbsym.report.two_stage.cuts import who_is_positive
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes
 from nbsym.report.two_stage.roc_charts import joint_chart, own_charts
 from nbsym.report.wording.numbers import level_name, number, p_value, percent, with_interval
@@ -178,7 +180,9 @@ def _notes(curve: RocAnalysis) -> Iterator[str]:
     marker = curve.marker
     yield from reading_notes(marker)
     if curve.best.ties:
-        others = listed(tie if isinstance(tie, str) else curve.marker.rule(tie) for tie in curve.best.ties)
+        others = listed(
+            tie if isinstance(tie, str) else who_is_positive(marker, tie) for tie in curve.best.ties
+        )
         yield f"The best cut of {curve.name} is tied with {others}; the one nearest the healthy end is taken."
     if curve.auc < 0.5 - 1e-12:
         other = "lower" if marker.higher else "higher"

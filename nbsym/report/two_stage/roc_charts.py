@@ -9,6 +9,7 @@ from nbsym.inference.roc.operating import OperatingPoint
 from nbsym.report.figures.cut_map import plot_cut_map
 from nbsym.report.figures.roc_space import plot_roc
 from nbsym.report.summary import Chart
+from nbsym.report.two_stage.cuts import who_is_positive
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,5 +60,5 @@ def _draw_curve(curve: RocAnalysis, ax: "Axes") -> "Axes":
 
 def _draw_map(curve: RocAnalysis, ax: "Axes") -> "Axes":
     marker = curve.marker
-    labels = list(map(marker.rule, marker.hull.values.tolist()))
+    labels = [who_is_positive(marker, cut) for cut in marker.hull.values.tolist()]
     return plot_cut_map(curve.slopes, labels, point=(curve.best.prevalence, curve.best.r), ax=ax)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, RocAnalysis
-from nbsym.inference.roc.markers import SubjectMarker
 from nbsym.report.summary import Cell, Estimate, Table, TableRows
+from nbsym.report.two_stage.cuts import who_is_positive
 from nbsym.report.wording.numbers import level_name
 from nbsym.report.wording.quantities import ACCURACY, GAIN, apparent, estimate, plain_name
 
@@ -121,7 +121,7 @@ def strata(curve: RocAnalysis) -> Table:
     ]
     marker = curve.marker
     note = ""
-    if isinstance(marker, SubjectMarker) and marker.ratings is None and curve.strata_cuts is None:
+    if marker.ratings is None and curve.strata_cuts is None:
         note = (
             f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; "
             "--strata gives your own."
@@ -136,7 +136,7 @@ def strata(curve: RocAnalysis) -> Table:
 
 def candidates(curve: RocAnalysis) -> tuple[Table, Table]:
     """The accuracy of each candidate 2 x 2 table, and its value."""
-    rules = list(map(curve.marker.rule, curve.shown_cuts.values.tolist()))
+    rules = [who_is_positive(curve.marker, cut) for cut in curve.shown_cuts.values.tolist()]
     columns = curve.columns_at(curve.shown_cuts)
 
     def table(title: str, headings: Mapping[str, str], note: str) -> Table:
@@ -161,7 +161,7 @@ def candidates(curve: RocAnalysis) -> tuple[Table, Table]:
 
 def slopes(curve: RocAnalysis) -> Table:
     shown, marker = set(curve.shown_corners.values.tolist()), curve.marker
-    rows = [(marker.rule(cut), *ends) for cut, ends in curve.slope_ranges.items() if cut in shown]
+    rows = [(who_is_positive(marker, cut), *ends) for cut, ends in curve.slope_ranges.items() if cut in shown]
     note = "The optimal operating slope is r (1 - p) / p at pre-test probability p."
     if len(rows) < len(curve.slope_ranges):
         note += f" {len(rows)} of the hull's {len(curve.slope_ranges)} corners are shown."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nbsym.inference.sample_size import AreaAim, GainAim, Sizes
 from nbsym.report.summary import Cell, Summary, Table
+from nbsym.report.two_stage.cuts import who_is_positive
 from nbsym.report.wording.numbers import level_name
 from nbsym.report.wording.setting import setting_choices
 
@@ -74,8 +75,8 @@ def _for_gain(aim: GainAim) -> Wording:
         "as known and draws its cases in proportion to the prevalence of each stage; a consecutive one estimates it."
     )
     choices = setting_choices(test.setting)
-    if test.positive:
-        choices.append(f"Positive: {test.positive}, the pilot's best cut.")
+    if test.cut:
+        choices.append(f"Positive: {who_is_positive(*test.cut)}, the pilot's best cut.")
     if test.negative:
         choices.append(f"The result {test.negative} counts as negative.")
     return Wording(_precision(f"an {_GAINS[aim.quantity]} of {value:.4g}", aim), method, choices, [])

@@ -19,7 +19,8 @@ from nbsym.algebra.linearity import LinearRatio, linear_ratio
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
-from nbsym.data.setting import Setting, of_one_boundary
+from nbsym.data.boundaries import of_one_boundary
+from nbsym.data.setting import Setting
 from nbsym.kernels.kernel import Kernel
 
 TABLES_AT_ONCE = 1 << 15
