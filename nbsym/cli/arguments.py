@@ -1,6 +1,6 @@
 """Option types, and the options that several commands share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import click
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_RULES = "nbsym.rules"
 
 
 class _Number(click.ParamType):  # type: ignore[type-arg]
@@ -69,33 +68,22 @@ def words_option(flag: str, name: str, default: str, text: str) -> Callable[[_Co
     )
 
 
-def rule_option(
-    flag: str, parse: Callable[[str], tuple[str, Any]], **attributes: Any
+def column_option(flag: str, text: str, **attributes: Any) -> Callable[[_Command], _Command]:
+    return click.option(flag, metavar="COLUMN", help=text, **attributes)
+
+
+def choice_option(
+    flag: str, choices: str, text: str, *, first_is_default: bool = True
 ) -> Callable[[_Command], _Command]:
-    """An option that may repeat. Each use adds a marker, whose name and rule `parse` gives, to `named_rules`."""
-
-    def collect(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> None:
-        ctx.meta.setdefault(_RULES, []).extend((parse, text) for text in given)
-
-    return click.option(flag, multiple=True, expose_value=False, callback=collect, **attributes)
+    """An option with one of a few words."""
+    words = choices.split()
+    default: dict[str, Any] = {"default": words[0], "show_default": True} if first_is_default else {}
+    return click.option(flag, type=click.Choice(words, case_sensitive=False), help=text, **default)
 
 
-def named_rules(columns: Sequence[str]) -> dict[str, Any]:
-    """These columns, and the rules of the running command's `rule_option`s."""
-    markers: dict[str, Any] = {column: column for column in columns}
-    for parse, text in click.get_current_context().meta.get(_RULES, ()):
-        name, rule = parse(text)
-        if name in markers:
-            raise click.UsageError(f"Two markers are named {name!r}; give each its own name.")
-        markers[name] = rule
-    return markers
-
-
-def setting_files(options: Mapping[str, Any]) -> list[Path | None]:
-    """Those that the options may name, which no output must replace."""
-    return [options.get(name) for name in ("utility", "loss", "using")]
-
-
+marker_option = click.option(
+    "--marker", "markers", multiple=True, metavar="COLUMN", help="A marker's column. Repeats."
+)
 level_option = click.option(
     "--level", type=NUMBER, default=0.95, show_default=True, help="The confidence level."
 )
@@ -150,14 +138,20 @@ resamples_option = click.option(
     help="Fits in cross-validation.  [default: 1000; 0 above 100,000 rows]",
 )
 seed_option = click.option("--seed", "rng", type=int, default=0, show_default=True, help="The random seed.")
-
-
-def choice_option(name: str, choices: str, text: str) -> Callable[[Any], Any]:
-    """An option with one of a few words, of which the first is the default."""
-    words = choices.split()
-    kind = click.Choice(words, case_sensitive=False)
-    return click.option(name, type=kind, default=words[0], show_default=True, help=text)
-
-
 direction_option = choice_option("--direction", "auto higher lower", "Which values mean a later stage.")
 at_cut_option = choice_option("--at-cut", "milder severer", "Where a value equal to a cut goes.")
+two_stage_options = together(
+    column_option(
+        "--stage", "The column of true stages. Without it, the file is a table of results by stages."
+    ),
+    marker_option,
+    click.option(
+        "--split", metavar="STAGE", help="The mildest stage that counts as diseased, of three or more."
+    ),
+    choice_option(
+        "--direction",
+        "higher lower auto",
+        "Which values mean disease; auto takes the larger area.  [default: higher]",
+        first_is_default=False,
+    ),
+)

@@ -32,16 +32,22 @@ def _where(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 _OPTIONS: dict[str, dict[str, Any]] = {
     "order": {"metavar": "A,B|C,D", "help": "Stage labels from disease-free to most severe; | pools labels."},
     "where": {
-        "metavar": "COL=VALUE",
+        "metavar": "COLUMN=VALUE",
         "multiple": True,
         "callback": _where,
         "help": "Use only the rows with this value; A|B allows either. Repeats.",
     },
-    "weights": {"metavar": "COL", "help": "A column of sampling weights."},
-    "cluster": {"metavar": "COL", "help": "A column of clusters, such as clinics or primary sampling units."},
-    "survey_strata": {"metavar": "COL", "help": "A column of the survey strata in which the clusters nest."},
+    "weights": {"metavar": "COLUMN", "help": "A column of sampling weights."},
+    "cluster": {
+        "metavar": "COLUMN",
+        "help": "A column of clusters, such as clinics or primary sampling units.",
+    },
+    "survey_strata": {
+        "metavar": "COLUMN",
+        "help": "A column of the survey strata in which the clusters nest.",
+    },
     "levels": {
-        "metavar": "COL=A,B,C",
+        "metavar": "COLUMN=A,B,C",
         "multiple": True,
         "callback": _levels,
         "help": "A text result's labels, from the lowest to the highest. Repeats.",
@@ -56,15 +62,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "column_names": {"metavar": "A,B,C", "help": "The columns' names, for a file with no header."},
 }
-READING = ("missing", "keep", "sheet", "decimal", "encoding", "column_names")
+FILE_OPTIONS = ("missing", "keep", "sheet", "decimal", "encoding", "column_names")
 
 
 def some_cohort_options(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Adds these options. The command gets those that were given as `study`, a dict of `Cohort`'s keywords."""
+    """Adds these options. The command gets those that were given as `reading`, a dict of `Cohort`'s keywords."""
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
         options = (click.option("--" + name.replace("_", "-"), **_OPTIONS[name]) for name in names)
-        return together(*options)(gathered(command, "study", names))
+        return together(*options)(gathered(command, "reading", names))
 
     return add
 

@@ -1,7 +1,7 @@
 """The options and the printing that every command with a result shares."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from nbsym.cli.arguments import PATH, together
+from nbsym.cli.arguments import PATH, choice_option, together
 from nbsym.errors import InputError
 from nbsym.report.formats.json import to_json
 from nbsym.report.summary import FIGURE_FORMATS
@@ -19,18 +19,24 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result", bound="Result")
 
+
+def json_option(text: str) -> Callable[[Any], Any]:
+    return click.option("--json", "as_json", is_flag=True, help=text)
+
+
 _options = together(
     click.option("--full", is_flag=True, help="Print every table and choice."),
-    click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of tables."),
+    json_option("Print strict JSON instead of tables."),
     click.option(
         "--report", type=PATH, metavar="FILE", help="Write a report: FILE.html, or FILE.docx for Word."
     ),
     click.option("--tables", type=PATH, metavar="DIR", help="Write each table as booktabs LaTeX and CSV."),
     click.option("--figures", type=PATH, metavar="DIR", help="Write each figure."),
-    click.option(
+    choice_option(
         "--figure-format",
-        type=click.Choice(FIGURE_FORMATS, case_sensitive=False),
-        help="The format for --figures.  [default: svg]",
+        " ".join(FIGURE_FORMATS),
+        "The format for --figures.  [default: svg]",
+        first_is_default=False,
     ),
 )
 
@@ -53,11 +59,11 @@ class Output:
     figures: Path | None
     figure_format: str | None
 
-    def deliver(self, compute: Callable[[], _Result], *inputs: Path | None) -> _Result:
-        """Compute the result, print it and write the files that were asked for, but never over `inputs`."""
-        protected = [path for path in inputs if path is not None]
+    def deliver(self, analysis: Callable[..., _Result], /, *data: Any, **options: Any) -> _Result:
+        """Run the analysis, print its result and write the files that were asked for, but never over one of its own."""
+        protected = paths_among([*data, *options.values()])
         self._check(protected)  # first, so that a bad destination does not cost a long run
-        result = compute()
+        result = analysis(*data, **options)
         self._print(result)
         self._write(result, protected)
         return result
@@ -104,6 +110,11 @@ def result_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(output=output, **options)
 
     return _options(with_output)
+
+
+def paths_among(arguments: Iterable[Any]) -> list[Path]:
+    each = (one for given in arguments for one in (given if isinstance(given, tuple) else [given]))
+    return [one for one in each if isinstance(one, Path)]
 
 
 def _announce(paths: Sequence[Path], folder: Path) -> None:

@@ -1,16 +1,11 @@
-"""The options that add a score or a model's probabilities to an evaluation, and that save its rules."""
+"""The options that name an evaluation's rules: scores, probabilities and given cuts."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from nbsym.cli.arguments import rule_option
-from nbsym.errors import InputError, require_choice
-
-if TYPE_CHECKING:
-    from nbsym.inference.findings import Findings
+from nbsym.cli.arguments import NUMBER, together
+from nbsym.cli.grey_zones import with_grey_zones
 
 
 def _named_columns(text: str, flag: str, example: str) -> tuple[str, list[str]]:
@@ -37,47 +32,50 @@ def _probabilities(text: str) -> tuple[str, Any]:
     return name, Probabilities(columns)
 
 
-score_option = rule_option(
-    "--score",
-    _score,
-    metavar="NAME=COLS",
-    help="A score fitted to columns, as in both=age,sex,log(x). Repeats.",
+_RULES = {"score": _score, "probabilities": _probabilities}
+
+
+def named_rules(options: dict[str, Any]) -> dict[str, Any]:
+    """The markers by name, in the order in which they were given. Their options are taken out of `options`."""
+    markers: dict[str, Any] = {column: column for column in options.pop("markers")}
+    for option in [name for name in options if name in _RULES]:
+        for name, rule in map(_RULES[option], options.pop(option)):
+            if name in markers:
+                raise click.UsageError(f"Two markers are named {name!r}; give each its own name.")
+            markers[name] = rule
+    return with_grey_zones(markers, options.pop("grey_zones"))
+
+
+def _cut(text: str, param: click.Parameter, ctx: click.Context) -> float | str:
+    """A number, or else a label of a column with levels."""
+    try:
+        return NUMBER.convert(text, param, ctx)
+    except click.BadParameter:
+        return text.strip()
+
+
+def _cuts(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> Any:
+    parts = [text.rpartition("=") for text in given]
+    by_marker = {name: [_cut(part, param, ctx) for part in cuts.split(",")] for name, _, cuts in parts}
+    if len(by_marker) < len(given) or ("" in by_marker and len(given) > 1):
+        raise click.BadParameter("give it once, or once for each marker as NAME=1,2.")
+    return by_marker.get("", by_marker) or None
+
+
+score_options = together(
+    click.option(
+        "--score",
+        multiple=True,
+        metavar="NAME=COLS",
+        help="A score fitted to columns, as in both=age,sex,log(x). Repeats.",
+    ),
+    click.option(
+        "--probabilities",
+        multiple=True,
+        metavar="NAME=COLS",
+        help="A model's predicted probabilities: a column for each stage, or one risk. Repeats.",
+    ),
 )
-probabilities_option = rule_option(
-    "--probabilities",
-    _probabilities,
-    metavar="NAME=COLS",
-    help="A model's predicted probabilities: a column for each stage, or one risk. Repeats.",
+cuts_option = click.option(
+    "--cuts", multiple=True, callback=_cuts, metavar="[NAME=]LIST", help="Fixed cuts, in stage order."
 )
-save_rule_option = click.option(
-    "--save-rule",
-    "destinations",
-    multiple=True,
-    metavar="[NAME=]FILE",
-    help="Save the leading marker's rule, or the named one's, as JSON. Repeats.",
-)
-
-
-def rule_files(destinations: Sequence[str], inputs: Sequence[Path | None]) -> dict[Path, str | None]:
-    """The marker for each file, None for the leader. It checks them first, so that none costs a long run."""
-    from nbsym.data.writing import check_writable
-    from nbsym.rules.rule import check_rule_name
-
-    files = {}
-    for text in destinations:
-        name, _, file = text.rpartition("=")
-        if name and Path(text).parent.name and Path(text).parent.is_dir():  # the sign is in a folder's name
-            name, file = "", text
-        files[check_rule_name(check_writable(file, filter(None, inputs)))] = name or None
-    if len({path.resolve() for path in files}) < len(destinations):
-        raise InputError("--save-rule names one file twice; give each rule its own.")
-    return files
-
-
-def save_rules(found: "Findings", files: dict[Path, str | None]) -> None:
-    for named in filter(None, files.values()):
-        require_choice("The marker of --save-rule", named, found.markers)
-    for path, name in files.items():
-        marker = found.markers[name or found.ranking[0]]
-        if marker.rule:
-            click.echo(f"Wrote the rule of {marker.name} to {marker.rule.save(path)}", err=True)

@@ -117,7 +117,7 @@ def test_new_rows_need_no_stage():
 
 
 def test_the_command_line_gives_the_cohorts_keywords():
-    command = click.command()(cohort_options(lambda study: print(study)))
+    command = click.command()(cohort_options(lambda reading: print(reading)))
     given = "--where a=1 --where a=2 --levels g=x,y --missing 9 --survey-strata s"
     expected = {"where": {"a": ["1", "2"]}, "survey_strata": "s", "levels": {"g": "x,y"}, "missing": ["9"]}
     assert CliRunner().invoke(command, given.split()).output.strip() == str(expected)

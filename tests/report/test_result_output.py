@@ -23,7 +23,9 @@ from tests.report.example import NAMES, Example
 
 
 def run(*arguments, compute=Example, inputs=()):
-    command = click.command()(result_options(lambda output: output.deliver(compute, *inputs)))
+    command = click.command()(
+        result_options(lambda output: output.deliver(lambda _: compute(), tuple(inputs)))
+    )
     return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False)
 
 

@@ -3,14 +3,14 @@ from pathlib import Path
 import click
 
 from nbsym.cli.arguments import PATH
-from nbsym.cli.output import echo_json
+from nbsym.cli.output import echo_json, json_option
 
 
 @click.command()
 @click.option(
     "--out", type=PATH, metavar="DIR", help="Write a report, an appendix and the example files here."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of the tour.")
+@json_option("Print strict JSON instead of the tour.")
 @click.pass_context
 def command(ctx: click.Context, out: Path | None, as_json: bool) -> None:
     """Derive, prove, cross-check and evaluate on the built-in examples."""

@@ -8,10 +8,12 @@ from nbsym.cli.arguments import (
     NUMBERS,
     PATH,
     at_cut_option,
+    column_option,
     level_option,
     ratio_options,
     resamples_option,
     seed_option,
+    two_stage_options,
 )
 from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.output import Output, result_options
@@ -19,11 +21,9 @@ from nbsym.cli.output import Output, result_options
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("--stage", metavar="COL", help="The column of stages. Without it, FILE is a table of strata.")
-@click.option("--marker", "markers", multiple=True, metavar="COL", help="A marker or a risk. Repeats.")
-@click.option("--by", metavar="COL", help="A column of groups, each with its own curve and prevalence.")
+@two_stage_options
+@column_option("--by", "A column of groups, each with its own curve and prevalence.")
 @cohort_options
-@click.option("--split", metavar="STAGE", help="The mildest stage that counts as diseased, of three or more.")
 @click.option(
     "--prevalence", type=NUMBERS, metavar="NUMBER", help="The pre-test probability.  [default: the sample's]"
 )
@@ -40,11 +40,6 @@ from nbsym.cli.output import Output, result_options
     default=0.0,
     help="The cost of testing, in true positives or the units of --benefits.",
 )
-@click.option(
-    "--direction",
-    type=click.Choice(["higher", "lower", "auto"], case_sensitive=False),
-    help="Which values mean disease; auto takes the larger area.  [default: higher]",
-)
 @at_cut_option
 @click.option("--strata", type=NUMBERS, help="The cuts between which to take likelihood ratios.")
 @click.option(
@@ -56,8 +51,8 @@ from nbsym.cli.output import Output, result_options
 @resamples_option
 @seed_option
 @result_options
-def command(file: Path, study: dict[str, Any], output: Output, **options: Any) -> None:
+def command(file: Path, reading: dict[str, Any], output: Output, **options: Any) -> None:
     """Two stages: ROC curve, likelihood ratios, best cut and decision curve."""
     from nbsym.analyses.two_stage.roc_studies import roc_study
 
-    output.deliver(lambda: roc_study(file, **study, **options), file)
+    output.deliver(roc_study, file, **reading, **options)

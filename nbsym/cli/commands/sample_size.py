@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, ratio_options
-from nbsym.cli.cohort_options import READING, some_cohort_options
+from nbsym.cli.arguments import NUMBER, NUMBERS, PATH, choice_option, ratio_options, two_stage_options
+from nbsym.cli.cohort_options import FILE_OPTIONS, some_cohort_options
 from nbsym.cli.output import Output, result_options
 
 
@@ -15,20 +15,22 @@ from nbsym.cli.output import Output, result_options
 @click.option(
     "--correlation", type=NUMBERS, help="Of two tests in the same subjects: one value, or controls,cases."
 )
-@click.option(
+@choice_option(
     "--variance",
-    type=click.Choice(["obuchowski", "continuous"], case_sensitive=False),
-    help="That of an area; continuous has no margin for ties or unequal spreads.  [default: obuchowski]",
+    "obuchowski continuous",
+    "That of an area; continuous has no margin for ties or unequal spreads.  [default: obuchowski]",
+    first_is_default=False,
 )
 @click.option("--sensitivity", type=NUMBER, help="The expected sensitivity, for the precision of RNB.")
 @click.option("--specificity", type=NUMBER, help="The expected specificity, for the precision of RNB.")
 @click.option(
     "--half-width", type=NUMBER, help="Plan for an interval this wide on each side, instead of for power."
 )
-@click.option(
+@choice_option(
     "--quantity",
-    type=click.Choice(["auc", "rnb_rule_in", "rnb_rule_out"], case_sensitive=False),
-    help="What to plan for.  [default: rnb_rule_in given --half-width and no --auc, else auc]",
+    "auc rnb_rule_in rnb_rule_out",
+    "What to plan for.  [default: rnb_rule_in given --half-width and no --auc, else auc]",
+    first_is_default=False,
 )
 @click.option("--power", type=NUMBER, help="The chance of finding the difference.  [default: 0.8]")
 @click.option("--alpha", type=NUMBER, default=0.05, show_default=True, help="The two-sided level.")
@@ -39,25 +41,14 @@ from nbsym.cli.output import Output, result_options
     help="That of the disease, or one share for each stage.  [default: the pilot's]",
 )
 @ratio_options
-@click.option(
-    "--stage", metavar="COL", help="The column of stages. Without it, PILOT is a table of results by stages."
-)
-@click.option(
-    "--marker", "markers", multiple=True, metavar="COL", help="A marker in PILOT; give two to compare them."
-)
-@click.option(
-    "--direction",
-    type=click.Choice(["higher", "lower", "auto"], case_sensitive=False),
-    help="Which values in PILOT mean disease.  [default: higher]",
-)
-@click.option("--split", metavar="STAGE", help="The mildest stage in PILOT that counts as diseased.")
-@some_cohort_options("order", "where", "levels", *READING)
+@two_stage_options
+@some_cohort_options("order", "where", "levels", *FILE_OPTIONS)
 @result_options
 def command(
     pilot: Path | None,
     auc: tuple[list[float], ...],
     markers: tuple[str, ...],
-    study: dict[str, Any],
+    reading: dict[str, Any],
     output: Output,
     **options: Any,
 ) -> None:
@@ -65,4 +56,4 @@ def command(
     from nbsym.analyses.two_stage.sample_sizes import sample_size
 
     options |= {"auc": [area for given in auc for area in given] or None, "markers": markers or None}
-    output.deliver(lambda: sample_size(pilot, **study, **options), pilot)
+    output.deliver(sample_size, pilot, **reading, **options)

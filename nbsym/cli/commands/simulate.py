@@ -7,7 +7,6 @@ from nbsym.cli.arguments import (
     direction_option,
     execution_options,
     seed_option,
-    setting_files,
     value_options,
     words_option,
 )
@@ -48,6 +47,4 @@ def command(prevalence: tuple[list[float], ...], own: dict[str, Any], output: Ou
     """Measure bias, RMSE and interval coverage against the exact truth."""
     from nbsym.analyses.markers.simulating import simulate
 
-    output.deliver(
-        lambda: simulate(prevalence=prevalence or None, **own, **options), *setting_files(options | own)
-    )
+    output.deliver(simulate, prevalence=prevalence or None, **own, **options)

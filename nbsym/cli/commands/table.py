@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_files, setting_options
+from nbsym.cli.arguments import NUMBERS, PATH, quantity_option, setting_options
 from nbsym.cli.cohort_options import some_cohort_options
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
@@ -24,10 +24,8 @@ from nbsym.cli.output import Output, result_options
 @quantity_option
 @model_options
 @result_options
-def command(file: Path, study: dict[str, Any], own: dict[str, Any], output: Output, **options: Any) -> None:
+def command(file: Path, reading: dict[str, Any], own: dict[str, Any], output: Output, **options: Any) -> None:
     """Evaluate a published table of counts or rates."""
     from nbsym.analyses.markers.evaluating_tables import evaluate_table
 
-    output.deliver(
-        lambda: evaluate_table(file, **study, **own, **options), file, *setting_files(options | own)
-    )
+    output.deliver(evaluate_table, file, **reading, **own, **options)

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from nbsym.cli.arguments import PATH, quantity_option, setting_files, setting_options
+from nbsym.cli.arguments import PATH, column_option, quantity_option, setting_options
 from nbsym.cli.cohort_options import cohort_options
 from nbsym.cli.model_options import model_options
 from nbsym.cli.output import Output, result_options
@@ -12,9 +12,9 @@ from nbsym.cli.output import Output, result_options
 @click.command()
 @click.argument("rules", metavar="RULE...", type=PATH, nargs=-1, required=True)
 @click.argument("file", type=PATH)
-@click.option("--stage", metavar="COLUMN", help="The column of true stages.  [default: as in development]")
+@column_option("--stage", "The column of true stages.  [default: as in development]")
 @cohort_options
-@click.option("--by", metavar="COLUMN", help="Also validate in each group of this column.")
+@column_option("--by", "Also validate in each group of this column.")
 @setting_options
 @quantity_option
 @model_options
@@ -22,7 +22,7 @@ from nbsym.cli.output import Output, result_options
 def command(
     rules: tuple[Path, ...],
     file: Path,
-    study: dict[str, Any],
+    reading: dict[str, Any],
     own: dict[str, Any],
     output: Output,
     **options: Any,
@@ -38,6 +38,4 @@ def command(
     given = {
         name: value for name, value in options.items() if source(name) != click.core.ParameterSource.DEFAULT
     }
-    output.deliver(
-        lambda: validate(rules, file, **study, **own, **given), file, *rules, *setting_files(options | own)
-    )
+    output.deliver(validate, rules, file, **reading, **own, **given)

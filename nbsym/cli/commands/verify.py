@@ -12,4 +12,4 @@ def command(ctx: click.Context, /, rng: int, output: Output) -> None:
     """Prove the theorems and derivations, and cross-check every kernel."""
     from nbsym.analyses.symbolic.verifying import verify
 
-    ctx.exit(0 if output.deliver(lambda: verify(rng=rng)).passed else 1)
+    ctx.exit(0 if output.deliver(verify, rng=rng).passed else 1)
