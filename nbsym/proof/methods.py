@@ -7,7 +7,7 @@ from nbsym.proof.attempt import Attempt
 from nbsym.proof.bounds.bounding import Bounding
 from nbsym.proof.claims import terms
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.relations import NULL
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.signs.certificates import FEW_STAGES, by_algebra, keeping_sums
 
@@ -22,7 +22,7 @@ def at_k(problem: Problem, stages: int, budget: Budget, work: int = ATTEMPT_WORK
 
 def from_general(problem: Problem, stages: int, budget: Budget) -> Attempt | None:
     """A proof for every large k that covers `stages`. It is far quicker than one with a large size written out."""
-    if stages <= FEW_STAGES:
+    if stages <= FEW_STAGES or fails_for_large_k(problem, 1, budget):
         return None
     general = for_large_k(problem, budget, ATTEMPT_WORK // 8)
     covers = general.proved and not general.vacuous and general.valid_from <= stages
@@ -30,24 +30,31 @@ def from_general(problem: Problem, stages: int, budget: Budget) -> Attempt | Non
     return general if covers and not keeping_sums(problem, stages, budget).vacuous else None
 
 
+def fails_for_large_k(problem: Problem, points: int, budget: Budget) -> bool:
+    """Whether it plainly fails at the first size that is not one of the few, and so is unlikely to hold above."""
+    return len(problem.claim.indices) <= 2 and fails_at(problem, FEW_STAGES + 1, points, budget)
+
+
 def at_each_k(
-    problem: Problem, sizes: Sequence[int] | None, budget: Budget, work: int = ATTEMPT_WORK
+    problem: Problem, sizes: Sequence[int] | None, budget: Budget, work: int = ATTEMPT_WORK, points: int = 2
 ) -> bool:
-    """Whether it is proved at each of `sizes`, or else at every size."""
+    """Whether it is proved at each of `sizes`, or else at every size. Some `points` are tried first."""
+    first = sizes[0] if sizes else 2
+    if first <= FEW_STAGES and fails_at(problem, first, points, budget):
+        return False
     if sizes is None:
         general = for_large_k(problem, budget, work)
         if not general.proved or general.valid_from > MAX_STAGES + 1:
             return False
         sizes = range(2, general.valid_from)
-    elif len(sizes) == 1 and from_general(problem, sizes[0], budget):
+    elif len(sizes) == 1 and from_general(problem, first, budget):
         return True
     return all(at_k(problem, size, budget, work).proved for size in sizes)
 
 
 def _attempts(problem: Problem, stages: int | None, budget: Budget, work: int) -> Iterator[Attempt | None]:
     """An inequality is first tried term by term, which gives the plainer reason; an equation last."""
-    compared = list(terms.comparisons(problem.claim.node))
-    is_equation = all(comparison.signs == NULL for comparison in compared)
+    is_equation = problem.is_equation
     has_maximum = any(isinstance(node, terms.Maximum | terms.Largest) for node in problem.nodes)
     if not is_equation:
         yield Bounding(problem, stages, budget, work).term_by_term()

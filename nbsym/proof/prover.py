@@ -17,13 +17,14 @@ from nbsym.notation.definitions import Definitions
 from nbsym.proof.claims.problem import Problem, pose
 from nbsym.proof.claims.terms import Call, Element
 from nbsym.proof.conditions import check_existence, conditions
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.explaining.advice import ProvingAdviser
 from nbsym.proof.explaining.explanation import proof_steps, refutation_steps
 from nbsym.proof.explaining.reasons import reasons
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.methods import for_large_k
 from nbsym.proof.premises import parts_of
-from nbsym.proof.survey import Survey
+from nbsym.proof.sweep import Sweep
 from nbsym.proof.verdict import Verdict
 
 
@@ -36,12 +37,14 @@ def decide(
     time_limit: float = TIME_LIMIT,
     work_limit: float = float("inf"),
     searching: bool = True,
+    proof_only: bool = False,
 ) -> Verdict:
     """Prove or refute `claim` at every size at which its indices exist, or at the size `k`.
 
     A symbol outside the model stands for any real number. If `unknown_symbols` is "undefined" its meaning is
     merely not known, so a claim that holds one is never refuted. `searching=False` leaves out the search
-    for counterexamples, which would hide unsound algebra from a test.
+    for counterexamples, which would hide unsound algebra from a test. With `proof_only` it gives up as soon
+    as there can be no proof, so only a verdict of "proved" is complete.
     """
     require_choice("unknown_symbols", unknown_symbols, ("free", "undefined"))
     pinned = None if k is None else checked_size(k)
@@ -62,7 +65,7 @@ def decide(
         free_indices=tuple(name for name in problem.claim.indices if name not in sizes),
         first_indices={name: first for name, first in problem.firsts if first},
     )
-    verdict = _decided(verdict, problem, Budget(Clock(time_limit, work_limit)), searching)
+    verdict = _decided(verdict, problem, Budget(Clock(time_limit, work_limit)), searching, proof_only)
     verdict = replace(
         verdict,
         conditions=tuple(_in_names(each, definitions) for each in verdict.conditions),
@@ -87,19 +90,23 @@ def is_identity(claim: Basic, model: Model = K_STAGE) -> bool:
     return attempt.proved and attempt.valid_from == 2 and not attempt.vacuous and not problem.unknown
 
 
-def _decided(verdict: Verdict, problem: Problem, budget: Budget, searching: bool) -> Verdict:
+def _decided(
+    verdict: Verdict, problem: Problem, budget: Budget, searching: bool, proof_only: bool
+) -> Verdict:
     pinned = verdict.pinned if verdict.size else 2  # with no size in it, any one will do
     try:
         check_existence(problem, pinned, budget)
+        if proof_only and fails_at(problem, pinned or 2, 2, budget):
+            return replace(verdict, reason="it fails at a first point")
         parts = parts_of(problem, pinned, budget)
     except (OutOfTime, Unsupported) as error:
         return replace(verdict, reason=str(error))
-    surveys = (Survey(part, budget, searching, sizes) for part, sizes in parts.found)
+    sweeps = (Sweep(part, budget, searching, proof_only, sizes) for part, sizes in parts.found)
     doubt = replace(
         verdict, reason="one of its premises can hold, if at all, only on a boundary that was not found"
     )
     return _together(
-        [*(_surveyed(verdict, survey, pinned) for survey in surveys), *[doubt] * (not parts.is_complete)]
+        [*(_swept(verdict, sweep, pinned) for sweep in sweeps), *[doubt] * (not parts.is_complete)]
     )
 
 
@@ -127,24 +134,24 @@ def _together(verdicts: list[Verdict]) -> Verdict:
     return replace(worst, holds_for=tuple(sorted(sizes)), holds_from=start, smallest=smallest)
 
 
-def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
-    problem, budget = survey.problem, survey.budget
+def _swept(verdict: Verdict, sweep: Sweep, pinned: int | None) -> Verdict:
+    problem, budget = sweep.problem, sweep.budget
     verdict, stopped = replace(verdict, boundary=problem.boundary), ""
     try:
         verdict = replace(verdict, conditions=tuple(conditions(problem, pinned, budget)))
         if pinned:
-            survey.only(pinned)
+            sweep.only(pinned)
         else:
-            survey.every_size()
-        sizes, start = survey.where_true()
+            sweep.every_size()
+        sizes, start = sweep.where_true()
     except (OutOfTime, Unsupported) as error:
         stopped = str(error)
-        sizes, start = list(survey.proofs), None
-    checked = tuple(sorted([*survey.proofs, *survey.open]))
+        sizes, start = list(sweep.proofs), None
+    checked = tuple(sorted([*sweep.proofs, *sweep.open]))
     if verdict.size:
         verdict = replace(verdict, holds_for=tuple(sizes), holds_from=start, checked=checked)
-    if survey.failure:
-        size, found = survey.failure
+    if sweep.failure:
+        size, found = sweep.failure
         refuted = replace(
             verdict,
             status="refuted",
@@ -152,22 +159,22 @@ def _surveyed(verdict: Verdict, survey: Survey, pinned: int | None) -> Verdict:
             k=size if verdict.size else None,
             witness=found.witness,
             sides=found.sides,
-            smallest=not survey.open and not pinned,
+            smallest=not sweep.open and not pinned,
         )
         return replace(refuted, explain=lambda: list(refutation_steps(refuted)))
-    if stopped or not survey.proved:
-        return replace(verdict, reason=stopped or _obstacle(survey))
+    if stopped or not sweep.proved:
+        return replace(verdict, reason=stopped or _obstacle(sweep))
     if not sizes and not start:
         raise InputError(
             "The claim has no meaning: wherever its indices exist and its assumptions hold, it divides by zero."
         )
-    general = survey.general if survey.general.proved and not survey.general.vacuous else None
-    main = general or survey.proofs[max(survey.proofs)]
+    general = sweep.general if sweep.general.proved and not sweep.general.vacuous else None
+    main = general or sweep.proofs[max(sweep.proofs)]
     return replace(
         verdict,
         status="proved",
         reasons=tuple(reasons(problem, main)),
-        explain=lambda: list(proof_steps(problem, general, survey.proofs)),
+        explain=lambda: list(proof_steps(problem, general, sweep.proofs)),
     )
 
 
@@ -192,10 +199,10 @@ def _without_defined_entries(verdict: Verdict, definitions: Definitions) -> dict
     return {name: value for name, value in witness.items() if name not in partly} | kept
 
 
-def _obstacle(survey: Survey) -> str:
-    if not (survey.proofs or survey.open or survey.obstacle):
+def _obstacle(sweep: Sweep) -> str:
+    if not (sweep.proofs or sweep.open or sweep.obstacle):
         return "it divides by zero, or its assumptions fail, at each k that was tried"
-    return survey.obstacle or "neither a proof nor a counterexample was found"
+    return sweep.obstacle or "neither a proof nor a counterexample was found"
 
 
 def _unexplained(problem: Problem) -> list[str]:

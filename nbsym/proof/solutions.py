@@ -100,7 +100,7 @@ class _Solving:
             if cases or same.func is Not
             else nodes.connect(Not, [claim])
         )
-        verdict = decide(wanted, model, k=self.stages)
+        verdict = decide(wanted, model, k=self.stages, proof_only=True)
         if not verdict:
             found = " or ".join(map(to_text, shown)) or "no solution"
             remedy = "Assume more" if self.stages else "Give k, or assume more"
@@ -117,18 +117,14 @@ class _Solving:
         )
 
     def _holds(self, claim: Basic) -> bool:
-        return bool(decide(claim, self.model, k=self.stages, time_limit=_SECONDS_FOR_A_SIGN))
+        return bool(decide(claim, self.model, k=self.stages, time_limit=_SECONDS_FOR_A_SIGN, proof_only=True))
 
     def _sign(self, value: Expr) -> int | None:
         if value.is_number:
             return 1 if value > 0 else -1 if value < 0 else None
-        positive = decide(_relation(value, ">"), self.model, k=self.stages, time_limit=_SECONDS_FOR_A_SIGN)
-        return (
-            1
-            if positive
-            else -1
-            if positive.status == "refuted" and self._holds(_relation(value, "<"))
-            else None
+        return next(
+            (sign for sign, relation in ((1, ">"), (-1, "<")) if self._holds(_relation(value, relation))),
+            None,
         )
 
     def _inverted(self, gap: Expr, operator: str) -> Basic | None:

@@ -10,7 +10,7 @@ import sympy
 import nbsym
 from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
-from nbsym.proof import survey
+from nbsym.proof import sweep
 from nbsym.proof.attempt import Attempt
 from nbsym.proof.prover import decide
 
@@ -27,7 +27,7 @@ def test_both_sides_are_evaluated_at_the_witness():
 
 
 def test_a_failing_k_is_the_smallest_only_if_those_below_are_proved(monkeypatch):
-    monkeypatch.setattr(survey, "at_k", lambda *_: Attempt())
+    monkeypatch.setattr(sweep, "at_k", lambda *_: Attempt())
     verdict = nbsym.prove("gnlr == gnlr_stage1")
     assert (verdict.k, verdict.smallest, verdict.holds_for) == (3, False, ())
     assert "a smaller k may fail too" in verdict.summary

@@ -22,11 +22,9 @@ from nbsym.proof.claims.terms import Comparison, Domain, Node, Variable, find, i
 from nbsym.proof.counterexamples.enclosures import ends
 from nbsym.proof.counterexamples.evaluation import Evaluator
 from nbsym.proof.counterexamples.points import Point, round_points
-from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.methods import at_each_k
 from nbsym.proof.normal_forms.polynomial import Number
-from nbsym.proof.signs.certificates import FEW_STAGES
 
 _SIZES_PAST_REACH, _LARGEST_REACH = 4, 12
 _TRIAL_POINTS, _PROVING_WORK = 16, 100_000
@@ -157,12 +155,7 @@ class _Linear:
             *map(self.problem.claiming, self._only_as_equality()),
             self.problem.claiming(self._at_vertices(face, sign), axes, within),
         ]
-        small = sizes[0] if sizes else 2
-        if small <= FEW_STAGES and any(
-            fails_at(claim, small, _TRIAL_POINTS, self.budget) for claim in claims
-        ):
-            return False  # far quicker than a proof that fails
-        return all(at_each_k(claim, sizes, self.budget, _PROVING_WORK) for claim in claims)
+        return all(at_each_k(claim, sizes, self.budget, _PROVING_WORK, _TRIAL_POINTS) for claim in claims)
 
     def _only_as_equality(self) -> Iterator[Node]:
         comparison = self.equation.comparison

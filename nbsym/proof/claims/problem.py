@@ -12,7 +12,8 @@ from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof.boundary.faces import Face
 from nbsym.proof.claims.affine import SIZE, Affine, eliminate, index
-from nbsym.proof.claims.terms import Element, Maximum, Node, find, walk
+from nbsym.proof.claims.relations import NULL
+from nbsym.proof.claims.terms import Element, Maximum, Node, comparisons, find, walk
 from nbsym.proof.claims.translation import Names, Translator, check_size
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget, Unsupported
 
@@ -108,6 +109,10 @@ class Problem:
     @cached_property
     def nodes(self) -> list[Node]:
         return list(dict.fromkeys(find(Node, *self.roots)))
+
+    @cached_property
+    def is_equation(self) -> bool:
+        return all(comparison.signs == NULL for comparison in comparisons(self.claim.node))
 
     @property
     def size_name(self) -> str:

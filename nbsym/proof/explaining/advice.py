@@ -35,7 +35,7 @@ class ProvingAdviser:
     def _proof(self, claim: Basic, refuted: Verdict) -> Verdict | None:
         """A proof that covers the size at which the original fails."""
         with suppress(InputError):
-            verdict = self.decide(claim, refuted.model, k=refuted.pinned)
+            verdict = self.decide(claim, refuted.model, k=refuted.pinned, proof_only=True)
             if verdict and (not refuted.k or verdict.is_proved_at(refuted.k)):
                 return verdict
         return None

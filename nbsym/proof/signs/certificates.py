@@ -34,7 +34,7 @@ from nbsym.proof.signs.statements import Statements
 FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _SOLVER_WORK, _GLANCE_WORK = 100_000, 2000
 _MAX_MARGIN = 12
-_HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
+_HEAD_STARTS = (1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
 
 
 def by_algebra(problem: Problem, stages: int | None, budget: Budget, work: int) -> Attempt:
@@ -166,13 +166,9 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_ass
         )
         attempt.unrefuted = sized
         attempt.depends_on_k |= sized.has_size
-        for head_start in _HEAD_STARTS if sized.has_size else (0,):
-            shifted = sized.starting_at(start + head_start, normaliser.budget)
-            solver = Solver(normaliser.budget.part(_SOLVER_WORK))
-            solution = solver.solve(System(sized.positive, {}), shifted)
-            if solution is None:
-                region.valid_from = start + head_start
-                return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
+        region.valid_from, solver, solution = _solved(sized, start, normaliser.budget)
+        if solution is None:
+            return Case(statements, "elimination" if solver.eliminated else "coefficients", masses)
     if counters & variables(failure):
         # The solver takes indices for real numbers, so tell it where two are apart.
         for first, second in permutations(map(index, region.open_indices), 2):
@@ -180,6 +176,22 @@ def _by_signs(statements: Statements, failure: Formula, attempt: Attempt, is_ass
     if region.written_out and solution is not None:
         attempt.guess = _guess(masses.restored(solution), variables(failure), atoms)
     return None
+
+
+def _solved(sized: SizedFormula, start: int, budget: Budget) -> tuple[int, Solver, Assignment | None]:
+    """From `start` on, or from a little later if that leaves no solution."""
+
+    def from_size(first: int) -> tuple[int, Solver, Assignment | None]:
+        solver = Solver(budget.part(_SOLVER_WORK))
+        return first, solver, solver.solve(System(sized.positive, {}), sized.starting_at(first, budget))
+
+    soonest = from_size(start)
+    if soonest[2] is None or not sized.has_size:
+        return soonest
+    for outcome in (from_size(start + later) for later in _HEAD_STARTS):
+        if outcome[2] is None:
+            return outcome
+    return soonest
 
 
 def _guess(solution: Assignment, mentioned: set[int], atoms: Atoms) -> dict[Place, Fraction]:

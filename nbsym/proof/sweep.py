@@ -1,8 +1,8 @@
 """Going through the sizes: one proof for every large k, then each smaller k by itself."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof.attempt import Attempt
@@ -10,21 +10,21 @@ from nbsym.proof.claims.problem import Problem
 from nbsym.proof.counterexamples.points import Point, completed, extreme_points, round_points
 from nbsym.proof.counterexamples.witnesses import Counterexample, fails_at, search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
-from nbsym.proof.methods import at_k, for_large_k, from_general
+from nbsym.proof.methods import at_k, fails_for_large_k, for_large_k, from_general
 from nbsym.proof.signs.certificates import FEW_STAGES, keeping_sums, written_out
 
-_LARGER_SIZE = 7
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof
 
 
 @dataclass
-class Survey:
+class Sweep:
     """What has been found out so far, which outlives a time limit."""
 
     problem: Problem
     budget: Budget
     searching: bool = True
+    proof_only: bool = False  # stop as soon as there can be no proof
     sizes: range = range(2, MAX_STAGES + 2)  # outside which the assumptions cannot hold
     general: Attempt = field(default_factory=Attempt)
     proofs: dict[int, Attempt] = field(default_factory=dict)
@@ -45,59 +45,63 @@ class Survey:
 
     def every_size(self) -> None:
         # Most false claims fail at once, and those that fail at a larger size repay little algebra.
-        fails_first = self._refutes(2, [round_points(2, range(6))])
-        is_quick = self.searching and len(self.problem.claim.indices) <= 2
-        fails_later = is_quick and fails_at(self.problem, _LARGER_SIZE, 3 if fails_first else 1, self.budget)
-        if self.sizes[-1] <= MAX_STAGES:
-            general = self.general = Attempt(proved=True, valid_from=self.sizes.stop)
-        else:
-            general = self.general = for_large_k(
-                self.problem, self.budget, ATTEMPT_WORK // (40 if fails_later else 1)
-            )
-            general.valid_from = max(general.valid_from, self.sizes.start)
+        fails_first = self._refutes(2, round_points(2, range(6)))
+        fails_later = self.searching and fails_for_large_k(self.problem, 3 if fails_first else 1, self.budget)
+        if self.proof_only and (fails_first or fails_later or self._refutes(2, extreme_points(2, 24))):
+            return
+        general = self.general = self._for_large_k(ATTEMPT_WORK // (40 if fails_later else 1))
         self.obstacle = general.obstacle
-        last = general.valid_from - 1
-        if not general.proved:
-            last = max(
-                _LARGER_SIZE if fails_later else FEW_STAGES, general.valid_from + 3, self.problem.horizon
-            )
-        hunting = general.depends_on_k and self.searching and not general.proved
-        start = self.budget.clock.spent
-        for size in range(2, (MAX_STAGES if hunting else min(last, MAX_STAGES)) + 1):
-            if size <= last:
-                start = self.budget.clock.spent
-            elif self.budget.clock.spent - start > _HUNTING_WORK:
-                break
+        if self.proof_only and not general.proved:
+            return
+        for size in self._single_sizes(FEW_STAGES + fails_later):
             if not fails_first:
                 self._examine(size, ATTEMPT_WORK if general.proved else ATTEMPT_WORK // 8)
             if self.failure:
-                self._look_above(size)
+                if not self.proof_only:
+                    self._look_above(size)
                 return
-        self.complete = general.proved and last <= MAX_STAGES
+        self.complete = general.proved and general.valid_from <= MAX_STAGES + 1
         if general.valid_from > MAX_STAGES + 1:
             self.obstacle = f"it needs sizes above k = {MAX_STAGES} to be examined one by one"
 
+    def _for_large_k(self, work: int) -> Attempt:
+        if self.sizes[-1] <= MAX_STAGES:
+            return Attempt(proved=True, valid_from=self.sizes.stop)
+        general = for_large_k(self.problem, self.budget, work)
+        return replace(general, valid_from=max(general.valid_from, self.sizes.start))
+
+    def _single_sizes(self, enough: int) -> Iterator[int]:
+        """Those below the general proof. Without one, `enough` of them, and more if k itself is in the claim."""
+        general, clock = self.general, self.budget.clock
+        last = general.valid_from - 1
+        if not general.proved:
+            last = max(enough, general.valid_from + 3, self.problem.horizon)
+        start = clock.spent
+        for size in range(2, min(last, MAX_STAGES) + 1):
+            start = clock.spent
+            yield size
+        if general.depends_on_k and self.searching and not general.proved:
+            yield from takewhile(
+                lambda _: clock.spent - start <= _HUNTING_WORK, range(last + 1, MAX_STAGES + 1)
+            )
+
     def _examine(self, size: int, work: int) -> None:
         """Settle one size, by the cheapest means first."""
-        problem, budget = self.problem, self.budget
+        problem, budget, is_few = self.problem, self.budget, size <= FEW_STAGES
         if size not in self.sizes or (not problem.claim.indices and not problem.exists_at(size, budget)):
             return  # free indices have no upper bound, so for them only a proof shows that nothing exists
-        if size <= FEW_STAGES:
-            attempt = partial(at_k, problem, size, budget, work)
-            before, after = [round_points(size, range(2))], [round_points(size, range(2, 40))]
-        elif self._proves(size, keeping_sums(problem, size, budget)):
+        if not is_few and self._proves(size, keeping_sums(problem, size, budget)):
             return
-        else:
-            attempt = partial(at_k if work >= ATTEMPT_WORK else written_out, problem, size, budget, work)
-            before, after = [round_points(size, range(2)), extreme_points(size, 24)], []
-        if self._refutes(size, before):
+        if self._refutes(size, round_points(size, range(2)), () if is_few else extreme_points(size, 24)):
             return
-        tried = attempt() if len(self.open) < _MAX_OPEN else Attempt()
-        if tried.guess is not None:
-            after.append(iter([completed(size, tried.guess)]))
-        if size <= FEW_STAGES:
-            after.append(extreme_points(size, 192))
-        if not self._proves(size, tried) and not self._refutes(size, after):
+        more = round_points(size, range(2, 40) if is_few else ())
+        if size > 2 and not problem.is_equation and self._refutes(size, more):
+            return  # an inequality is slow to fail by algebra
+        method = at_k if is_few or work >= ATTEMPT_WORK else written_out
+        tried = method(problem, size, budget, work) if len(self.open) < _MAX_OPEN else Attempt()
+        guess = [] if tried.guess is None else [completed(size, tried.guess)]
+        extremes = extreme_points(size, 192) if is_few else ()
+        if not self._proves(size, tried) and not self._refutes(size, more, guess, extremes):
             self.open.append(size)
             self.obstacle = self.obstacle or tried.obstacle
 
@@ -106,7 +110,7 @@ class Survey:
             self.proofs[size] = attempt
         return attempt.proved
 
-    def _refutes(self, size: int, batches: Iterable[Iterable[Point]]) -> bool:
+    def _refutes(self, size: int, *batches: Iterable[Point]) -> bool:
         for points in batches if self.searching else ():
             if found := search(self.problem, size, points, self.budget):
                 self.failure = size, found
@@ -118,7 +122,9 @@ class Survey:
         problem, budget = self.problem, self.budget
         last = self.general.valid_from - 1 if self.general.proved else FEW_STAGES - 1
         for size in range(failing + 1, min(last, failing + FEW_STAGES) + 1):
-            if fails_at(problem, size, 8, budget):
+            if fails_at(problem, size, 8, budget) or (
+                not problem.is_equation and fails_at(problem, size, extreme_points(size, 24), budget)
+            ):
                 continue
             if not self._proves(size, at_k(problem, size, budget, ATTEMPT_WORK // 8)):
                 return
