@@ -55,23 +55,23 @@ def _naming(expr: Expr, *names: Symbol) -> Expr:
     return expr
 
 
-def _in_cells(expr: Expr) -> Expr:
+def _naming_cells(expr: Expr) -> Expr:
     return _naming(expr, tn, fp, fn, tp, prevalence)
 
 
 def _collect_cells(expr: Expr) -> Expr:
     """Cancel whatever the margins of the 2 x 2 table allow."""
-    return expand(_in_cells(expr).xreplace({prevalence: tp + fn, rho[0]: tn + fp}))
+    return expand(_naming_cells(expr).xreplace({prevalence: tp + fn, rho[0]: tn + fp}))
 
 
 def _utility_of(test: str, matrix: StageMatrix) -> Expr:
-    return _in_cells(under_test(collapsed_expectation(matrix), test))
+    return _naming_cells(under_test(collapsed_expectation(matrix), test))
 
 
 def _expectation(matrix: StageMatrix) -> Working:
     value = collapsed_expectation(matrix)
     yield f"Weight the {matrix.meaning} by the yield table and add the entries", value
-    yield "Name the cells", _in_cells(value)
+    yield "Name the cells", _naming_cells(value)
 
 
 def _gain(expected: Symbol, matrix: StageMatrix, test: str) -> Working:

@@ -13,6 +13,7 @@ from sympy.polys.rings import PolyElement
 
 _POINTS = 12
 _FEW_VARIABLES = 6
+_InRing = tuple[Any, list[tuple[PolyElement, int]]]  # a number, and each factor with its power
 
 
 def factor(formula: sympy.Expr) -> sympy.Expr:
@@ -20,20 +21,22 @@ def factor(formula: sympy.Expr) -> sympy.Expr:
         return sympy.factor(formula)
 
 
-def factor_list(polynomial: sympy.Expr | PolyElement) -> tuple[Any, list[tuple[Any, int]]]:
-    if isinstance(polynomial, PolyElement):
-        degrees = polynomial.degrees()
-        if 1 in degrees and sum(map(bool, degrees)) > _FEW_VARIABLES:
-            return _by_linear_variable(polynomial, polynomial.ring.gens[degrees.index(1)])
+def factor_list(polynomial: sympy.Expr) -> tuple[sympy.Expr, list[tuple[sympy.Expr, int]]]:
     with using(EEZ_NUMBER_OF_CONFIGS=_POINTS):
-        return (
-            polynomial.factor_list() if isinstance(polynomial, PolyElement) else sympy.factor_list(polynomial)
-        )
+        return sympy.factor_list(polynomial)
 
 
-def _by_linear_variable(polynomial: PolyElement, variable: PolyElement) -> tuple[Any, list[tuple[Any, int]]]:
+def factors_in_ring(polynomial: PolyElement) -> _InRing:
+    degrees = polynomial.degrees()
+    if 1 in degrees and sum(map(bool, degrees)) > _FEW_VARIABLES:
+        return _by_linear_variable(polynomial, polynomial.ring.gens[degrees.index(1)])
+    with using(EEZ_NUMBER_OF_CONFIGS=_POINTS):
+        return polynomial.factor_list()
+
+
+def _by_linear_variable(polynomial: PolyElement, variable: PolyElement) -> _InRing:
     """One factor holds the variable. The others divide both its coefficients, so a gcd finds them sooner."""
     slope = polynomial.diff(variable)
     common = slope.gcd(polynomial - variable * slope)
-    scale, factors = factor_list(common)
+    scale, factors = factors_in_ring(common)
     return scale, [*factors, (polynomial.exquo(common), 1)]

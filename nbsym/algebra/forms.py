@@ -6,11 +6,12 @@ from sympy import Add, Basic, Expr, Indexed, Mul, Sum, Symbol
 
 from nbsym.algebra import catalogue
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, POSITIVE_AT_RANDOM
-from nbsym.algebra.indices import Ranges, map_arguments
+from nbsym.algebra.indices import Ranges
 from nbsym.algebra.matrices import CLASSIFICATION, HEALTHY, POSITIVE
 from nbsym.algebra.quantity import Quantity, Step
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import MaxOver, W, c, i, k, q, rho, tau, u
+from nbsym.algebra.trees import map_arguments, symbol_names
 from nbsym.errors import InputError, suggestion
 
 
@@ -28,9 +29,9 @@ def quantity_names(*, square: bool) -> tuple[str, ...]:
     return tuple(name for name, entry in CATALOGUE.items() if square or not entry.square_only)
 
 
-def names_in(expr: Basic) -> list[str]:
+def quantities_in(expr: Basic) -> list[str]:
     """The catalogue's quantities that `expr` mentions, in the catalogue's order."""
-    mentioned = {symbol.name for symbol in expr.atoms(Symbol)}
+    mentioned = symbol_names(expr)
     return [name for name in CATALOGUE if name in mentioned]
 
 
@@ -42,7 +43,7 @@ def without_weights(expr: Basic) -> Basic:
 def resolve(expr: Basic) -> Basic:
     """`expr` with every catalogue name and weight replaced by its formula in tau, rho, u, q, r and harm."""
     expr = without_weights(expr)
-    return expr.xreplace({Symbol(name): _resolved(name) for name in names_in(expr)})
+    return expr.xreplace({Symbol(name): _resolved(name) for name in quantities_in(expr)})
 
 
 @cache
@@ -53,7 +54,7 @@ def _resolved(name: str) -> Expr:
 def _in_cells(expr: Expr) -> Expr:
     """`expr` with no names left but those of the 2 x 2 table."""
     cells = {"tn", "fp", "fn", "tp", "prevalence"}
-    others = [name for name in names_in(expr) if name not in cells]
+    others = [name for name in quantities_in(expr) if name not in cells]
     return expr.xreplace({Symbol(name): _in_cells(CATALOGUE[name].definition) for name in others})
 
 
@@ -76,7 +77,9 @@ def literature_form(name: str) -> Expr:
         expr = Add(*(_with_weights(term / catalogue.prevalence) for term in Add.make_args(numerator)))
     elif name == "rnb_rule_out":
         expr = Add(*(resolve(term) / rho[0] for term in Add.make_args(expr * rho[0])))
-    expr = expr.xreplace({Symbol(cell): _resolved(cell) for cell in names_in(expr) if cell != "prior_odds"})
+    expr = expr.xreplace(
+        {Symbol(cell): _resolved(cell) for cell in quantities_in(expr) if cell != "prior_odds"}
+    )
     complements = {CLASSIFICATION.block(POSITIVE, HEALTHY): 1 - tau[0, 0], POSITIVE_AT_RANDOM: 1 - q[0]}
     return expr.xreplace(complements)
 
@@ -130,7 +133,7 @@ def computing_form(name: str) -> Expr:
     expr = expr.xreplace(
         {
             Symbol(part): _resolved(part)
-            for part in names_in(expr)
+            for part in quantities_in(expr)
             if not CATALOGUE[part].difference_of_utilities
         }
     )
@@ -142,7 +145,7 @@ def prerequisites(*exprs: Basic, for_reading: bool = False) -> dict[Symbol, Expr
     """The computing form (or the definition) of each quantity that `exprs` need, after those that it uses."""
     needed: dict[Symbol, Expr] = {}
     for expr in exprs:
-        for name in names_in(without_weights(expr)):
+        for name in quantities_in(without_weights(expr)):
             needed |= _chain(name, for_reading)
     return needed
 

@@ -7,20 +7,15 @@ from sympy import Add, Basic, Expr, Indexed, IndexedBase, KroneckerDelta, Max, M
 
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver, k, n_results
+from nbsym.algebra.trees import map_arguments, symbol_names
 
 _LETTERS = "ijlmstgh"
 
 
-def map_arguments(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
-    """`expr` with `change` applied to each argument."""
-    parts = tuple(map(change, expr.args))
-    return expr if parts == expr.args else expr.func(*parts)
-
-
 def unused_index(*exprs: Basic) -> Symbol:
     """A numbered index, which is no name of the user's. `with_plain_indices` gives it a letter."""
-    taken = {symbol for expr in exprs for symbol in expr.atoms(Symbol)}
-    return next(index for number in count(1) if (index := Symbol(f"i{number}")) not in taken)
+    taken = symbol_names(*exprs)
+    return Symbol(next(name for number in count(1) if (name := f"i{number}") not in taken))
 
 
 def with_plain_indices(expr: Basic, taken: Collection[str]) -> Basic:
@@ -28,16 +23,16 @@ def with_plain_indices(expr: Basic, taken: Collection[str]) -> Basic:
 
     def renamed(part: Basic, outer: frozenset[str]) -> Basic:
         if not isinstance(part, Sum | MaxOver):
-            return (
-                map_arguments(part, lambda inner: renamed(inner, outer)) if part.has(Sum, MaxOver) else part
-            )
+            return map_arguments(part, lambda inner: renamed(inner, outer))
         body, (index, low, high) = peel(part)
         if index.name in outer or index.name[-1].isdigit():
-            used = outer | {symbol.name for symbol in body.atoms(Symbol)}
+            used = outer | symbol_names(body)
             letter = next((Symbol(name) for name in _LETTERS if name not in used), unused_index(expr, part))
             body, index = substituted(body, {index: letter}), letter
         return part.func(renamed(body, outer | {index.name}), (index, low, high))
 
+    if not expr.has(Sum, MaxOver):
+        return expr
     return renamed(expr, frozenset({*taken, *(free.name for free in expr.free_symbols)}))
 
 
@@ -58,7 +53,7 @@ def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
     return expr.func(substituted(body, inner), limit)
 
 
-def step(margin: Expr) -> Expr:
+def indicator(margin: Expr) -> Expr:
     """1 where the whole number `margin` is at least 0, else 0.
 
     It is no Piecewise, because SymPy would move that one's condition out of the sum that binds its index.
@@ -67,7 +62,7 @@ def step(margin: Expr) -> Expr:
 
 
 def margin_of(expr: Basic) -> Expr | None:
-    """The margin of a `step`, or None for any other formula."""
+    """The margin of an `indicator`, or None for any other formula."""
     for kind, bound in ((Max, 0), (Min, 1)):
         if not (isinstance(expr, kind) and len(expr.args) == 2 and bound in expr.args):
             return None
@@ -109,7 +104,7 @@ class Ranges:
         return self.never_negative(position - limit[1]) and self.never_negative(limit[2] - position)
 
     def decided(self, expr: Expr, values: Mapping[Symbol, Expr] | None = None) -> Expr:
-        """`expr` at `values`, without the deltas and steps that the ranges decide.
+        """`expr` at `values`, without the deltas and indicators that the ranges decide.
 
         Those go first, because a term that they switch off may not exist at `values`.
         """
@@ -156,10 +151,8 @@ def with_entries(expr: Expr, array: IndexedBase, entry: Callable[..., Expr]) -> 
 
 
 def _drop_trivial_sums(expr: Expr, ranges: Ranges) -> Expr:
-    if not expr.has(Sum):
-        return expr
     if not isinstance(expr, Sum):
-        return expr.func(*(_drop_trivial_sums(argument, ranges) for argument in expr.args))
+        return map_arguments(expr, lambda part: _drop_trivial_sums(part, ranges)) if expr.has(Sum) else expr
     body, limit = peel(expr)
     index, low, high = limit
     body = _drop_trivial_sums(body, ranges.within(limit))

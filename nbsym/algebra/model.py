@@ -10,6 +10,7 @@ from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.catalogue import CATALOGUE, prior_odds, stage_weight
 from nbsym.algebra.symbols import W, harm, i, k, n_results, q, r, rho, tau, u
+from nbsym.algebra.trees import symbol_names
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.errors import InputError, require_choice
 
@@ -153,7 +154,7 @@ class Model(HoldsFormulas):
         while more := {
             name
             for name, (_, right) in self.built_in.items()
-            if name not in gone and any(symbol.name in gone for symbol in right.atoms(Symbol))
+            if name not in gone and gone & symbol_names(right)
         }:
             gone |= more
         return replace(

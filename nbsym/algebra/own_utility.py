@@ -12,7 +12,7 @@ from nbsym.errors import InputError
 HIGHEST_DEGREE = 2
 
 
-def under(matrix: ImmutableMatrix, formula: Expr) -> Expr:
+def with_utilities(matrix: ImmutableMatrix, formula: Expr) -> Expr:
     """A formula at the matrix's size, with the matrix in the place of u."""
     return with_entries(at_size(resolve(formula), matrix.cols, matrix.rows), u, lambda *at: matrix[at])
 
@@ -25,7 +25,7 @@ def gain_over(matrix: ImmutableMatrix, action: int) -> Expr:
     measured = ImmutableMatrix(
         *matrix.shape, lambda row, column: matrix[row, column] - matrix[action, column]
     )
-    return under(measured, Symbol("expected_utility")) - harm
+    return with_utilities(measured, Symbol("expected_utility")) - harm
 
 
 def break_even(gain: Expr, unknown: Symbol) -> list[Expr]:

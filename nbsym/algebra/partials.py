@@ -21,16 +21,16 @@ from sympy import (
     fraction,
     sign,
 )
-from sympy.core.function import AppliedUndef, Derivative
+from sympy.core.function import Derivative
 
-from nbsym.algebra.factors import with_common_factor
-from nbsym.algebra.indices import Ranges, step, substituted, unused_index, with_plain_indices
+from nbsym.algebra.common_factors import with_common_factor
+from nbsym.algebra.indices import Ranges, indicator, substituted, unused_index, with_plain_indices
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 
 # What a name stands for, one level down; None if it has no definition.
-Meaning: TypeAlias = Callable[[Expr], Expr | None]
+MeaningOf: TypeAlias = Callable[[Expr], Expr | None]
 # A slope is a sum of coefficients, each of which applies where some affine forms are zero and others not negative.
 _Region: TypeAlias = tuple[frozenset[Expr], frozenset[Expr]]
 _Slope: TypeAlias = dict[_Region, Expr]
@@ -40,20 +40,19 @@ _MOST_DELTAS = 3
 class Partials:
     """Derivatives in the entries of `array`, whose indices have the ranges `limits`."""
 
-    def __init__(self, array: IndexedBase, limits: Sequence[Limit], size: Symbol, meaning: Meaning) -> None:
-        self.array, self.meaning = array, cache(meaning)
+    def __init__(self, array: IndexedBase, limits: Sequence[Limit], size: Symbol, meaning: MeaningOf) -> None:
+        self.array, self.meaning = array, meaning
         self.limits = [(Dummy(), low, high) for _, low, high in limits]
         self.ranges = Ranges(size, self.limits)
         self.varies, self._slope = cache(self._varies), cache(self._slope_of)
 
     def at(self, expr: Expr, *indices: Symbol) -> Expr:
-        """The derivative in the entry at `indices`. Deltas and steps say where each term applies."""
+        """The derivative in the entry at `indices`. Deltas and indicators say where each term applies."""
         terms = [self._switch(region) * value for region, value in self._slope(expr).items()]
         general = dict(zip((limit[0] for limit in self.limits), indices, strict=True))
         slope = substituted(with_common_factor(Add(*terms)), general)
-        return with_plain_indices(
-            slope, [index.name for index in indices]
-        )  # no sum's delta is taken for theirs
+        # No sum takes one of these letters, or its deltas would be taken for theirs.
+        return with_plain_indices(slope, [index.name for index in indices])
 
     def radial(self, expr: Expr, name: Expr | None = None) -> Expr:
         """The sum of each entry times the derivative in it, which Euler's theorem makes short."""
@@ -64,7 +63,7 @@ class Partials:
             return self.radial(definition, expr)
         if isinstance(expr, Sum | MaxOver):
             body, limit = peel(expr)
-            return _reduced(expr, self.radial(body), limit)
+            return total(self.radial(body) * _share_of_term(expr), limit)
         return with_common_factor(Add(*(by * self.radial(part) for part, by in self._links(expr, name))))
 
     def _degree(self, expr: Expr) -> Expr | None:
@@ -132,16 +131,14 @@ class Partials:
     def _parts(self, expr: Expr) -> list[Expr]:
         if not self.varies(expr):
             return []
-        is_named = isinstance(expr, AppliedUndef) and self.meaning(expr) is not None
-        if is_named or isinstance(expr, Symbol | Indexed | Sum | MaxOver):
+        if isinstance(expr, Indexed | Sum | MaxOver) or self.meaning(expr) is not None:
             return [expr]
         return list(dict.fromkeys(part for argument in expr.args for part in self._parts(argument)))
 
     def _sifted(self, reduction: Expr, region: _Region, value: Expr, limit: Limit) -> tuple[_Region, Expr]:
         """One term of a slope, summed over `limit`. An equation in the index leaves a single term."""
         (zeros, bounds), (index, low, high) = region, limit
-        if isinstance(reduction, MaxOver):
-            value *= _share_of_maximum(reduction)
+        value *= _share_of_term(reduction)
         for gap in sorted(zeros, key=lambda form: (not form.has(self.limits[-1][0]), str(form))):
             if (slope := gap.coeff(index)) in (1, -1):
                 at = {index: index - gap / slope}
@@ -173,7 +170,7 @@ class Partials:
         for left_out in range(_MOST_DELTAS + 1):
             if len(form.atoms(Dummy)) == 1 and self.ranges.never_negative(form + left_out):
                 return 1 - Add(*(KroneckerDelta(*_sides(form + at + 1)) for at in range(left_out)))
-        return step(form)
+        return indicator(form)
 
 
 def _is_radical(expr: Expr) -> bool:
@@ -199,15 +196,13 @@ def _sides(form: Expr) -> tuple[Expr, Expr]:
     return form, S.Zero
 
 
-def _share_of_maximum(maximum: Expr) -> Expr:
-    """The weight of the term at the index in a change of the maximum. Ties share it."""
-    body, (index, low, high) = peel(maximum)
-    other = unused_index(maximum)
+def _share_of_term(reduction: Expr) -> Expr:
+    """The weight of the term at the index in a change of a sum or maximum. Ties for a maximum share it."""
+    if isinstance(reduction, Sum):
+        return S.One
+    body, (index, low, high) = peel(reduction)
+    other = unused_index(reduction)
     # The term is taken from each rival, and not from the maximum, so that rounding cannot hide the zero.
-    rival = unused_index(maximum, other)
+    rival = unused_index(reduction, other)
     attained = Heaviside(-MaxOver(substituted(body, {index: rival}) - body, (rival, low, high)), 1)
     return attained / Sum(substituted(attained, {index: other}), (other, low, high))
-
-
-def _reduced(reduction: Expr, change: Expr, limit: Limit) -> Expr:
-    return total(change * _share_of_maximum(reduction) if isinstance(reduction, MaxOver) else change, limit)

@@ -9,7 +9,7 @@ from sympy import Expr, Indexed, Symbol
 
 from nbsym.algebra import symbols
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import names_in, resolve
+from nbsym.algebra.forms import quantities_in, resolve
 
 _TINY_STEP = 1e-100j  # the imaginary part of a function at x + step is its derivative, free of rounding
 
@@ -20,7 +20,7 @@ def of_one_boundary(formula: Expr) -> bool:
     if formula.has(Indexed):
         return False
     return not any(
-        CATALOGUE[name].square_only or resolve(Symbol(name)).has(symbols.u) for name in names_in(formula)
+        CATALOGUE[name].square_only or resolve(Symbol(name)).has(symbols.u) for name in quantities_in(formula)
     )
 
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from sympy import Expr, Symbol
 
-from nbsym.algebra.gradients import differential, differentials
+from nbsym.algebra.differentials import differential, differentials
 from nbsym.kernels.kernel import Kernel
 
 # A catalogue name, a formula named by its text, or a name and a formula.

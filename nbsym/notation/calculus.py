@@ -6,12 +6,12 @@ from typing import Literal, TypeAlias
 
 from sympy import Basic, Expr, Indexed, IndexedBase, Symbol
 
+from nbsym.algebra.calculus import Calculus, unnamed
 from nbsym.algebra.forms import with_short_names
 from nbsym.algebra.indices import substituted, with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
-from nbsym.algebra.variances import Calculus, unnamed
 from nbsym.notation.definitions import definitions_of, without_definitions
 from nbsym.notation.dependencies import names_used
 from nbsym.notation.staging import (

@@ -4,12 +4,12 @@ import re
 
 from sympy import Add, Basic, Derivative, Expr, Function, IndexedBase, Mul, S, Symbol
 
+from nbsym.algebra.calculus import at_each_entry
 from nbsym.algebra.catalogue import oos, prior_odds
-from nbsym.algebra.factors import with_common_factor
+from nbsym.algebra.common_factors import with_common_factor
 from nbsym.algebra.forms import resolve
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.symbols import W, r
-from nbsym.algebra.variances import at_each_entry
 from nbsym.errors import InputError
 from nbsym.notation.calculus import ModelCalculus, Prevalences
 from nbsym.notation.derivations import Derivation

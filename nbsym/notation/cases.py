@@ -5,8 +5,9 @@ from collections.abc import Collection
 from sympy import And, Basic, Expr, Heaviside, Indexed, KroneckerDelta, Mul, Not, Or, Piecewise, S, Sum
 from sympy.core.relational import Relational
 
-from nbsym.algebra.indices import is_whole, map_arguments, step
+from nbsym.algebra.indices import indicator, is_whole
 from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.trees import map_arguments
 from nbsym.errors import InputError
 from nbsym.notation.nodes import evaluated, with_parts
 
@@ -39,29 +40,24 @@ def _defined_everywhere(value: Expr, applies: Expr) -> Expr:
     """Where a case does not apply it may divide by zero, so there it divides by 1."""
     if value.is_Pow and value.exp.is_negative and value.base.free_symbols & applies.free_symbols:
         return (value.base * applies + 1 - applies) ** value.exp
-    return (
-        value
-        if isinstance(value, Indexed)
-        else map_arguments(value, lambda part: _defined_everywhere(part, applies))
-    )
+    return map_arguments(value, lambda part: _defined_everywhere(part, applies))
 
 
 def _truth(condition: Basic, indices: Collection[Basic]) -> Expr:
     if condition in (S.true, S.false):
         return S(int(bool(condition)))
-    if isinstance(condition, And | Or | Not):
-        truths = [_truth(part, indices) for part in condition.args]
-        none = Mul(*(1 - truth for truth in truths))
-        return (
-            Mul(*truths) if isinstance(condition, And) else none if isinstance(condition, Not) else 1 - none
-        )
+    if isinstance(condition, And):
+        return Mul(*(_truth(part, indices) for part in condition.args))
+    if isinstance(condition, Or | Not):
+        none = Mul(*(1 - _truth(part, indices) for part in condition.args))
+        return none if isinstance(condition, Not) else 1 - none
     if not isinstance(condition, Relational):
         raise InputError(f"A case's condition compares two values, but {condition} does not.")
     left, right = map(evaluated, condition.args)
     gap, whole = left - right, is_whole(left - right, indices)
 
     def at_least_zero(margin: Expr) -> Expr:
-        return step(margin) if whole else Heaviside(margin, 1)
+        return indicator(margin) if whole else Heaviside(margin, 1)
 
     if condition.rel_op in ("==", "!="):
         equal = KroneckerDelta(left, right) if whole else at_least_zero(gap) * at_least_zero(-gap)
@@ -69,4 +65,4 @@ def _truth(condition: Basic, indices: Collection[Basic]) -> Expr:
     margin = gap if ">" in condition.rel_op else -gap
     if "=" in condition.rel_op:
         return at_least_zero(margin)
-    return step(margin - 1) if whole else 1 - at_least_zero(-margin)
+    return indicator(margin - 1) if whole else 1 - at_least_zero(-margin)

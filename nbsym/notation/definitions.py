@@ -8,9 +8,10 @@ from itertools import count
 from sympy import Basic, Expr, Indexed, KroneckerDelta, S, Sum, Symbol, Tuple
 from sympy.core.function import AppliedUndef
 
-from nbsym.algebra.indices import map_arguments, substituted, with_plain_indices
+from nbsym.algebra.indices import substituted, with_plain_indices
 from nbsym.algebra.model import K_STAGE, NAMED, Definition, Key, Model, indices_of, key_of, name_of
 from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.trees import map_arguments, symbol_names
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.cases import computable
@@ -91,8 +92,6 @@ class Definitions:
         """`expr` with its `meaning` for each name for which `which` holds, at every level."""
         if (meaning := self.meaning(expr)) is not None and which(expr):
             return self.unfold(meaning, which)
-        if isinstance(expr, Indexed):
-            return expr
         return map_arguments(expr, lambda part: self.unfold(part, which))
 
     def unshadowed(self, expr: Expr) -> Expr:
@@ -116,7 +115,7 @@ class Definitions:
         def shielded(part: Basic) -> Basic:
             if self.defines(part) and name_of(part) in self.model.built_in:
                 return self._built_in_meaning(part)
-            return part if isinstance(part, Indexed) else map_arguments(part, shielded)
+            return map_arguments(part, shielded)
 
         return shielded(self._instance(self.model.built_in[name_of(named)], named))
 
@@ -234,10 +233,10 @@ class _Expansion:
 
     def _fresh(self, index: Symbol, expr: Basic, values: Mapping[Basic, Basic]) -> Symbol:
         """A name for a bound index that captures nothing that is put inside its sum."""
-        taken = self.loose | {s.name for value in values.values() for s in value.atoms(Symbol)}
+        taken = self.loose | symbol_names(*values.values())
         if index.name not in taken:
             return index
-        taken |= {symbol.name for symbol in expr.atoms(Symbol)} | {name for name, _ in self.rules}
+        taken |= symbol_names(expr) | {name for name, _ in self.rules}
         return Symbol(next(name for n in count(1) if (name := f"{index.name}{n}") not in taken))
 
     def _named(self, expr: Basic, depth: int) -> Basic:

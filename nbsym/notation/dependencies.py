@@ -7,6 +7,7 @@ from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.model import EMPTY, Definition, Key, Model, indices_of, key_of, name_of
+from nbsym.algebra.trees import subexpressions
 from nbsym.errors import InputError
 from nbsym.notation.definitions import without_definitions
 from nbsym.notation.nodes import unbound
@@ -14,7 +15,8 @@ from nbsym.notation.nodes import unbound
 
 def names_used(*exprs: Basic) -> set[str]:
     """The names of the free symbols, the arrays and the functions."""
-    return {name_of(part) for expr in exprs for part in unbound(expr) | expr.atoms(AppliedUndef)}
+    calls = {part for part in subexpressions(*exprs) if isinstance(part, AppliedUndef)}
+    return set(map(name_of, calls.union(*map(unbound, exprs))))
 
 
 def names_in_definitions(model: Model) -> set[str]:

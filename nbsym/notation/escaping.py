@@ -1,5 +1,6 @@
 """Users' text made safe for pdflatex, with no package beyond amsmath."""
 
+import re
 import unicodedata
 
 _LOWER = (
@@ -12,36 +13,16 @@ _GREEK_NAMES = {
 }
 GREEK = {letter: name for letter, name in _GREEK_NAMES.items() if len(name) > 1}
 
+_SIGNS = "le ge ne pm times cdot infty approx to leftarrow leftrightarrow Sigma surd"
+_LETTERS = "ss ae AE oe OE o O l L i"
 _MATH = {
     **{letter: f"\\{name}" for letter, name in GREEK.items()},
-    **dict(
-        zip(
-            "<>|−≤≥≠±×·∞≈→←↔∑√′",
-            [
-                r"<",
-                r">",
-                r"|",
-                r"-",
-                r"\le",
-                r"\ge",
-                r"\ne",
-                r"\pm",
-                r"\times",
-                r"\cdot",
-                r"\infty",
-                r"\approx",
-                r"\to",
-                r"\leftarrow",
-                r"\leftrightarrow",
-                r"\Sigma",
-                r"\surd",
-                r"{}'",
-            ],
-            strict=True,
-        )
-    ),
+    **{sign: sign for sign in "<>|"},
+    **{sign: f"\\{name}" for sign, name in zip("≤≥≠±×·∞≈→←↔∑√", _SIGNS.split(), strict=True)},
     **{raised: f"{{}}^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{lowered: f"{{}}_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    "−": "-",
+    "′": "{}'",
     "⁺": "{}^+",
     "⁻": "{}^-",
     "°": r"{}^\circ",
@@ -50,13 +31,7 @@ _TEXT = {
     **{letter: name for letter, name in _GREEK_NAMES.items() if len(name) == 1},
     **{character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()},
     **{special: f"\\{special}" for special in "&%$#_{}"},
-    **dict(
-        zip(
-            "ßæÆœŒøØłŁı",
-            (rf"\{name}{{}}" for name in ["ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"]),
-            strict=True,
-        )
-    ),
+    **{letter: rf"\{name}{{}}" for letter, name in zip("ßæÆœŒøØłŁı", _LETTERS.split(), strict=True)},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -90,12 +65,13 @@ def escape(text: str) -> str:
     >>> print(escape("Aβ_42 & 50%"))
     A\ensuremath{\beta}\_42 \& 50\%
     """
-    return "".join(map(_escaped, unicodedata.normalize("NFC", text.replace("--", "-\0-"))))
+    runs = re.split(
+        "(?<=-)(?=-)", unicodedata.normalize("NFC", text)
+    )  # hyphens side by side would make a dash
+    return "{}".join("".join(map(_escaped, run)) for run in runs)
 
 
 def _escaped(character: str) -> str:
-    if character == "\0":  # keeps two hyphens from becoming a dash
-        return "{}"
     if character in _TEXT:
         return _TEXT[character]
     if character.isspace() or not character.isprintable():

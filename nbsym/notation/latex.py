@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from math import inf
 
 import sympy
@@ -34,10 +33,12 @@ from sympy.logic.boolalg import And, BooleanFunction, Equivalent, Implies, Not, 
 from nbsym.algebra.indices import margin_of
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.trees import symbol_names
 from nbsym.notation.layout import (
     INDENT,
     OPERATOR,
     Piece,
+    as_block,
     bracketed,
     filled,
     fused,
@@ -48,7 +49,7 @@ from nbsym.notation.layout import (
     width_of,
 )
 from nbsym.notation.nodes import RANKS, unbound
-from nbsym.notation.ordering import Order, Term, is_arithmetic
+from nbsym.notation.ordering import SignedFraction, arguments_of, is_arithmetic, terms_of
 from nbsym.notation.reading import LATEX_MARK
 from nbsym.notation.spelling import INDEX_LETTERS, checked_renaming, latex_of, looks_like_a_call
 from nbsym.notation.text import to_text
@@ -75,11 +76,9 @@ def to_latex(
     \mathrm{TP} - r \, \mathrm{FP}
     """
     expr = S(expr) if isinstance(expr, int) else expr
-    printer = printer_for(model, symbols, (s.name for s in expr.atoms(Symbol)), as_typed)
+    printer = printer_for(model, symbols, symbol_names(expr) if symbols else (), as_typed)
     body = printer.rows(expr, inf if width is None else width)
-    if "\n" in body:
-        return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
-    line = re.sub(r"(?<!\\)&", "", body, count=1)
+    line = as_block(body)
     # With no backslash or brace, `read` would take it for the plain spelling.
     return line if LATEX_MARK.search(line) or line == to_text(expr) else f"{{{line}}}"
 
@@ -96,10 +95,11 @@ class LatexPrinter:
     """`renamed` gives names their LaTeX, in which #1, #2 and so on stand for the indices or arguments."""
 
     def __init__(self, renamed: Mapping[str, str], as_typed: bool = False) -> None:
-        self.renamed = renamed
-        self.as_typed, self.order = as_typed, Order(as_typed)
-        self.room = inf
-        self._cached_entry = cache(self._entry)
+        self.renamed, self.as_typed = renamed, as_typed
+        self.room = inf  # the widest piece that need not be broken
+        self._printed: dict[tuple[Basic, float], list[Piece]] = {}  # a written-out formula repeats itself
+        # Indices and limits are always evaluated, so they have no typed order to keep.
+        self._for_indices = LatexPrinter(renamed) if as_typed else self
 
     def rows(self, expr: Basic, width: float) -> str:
         """`expr` as the rows of an align environment, with a short left side before the alignment point."""
@@ -130,6 +130,11 @@ class LatexPrinter:
         return self._kept_together([*parts[0], *rest])
 
     def _whole(self, expr: Basic) -> list[Piece]:
+        if (expr, self.room) not in self._printed:
+            self._printed[expr, self.room] = self._pieces(expr)
+        return list(self._printed[expr, self.room])
+
+    def _pieces(self, expr: Basic) -> list[Piece]:
         if isinstance(expr, Relational):
             return self._joined([self._whole(side) for side in expr.args], _RELATIONS[expr.rel_op], 1.35)
         if isinstance(expr, Not):
@@ -137,12 +142,12 @@ class LatexPrinter:
         if expr.func in _CONNECTIVES:
             claims = [
                 bracketed(self._whole(claim)) if isinstance(claim, BooleanFunction) else self._whole(claim)
-                for claim in self.order.arguments(expr)
+                for claim in arguments_of(expr, self.as_typed)
             ]
             return self._joined(claims, _CONNECTIVES[expr.func], 3.0)
         if not is_arithmetic(expr):
             return self._single(expr)
-        terms = self.order.terms(expr)
+        terms = terms_of(expr, self.as_typed)
         pieces: list[Piece] = []
         for at, term in enumerate(terms):
             body = self._term(term, among_others=len(terms) > 1)
@@ -152,21 +157,18 @@ class LatexPrinter:
             pieces += prefixed(sign, OPERATOR * bool(sign), body)
         return self._kept_together(pieces)
 
-    def _term(self, term: Term, among_others: bool) -> list[Piece]:
+    def _term(self, term: SignedFraction, among_others: bool) -> list[Piece]:
         if not term.below:
             return self._product(term.above)
         above, below = (
             self._whole(part[0]) if len(part) == 1 else self._product(part)
             for part in (term.above, term.below)
         )
-        short_divisor = all(isinstance(factor, Symbol | Indexed) or factor.is_number for factor in term.below)
-        sum_beside = among_others and short_divisor and _open_ended(term)
+        sum_beside = among_others and all(map(_is_small, term.below)) and _open_ended(term)
         if len(above) == len(below) == 1 and not sum_beside:
             return [_fraction(above[0], below[0])]
         if len(below) == 1 and below[0].width < self.room / 2:
-            small = [
-                factor for factor in term.above if isinstance(factor, Symbol | Indexed) or factor.is_number
-            ]
+            small = list(filter(_is_small, term.above))
             large = [factor for factor in term.above if factor not in small]
             if not large or len(self._product(small)) > 1:
                 small, large = [], term.above
@@ -180,17 +182,9 @@ class LatexPrinter:
         for at, factor in enumerate(factors):
             open_ended = isinstance(factor, Sum | MaxOver) and at < len(factors) - 1
             closed = is_arithmetic(factor) or open_ended
-            part = bracketed(self._whole(factor)) if closed else self._single(factor)
+            part = bracketed(self._whole(factor)) if closed else self._whole(factor)
             if pieces:
-                before = factors[at - 1]
-                inside = factor.base if factor.is_Pow else factor
-                applied = part[0].text.startswith(_OPENINGS) and looks_like_a_call(before, inside)
-                if applied or part[0].text[0].isdigit():
-                    part = prefixed(r"\cdot ", 0.75, part)
-                elif any(
-                    text.startswith((r"\mathrm", r"\texttt")) for text in (pieces[-1].text, part[0].text)
-                ):
-                    part = prefixed(r"\, ", 0.17, part)
+                part = prefixed(*_between(factors[at - 1], pieces[-1], factor, part[0]), part)
                 part[0] = part[0]._replace(is_factor=True, width=part[0].width + 0.17 * part[0].tall)
                 if len(part) > 1 and pieces[-1].width + part[0].width <= self.room:
                     part[0] = fused([pieces.pop(), part[0]])
@@ -201,7 +195,7 @@ class LatexPrinter:
         if isinstance(expr, Symbol):
             return [ink(self.renamed.get(expr.name) or latex_of(expr.name))]
         if isinstance(expr, Indexed):
-            return [ink(self._cached_entry(expr))]
+            return [ink(self._entry(expr))]
         if isinstance(expr, Integer):
             return [ink(str(expr.p))]
         if isinstance(expr, KroneckerDelta):
@@ -228,7 +222,7 @@ class LatexPrinter:
         if expr.func in _FUNCTIONS:
             marks = (r"\{", r"\}") if len(expr.args) > 1 else "()"
             return prefixed(
-                _FUNCTIONS[expr.func], 2.1, bracketed(self._listed(self.order.arguments(expr)), *marks)
+                _FUNCTIONS[expr.func], 2.1, bracketed(self._listed(arguments_of(expr, self.as_typed)), *marks)
             )
         if expr is S.Exp1:
             return [ink(r"\exp(1)")]
@@ -239,14 +233,8 @@ class LatexPrinter:
     def _call(self, call: AppliedUndef) -> list[Piece]:
         head = self.renamed.get(call.name) or latex_of(call.name)
         if "#" in head:
-            return [
-                ink(
-                    _filled_in(
-                        head,
-                        [self._index(part) if part.is_Add else self.line(part).text for part in call.args],
-                    )
-                )
-            ]
+            arguments = [self._index(part) if part.is_Add else self.line(part).text for part in call.args]
+            return [ink(_filled_in(head, arguments))]
         return prefixed(head, ink(head).width, bracketed(self._listed(call.args)))
 
     def _listed(self, parts: Sequence[Basic]) -> list[Piece]:
@@ -270,8 +258,7 @@ class LatexPrinter:
         return [Piece(rf"\begin{{cases}} {body} \end{{cases}}", width, tall=True)]
 
     def _index(self, position: Expr) -> str:
-        # Indices and limits are always evaluated, so they have no typed order to keep.
-        return LatexPrinter(self.renamed).line(position).text.replace(" + ", "+").replace(" - ", "-")
+        return self._for_indices.line(position).text.replace(" + ", "+").replace(" - ", "-")
 
     def _entry(self, entry: Indexed) -> str:
         name = entry.base.name
@@ -296,14 +283,11 @@ class LatexPrinter:
             return [Piece(rf"\sqrt{{{pieces[0].text}}}", pieces[0].width + 1.1, pieces[0].tall)]
         simple = isinstance(base, Symbol | Indexed | Abs) or (base.is_Integer and base >= 0)
         raised = self.line(exponent)
-        # A symbol's superscript that has letters in it could be taken for a label.
-        if (
-            not simple
-            or "^" in pieces[0].text
-            or not (
-                exponent.is_Rational or (len(raised.text) == 1 and raised.text.islower()) or base.is_Integer
-            )
-        ):
+        # Any other superscript of a symbol could be taken for a label.
+        is_clear = (
+            exponent.is_Rational or (len(raised.text) == 1 and raised.text.islower()) or base.is_Integer
+        )
+        if not (simple and is_clear) or "^" in pieces[0].text:
             pieces = bracketed(pieces)
         return suffixed(pieces, f"^{{{raised.text}}}", raised.width * 0.8)
 
@@ -311,7 +295,7 @@ class LatexPrinter:
         body = expr.function.args[0] if is_product else expr.function
         sign = r"\prod" if is_product else r"\sum"
         pieces = self._whole(body)
-        if body.is_Add or (is_arithmetic(body) and self.order.terms(body)[0].negative):
+        if body.is_Add or (is_arithmetic(body) and terms_of(body, self.as_typed)[0].negative):
             pieces = bracketed(pieces)
         for limit in expr.limits:
             index, low, high = map(self._index, limit)
@@ -324,6 +308,16 @@ class LatexPrinter:
             first, *rest = prefixed(operator, width + 0.34, pieces)
             pieces = [first._replace(tall=True), *rest]
         return pieces
+
+
+def _between(before: Expr, last: Piece, factor: Expr, first: Piece) -> tuple[str, float]:
+    """What keeps two factors apart, with its width. `last` ends the one, and `first` starts the other."""
+    inside = factor.base if factor.is_Pow else factor
+    if first.text[0].isdigit() or (first.text.startswith(_OPENINGS) and looks_like_a_call(before, inside)):
+        return r"\cdot ", 0.75
+    if any(piece.text.startswith((r"\mathrm", r"\texttt")) for piece in (last, first)):
+        return r"\, ", 0.17
+    return "", 0.0
 
 
 def _is_product(expr: Basic) -> bool:
@@ -342,11 +336,15 @@ def _fraction(above: Piece, below: Piece) -> Piece:
     return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", max(above.width, below.width) + 0.3, tall=True)
 
 
-def _open_ended(term: Term) -> bool:
+def _is_small(factor: Expr) -> bool:
+    return isinstance(factor, Symbol | Indexed) or bool(factor.is_number)
+
+
+def _open_ended(term: SignedFraction) -> bool:
     return bool(term.above) and isinstance(term.above[-1], Sum | MaxOver)
 
 
-def _would_capture(term: Term, later: Sequence[Term]) -> bool:
+def _would_capture(term: SignedFraction, later: Sequence[SignedFraction]) -> bool:
     """Whether a later term has the index of a sum in this one, and so might be read as part of that sum."""
     if not later:
         return False

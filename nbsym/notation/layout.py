@@ -8,6 +8,7 @@ from typing import NamedTuple
 COLUMN = 31.0  # the text of a plain article, less an equation number
 OPERATOR = 1.25
 INDENT = 1.0
+ROW = " \\\\\n"
 _SCRIPT = 0.8
 _NO_INK = re.compile(r"\\(?:math[a-z]+|text[a-z]{0,2}|operatorname|hat|bar|tilde|vec|dot|boldsymbol)\b|[{} ]")
 _SCRIPTS = re.compile(r"[_^](\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|.)")
@@ -89,4 +90,19 @@ def filled(pieces: Sequence[Piece], width: float) -> list[str]:
 
 def rows(lines: Sequence[str], left: str = "") -> str:
     """The body of an align or aligned environment."""
-    return " \\\\\n&\\quad ".join([f"{left} &{lines[0]}".lstrip(), *lines[1:]])
+    return rf"{ROW}&\quad ".join([f"{left} &{lines[0]}".lstrip(), *lines[1:]])
+
+
+def lines_of(body: str) -> list[str]:
+    """The lines of what `rows` gives. A single one has no point of alignment."""
+    return body.split(ROW) if ROW in body else [re.sub(r"(?<!\\)&", "", body, count=1)]
+
+
+def environment(name: str, lines: Iterable[str]) -> str:
+    return f"\\begin{{{name}}}\n{ROW.join(lines)}\n\\end{{{name}}}"
+
+
+def as_block(body: str) -> str:
+    """What `rows` gives, for math mode."""
+    lines = lines_of(body)
+    return environment("aligned", lines) if len(lines) > 1 else lines[0]

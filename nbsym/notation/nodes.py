@@ -34,7 +34,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
-from nbsym.algebra.model import K_STAGE, Model
+from nbsym.algebra.model import K_STAGE, Model, indices_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import node as unevaluated
 from nbsym.errors import InputError
@@ -289,15 +289,14 @@ def rebuilt(expr: Basic, parts: Sequence[Basic]) -> Basic:
     return unevaluated(expr.func, *parts)
 
 
-def unbound(expr: Basic) -> set[Basic]:
+@lru_cache(maxsize=1 << 14)
+def unbound(expr: Basic) -> frozenset[Basic]:
     """The symbols and entries in `expr`, and the symbols in their indices that no sum binds."""
-    if isinstance(expr, Symbol):
-        return {expr}
-    if isinstance(expr, Indexed):
-        return {expr}.union(*map(unbound, expr.indices))
+    if isinstance(expr, Symbol | Indexed):
+        return frozenset({expr}).union(*map(unbound, indices_of(expr)))
     if isinstance(expr, Sum | MaxOver):
         found = unbound(expr.function)
         for index, low, high in expr.limits:
             found = (found - {index}) | unbound(low) | unbound(high)
         return found
-    return set().union(*map(unbound, expr.args))
+    return frozenset().union(*map(unbound, expr.args))

@@ -13,53 +13,58 @@ _NAMES = {name: at for at, name in enumerate(dict.fromkeys(["tn", "tp", "fp", "f
 _ARRAYS = {"q": 0, "rho": 1, "W": 1, "tau": 2, "u": 3}
 
 
-class Term(NamedTuple):
+class SignedFraction(NamedTuple):
+    """One term of a sum, as it is printed."""
+
     negative: bool
     above: list[Expr]  # the factors of the numerator; none if it is 1
     below: list[Expr]
 
 
-class Order:
-    """Sorts what SymPy has sorted. A sum or product that SymPy has not sorted keeps its typed order."""
-
-    def __init__(self, as_typed: bool = False) -> None:
-        self._as_typed = as_typed
-
-    def terms(self, expr: Expr) -> list[Term]:
-        parts = Add.make_args(expr)
-        if self._keeps(parts):
-            return [self._term(part) for part in parts]
-        return sorted(map(self._term, sorted(parts, key=_stage_order)), key=lambda term: term.negative)
-
-    def arguments(self, expr: Basic) -> list[Basic]:
-        if isinstance(expr, Max | Min) and not self._as_typed:
-            return sorted(expr.args, key=_stage_order)
-        return list(expr.args)
-
-    def _keeps(self, parts: tuple[Expr, ...]) -> bool:
-        rest = parts[1:] if parts[0].is_Number else parts
-        return self._as_typed or any(first.compare(second) >= 0 for first, second in pairwise(rest))
-
-    def _term(self, expr: Expr) -> Term:
-        factors = Mul.make_args(expr)
-        negative, above, below = False, [], []
-        for factor in factors if self._keeps(factors) else sorted(factors, key=_factor_order):
-            if factor.is_Rational:
-                negative ^= factor.p < 0
-                above += [Integer(abs(factor.p))] * (abs(factor.p) != 1)
-                below += [Integer(factor.q)] * (factor.q != 1)
-            elif factor.is_Mul:
-                inner = self._term(factor)
-                negative, above, below = negative ^ inner.negative, above + inner.above, below + inner.below
-            elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
-                divisor = factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False)
-                inner = self._term(divisor)
-                below += [divisor] if inner.negative or inner.below or not inner.above else inner.above
-            else:
-                above.append(factor)
-        return Term(negative, above, below)
+def terms_of(expr: Expr, as_typed: bool) -> list[SignedFraction]:
+    parts = Add.make_args(expr)
+    if _keeps_order(parts, as_typed):
+        return [_as_fraction(part, as_typed) for part in parts]
+    terms = (_as_fraction(part, as_typed) for part in sorted(parts, key=_stage_order))
+    return sorted(terms, key=lambda term: term.negative)
 
 
+def arguments_of(expr: Basic, as_typed: bool) -> list[Basic]:
+    return (
+        sorted(expr.args, key=_stage_order)
+        if isinstance(expr, Max | Min) and not as_typed
+        else list(expr.args)
+    )
+
+
+def _keeps_order(parts: tuple[Expr, ...], as_typed: bool) -> bool:
+    """Only what SymPy has sorted is sorted anew. Any other sum or product keeps its typed order."""
+    rest = parts[1:] if parts[0].is_Number else parts
+    return as_typed or any(first.compare(second) >= 0 for first, second in pairwise(rest))
+
+
+@lru_cache(maxsize=1 << 14)
+def _as_fraction(expr: Expr, as_typed: bool) -> SignedFraction:
+    factors = Mul.make_args(expr)
+    negative, above, below = False, [], []
+    for factor in factors if _keeps_order(factors, as_typed) else sorted(factors, key=_factor_order):
+        if factor.is_Rational:
+            negative ^= factor.p < 0
+            above += [Integer(abs(factor.p))] * (abs(factor.p) != 1)
+            below += [Integer(factor.q)] * (factor.q != 1)
+        elif factor.is_Mul:
+            inner = _as_fraction(factor, as_typed)
+            negative, above, below = negative ^ inner.negative, above + inner.above, below + inner.below
+        elif factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0:
+            divisor = factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False)
+            inner = _as_fraction(divisor, as_typed)
+            below += [divisor] if inner.negative or inner.below or not inner.above else inner.above
+        else:
+            above.append(factor)
+    return SignedFraction(negative, above, below)
+
+
+@lru_cache(maxsize=1 << 14)
 def _factor_order(factor: Expr) -> tuple[Any, ...]:
     """Numbers, r, other symbols, entries, named quantities, brackets, and last whatever has a range."""
     base = factor.base if factor.is_Pow else factor

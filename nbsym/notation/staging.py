@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
-from nbsym.algebra.indices import map_arguments, substituted, unused_index
+from nbsym.algebra.indices import substituted, unused_index
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import AXES, MaxOver, k, n_results, rho, tau
+from nbsym.algebra.trees import map_arguments
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import without_definitions

@@ -1,11 +1,14 @@
 """Formulas in the plain spelling that `read` reads."""
 
+from collections.abc import Iterable
+from functools import lru_cache
+
 from sympy import Basic, Derivative, Function, Indexed, Max, Min, Pow, S, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
 from nbsym.algebra.symbols import MaxOver
-from nbsym.notation.ordering import Order, Term, is_arithmetic
+from nbsym.notation.ordering import SignedFraction, arguments_of, is_arithmetic, terms_of
 
 
 def to_text(expr: Basic, *, as_typed: bool = False) -> str:
@@ -16,48 +19,54 @@ def to_text(expr: Basic, *, as_typed: bool = False) -> str:
     >>> to_text(-fp * r + tp)
     'tp - r*fp'
     """
-    return _TextPrinter(Order(as_typed)).whole(S(expr) if isinstance(expr, int) else expr)
+    return _whole(S(expr) if isinstance(expr, int) else expr, as_typed)
 
 
-class _TextPrinter:
-    def __init__(self, order: Order) -> None:
-        self.order = order
+@lru_cache(maxsize=1 << 14)  # a written-out formula repeats its entries and its inner sums
+def _whole(expr: Basic, as_typed: bool) -> str:
+    if isinstance(expr, Relational):
+        return f"{_whole(expr.lhs, as_typed)} {expr.rel_op} {_whole(expr.rhs, as_typed)}"
+    if not is_arithmetic(expr):
+        return _single(expr, as_typed)
+    signed = (
+        f" {'-' if term.negative else '+'} {_term(term, as_typed)}" for term in terms_of(expr, as_typed)
+    )
+    text = "".join(signed)
+    return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
-    def whole(self, expr: Basic) -> str:
-        if isinstance(expr, Relational):
-            return f"{self.whole(expr.lhs)} {expr.rel_op} {self.whole(expr.rhs)}"
-        if not is_arithmetic(expr):
-            return self._single(expr)
-        signed = (f" {'-' if term.negative else '+'} {self._term(term)}" for term in self.order.terms(expr))
-        text = "".join(signed)
-        return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
-    def _term(self, term: Term) -> str:
-        above, below = ("*".join(map(self._factor, factors)) for factors in (term.above, term.below))
-        if not below:
-            return above or "1"
-        return f"{above or 1}/{below if len(term.below) == 1 else f'({below})'}"
+def _term(term: SignedFraction, as_typed: bool) -> str:
+    above, below = ("*".join(_factor(each, as_typed) for each in side) for side in (term.above, term.below))
+    if not below:
+        return above or "1"
+    return f"{above or 1}/{below if len(term.below) == 1 else f'({below})'}"
 
-    def _factor(self, expr: Basic) -> str:
-        return f"({self.whole(expr)})" if is_arithmetic(expr) else self._single(expr)
 
-    def _single(self, expr: Basic) -> str:
-        if isinstance(expr, Symbol):
-            return expr.name
-        if isinstance(expr, Indexed):
-            return f"{expr.base.name}[{', '.join(map(to_text, expr.indices))}]"
-        if isinstance(expr, Derivative):
-            return f"Derivative({', '.join(map(self.whole, (expr.expr, *expr.variables)))})"
-        if isinstance(expr, Tuple):  # like indices, limits are always evaluated
-            return f"({', '.join(map(to_text, expr))})"
-        if expr is S.Exp1:
-            return "exp(1)"
-        if isinstance(expr, Pow):
-            if expr.exp is S.Half:
-                return f"sqrt({self.whole(expr.base)})"
-            return "**".join(
-                f"({self.whole(part)})" if part.is_Pow else self._factor(part) for part in expr.args
-            )
-        if isinstance(expr, Sum | MaxOver | Function | Max | Min | BooleanFunction):
-            return f"{type(expr).__name__}({', '.join(map(self.whole, self.order.arguments(expr)))})"
-        return str(expr)
+def _factor(expr: Basic, as_typed: bool) -> str:
+    return f"({_whole(expr, as_typed)})" if is_arithmetic(expr) else _whole(expr, as_typed)
+
+
+def _single(expr: Basic, as_typed: bool) -> str:
+    if isinstance(expr, Symbol):
+        return expr.name
+    if isinstance(expr, Indexed):
+        return f"{expr.base.name}[{_listed(expr.indices, as_typed=False)}]"
+    if isinstance(expr, Tuple):  # like indices, limits are always evaluated
+        return f"({_listed(expr, as_typed=False)})"
+    if isinstance(expr, Derivative):
+        return f"Derivative({_listed((expr.expr, *expr.variables), as_typed)})"
+    if expr is S.Exp1:
+        return "exp(1)"
+    if isinstance(expr, Pow):
+        if expr.exp is S.Half:
+            return f"sqrt({_whole(expr.base, as_typed)})"
+        return "**".join(
+            f"({_whole(part, as_typed)})" if part.is_Pow else _factor(part, as_typed) for part in expr.args
+        )
+    if isinstance(expr, Sum | MaxOver | Function | Max | Min | BooleanFunction):
+        return f"{type(expr).__name__}({_listed(arguments_of(expr, as_typed), as_typed)})"
+    return str(expr)
+
+
+def _listed(parts: Iterable[Basic], as_typed: bool) -> str:
+    return ", ".join(_whole(part, as_typed) for part in parts)

@@ -4,10 +4,11 @@ from sympy import Add, Dummy, Expr, Indexed, Sum, expand
 
 from nbsym.algebra.catalogue import fn, fp, prevalence, prior_odds, sensitivity, specificity, tn, tp
 from nbsym.algebra.forms import with_short_names
-from nbsym.algebra.indices import Ranges, map_arguments
+from nbsym.algebra.indices import Ranges
 from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import k, rho, tau
+from nbsym.algebra.trees import map_arguments
 from nbsym.errors import InputError
 from nbsym.notation.definitions import definitions_of
 from nbsym.notation.dependencies import names_used
@@ -75,7 +76,7 @@ def _in_rates(expr: Expr, model: Model, stages: int | None) -> Expr:
 
 
 def _outside_sums(expr: Expr, unknown: Expr) -> Expr:
-    if isinstance(expr, Indexed) or not expr.has(unknown):
+    if not expr.has(unknown):
         return expr
     if not isinstance(expr, Sum):
         return map_arguments(expr, lambda part: _outside_sums(part, unknown))

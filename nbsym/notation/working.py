@@ -6,11 +6,12 @@ from sympy import Basic, Expr, Indexed, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE, prior_odds
 from nbsym.algebra.forms import catalogue_steps, literature_form, resolve
-from nbsym.algebra.indices import map_arguments, with_plain_indices
+from nbsym.algebra.indices import with_plain_indices
 from nbsym.algebra.model import K_STAGE, Model
 from nbsym.algebra.quantity import Step
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, d, i
+from nbsym.algebra.trees import map_arguments
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import definitions_of, without_definitions
 from nbsym.notation.dependencies import definitions_behind, names_used
@@ -106,7 +107,7 @@ class Working:
             return computable(without_definitions(self.moved(resolve(expr)), self.model)) if reached else form
         if self.definitions.defines(expr) and not isinstance(expr, Indexed):
             return self._spelt_out(self.definitions.meaning(expr))
-        return expr if isinstance(expr, Indexed) else map_arguments(expr, self._spelt_out)
+        return map_arguments(expr, self._spelt_out)
 
     def formula(self) -> Derivation:
         if self.is_catalogued and self.model is K_STAGE:

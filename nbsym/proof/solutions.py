@@ -8,8 +8,8 @@ from math import prod
 
 from sympy import And, Basic, Dummy, Equivalent, Expr, Not, Or, Poly, S, Sum, exp, log, sqrt, together
 
+from nbsym.algebra.common_factors import with_common_factor
 from nbsym.algebra.factoring import factor, factor_list
-from nbsym.algebra.factors import with_common_factor
 from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import HoldsFormulas

@@ -10,6 +10,7 @@ from nbsym.algebra.catalogue import prevalence, prior_odds, stage_weight
 from nbsym.algebra.forms import literature_form, lookup
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, i, rho
+from nbsym.algebra.trees import symbol_names
 from nbsym.notation.latex import to_latex
 
 _MOST_CELLS = 36  # of a table whose sums are written out
@@ -50,7 +51,7 @@ def formulas_and_legend(
         Formula(_mathml(f"{lookup(name).latex} = {to_latex(form)}", "block"), lookup(name).meaning, name)
         for name, form in forms.items()
     ]
-    used = {symbol.name for form in forms.values() for symbol in form.atoms(Symbol)}
+    used = symbol_names(*forms.values())
     if used & {"W", "prior_odds"}:
         used.add("rho")
     return formulas, [

@@ -8,9 +8,9 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.notation.derivations import Derivation, equation
+from nbsym.notation.grids import Grid, grid_latex, grid_text
 from nbsym.notation.latex import printer_for
 from nbsym.notation.layout import COLUMN
-from nbsym.notation.tables import Grid, grid_latex, grid_text
 from nbsym.notation.text import to_text
 
 

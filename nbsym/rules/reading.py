@@ -5,7 +5,7 @@ from functools import lru_cache
 from sympy import Basic, Expr, Indexed, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import names_in
+from nbsym.algebra.forms import quantities_in
 from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.symbols import n_results, tau
 from nbsym.data.boundaries import of_one_boundary
@@ -52,7 +52,7 @@ def require_known(expr: Expr, setting: Setting, option: str) -> None:
 
 
 def require_meaning(name: str, formula: Expr, setting: Setting) -> None:
-    used = names_in(formula)
+    used = quantities_in(formula)
     by_stage = any(entry.base == tau and not entry.indices[0].is_Integer for entry in formula.atoms(Indexed))
     if not setting.staged and (
         any(CATALOGUE[part].square_only for part in used) or (by_stage and not formula.has(n_results))

@@ -5,7 +5,7 @@ from sympy.core.random import seed
 from sympy.polys import factortools
 from sympy.polys.rings import ring
 
-from nbsym.algebra.factoring import factor_list
+from nbsym.algebra.factoring import factor_list, factors_in_ring
 
 
 def test_an_irreducible_polynomial_of_many_variables_is_never_lifted(monkeypatch):
@@ -22,5 +22,5 @@ def test_an_irreducible_polynomial_of_many_variables_is_never_lifted(monkeypatch
 def test_a_product_in_many_variables_is_taken_apart():
     _, a, b, c, d, e, f, g, h = ring("a:h", ZZ)
     parts = {a * b - c * d + e: 1, f + g: 2, b * h + c + d + e + f + g: 1}
-    scale, factors = factor_list(prod(part**power for part, power in parts.items()))
+    scale, factors = factors_in_ring(prod(part**power for part, power in parts.items()))
     assert scale == 1 and sorted(factors, key=str) == sorted(parts.items(), key=str)

@@ -83,4 +83,5 @@ def test_functions_outside_the_notation_fall_back_on_sympy():
 
 def test_markup_in_text_is_escaped():
     assert escape("Aβ_42 & <b>50%") == r"A\ensuremath{\beta}\_42 \& \ensuremath{<}b\ensuremath{>}50\%"
+    assert escape("a---b") == "a-{}-{}-b"
     assert escape(r"\input{é}") == r"\textbackslash{}input\{\'{e}\}"

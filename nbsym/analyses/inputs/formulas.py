@@ -10,13 +10,14 @@ from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, roles_of
 from nbsym.algebra.symbols import checked_size, rho, tau
+from nbsym.algebra.trees import subexpressions
 from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import definitions_of
 from nbsym.notation.dependencies import names_in_definitions, names_used
+from nbsym.notation.joining import numbered_name
 from nbsym.notation.nodes import replaced
-from nbsym.notation.papers import numbered_name
 from nbsym.notation.reading import is_claim, read
 from nbsym.notation.staging import foreign_arrays, in_stages, require_table
 from nbsym.notation.text import to_text
@@ -124,7 +125,7 @@ def checked_prevalences(prevalence: Prevalences | None) -> Prevalences | None:
 
 
 def finite(expr: Expr, where: str) -> Expr:
-    if not expr.atoms().isdisjoint({S.ComplexInfinity, S.NaN}):
+    if not subexpressions(expr).isdisjoint({S.ComplexInfinity, S.NaN}):
         raise InputError(f"The formula divides by zero {where}.")
     return expr
 

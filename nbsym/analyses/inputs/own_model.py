@@ -15,8 +15,8 @@ from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.definitions import without_definitions
 from nbsym.notation.dependencies import in_order_of_use, is_general
+from nbsym.notation.joining import joined, with_catalogue, with_one_size, with_stage_axis
 from nbsym.notation.nodes import FUNCTIONS
-from nbsym.notation.papers import joined, with_catalogue, with_one_size, with_stage_axis
 from nbsym.notation.reading import read
 
 Define: TypeAlias = Formula | Iterable[Formula] | Mapping[Formula, Formula]

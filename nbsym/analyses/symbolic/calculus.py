@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sympy import Add, Basic, Dummy, Expr, Indexed, IndexedBase, Sum, Symbol
 
+from nbsym.algebra.calculus import Calculus, at_each_entry
 from nbsym.algebra.forms import resolve
-from nbsym.algebra.indices import map_arguments
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import MaxOver, checked_size, tau
-from nbsym.algebra.variances import Calculus, at_each_entry
+from nbsym.algebra.trees import map_arguments
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.notation.calculus import ModelCalculus, Prevalences

@@ -27,9 +27,9 @@ from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
 from nbsym.notation.calculus import Prevalences
 from nbsym.notation.dependencies import definitions_behind, final_quantities, names_used
+from nbsym.notation.grids import matrix_grid
 from nbsym.notation.latex import printer_for
 from nbsym.notation.reading import is_claim
-from nbsym.notation.tables import matrix_grid
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix.blocks import Appendix

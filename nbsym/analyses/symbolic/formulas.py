@@ -3,7 +3,7 @@
 from sympy import Basic, Expr, ImmutableMatrix
 
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.algebra.forms import names_in, resolve
+from nbsym.algebra.forms import quantities_in, resolve
 from nbsym.algebra.matrices import MATRICES, TESTS, under_test
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size
@@ -56,7 +56,7 @@ def formula(
         if stages is None:
             raise InputError("m, the number of test results, needs a given number of stages. Give k too.")
         m = checked_size(m, "m")
-        if m != stages and (square := [used for used in names_in(expr) if CATALOGUE[used].square_only]):
+        if m != stages and (square := [used for used in quantities_in(expr) if CATALOGUE[used].square_only]):
             raise InputError(f"{square[0]} needs one result for each stage; got m = {m} and k = {stages}.")
     return finite(at_size(resolve(expr), stages, m), "everywhere" if stages is None else f"at k = {stages}")
 

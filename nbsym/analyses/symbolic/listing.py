@@ -11,7 +11,7 @@ from nbsym.analyses.symbolic.deriving import derived
 from nbsym.analyses.symbolic.printing import exported
 from nbsym.errors import InputError
 from nbsym.notation.calculus import Prevalences
-from nbsym.notation.tables import matrix_grid
+from nbsym.notation.grids import matrix_grid
 from nbsym.report.listing import Listing
 
 

@@ -23,11 +23,11 @@ from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
 from nbsym.notation.derivations import equation
+from nbsym.notation.grids import grid_latex, grid_of, matrix_grid
 from nbsym.notation.latex import printer_for, to_latex
 from nbsym.notation.layout import COLUMN
 from nbsym.notation.nodes import replaced
 from nbsym.notation.staging import at_own_size, in_own_arrays, in_stages, roles_in
-from nbsym.notation.tables import grid_latex, grid_of, matrix_grid
 from nbsym.notation.working import Working
 
 _NARROWEST = 20

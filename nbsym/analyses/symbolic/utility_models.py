@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
-from nbsym.algebra.own_utility import break_even, gain_over, under
+from nbsym.algebra.own_utility import break_even, gain_over, with_utilities
 from nbsym.algebra.symbols import checked_size, harm
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.reading import evaluated, read
@@ -19,7 +19,7 @@ class UtilityModel:
 
     def formula(self, formula: str | Expr) -> Expr:
         """Any formula or catalogue name, with this matrix in the place of u."""
-        return under(self.matrix, evaluated(read(formula)))
+        return with_utilities(self.matrix, evaluated(read(formula)))
 
     @property
     def expected_utility(self) -> Expr:

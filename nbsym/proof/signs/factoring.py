@@ -8,7 +8,7 @@ from itertools import pairwise
 from sympy import QQ, ZZ, Poly, Symbol
 from sympy.polys.rings import ring
 
-from nbsym.algebra.factoring import factor_list
+from nbsym.algebra.factoring import factors_in_ring
 from nbsym.proof.normal_forms.polynomial import Monomial, Number, Polynomial, bit_size
 from nbsym.proof.normal_forms.ratio import Ratio, product
 
@@ -44,7 +44,7 @@ def _factors(in_order: tuple[tuple[Monomial, Number], ...]) -> Ratio:
     names = sorted({name for monomial, _ in in_order for name, _ in monomial})
     polynomials = ring([f"x{n}" for n in range(len(names))], ZZ)[0]
     dense = {tuple(dict(m).get(name, 0) for name in names): c for m, c in in_order}
-    scale, factors = factor_list(polynomials.from_dict(dense))
+    scale, factors = factors_in_ring(polynomials.from_dict(dense))
     parts = [Ratio(int(scale))]
     for factor, power in factors:
         terms = ((tuple(p for p in zip(names, m, strict=True) if p[1]), int(c)) for m, c in factor.items())

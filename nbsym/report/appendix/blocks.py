@@ -1,12 +1,12 @@
 """What an appendix is made of, whatever it is written in."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-ROW = " \\\\\n"
+from nbsym.notation.layout import as_block, lines_of
+
 Kind = Literal["equation", "table", "proposition"]
 
 
@@ -39,15 +39,11 @@ class Equation:
 
     @property
     def lines(self) -> list[str]:
-        """The rows, with the ending. A single row has no point of alignment."""
-        lines = (self.rows + self.ending).split(ROW)
-        return lines if len(lines) > 1 else [re.sub(r"(?<!\\)&", "", lines[0], count=1)]
+        return lines_of(self.rows + self.ending)
 
     @property
     def block(self) -> str:
-        """The whole of it, for math mode."""
-        body = ROW.join(self.lines)
-        return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}" if len(self.lines) > 1 else body
+        return as_block(self.rows + self.ending)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from sympy import Basic, Symbol
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Definition, Model, name_of
 from nbsym.algebra.symbols import W
+from nbsym.algebra.trees import symbol_names
 from nbsym.notation.dependencies import names_used
 from nbsym.notation.derivations import Derivation
+from nbsym.notation.grids import Grid, grid_blocks
 from nbsym.notation.latex import LatexPrinter
-from nbsym.notation.tables import Grid, grid_blocks
 from nbsym.notation.working import Working
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix import claims, measures, quantities
@@ -44,7 +45,7 @@ class Material:
 def composed(material: Material, printer: Callable[..., LatexPrinter]) -> Appendix:
     """`printer(as_typed=...)` gives a printer in the notation that is wanted."""
     setter, model = Typesetter(printer(as_typed=False), printer(as_typed=True)), material.model
-    used = {symbol.name for formula in material.formulas() for symbol in formula.atoms(Symbol)}
+    used = symbol_names(*material.formulas())
     own = list(measures.definitions(material.definitions, setter))
     known = [
         *quantities.definitions(material.quantities, setter),

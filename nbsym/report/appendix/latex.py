@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from nbsym.notation.escaping import escape
+from nbsym.notation.layout import ROW, environment
 from nbsym.report.appendix.blocks import (
-    ROW,
     Appendix,
     Block,
     Equation,
@@ -71,7 +71,7 @@ def _displays(equations: Sequence[Equation]) -> str:
     bodies = [_rows(equation, alone=len(equations) == 1) for equation in equations]
     name = "gather" if len(equations) > 1 else "align" if len(equations[0].lines) > 1 else "equation"
     name += "" if equations[0].label else "*"
-    return f"\n\\begin{{{name}}}\n{ROW.join(bodies)}\n\\end{{{name}}}\n"
+    return f"\n{environment(name, bodies)}\n"
 
 
 def _rows(equation: Equation, *, alone: bool) -> str:

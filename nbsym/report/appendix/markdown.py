@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from nbsym.manuscripts.documents.pandoc import pandoc
+from nbsym.notation.layout import ROW
 from nbsym.report.appendix.blocks import (
-    ROW,
     Appendix,
     Block,
     Equation,

@@ -9,8 +9,8 @@ from sympy import Basic
 from nbsym.algebra.symbols import r
 from nbsym.notation.derivations import equation
 from nbsym.notation.latex import LatexPrinter
-from nbsym.notation.layout import OPERATOR
-from nbsym.report.appendix.blocks import ROW, Equation, Label, Math
+from nbsym.notation.layout import OPERATOR, ROW
+from nbsym.report.appendix.blocks import Equation, Label, Math
 
 WIDTH = 30.0  # em: the text of a plain article, less a number such as (A.12)
 _INLINE = 15.0  # em

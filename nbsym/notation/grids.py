@@ -10,7 +10,7 @@ from nbsym.algebra.model import Model
 from nbsym.algebra.roles import roles_of
 from nbsym.algebra.symbols import k
 from nbsym.notation.latex import LatexPrinter
-from nbsym.notation.layout import ink
+from nbsym.notation.layout import ROW, ink
 from nbsym.notation.staging import from_stages
 from nbsym.notation.text import to_text
 
@@ -93,7 +93,7 @@ def _width(columns: Sequence[Sequence[tuple[str, float]]]) -> float:
 
 def _array(columns: Sequence[Sequence[tuple[str, float]]]) -> str:
     top, *lines = (" & ".join(text for text, _ in row) for row in zip(*columns, strict=True))
-    body = " \\\\\n".join(lines)
+    body = ROW.join(lines)
     return f"\\begin{{array}}{{c|{'c' * (len(columns) - 1)}}}\n{top} \\\\ \\hline\n{body}\n\\end{{array}}"
 
 

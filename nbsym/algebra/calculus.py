@@ -1,4 +1,4 @@
-"""Gradients and delta-method variances for every k, in the form that a person would write."""
+"""Gradients, delta-method variances and conditions for the best cuts: for every k, as a person would write them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from itertools import combinations, product
 from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol, count_ops, expand_mul
 
 from nbsym.algebra.catalogue import prevalence
-from nbsym.algebra.factors import with_common_factor
+from nbsym.algebra.common_factors import with_common_factor
 from nbsym.algebra.indices import Ranges, margin_of
-from nbsym.algebra.partials import Meaning, Partials
+from nbsym.algebra.partials import MeaningOf, Partials
 from nbsym.algebra.roles import Roles
 from nbsym.algebra.sums import Limit
 
@@ -26,7 +26,7 @@ class Calculus:
 
     expr: Expr
     roles: Roles
-    meaning: Meaning
+    meaning: MeaningOf
     named: Naming = unnamed
 
     def _partials(self, entry: Indexed) -> Partials:

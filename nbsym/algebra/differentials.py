@@ -1,6 +1,10 @@
-"""Differentials in tau and rho, from which kernels compute standard errors."""
+"""Differentials in tau and rho, from which kernels compute standard errors.
 
-from functools import cache
+A differential has the shape of its formula, so it costs no more to compute, and it takes no algebra to find.
+`partials` gives derivatives to be read.
+"""
+
+from functools import lru_cache
 
 from sympy import Add, Basic, Dummy, Expr, Function, Indexed, IndexedBase, S, Sum, Symbol
 
@@ -18,21 +22,25 @@ def differential(expr: Expr) -> Expr:
 
     It mentions the differentials of named quantities, which `differentials` defines.
     """
-    expr = without_weights(expr)
+    return _differential(without_weights(expr))
+
+
+@lru_cache(maxsize=4096)
+def _differential(expr: Expr) -> Expr:
     if isinstance(expr, Indexed):
         return TANGENTS[expr.base][expr.indices] if expr.base in TANGENTS else S.Zero
     if isinstance(expr, Symbol):
         return Symbol(f"d_{expr.name}") if expr.name in CATALOGUE else S.Zero
     if isinstance(expr, Sum | MaxOver):
         body, limit = peel(expr)
-        change = differential(body)
+        change = _differential(body)
         if change == 0:
             return S.Zero
         if isinstance(expr, Sum):
             return Sum(change, limit)
         return Sum(equals(body, expr) * change, limit) / Sum(equals(body, expr), limit)
     return Add(
-        *(_partial(expr, at) * change for at, part in enumerate(expr.args) if (change := differential(part)))
+        *(_partial(expr, at) * change for at, part in enumerate(expr.args) if (change := _differential(part)))
     )
 
 
@@ -47,7 +55,4 @@ def _partial(expr: Expr, position: int) -> Expr:
 
 def differentials(*exprs: Basic) -> dict[Symbol, Expr]:
     """The differential of each named quantity that `exprs` need."""
-    return {differential(name): _cached_differential(form) for name, form in prerequisites(*exprs).items()}
-
-
-_cached_differential = cache(differential)
+    return {differential(name): differential(form) for name, form in prerequisites(*exprs).items()}
