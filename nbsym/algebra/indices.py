@@ -53,7 +53,7 @@ def substituted(expr: Basic, values: Mapping[Symbol, Expr]) -> Basic:
     return expr.func(substituted(body, inner), limit)
 
 
-def indicator(margin: Expr) -> Expr:
+def unit_step(margin: Expr) -> Expr:
     """1 where the whole number `margin` is at least 0, else 0.
 
     It is no Piecewise, because SymPy would move that one's condition out of the sum that binds its index.
@@ -62,7 +62,7 @@ def indicator(margin: Expr) -> Expr:
 
 
 def margin_of(expr: Basic) -> Expr | None:
-    """The margin of an `indicator`, or None for any other formula."""
+    """The margin of a `unit_step`, or None for any other formula."""
     for kind, bound in ((Max, 0), (Min, 1)):
         if not (isinstance(expr, kind) and len(expr.args) == 2 and bound in expr.args):
             return None
@@ -104,7 +104,7 @@ class Ranges:
         return self.never_negative(position - limit[1]) and self.never_negative(limit[2] - position)
 
     def decided(self, expr: Expr, values: Mapping[Symbol, Expr] | None = None) -> Expr:
-        """`expr` at `values`, without the deltas and indicators that the ranges decide.
+        """`expr` at `values`, without the deltas and unit steps that the ranges decide.
 
         Those go first, because a term that they switch off may not exist at `values`.
         """

@@ -24,7 +24,7 @@ from sympy import (
 from sympy.core.function import Derivative
 
 from nbsym.algebra.common_factors import with_common_factor
-from nbsym.algebra.indices import Ranges, indicator, substituted, unused_index, with_plain_indices
+from nbsym.algebra.indices import Ranges, substituted, unit_step, unused_index, with_plain_indices
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
@@ -47,7 +47,7 @@ class Partials:
         self.varies, self._slope = cache(self._varies), cache(self._slope_of)
 
     def at(self, expr: Expr, *indices: Symbol) -> Expr:
-        """The derivative in the entry at `indices`. Deltas and indicators say where each term applies."""
+        """The derivative in the entry at `indices`. Deltas and unit steps say where each term applies."""
         terms = [self._switch(region) * value for region, value in self._slope(expr).items()]
         general = dict(zip((limit[0] for limit in self.limits), indices, strict=True))
         slope = substituted(with_common_factor(Add(*terms)), general)
@@ -170,7 +170,7 @@ class Partials:
         for left_out in range(_MOST_DELTAS + 1):
             if len(form.atoms(Dummy)) == 1 and self.ranges.never_negative(form + left_out):
                 return 1 - Add(*(KroneckerDelta(*_sides(form + at + 1)) for at in range(left_out)))
-        return indicator(form)
+        return unit_step(form)
 
 
 def _is_radical(expr: Expr) -> bool:

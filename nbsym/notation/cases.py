@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sympy import And, Basic, Expr, Heaviside, Indexed, KroneckerDelta, Mul, Not, Or, Piecewise, S, Sum
 from sympy.core.relational import Relational
 
-from nbsym.algebra.indices import indicator, is_whole
+from nbsym.algebra.indices import is_whole, unit_step
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.trees import map_arguments
 from nbsym.errors import InputError
@@ -57,7 +57,7 @@ def _truth(condition: Basic, indices: Collection[Basic]) -> Expr:
     gap, whole = left - right, is_whole(left - right, indices)
 
     def at_least_zero(margin: Expr) -> Expr:
-        return indicator(margin) if whole else Heaviside(margin, 1)
+        return unit_step(margin) if whole else Heaviside(margin, 1)
 
     if condition.rel_op in ("==", "!="):
         equal = KroneckerDelta(left, right) if whole else at_least_zero(gap) * at_least_zero(-gap)
@@ -65,4 +65,4 @@ def _truth(condition: Basic, indices: Collection[Basic]) -> Expr:
     margin = gap if ">" in condition.rel_op else -gap
     if "=" in condition.rel_op:
         return at_least_zero(margin)
-    return indicator(margin - 1) if whole else 1 - at_least_zero(-margin)
+    return unit_step(margin - 1) if whole else 1 - at_least_zero(-margin)

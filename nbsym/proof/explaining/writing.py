@@ -6,7 +6,7 @@ from itertools import chain, count
 import sympy
 from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
 
-from nbsym.algebra.indices import step
+from nbsym.algebra.indices import unit_step
 from nbsym.algebra.symbols import MaxOver
 from nbsym.notation import nodes
 from nbsym.proof.claims import terms
@@ -69,7 +69,7 @@ class TreeWriter:
             case terms.Count():
                 return at[0]
             case terms.Holds():
-                return step(at[0])
+                return unit_step(at[0])
             case terms.Variable():
                 return self.entry(node.name, at)
             case terms.SameIndex():
@@ -162,7 +162,7 @@ class FormWriter:
                     ends.append(end)
                 limit.append(tightest(*(self.position(at + self.origin, bound) for at in ends)))
             limits.append(tuple(limit))
-        body *= Mul(*(step(self.position(constraint, bound)) for constraint in left))
+        body *= Mul(*(unit_step(self.position(constraint, bound)) for constraint in left))
         return Sum(body, *limits) if limits else body
 
     def entry(self, entry: Entry, bound: Mapping[str, Expr], depth: int) -> Expr:

@@ -15,13 +15,13 @@ from sympy import Expr, Indexed, IndexedBase, Sum, Symbol
 from nbsym.algebra.catalogue import EACH_STAGE
 from nbsym.algebra.forms import resolve
 from nbsym.algebra.indices import with_entries
-from nbsym.algebra.linearity import LinearRatio, linear_ratio
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
 from nbsym.kernels.kernel import Kernel
+from nbsym.proof.linearity import LinearRatio, linear_ratio
 
 TABLES_AT_ONCE = 1 << 15
 

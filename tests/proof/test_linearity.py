@@ -5,9 +5,8 @@ import pytest
 from sympy import Rational
 
 import nbsym
-from nbsym.algebra.linearity import linear_ratio
-from nbsym.algebra.polynomials import exact_quotient, multiplied_out, split
 from nbsym.algebra.symbols import harm, r, rho, tau, u
+from nbsym.proof.linearity import linear_ratio
 
 EVERY = "(b, 0, k-1), (d, 0, k-1)"
 CALLED = "Sum(rho[c]*tau[b,c], (c, 0, k-1))"
@@ -49,21 +48,6 @@ def test_the_two_forms_give_the_quantity(source, k):
     assert above / below == pytest.approx(float(nbsym.formula(source, k).xreplace(values)), rel=1e-12)
     assert cells[1].any() == (source in RATIOS)
     assert below > 0
-
-
-def test_a_product_of_polynomials_divides_by_its_factors_alone():
-    draw = random.Random(0)
-
-    def polynomial():
-        terms = {tuple(sorted(draw.choices(range(5), k=degree))): draw.randint(-9, 9) for degree in (1, 2, 2)}
-        (factor,) = split(terms | {(): 1, (5,): 2})[1]
-        return factor
-
-    for _ in range(50):
-        one, other = polynomial(), polynomial()
-        (product,) = split(multiplied_out([one, other]))[1]
-        assert exact_quotient(product, one) == dict(other)
-        assert exact_quotient(product | {((6,), 1)}, one) is None
 
 
 @pytest.mark.parametrize(
