@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.spelling import Key, folded, label_key, shown
+from nbsym.data.spelling import LabelKey, folded, label_key, shown
 from nbsym.errors import InputError
 
 _ROLE_PREFIX = re.compile(r"^((true|test|result|stage|predicted)[ _:=]*)+(?=.)")
 
 
-def axis_key(label: str) -> Key:
+def axis_key(label: str) -> LabelKey:
     """What a row or column is matched by: "Stage 1", "test 1" and "1.0" are all the label 1."""
     text = "|".join(part.strip() for part in folded(label).split("|"))
     return label_key(_ROLE_PREFIX.sub("", text))

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.columns import Place, distinct
-from nbsym.data.spelling import MISSING, Key, folded, quoted, quoted_list, shown
-from nbsym.data.stages import Label, labels_in, pool_keys
+from nbsym.data.columns import RowNamer, distinct
+from nbsym.data.spelling import MISSING, LabelKey, folded, quoted, quoted_list, shown
+from nbsym.data.stages import StoredLabel, labels_in, pool_keys
 from nbsym.errors import InputError, suggestion
 
 
@@ -22,14 +22,14 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Labelled:
+class StoredColumn:
     """A stored column, with what is needed to read its labels."""
 
     name: str
     cells: Any
     value_labels: Mapping[Any, str]
-    missing: Set[Key]
-    place: Place
+    missing: Set[LabelKey]
+    place: RowNamer
 
     def as_found(self) -> Column:
         """In the order of an ordered categorical; otherwise numbers rise, and text is alphabetical."""
@@ -37,7 +37,7 @@ class Labelled:
         found = [label for label in labels_in(column, self.value_labels, self.missing) if not label.absent]
         if not column.ordered:
             found.sort(key=lambda label: (isinstance(label.key, str), label.key))
-        first: dict[Key, tuple[int, Label]] = {}
+        first: dict[LabelKey, tuple[int, StoredLabel]] = {}
         table = np.full(len(column.values), np.nan)
         for label in found:
             table[label.position] = first.setdefault(label.key, (len(first), label))[0]

@@ -17,7 +17,7 @@ from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.rows import Rows
 from nbsym.data.sorting import Sorted
 from nbsym.data.spelling import label_text, quoted, quoted_list
-from nbsym.data.stages import MAX_LABELS, Order
+from nbsym.data.stages import MAX_LABELS, LabelOrder
 from nbsym.errors import InputError, suggestion
 
 
@@ -55,10 +55,10 @@ class Cohort(Rows):
         self,
         data: Any,
         stage: str,
-        order: Order | None = None,
+        order: LabelOrder | None = None,
         missing: Collection[object] = (),
         *,
-        levels: Mapping[str, Order] | None = None,
+        levels: Mapping[str, LabelOrder] | None = None,
         weights: str | None = None,
         cluster: str | None = None,
         survey_strata: str | None = None,
@@ -89,13 +89,19 @@ class Cohort(Rows):
         self.stage = self._roles[0]
         staging = self.dataset.stages(stage, order=order, missing=self._missing)
         self.stages, self.codes = staging.labels, staging.codes
-        used = self.codes >= 0
-        self.left_out = {"where": len(whole) - len(used), "stage": len(used) - int(np.count_nonzero(used))}
-        self.left_out["weight"] = 0
+        staged = self.codes >= 0
         if any(column is not None for column in sampling.values()):
-            self.design = _design(everyone, sampling, in_domain, used)
-            self.left_out["weight"] = int(np.count_nonzero(used & (self.design.weights == 0)))
-            used &= self.design.weights > 0
+            self.design = _design(everyone, sampling, in_domain, staged)
+        self._keep_subjects(staged)
+
+    def _keep_subjects(self, staged: NDArray[np.bool_]) -> None:
+        used = staged if self.design is None else staged & (self.design.weights > 0)
+        with_stage, with_weight = int(np.count_nonzero(staged)), int(np.count_nonzero(used))
+        self.left_out = {
+            "where": len(self._whole) - len(staged),
+            "stage": len(staged) - with_stage,
+            "weight": with_stage - with_weight,
+        }
         if not used.all():
             self._narrow(np.flatnonzero(used))
         if self.left_out["weight"] and not self.sizes.all():

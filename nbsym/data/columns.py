@@ -14,7 +14,7 @@ from nbsym.data.arrays import BLOCK
 from nbsym.data.texts import Texts
 from nbsym.errors import InputError
 
-Place = Callable[[int], str]
+RowNamer = Callable[[int], str]  # names a row in messages: "line 7"
 
 _FEW = 32
 
@@ -29,7 +29,7 @@ class Distinct:
         return int(np.argmax(self.index == position))
 
 
-def place_in(column: Any) -> Place:
+def place_in(column: Any) -> RowNamer:
     """Names a row as its owner would: by the index of a Series or DataFrame, else by position from 0."""
     return partial(_row, column.index if hasattr(column, "iloc") else None)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.arrays import Floats, positions_by
-from nbsym.data.columns import Place, distinct, is_categorical, plain_array
+from nbsym.data.columns import RowNamer, distinct, is_categorical, plain_array
 from nbsym.data.lookalikes import is_identifier
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.plain_numbers import parsed_where_plain
@@ -29,7 +29,7 @@ from nbsym.data.spelling import (
     quoted_list,
     shown,
 )
-from nbsym.data.stages import Order, Stages, encode_stages
+from nbsym.data.stages import LabelOrder, Stages, encode_stages
 from nbsym.data.texts import Texts
 from nbsym.errors import InputError, suggestion
 
@@ -54,7 +54,7 @@ class Dataset:
     names: list[str]
     length: int
     fetch: Callable[[Sequence[int]], list[Any]]  # the columns at these positions
-    place: Place
+    place: RowNamer
     decimals: Decimals = field(default_factory=Decimals)
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     index: Any = None  # of a pandas frame
@@ -106,7 +106,9 @@ class Dataset:
         (cells,) = self._parse([at])
         return as_numbers(cells, self.names[at], missing=codes, place=self.place, decimals=self.decimals)
 
-    def stages(self, column: str, *, order: Order | None = None, missing: Iterable[object] = ()) -> Stages:
+    def stages(
+        self, column: str, *, order: LabelOrder | None = None, missing: Iterable[object] = ()
+    ) -> Stages:
         name = self.name_of(column)
         return encode_stages(
             self.load([column])[0],
@@ -193,7 +195,7 @@ def _taken(whole: Dataset, rows: NDArray[np.intp], positions: Sequence[int]) -> 
     return [cells.take(rows) for cells in whole._load(positions)]
 
 
-def _place_among(place: Place, rows: NDArray[np.intp], row: int) -> str:
+def _place_among(place: RowNamer, rows: NDArray[np.intp], row: int) -> str:
     return place(int(rows[row]))
 
 

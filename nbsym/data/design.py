@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.categories import Column
-from nbsym.data.columns import Place
+from nbsym.data.columns import RowNamer
 from nbsym.data.spelling import quoted, shown
 from nbsym.errors import InputError
 
@@ -33,7 +33,7 @@ def design_of(
     cluster: Column | None,
     strata: Column | None,
     used: NDArray[np.bool_],
-    place: Place,
+    place: RowNamer,
 ) -> Design:
     """The design of all rows. Those that are `used` need a value in each column; others may lack one."""
     sampled = np.ones(len(used), bool)
@@ -71,7 +71,7 @@ def design_of(
     )
 
 
-def _check_weights(weights: Column, used: NDArray[np.bool_], place: Place) -> None:
+def _check_weights(weights: Column, used: NDArray[np.bool_], place: RowNamer) -> None:
     values = weights.values
     if (wrong := used & ~((values >= 0) & (values < np.inf))).any():
         row = int(wrong.argmax())

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.columns import Place
+from nbsym.data.columns import RowNamer
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.plain_numbers import parsed_where_plain
-from nbsym.data.spelling import MISSING, Decimals, Key, folded, is_numeric, label_key, quoted, shown
+from nbsym.data.spelling import MISSING, Decimals, LabelKey, folded, is_numeric, label_key, quoted, shown
 from nbsym.data.stages import MAX_LABELS
 from nbsym.errors import InputError
 
@@ -22,7 +22,7 @@ _NINES = np.array([float("9" * whole + "." + "9" * part) for whole in range(1, 1
 
 
 def refuse_missing_codes(
-    matrix: NDArray[np.float64], names: Sequence[str], keep: Set[Key], place: Place
+    matrix: NDArray[np.float64], names: Sequence[str], keep: Set[LabelKey], place: RowNamer
 ) -> None:
     """Refuse a row of `matrix` in which a run of nines such as -999 recurs and stands apart from the rest."""
     for sign in (-1, 1):

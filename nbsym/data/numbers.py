@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from nbsym.data.arrays import BLOCK
 from nbsym.data.columns import (
     Distinct,
-    Place,
+    RowNamer,
     distinct,
     is_categorical,
     native,
@@ -22,7 +22,7 @@ from nbsym.data.spelling import (
     MISSING,
     DecimalMark,
     Decimals,
-    Key,
+    LabelKey,
     folded,
     is_number,
     label_key,
@@ -53,7 +53,7 @@ def as_numbers(
     name: str,
     *,
     missing: Iterable[object] = (),
-    place: Place | None = None,
+    place: RowNamer | None = None,
     decimals: Decimals = _POINTS,
 ) -> NDArray[np.float64]:
     """`values` as floats, NaN where missing. The result may share memory with `values`: do not change it.
@@ -98,7 +98,7 @@ def _shorten(wide: NDArray[np.float64], narrow: NDArray[Any]) -> None:
         left, places = left[~same], places[~same]
 
 
-def _without_codes(numbers: NDArray[np.float64], codes: set[Key]) -> NDArray[np.float64]:
+def _without_codes(numbers: NDArray[np.float64], codes: set[LabelKey]) -> NDArray[np.float64]:
     for code in codes:
         if isinstance(code, float) and (coded := numbers == code).any():
             numbers = np.where(coded, np.nan, numbers)
@@ -108,10 +108,10 @@ def _without_codes(numbers: NDArray[np.float64], codes: set[Key]) -> NDArray[np.
 class _Reader:
     """Reads each distinct value once, with one decimal mark for the whole column."""
 
-    def __init__(self, column: Distinct, name: str, place: Place, decimals: Decimals) -> None:
+    def __init__(self, column: Distinct, name: str, place: RowNamer, decimals: Decimals) -> None:
         self.column, self.name, self.place, self.decimals = column, name, place, decimals
 
-    def read(self, codes: set[Key]) -> NDArray[np.float64]:
+    def read(self, codes: set[LabelKey]) -> NDArray[np.float64]:
         numbers = np.full(len(self.column.values), np.nan)
         texts: dict[int, str] = {}
         for at, cell in enumerate(self.column.values):

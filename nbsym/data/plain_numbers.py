@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
 
 from nbsym.data.arrays import BLOCK, Floats
 from nbsym.data.spelling import MISSING, Decimals, folded
-from nbsym.data.texts import Texts, chosen, flags, lengths, to_numpy
+from nbsym.data.texts import Texts, filtered, flags, lengths, to_numpy
 from nbsym.kernels.threads import on_threads
+
+_WORDS = dict.fromkeys(MISSING, np.nan) | {
+    "inf": np.inf,
+    "-inf": -np.inf,
+    "infinity": np.inf,
+    "-infinity": -np.inf,
+}
 
 
 def parsed_where_plain(columns: Sequence[Any], decimals: Decimals) -> list[Any]:
@@ -54,20 +61,23 @@ def _plain_rows(columns: Sequence[Texts], decimals: Decimals) -> Floats | None:
 
 
 def _floats(block: Texts, mark: str) -> Floats | None:
-    """None unless each cell that ends in a digit is a number with this decimal mark, and each other is missing."""
+    """None unless each cell that ends in a digit is a number with this decimal mark, and each other one of _WORDS."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     cells = pc.ascii_trim_whitespace(block.gathered())
     numeric = lengths(pc.ascii_rtrim(cells, "0123456789")) < lengths(cells)
-    if not all(folded(cell) in MISSING for cell in chosen(cells, ~numeric).unique()):
+    others = filtered(cells, ~numeric).dictionary_encode()
+    words = list(takewhile(_WORDS.__contains__, map(folded, others.dictionary)))
+    if len(words) < len(others.dictionary):
         return None
-    cells = chosen(cells, numeric)
+    cells = filtered(cells, numeric)
     if mark != ".":
         if flags(pc.match_substring(cells, ".")).any():
             return None
         cells = pc.replace_substring(cells, mark, ".")
-    values = np.full(len(block), np.nan)
+    values = np.empty(len(block))
+    values[~numeric] = np.array([_WORDS[word] for word in words])[to_numpy(others.indices)]
     try:
         values[numeric] = to_numpy(cells.cast(pa.float64()))
     except pa.ArrowInvalid:

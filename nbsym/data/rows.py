@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsym.data.categories import Column, Labelled
+from nbsym.data.categories import Column, StoredColumn
 from nbsym.data.columns import is_categorical
 from nbsym.data.dataset import Dataset
 from nbsym.data.lookalikes import refuse_missing_codes
 from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.spelling import missing_keys, quoted
-from nbsym.data.stages import Order, pooled_labels
+from nbsym.data.stages import LabelOrder, pooled_labels
 from nbsym.errors import InputError
 
 _PARSING = ("missing", "keep", "levels")
@@ -31,7 +31,7 @@ class Rows:
         *,
         missing: Iterable[object] = (),
         keep: Iterable[object] | bool = (),
-        levels: Mapping[str, Order] | None = None,
+        levels: Mapping[str, LabelOrder] | None = None,
     ) -> None:
         self.dataset = dataset
         self._missing, self._keep = missing_keys(missing), None if keep is True else missing_keys(keep)
@@ -113,20 +113,20 @@ class Rows:
     def categories(self, column: str) -> Column:
         """The column with a level for each distinct value, even if those are numbers."""
         name = self.name_of(column)
-        labelled = self._labelled(name)
+        labelled = self._stored(name)
         found = labelled.by_levels(self._levels[name]) if name in self._levels else labelled.as_found()
         return Column(name, self._own(found.values), found.levels, found.ordered)
 
     def identities(self, column: str) -> Column:
         """The column with a number for each distinct value, but no levels to name them."""
-        found = self._labelled(self.name_of(column)).as_codes()
+        found = self._stored(self.name_of(column)).as_codes()
         return replace(found, values=self._own(found.values))
 
     def among(self, where: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
         """Which rows hold, in each of these columns, one of its values."""
         chosen = np.ones(len(self.dataset), bool)
         for column, values in where.items():
-            chosen &= self._labelled(self.name_of(column)).among(values)
+            chosen &= self._stored(self.name_of(column)).among(values)
         return self._own(chosen)
 
     def series(self, values: Any, name: str) -> Any:
@@ -154,9 +154,11 @@ class Rows:
         if self._keep is not None:
             refuse_missing_codes(matrix, names, self._keep, self.dataset.place)
 
-    def _labelled(self, name: str) -> Labelled:
+    def _stored(self, name: str) -> StoredColumn:
         dataset = self.dataset
-        return Labelled(name, dataset.load([name])[0], dataset.labels_of(name), self._missing, dataset.place)
+        return StoredColumn(
+            name, dataset.load([name])[0], dataset.labels_of(name), self._missing, dataset.place
+        )
 
     def _is_ordered(self, name: str) -> bool:
         cells = self.dataset.load([name])[0]
@@ -164,9 +166,9 @@ class Rows:
 
     def _read(self, name: str, levels: Sequence[str] | None) -> Column:
         if levels:
-            return self._labelled(name).by_levels(levels)
+            return self._stored(name).by_levels(levels)
         if self._is_ordered(name):
-            return self._labelled(name).as_found()
+            return self._stored(name).as_found()
         return Column(name, self.dataset.numbers(name, missing=self._missing))
 
     def _ordinal(self, name: str, levels: Sequence[str] | None = None) -> Column:
@@ -179,7 +181,7 @@ class Rows:
         return self._parsed[name, levels]
 
 
-def _levels(name: str, order: Order) -> tuple[str, ...]:
+def _levels(name: str, order: LabelOrder) -> tuple[str, ...]:
     try:
         return tuple(pooled_labels(order))
     except InputError as error:

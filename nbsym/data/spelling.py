@@ -14,7 +14,7 @@ from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 
 DecimalMark = Literal[".", ","]
-Key = str | float
+LabelKey = str | float
 
 # "None" is absent because it is a common name for the first stage, and "ND" because it can mean a low value.
 MISSING = frozenset(
@@ -67,7 +67,7 @@ def is_number(cell: Any) -> bool:
     return isinstance(cell, Real | Decimal | np.bool_) and not isinstance(cell, np.timedelta64)
 
 
-def label_key(cell: Any) -> Key:
+def label_key(cell: Any) -> LabelKey:
     """What a label is matched by: 1, 1.0, "1" and True are one label, and so are "MCI" and " mci"."""
     text = folded(cell)
     if text in BOOLEANS:
@@ -84,7 +84,7 @@ def label_text(cell: Any) -> str:
     return shown(key if isinstance(key, float) and "%" not in shown(cell) else cell)
 
 
-def missing_keys(missing: Any) -> set[Key]:
+def missing_keys(missing: Any) -> set[LabelKey]:
     """The user's own codes for a missing value: one, or several."""
     return set(map(label_key, one_or_many(missing)))
 

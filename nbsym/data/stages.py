@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nbsym.data.arrays import BLOCK
-from nbsym.data.columns import Distinct, Place, distinct, place_in
+from nbsym.data.columns import Distinct, RowNamer, distinct, place_in
 from nbsym.data.spelling import (
     MISSING,
-    Key,
+    LabelKey,
     comma_separated,
     label_key,
     label_text,
@@ -26,7 +26,7 @@ from nbsym.errors import InputError, suggestion
 
 MAX_LABELS = 50  # of stages, of groups, or of a column's levels
 
-Order = str | Iterable[Any]
+LabelOrder = str | Iterable[Any]
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ class Stages:
 
 
 @dataclass(frozen=True)
-class Label:
+class StoredLabel:
     """One distinct value of the column."""
 
     position: int
-    key: Key
+    key: LabelKey
     text: str
     alias: str | None  # its value label in an SPSS, Stata or SAS file
 
     @property
-    def keys(self) -> list[Key]:
+    def keys(self) -> list[LabelKey]:
         return [self.key] if self.alias is None else [self.key, label_key(self.alias)]
 
     @property
@@ -58,17 +58,17 @@ class Label:
         return self.text if self.alias is None else f"{self.text} = {self.alias}"
 
 
-def labels_in(column: Distinct, value_labels: Mapping[Any, str], missing: Set[Key]) -> list[Label]:
+def labels_in(column: Distinct, value_labels: Mapping[Any, str], missing: Set[LabelKey]) -> list[StoredLabel]:
     """The column's distinct values, without those that the user calls missing."""
     aliases = {label_key(code): shown(text) for code, text in value_labels.items()}
     found = [
-        Label(at, key := label_key(cell), label_text(cell), aliases.get(key))
+        StoredLabel(at, key := label_key(cell), label_text(cell), aliases.get(key))
         for at, cell in enumerate(column.values)
     ]
     return [label for label in found if missing.isdisjoint(label.keys)]
 
 
-def pool_keys(pool: str) -> set[Key]:
+def pool_keys(pool: str) -> set[LabelKey]:
     """What "a|b" stands for: each of its parts, or a label that is spelt just so."""
     return {label_key(pool), *map(label_key, pool.split("|"))}
 
@@ -76,10 +76,10 @@ def pool_keys(pool: str) -> set[Key]:
 def encode_stages(
     labels: ArrayLike,
     *,
-    order: Order | None = None,
+    order: LabelOrder | None = None,
     missing: Iterable[object] = (),
     name: str = "stages",
-    place: Place | None = None,
+    place: RowNamer | None = None,
     value_labels: Mapping[Any, str] | None = None,
 ) -> Stages:
     """Number the stages from 0. `order` is like '1|2,3,4' or [[1, 2], 3, 4], mildest first.
@@ -119,7 +119,7 @@ def encode_stages(
     return Stages(names, _looked_up(table, column.index))
 
 
-def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str]]:
+def parse_order(order: LabelOrder, *, whole: Set[LabelKey] = frozenset()) -> list[list[str]]:
     """The labels of each stage. A label in `whole` is not split at a "|" that it contains."""
     if isinstance(order, str):
         items: list[Any] = comma_separated(order)
@@ -146,7 +146,7 @@ def parse_order(order: Order, *, whole: Set[Key] = frozenset()) -> list[list[str
     return pools
 
 
-def pooled_labels(order: Order) -> list[str]:
+def pooled_labels(order: LabelOrder) -> list[str]:
     """One label for each stage of the order, with those of a pool joined by "|"."""
     return ["|".join(pool) for pool in parse_order(order)]
 
@@ -159,7 +159,7 @@ def _occurring(column: Distinct) -> NDArray[np.bool_]:
     return occurs
 
 
-def _natural_order(found: list[Label], name: str, ordered: bool) -> list[list[str]]:
+def _natural_order(found: list[StoredLabel], name: str, ordered: bool) -> list[list[str]]:
     unique = list({label.key: label for label in found}.values())
     numbers = sorted(label.key for label in unique if isinstance(label.key, float))
     if not ordered:
@@ -185,11 +185,11 @@ def _natural_order(found: list[Label], name: str, ordered: bool) -> list[list[st
 
 
 def _stage_table(
-    found: list[Label],
-    stage_of: Mapping[Key, int],
+    found: list[StoredLabel],
+    stage_of: Mapping[LabelKey, int],
     column: Distinct,
     name: str,
-    place: Place,
+    place: RowNamer,
     pools: list[list[str]],
 ) -> NDArray[np.int8]:
     """The stage of each distinct value."""

@@ -63,5 +63,5 @@ def lengths(cells: Any) -> Integers:
     return to_numpy(pc.binary_length(cells))
 
 
-def chosen(cells: Any, wanted: Flags) -> Any:
+def filtered(cells: Any, wanted: Flags) -> Any:
     return cells if wanted.all() else cells.take(to_arrow(np.flatnonzero(wanted)))

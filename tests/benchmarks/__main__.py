@@ -5,7 +5,7 @@ Needs the `benchmark` extra, and R with pROC, cutpointr and survey.
 
 import sys
 
-from tests.benchmarks import commands, kernels, models, peers, searches, surveys
+from tests.benchmarks import commands, kernels, models, peers, reading, searches, surveys
 
 MOST_MEMORY = 6
 
@@ -28,6 +28,7 @@ cases = {
         *searches.CASES,
         *models.CASES,
         *surveys.CASES,
+        *reading.CASES,
         *commands.CASES,
     )
 }

@@ -231,7 +231,7 @@ def test_a_sas_format_is_found_whatever_its_width(tmp_path, monkeypatch):
     pyreadstat.write_xport(frame, str(tmp_path / "a.xpt"), variable_format={"y": "$A8."})
     (tmp_path / "formats.sas7bcat").touch()  # only SAS can write one
     catalogue = type("Catalogue", (), {"value_labels": {"$A": {"1": "well", "2": "ill"}}})
-    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path: (None, catalogue))
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path, **_: (None, catalogue))
     assert Cohort(tmp_path / "a.xpt", "y").stages == ["well", "ill"]
 
 

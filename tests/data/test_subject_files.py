@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from nbsym import InputError
+from nbsym.data.numbers import as_numbers
+from nbsym.data.plain_numbers import parsed_where_plain
 from nbsym.data.readers import delimited
 from nbsym.data.readers.subjects import read_subjects
 from nbsym.data.rows import Rows
+from nbsym.data.spelling import Decimals
 
 CLEAN = "Stage,Tau µg,Site\nCN,1.25,Köln\nMCI,2.5,York\nDémence,,Köln\nCN,-0.75,York\n,1234.5,York\n"
 ORDER = "CN,MCI,Démence"
@@ -158,6 +161,26 @@ def test_lines_and_cells_are_those_of_the_csv_module(text, separator, piece):
             grid = delimited.text_grid(text + "\n", separator, "it")
             assert [(line.number, [cell.strip(" ") for cell in line.cells]) for line in grid] == expected[:-1]
             assert grid.widths.tolist() == [line.width for line in grid]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["650", "1.250", "0.125", "2,5", "1,250", " 7 ", "NA", "-Inf", "1e3", "x1"]),
+        min_size=6,
+        max_size=6,
+    ),
+    st.sampled_from([".", ",", None]),
+    st.booleans(),
+    st.booleans(),
+)
+def test_the_fast_path_reads_only_what_the_slow_one_does(cells, mark, stated, commas):
+    decimals = Decimals(mark, stated and mark is not None, commas)
+    grid = delimited.text_grid("{};{}\n{};{}\n{};{}".format(*cells), ";", "it")
+    for column, parsed in zip(
+        columns := grid.columns([0, 1]), parsed_where_plain(columns, decimals), strict=True
+    ):
+        if parsed is not column:
+            assert_array_equal(parsed, as_numbers(list(column), "x", decimals=decimals))
 
 
 def test_a_field_past_the_limit_is_refused(read):

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -160,3 +163,14 @@ def test_a_pilot_supplies_its_best_cut():
 def test_bad_input_is_named(options, message):
     with pytest.raises(InputError, match=message):
         nbsym.sample_size(**options)
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="pipes have no names here")
+def test_a_pilot_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b"result,healthy,diseased\nnegative,70,20\npositive,30,80\n")
+    os.close(writing)
+    plan = nbsym.sample_size(f"/dev/fd/{reading}", half_width=0.1)
+    os.close(reading)
+    assumed = nbsym.sample_size(sensitivity=0.8, specificity=0.7, prevalence=0.5, half_width=0.1)
+    assert list(plan.per_stage.values()) == list(assumed.per_stage.values())

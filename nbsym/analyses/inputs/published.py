@@ -33,19 +33,8 @@ def read_published(
 
 def rates_and_counts(name: str, table: LabelledMatrix, sizes: Sequence[int] | None) -> tuple[Floats, Counts]:
     """The counts are all zero where they are unknown."""
-    cells = table.values
-    if (cells < 0).any():
-        result, stage = np.argwhere(cells < 0)[0]
-        raise InputError(
-            f"The table {name!r} holds {cells[result, stage]:g} for result {table.results[result]} in stage "
-            f"{table.stages[stage]}; counts and rates cannot be negative."
-        )
-    sums = cells.sum(axis=0)
-    if (sums == 0).any():
-        stage = np.argmax(sums == 0)
-        raise InputError(
-            f"The table {name!r} has no subjects in stage {table.stages[stage]}. Remove that column."
-        )
+    _require_subjects(name, table)
+    cells, sums = table.values, table.values.sum(axis=0)
     whole = (cells == cells.round()).all() and cells.max() < 2**53
     unit = 1 if sums.max() < 10 else 100
     is_rates = np.allclose(sums / unit, 1, rtol=0, atol=SUM_TOLERANCE + 1e-12)
@@ -56,26 +45,41 @@ def rates_and_counts(name: str, table: LabelledMatrix, sizes: Sequence[int] | No
             )
         return cells / sums, cells.astype(np.int64)
     if not is_rates:
-        if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=SUM_TOLERANCE):
-            raise InputError(
-                f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
-                "Put test results in rows and true stages in columns."
-            )
-        fractional = (cells != cells.round()).any(axis=0) if unit == 100 else True
-        stage = int(np.argmax(np.abs(sums - unit) * fractional))
+        raise _not_rates(name, table, unit)
+    return cells / sums, cells / sums * (0 if sizes is None else _stage_sizes(sizes, table.stages))
+
+
+def _require_subjects(name: str, table: LabelledMatrix) -> None:
+    cells = table.values
+    if (cells < 0).any():
+        result, stage = np.argwhere(cells < 0)[0]
         raise InputError(
-            f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
-            "counts, or rates that sum to 1 or to 100 in each column."
+            f"The table {name!r} holds {cells[result, stage]:g} for result {table.results[result]} in stage "
+            f"{table.stages[stage]}; counts and rates cannot be negative."
         )
-    subjects = (
-        np.zeros(len(sums))
-        if sizes is None
-        else numbers("sizes", in_stage_order("sizes", sizes, table.stages))
+    if not (held := cells.any(axis=0)).all():
+        raise InputError(
+            f"The table {name!r} has no subjects in stage {table.stages[held.argmin()]}. Remove that column."
+        )
+
+
+def _not_rates(name: str, table: LabelledMatrix, unit: int) -> InputError:
+    cells, sums = table.values, table.values.sum(axis=0)
+    if np.allclose(cells.sum(axis=1) / unit, 1, rtol=0, atol=SUM_TOLERANCE):
+        return InputError(
+            f"The rows of the table {name!r} sum to {unit} and its columns do not, so it looks transposed. "
+            "Put test results in rows and true stages in columns."
+        )
+    fractional = (cells != cells.round()).any(axis=0) if unit == 100 else True
+    stage = int(np.argmax(np.abs(sums - unit) * fractional))
+    return InputError(
+        f"In the table {name!r}, the column of stage {table.stages[stage]} sums to {sums[stage]:g}. Give whole "
+        "counts, or rates that sum to 1 or to 100 in each column."
     )
-    if sizes is not None and (
-        len(subjects) != len(sums) or not np.isfinite(subjects).all() or (subjects < 1).any()
-    ):
-        raise InputError(
-            f"sizes needs a number of subjects for each of {', '.join(table.stages)}; got {sizes!r}."
-        )
-    return cells / sums, cells / sums * subjects
+
+
+def _stage_sizes(sizes: Sequence[int], stages: Sequence[str]) -> Floats:
+    subjects = numbers("sizes", in_stage_order("sizes", sizes, stages))
+    if len(subjects) != len(stages) or not np.isfinite(subjects).all() or (subjects < 1).any():
+        raise InputError(f"sizes needs a number of subjects for each of {', '.join(stages)}; got {sizes!r}.")
+    return subjects

@@ -11,7 +11,7 @@ from nbsym.analyses.markers.evaluating import evaluate
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.rerun import Origin
 from nbsym.data.cohort import OPTIONS, Cohort
-from nbsym.data.spelling import Key, label_key, quoted_list
+from nbsym.data.spelling import LabelKey, label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.inference.findings import Findings
 from nbsym.inference.resampling import Plan
@@ -116,7 +116,7 @@ def _require_same_stages(development: Development, cohort: Cohort) -> None:
         )
 
 
-def _are_rising_numbers(keys: list[Key]) -> bool:
+def _are_rising_numbers(keys: list[LabelKey]) -> bool:
     return keys == sorted(key for key in keys if isinstance(key, float))
 
 

@@ -18,7 +18,7 @@ from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
 from nbsym.report.two_stage.sample_size import Wording, size_summary, wording_of
 
-QUANTITIES = ("auc", "rnb_rule_in", "rnb_rule_out")
+PLANNED_QUANTITIES = ("auc", "rnb_rule_in", "rnb_rule_out")
 DEFAULT_POWER = 0.8
 _SMALLEST = 1e-6  # for a difference, a half-width or a probability; sizes would be absurd beyond it
 
@@ -80,7 +80,7 @@ def sample_size(
         raise InputError("Plan from one of these: auc, sensitivity with specificity, or pilot data.")
     if quantity is None:
         quantity = "rnb_rule_in" if has_rates or (auc is None and half_width is not None) else "auc"
-    require_choice("quantity", quantity, QUANTITIES)
+    require_choice("quantity", quantity, PLANNED_QUANTITIES)
     if pilot is None:
         _refuse("without pilot data", options | reading, "stage", "markers", "direction", "split", *reading)
     data = None if pilot is None else Pilot(pilot, stage, markers, direction, split, reading)

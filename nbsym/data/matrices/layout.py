@@ -10,7 +10,7 @@ from nbsym.data.checks import refuse_reading
 from nbsym.data.decoding import decode, read_bytes
 from nbsym.data.matrices.vocabulary import role_of_name, split_corner
 from nbsym.data.readers.delimited import SEPARATORS, leading_grid, text_grid
-from nbsym.data.readers.grid import Grid, Line
+from nbsym.data.readers.grid import CellGrid, GridLine
 from nbsym.data.readers.workbooks import SheetName, is_workbook, several_sheets, worksheets
 from nbsym.data.spelling import (
     MISSING,
@@ -31,9 +31,9 @@ _REMARKS = {"note", "remark", "comment", "description", "source"}
 
 
 @dataclass(frozen=True)
-class Layout:
+class WrittenTable:
     header: list[str]
-    body: list[Line]
+    body: list[GridLine]
     where: str
     unit: str = "row"
     spanner: str = ""  # the name of the columns' axis
@@ -43,7 +43,7 @@ class Layout:
 
 def read_layout(
     path: Path, sheet: SheetName = None, decimal: str | None = None, encoding: str | None = None
-) -> Layout:
+) -> WrittenTable:
     content, where = read_bytes(path, max_bytes=MAX_MATRIX_BYTES), str(path)
     if is_workbook(path):
         refuse_reading(path, encoding=encoding)
@@ -55,21 +55,21 @@ def read_layout(
     return table if decimal is None else replace(table, decimals=stated_decimals(decimal))
 
 
-def _sheet_with_numbers(sheets: Mapping[str, Grid], where: str) -> Grid:
+def _sheet_with_numbers(sheets: Mapping[str, CellGrid], where: str) -> CellGrid:
     holding = [name for name, grid in sheets.items() if _numbers_in(grid) >= 4] or list(sheets)[:1]
     if len(holding) > 1:
         raise several_sheets(holding, "numbers", where)
     return sheets[holding[0]]
 
 
-def _split_into_numbers(text: str, where: str) -> Grid:
+def _split_into_numbers(text: str, where: str) -> CellGrid:
     """At the separator that gives the most, or else at spaces."""
     found = {mark: _numbers_in(leading_grid(text, mark, where)) for mark in SEPARATORS if mark in text}
     return text_grid(text, max(found, key=found.__getitem__) if any(found.values()) else " ", where)
 
 
 def _labels_first(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[int]:
-    """The columns' positions, with those that label the rows in front. Line numbers before a label are left out."""
+    """The columns' positions, with those that label the rows in front. Row numbers before a label are left out."""
     written = list(range(len(names)))
     numeric = [sum(is_numeric(row[at]) for row in rows) for at in written]
     first_names_the_rows = role_of_name(split_corner(names[0])[0]) not in (
@@ -87,14 +87,14 @@ def _labels_first(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[i
     return labels + [at for at in written[numbered:] if at not in labels]
 
 
-def _numbers_in(rows: Iterable[Line]) -> int:
+def _numbers_in(rows: Iterable[GridLine]) -> int:
     return sum(is_numeric(cell) for row in rows for cell in row.cells[1:])
 
 
-def _found_in(grid: Grid, where: str) -> Layout:
+def _found_in(grid: CellGrid, where: str) -> WrittenTable:
     rows, unit = list(grid), grid.unit
     if rows:
-        rows[0] = Line(rows[0].number, [*grid[1:].heading_of_row_names(rows[0]), *rows[0].cells])
+        rows[0] = GridLine(rows[0].number, [*grid[1:].heading_of_row_names(rows[0]), *rows[0].cells])
     rows = _keeping(rows, sorted({at for row in rows for at, cell in enumerate(row.cells) if shown(cell)}))
     if not _numbers_in(rows):
         raise InputError(f"{where} holds no table of numbers. {LAYOUT}")
@@ -111,10 +111,10 @@ def _found_in(grid: Grid, where: str) -> Layout:
     names = [shown(cell) for cell in header.cells[: header.width]]
     kept = [at for at, name in enumerate(names) if not at or folded(name).removesuffix("s") not in _REMARKS]
     corner, spanner = _axis_names(rows[at - 1] if at else None, header)
-    body = _keeping([Line(row.number, [*row.cells, *[""] * len(names)]) for row in body], kept)
+    body = _keeping([GridLine(row.number, [*row.cells, *[""] * len(names)]) for row in body], kept)
     names = [corner, *(names[at] for at in kept[1:])]
     order = _labels_first(names, [row.cells for row in body])
-    return Layout(
+    return WrittenTable(
         header=[names[at] for at in order],
         body=_keeping(body, order),
         where=where,
@@ -124,11 +124,11 @@ def _found_in(grid: Grid, where: str) -> Layout:
     )
 
 
-def _keeping(rows: list[Line], columns: list[int]) -> list[Line]:
-    return [Line(row.number, [row.cells[at] for at in columns if at < len(row.cells)]) for row in rows]
+def _keeping(rows: list[GridLine], columns: list[int]) -> list[GridLine]:
+    return [GridLine(row.number, [row.cells[at] for at in columns if at < len(row.cells)]) for row in rows]
 
 
-def _header_position(rows: list[Line]) -> int:
+def _header_position(rows: list[GridLine]) -> int:
     """The first row that is as wide as the table, and is not a title above another row of words.
 
     A row with a number in it is never passed over, since it could be a row of the table.
@@ -141,13 +141,13 @@ def _header_position(rows: list[Line]) -> int:
     return 0
 
 
-def _is_words(row: Line) -> bool:
+def _is_words(row: GridLine) -> bool:
     texts = [folded(cell) for cell in row.cells[1 : row.width]]
     worded = all(text not in MISSING and any(map(str.isalpha, text[:2])) for text in texts)
     return worded or (not shown(row.cells[0]) and all(texts))
 
 
-def _axis_names(above: Line | None, header: Line) -> tuple[str, str]:
+def _axis_names(above: GridLine | None, header: GridLine) -> tuple[str, str]:
     """The names of the rows and of the columns, which a row above the labels can give."""
     corner = shown(header.cells[0])
     if above is None or len(above.cells) < header.width:
@@ -161,7 +161,7 @@ def _axis_names(above: Line | None, header: Line) -> tuple[str, str]:
     return corner, ""
 
 
-def frame_layout(frame: Any, stages: Sequence[str] | None) -> Layout:
+def frame_layout(frame: Any, stages: Sequence[str] | None) -> WrittenTable:
     names, index = [shown(name) for name in frame.columns], frame.index
     if stages is not None and len(names) == len(stages) and type(frame.columns).__name__ == "RangeIndex":
         names = list(stages)  # made from a bare array
@@ -175,8 +175,8 @@ def frame_layout(frame: Any, stages: Sequence[str] | None) -> Layout:
         cells = [[*(at if index.nlevels > 1 else [at]), *row] for at, row in zip(index, cells, strict=True)]
         if unlabelled:  # so that positions are not matched with stages that happen to be numbers
             cells = [[f"row {row[0]}", *row[1:]] for row in cells]
-    body = [Line(at, row) for at, row in enumerate(cells)]
-    return Layout(names, body, "the table", spanner=shown(frame.columns.name), is_frame=True)
+    body = [GridLine(at, row) for at, row in enumerate(cells)]
+    return WrittenTable(names, body, "the table", spanner=shown(frame.columns.name), is_frame=True)
 
 
 def _labels_rows(names: list[str], first_column: list[Any]) -> bool:
@@ -186,7 +186,7 @@ def _labels_rows(names: list[str], first_column: list[Any]) -> bool:
     return named_as_axis or names[0].startswith("Unnamed: ") or not any(map(is_numeric, first_column))
 
 
-def _is_stacked(table: Layout) -> bool:
+def _is_stacked(table: WrittenTable) -> bool:
     if len(table.header) < 4 or not table.body:
         return False
     markers = [folded(row.cells[0]) for row in table.body]
@@ -196,11 +196,11 @@ def _is_stacked(table: Layout) -> bool:
     return repeats and (named or roles[0] not in (None, roles[1]))
 
 
-def by_marker(table: Layout) -> dict[str, Layout]:
+def by_marker(table: WrittenTable) -> dict[str, WrittenTable]:
     """Each marker's own table if several are stacked, and otherwise nothing."""
     if not _is_stacked(table):
         return {}
-    groups: dict[str, list[Line]] = {}
+    groups: dict[str, list[GridLine]] = {}
     spelling: dict[str, str] = {}
     marker = ""
     for row in table.body:
@@ -210,7 +210,7 @@ def by_marker(table: Layout) -> dict[str, Layout]:
                 f"{table.unit.capitalize()} {row.number} of {table.where} names no marker; add it."
             )
         groups.setdefault(spelling.setdefault(folded(marker), marker), []).append(
-            Line(row.number, row.cells[1:])
+            GridLine(row.number, row.cells[1:])
         )
     return {
         marker: replace(table, header=table.header[1:], body=rows, where=f"{quoted(marker)} in {table.where}")

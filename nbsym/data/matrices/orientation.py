@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbsym.data.axes import axis_key
-from nbsym.data.matrices.vocabulary import Role, means_absent, role_of_labels, role_of_name
-from nbsym.data.spelling import Key, folded, quoted, quoted_list
+from nbsym.data.matrices.vocabulary import AxisRole, means_absent, role_of_labels, role_of_name
+from nbsym.data.spelling import LabelKey, folded, quoted, quoted_list
 from nbsym.errors import InputError
 from nbsym.kernels.checks import SUM_TOLERANCE
 
@@ -28,15 +28,15 @@ class LabelledMatrix:
 
 
 @dataclass(frozen=True)
-class Axis:
+class LabelledAxis:
     name: str
     labels: list[str]
 
 
 def oriented(
     values: NDArray[np.float64],
-    rows: Axis,
-    columns: Axis,
+    rows: LabelledAxis,
+    columns: LabelledAxis,
     stages: Sequence[str] | None,
     where: str,
     *,
@@ -84,23 +84,23 @@ def _check_first_stage(matrix: LabelledMatrix, positive_first: bool, where: str)
         )
 
 
-def are_stage_numbers(keys: Sequence[Key]) -> bool:
+def are_stage_numbers(keys: Sequence[LabelKey]) -> bool:
     """Whether labels are like 0, 1, 2 or 0, 0.5, 1, and so are not counts or rates."""
     numbers = sorted(key for key in keys if isinstance(key, float) and key >= 0 and key % 0.5 == 0)
     return len(numbers) == len(keys) and all(high - low <= 1 for low, high in pairwise(numbers))
 
 
-def _role_of_rows(of_rows: Role | None, of_columns: Role | None) -> Role | None:
+def _role_of_rows(of_rows: AxisRole | None, of_columns: AxisRole | None) -> AxisRole | None:
     if of_rows == of_columns:
         return None
     return of_rows or ("results" if of_columns == "stages" else "stages")
 
 
-def _role_by_labels(rows: Axis, columns: Axis) -> Role | None:
+def _role_by_labels(rows: LabelledAxis, columns: LabelledAxis) -> AxisRole | None:
     return _role_of_rows(role_of_labels(rows.labels), role_of_labels(columns.labels))
 
 
-def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
+def _role_by_names(rows: LabelledAxis, columns: LabelledAxis, where: str) -> AxisRole | None:
     of_rows, of_columns = role_of_name(rows.name), role_of_name(columns.name)
     if of_rows is not None and of_rows == of_columns:
         raise InputError(
@@ -116,8 +116,12 @@ def _role_by_names(rows: Axis, columns: Axis, where: str) -> Role | None:
 
 
 def _role_by_content(
-    values: NDArray[np.float64], rows: Axis, columns: Axis, stages: Sequence[str] | None, where: str
-) -> Role:
+    values: NDArray[np.float64],
+    rows: LabelledAxis,
+    columns: LabelledAxis,
+    stages: Sequence[str] | None,
+    where: str,
+) -> AxisRole:
     down, across = [axis_key(label) for label in rows.labels], [axis_key(label) for label in columns.labels]
     known = {axis_key(label) for label in stages or ()}
     if set(across) == known and known != set(down) and len(known & set(down)) < len(known) - 1:
@@ -159,7 +163,7 @@ def _matched(labels: list[str], stages: Sequence[str], axis: str, where: str) ->
     return [position[key] for key in keys]
 
 
-def _own_order(labels: list[str], role: Role, where: str) -> list[int]:
+def _own_order(labels: list[str], role: AxisRole, where: str) -> list[int]:
     """The order as written, unless the labels themselves show another."""
     written = list(range(len(labels)))
     numbers = [key for label in labels if isinstance(key := axis_key(label), float)]

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from nbsym.data.axes import axis_key
 from nbsym.data.checks import refuse_reading
-from nbsym.data.matrices.layout import LAYOUT, Layout, by_marker, frame_layout, read_layout
+from nbsym.data.matrices.layout import LAYOUT, WrittenTable, by_marker, frame_layout, read_layout
 from nbsym.data.matrices.margins import total_row
-from nbsym.data.matrices.orientation import Axis, LabelledMatrix, are_stage_numbers, oriented
+from nbsym.data.matrices.orientation import LabelledAxis, LabelledMatrix, are_stage_numbers, oriented
 from nbsym.data.matrices.vocabulary import split_corner
 from nbsym.data.numbers import BadCell, as_numbers
 from nbsym.data.readers.frames import as_pandas, is_frame
@@ -54,7 +54,7 @@ def read_matrices(
     }
 
 
-def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> LabelledMatrix:
+def _matrix(table: WrittenTable, stages: Sequence[str] | None, counts: bool) -> LabelledMatrix:
     where = table.where
     corner, *across = (label_text(_PERCENT.sub("", name)) for name in table.header)
     down = [label_text(row.cells[0]) for row in table.body]
@@ -78,12 +78,12 @@ def _matrix(table: Layout, stages: Sequence[str] | None, counts: bool) -> Labell
     if min(len(down), len(across)) < 2:
         raise InputError(f"{where} needs at least two rows and two columns of numbers. {LAYOUT}")
     of_rows, of_columns = split_corner(corner)
-    rows, columns = Axis(of_rows, down), Axis(of_columns or table.spanner, across)
+    rows, columns = LabelledAxis(of_rows, down), LabelledAxis(of_columns or table.spanner, across)
     matrix = oriented(values, rows, columns, stages, where, rows_by_default=table.is_frame, counts=counts)
     return replace(matrix, notes=tuple(notes))
 
 
-def _in_percent(table: Layout) -> bool:
+def _in_percent(table: WrittenTable) -> bool:
     """Whether the headings say that the cells are percentages."""
     signed = [_PERCENT.search(name) is not None for name in table.header[1:]]
     if any(signed) and not all(signed):
@@ -118,7 +118,7 @@ def _check_labels(labels: list[str], axis: str, where: str) -> None:
         seen.add(axis_key(label))
 
 
-def _values(table: Layout, down: list[str], across: list[str], counts: bool) -> NDArray[np.float64]:
+def _values(table: WrittenTable, down: list[str], across: list[str], counts: bool) -> NDArray[np.float64]:
     body, where = table.body, table.where
     cells = [cell for row in body for cell in row.cells[1:]]
 

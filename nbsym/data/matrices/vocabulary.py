@@ -7,7 +7,7 @@ from typing import Literal
 from nbsym.data.axes import axis_key
 from nbsym.data.spelling import folded
 
-Role = Literal["results", "stages"]
+AxisRole = Literal["results", "stages"]
 
 _TRUTH = {"true", "truth", "actual", "reference", "gold"}
 _RESULT = {
@@ -29,7 +29,7 @@ def _words(text: str) -> set[str]:
     return words | {word.removesuffix("s") for word in words}
 
 
-def role_of_name(name: str) -> Role | None:
+def role_of_name(name: str) -> AxisRole | None:
     """What an axis called `name` holds: "test_stage" holds results, and "true stage" holds stages."""
     words = _words(name)
     if words & _TRUTH:
@@ -39,7 +39,7 @@ def role_of_name(name: str) -> Role | None:
     return "stages" if words & _STAGE else None
 
 
-def role_of_labels(labels: Sequence[str]) -> Role | None:
+def role_of_labels(labels: Sequence[str]) -> AxisRole | None:
     """What an axis holds, if its labels are like "Test 0", "<10" and "treat", or "Stage 1" and "healthy"."""
     words = [_words(label) for label in labels]
     if all(role_of_name(label) == "results" or _RANGE.match(folded(label)) for label in labels):

@@ -1,1 +1,1 @@
-"""From a file or a frame to a `Dataset`. Text files and worksheets go by way of a `Grid`."""
+"""From a file or a frame to a `Dataset`. Text files and worksheets go by way of a `CellGrid`."""

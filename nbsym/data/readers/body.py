@@ -8,12 +8,12 @@ import numpy as np
 from nbsym.data.arrays import Flags, Integers
 from nbsym.data.dataset import Dataset
 from nbsym.data.lookalikes import SUMMARY_COLUMNS, SUMMARY_ROWS, summary_among
-from nbsym.data.readers.grid import LEADING_LINES, Grid, Line
+from nbsym.data.readers.grid import LEADING_LINES, CellGrid, GridLine
 from nbsym.data.spelling import is_numeric, name_key, shown
 from nbsym.errors import InputError
 
 
-def dataset_under(header: Line, grid: Grid, stage: str) -> Dataset:
+def dataset_under(header: GridLine, grid: CellGrid, stage: str) -> Dataset:
     below = grid[np.searchsorted(grid.numbers, header.number, "right") :]
     is_subject = below.widths > 0
     is_subject[_footnotes(below, header.width)] = False
@@ -34,13 +34,13 @@ def _place(unit: str, numbers: Integers, row: int) -> str:
     return f"{unit} {numbers[row]}"
 
 
-def _is_note(line: Line) -> bool:
+def _is_note(line: GridLine) -> bool:
     """Whether it is a few words in the first cell, like "Source: registry", and nothing else."""
     text = shown(line.cells[0])
     return line.width == 1 and (text.startswith("#") or (" " in text and not is_numeric(text)))
 
 
-def _footnotes(grid: Grid, width: int) -> list[int]:
+def _footnotes(grid: CellGrid, width: int) -> list[int]:
     """The closing notes that stand apart from the table. A stage with missing markers is not a note."""
     filled = np.flatnonzero(grid.widths)
     notes = list(takewhile(lambda at: _is_note(grid.line(at)), filled[::-1])) if width > 1 else []
@@ -52,12 +52,12 @@ def _footnotes(grid: Grid, width: int) -> list[int]:
     return [at for at in notes if apart[at - end] and name_key(grid.line(at).cells[0]) not in values]
 
 
-def _hold_line_breaks(grid: Grid) -> Flags:
+def _hold_line_breaks(grid: CellGrid) -> Flags:
     """The lines that may; nothing shows it for the last."""
     return np.diff(grid.numbers, append=grid.numbers[-1:]) != 1
 
 
-def _require_fit(body: Grid, header: Line, columns: int, broken: Flags) -> None:
+def _require_fit(body: CellGrid, header: GridLine, columns: int, broken: Flags) -> None:
     """Refuse the first line that has too few or too many fields, or that swallows others."""
     if not body:
         return
@@ -80,7 +80,7 @@ def _require_fit(body: Grid, header: Line, columns: int, broken: Flags) -> None:
         )
 
 
-def _require_no_run_on(grid: Grid, separators: int) -> None:
+def _require_no_run_on(grid: CellGrid, separators: int) -> None:
     """Two stray quotes join the lines between them into one field, which would drop those subjects."""
     for line in grid:
         if any("\n" in cell and cell.count(grid.separator) >= separators for cell in line.cells):

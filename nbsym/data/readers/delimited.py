@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbsym.data.arrays import Integers
-from nbsym.data.readers.grid import LEADING_LINES, Grid, offsets, widths_of
-from nbsym.data.texts import Texts, chosen, flags, lengths, to_numpy
+from nbsym.data.readers.grid import LEADING_LINES, CellGrid, offsets, widths_of
+from nbsym.data.texts import Texts, filtered, flags, lengths, to_numpy
 from nbsym.errors import InputError
 from nbsym.kernels.threads import on_threads
 
@@ -36,7 +36,7 @@ class _Piece(NamedTuple):
     complete: bool
 
 
-def text_grid(text: str, separator: str, where: str) -> Grid:
+def text_grid(text: str, separator: str, where: str) -> CellGrid:
     """It is parsed in pieces, on every core, unless one of those ends within a quote."""
     pieces = list(on_threads(lambda span: _parsed(text[span], separator), _spans(text)))
     if not all(piece.complete for piece in pieces[:-1]):
@@ -49,7 +49,7 @@ def text_grid(text: str, separator: str, where: str) -> Grid:
     return _joined(pieces, text, separator, where)
 
 
-def leading_grid(text: str, separator: str, where: str) -> Grid:
+def leading_grid(text: str, separator: str, where: str) -> CellGrid:
     """The first lines, as far as they can be read with a separator that may be the wrong one."""
     lines = text[: _line_end(text, LEADING_CHARACTERS)].split("\n", LEADING_LINES)[:LEADING_LINES]
     return _joined([_parsed("\n".join(lines), separator)], text, separator, where)
@@ -66,23 +66,21 @@ def _spans(text: str) -> list[slice]:
     return spans
 
 
-def _joined(pieces: Sequence[_Piece], text: str, separator: str, where: str) -> Grid:
+def _joined(pieces: Sequence[_Piece], text: str, separator: str, where: str) -> CellGrid:
     import pyarrow as pa
 
-    arrays = [
-        _flat_fields("", separator),
-        *(piece.fields for piece in pieces),
-    ]  # a grid begins with an empty cell
+    empty_line = _flat_fields("", separator)  # a grid begins with an empty cell
+    arrays = [empty_line, *(piece.fields for piece in pieces)]
     if sum(array.nbytes for array in arrays) >= 2**31:
         arrays = [array.cast(pa.large_string()) for array in arrays]
     counts = np.concatenate([piece.counts for piece in pieces])
     heights = np.concatenate([piece.heights for piece in pieces])
-    return Grid(
+    return CellGrid(
         where,
         separator,
         cells_at=partial(Texts, pa.concat_arrays(arrays, pa.system_memory_pool())),
         numbers=offsets(heights, 1),
-        starts=offsets(counts + 1, len(arrays[0])),
+        starts=offsets(counts + 1, len(empty_line)),
         counts=counts,
         widths=np.concatenate([piece.widths for piece in pieces]),
         may_name_rows=separator in " \t" or text.startswith('"'),
@@ -100,7 +98,7 @@ def _parsed(text: str, separator: str) -> _Piece:
     counts = np.diff(ends, prepend=-1).astype(np.int32) - 1
     heights = np.ones(len(ends), np.int32)
     if '"' in text:
-        if text.count("\n", 0, -1) >= len(ends):
+        if text.count("\n", 0, -1) >= len(ends):  # some line breaks are within quotes
             fields = pc.replace_substring(fields, _LINE_END, "\r")
             heights += np.diff(to_numpy(pc.count_substring(fields, "\r")).cumsum()[ends], prepend=0)
         fields = _restored(fields, separator)
@@ -142,13 +140,13 @@ def _without_padding(fields: Any) -> Any:
     written = flags(fields.is_valid())
     fields = pa.Array.from_buffers(fields.type, len(fields), [None, *fields.buffers()[1:]])
     written[:-1] |= flags(pc.starts_with(fields, _CLOSING))[1:]
-    return chosen(fields, written)
+    return filtered(fields, written)
 
 
 def _restored(fields: Any, separator: str) -> Any:
     """With the separators that stood within quotes, and the line breaks, which are carriage returns by now."""
     import pyarrow as pa
 
-    _, offsets, content = fields.buffers()
+    _, bounds, content = fields.buffers()
     content = content.to_pybytes().translate(bytes.maketrans(b"\n\r", f"{separator}\n".encode()))
-    return pa.Array.from_buffers(fields.type, len(fields), [None, offsets, pa.py_buffer(content)])
+    return pa.Array.from_buffers(fields.type, len(fields), [None, bounds, pa.py_buffer(content)])

@@ -14,7 +14,7 @@ LEADING_LINES = 400  # they show what the lines of a file look like
 LEADING_CELLS = 20_000
 
 
-class Line(NamedTuple):
+class GridLine(NamedTuple):
     number: int  # from 1, as an editor or a spreadsheet shows it
     cells: Sequence[Any]
 
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """The cells stand in one flat array, after an empty one. The arrays here have a value for each line."""
 
     where: str
@@ -34,7 +34,7 @@ class Grid:
     numbers: Integers
     starts: Integers  # the position of the first cell
     counts: Integers  # of cells
-    widths: Integers  # as in `Line`
+    widths: Integers  # as in `GridLine`
     may_name_rows: bool = False  # as R's write.table does, with no heading above the names
 
     @classmethod
@@ -50,7 +50,7 @@ class Grid:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __iter__(self) -> Iterator[Line]:
+    def __iter__(self) -> Iterator[GridLine]:
         return map(self.line, range(len(self)))
 
     def __getitem__(self, lines: slice | Flags | Integers) -> Self:
@@ -61,8 +61,10 @@ class Grid:
     def unit(self) -> str:
         return "line" if self.separator else "row"
 
-    def line(self, at: int) -> Line:
-        return Line(int(self.numbers[at]), list(self.cells_at(self.starts[at] + np.arange(self.counts[at]))))
+    def line(self, at: int) -> GridLine:
+        return GridLine(
+            int(self.numbers[at]), list(self.cells_at(self.starts[at] + np.arange(self.counts[at])))
+        )
 
     def filled(self) -> Self:
         """Without the empty lines."""
@@ -81,7 +83,7 @@ class Grid:
         start, end = (first.starts[0], first.starts[-1] + first.counts[-1]) if first else (0, 0)
         return usual_mark(self.cells_at(np.arange(start, min(end, start + LEADING_CELLS))), self.separator)
 
-    def heading_of_row_names(self, header: Line) -> list[str]:
+    def heading_of_row_names(self, header: GridLine) -> list[str]:
         """An empty name if these lines have a first cell that the header lacks, and otherwise nothing."""
         first, count = self[:LEADING_LINES].filled(), len(header.cells) + 1
         named = self.may_name_rows and (first.counts >= count).all()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nbsym.data.dataset import unknown_column
 from nbsym.data.readers.delimited import LEADING_CHARACTERS, SEPARATORS, leading_grid, text_grid
-from nbsym.data.readers.grid import LEADING_CELLS, Grid, Line
+from nbsym.data.readers.grid import LEADING_CELLS, CellGrid, GridLine
 from nbsym.data.spelling import is_numeric, name_key, quoted, shown
 from nbsym.errors import InputError, suggestion
 
@@ -14,11 +14,11 @@ _TELLING = 20  # lines that show whether a separator fits
 
 
 class Header(NamedTuple):
-    line: Line
+    line: GridLine
     held: int  # how many of the wanted columns it holds
 
 
-def find_header(grid: Grid, columns: Sequence[str]) -> Header | None:
+def find_header(grid: CellGrid, columns: Sequence[str]) -> Header | None:
     """The first line that holds columns[0], unless it is a title and a fuller line below it does too."""
     first, wanted = name_key(columns[0]), set(map(name_key, columns))
     best, searched = None, 0
@@ -34,7 +34,7 @@ def find_header(grid: Grid, columns: Sequence[str]) -> Header | None:
     return best
 
 
-def no_header(column: str, grid: Grid) -> InputError:
+def no_header(column: str, grid: CellGrid) -> InputError:
     """The refusal when no line holds `column`, with the names in the line that looks most like a header."""
     candidates = [[shown(cell) for cell in line.cells] for line in grid[:_TELLING].filled()]
     if not candidates:
@@ -56,11 +56,11 @@ def no_header(column: str, grid: Grid) -> InputError:
 
 def separator_and_header(
     text: str, columns: Sequence[str], where: str, names: Sequence[str] | None
-) -> tuple[str, Line]:
+) -> tuple[str, GridLine]:
     """The separator that isolates the wanted `columns`, and the line in which it does; or else that fits `names`."""
     grids = [leading_grid(text, separator, where) for separator in _separators(text)]
     if names is not None:
-        return _fitting(grids, names), Line(0, names)
+        return _fitting(grids, names), GridLine(0, names)
     found: list[tuple[str, Header]] = []
     for grid in grids:
         if grid.separator == " " and (found or _usual_count(grids[0]) > _usual_count(grid)):
@@ -83,13 +83,13 @@ def _separators(text: str) -> list[str]:
     return [*(found or [","]), " "]
 
 
-def _usual_count(grid: Grid) -> int:
+def _usual_count(grid: CellGrid) -> int:
     """The number of fields that most of the first lines have."""
     counts = sorted(grid[:_TELLING].filled().counts.tolist())
     return counts[len(counts) // 2] if counts else 0
 
 
-def _fitting(grids: Sequence[Grid], names: Sequence[str]) -> str:
+def _fitting(grids: Sequence[CellGrid], names: Sequence[str]) -> str:
     for grid in grids:
         if _usual_count(grid) == len(names):
             return grid.separator

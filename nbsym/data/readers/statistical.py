@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 
 from nbsym.data.dataset import Dataset
 from nbsym.data.decoding import decode
-from nbsym.data.readers.frames import frame_dataset, is_frame
+from nbsym.data.readers.frames import frame_dataset, is_frame, mapping_dataset
 from nbsym.data.readers.workbooks import SheetName
 from nbsym.data.spelling import name_key, quoted_list
 from nbsym.errors import InputError
@@ -42,17 +43,18 @@ def statistical_dataset(path: Path, encoding: str | None) -> Dataset:
     # An XPT file names no encoding, so take its bytes and decode them as text.
     undeclared = reader == "read_xport"
     options = {"encoding": "iso-8859-1" if undeclared else encoding} if undeclared or encoding else {}
-    frame, about = _read(reader, path, program, **options)
+    columns, about = _read(reader, path, program, **options)
     for name, stored in about.readstat_variable_types.items():
-        if stored == "float":
-            frame[name] = frame[name].astype("float32")
-        elif stored == "string" and undeclared:
-            texts = frame[name].dropna().unique()
-            frame[name] = frame[name].map(
-                {text: decode(text.encode("latin-1"), path, encoding) for text in texts}
-            )
+        if stored == "string" and undeclared:
+            texts = {
+                text: text and decode(text.encode("latin-1"), path, encoding) for text in set(columns[name])
+            }
+            columns[name] = list(map(texts.get, columns[name]))
+        elif stored != "string":
+            with suppress(TypeError, ValueError):  # dates stay as they are
+                columns[name] = np.array(columns[name], np.float32 if stored == "float" else np.float64)
     labels = _sas_labels(path, about) if program == "SAS" else about.variable_value_labels
-    return replace(frame_dataset(frame), place=_from_one, value_labels=labels, index=None)
+    return replace(mapping_dataset(columns), place=_from_one, value_labels=labels)
 
 
 def r_dataset(path: Path, stage: str, chosen: SheetName) -> Dataset:
@@ -101,18 +103,19 @@ def _sas_labels(path: Path, about: Any) -> dict[str, Any]:
 
 
 def _read(reader: str, path: Path, program: str, **options: Any) -> tuple[Any, Any]:
+    """The columns come as lists, since a data frame would cost the import of pandas."""
     import pyreadstat
 
-    read = partial(getattr(pyreadstat, reader), str(path), **options)
+    read = partial(getattr(pyreadstat, reader), str(path), output_format="dict", **options)
     try:
         try:
             return read()
         except OverflowError:  # an impossible date; as text, no date can pass for a marker
-            frame, about = read(disable_datetime_conversion=True)
+            columns, about = read(disable_datetime_conversion=True)
             for name, used in about.original_variable_types.items():
                 if _DATE_FORMAT.search(used or ""):
-                    frame[name] = frame[name].map(f"{{:.15g}} ({used})".format, na_action="ignore")
-            return frame, about
+                    columns[name] = [None if day is None else f"{day:.15g} ({used})" for day in columns[name]]
+            return columns, about
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         raise _unreadable(path, program, error) from None
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nbsym.data.decoding import MAX_FILE_BYTES
-from nbsym.data.readers.grid import Grid, Line
+from nbsym.data.readers.grid import CellGrid, GridLine
 from nbsym.data.readers.header import Header, find_header, no_header
 from nbsym.data.spelling import name_key, quoted, quoted_list
 from nbsym.errors import InputError, suggestion
@@ -23,7 +23,7 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
 
 
-def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, Grid]:
+def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, CellGrid]:
     """The sheet that is named, or else every sheet that is not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -43,7 +43,7 @@ def worksheets(content: bytes, sheet: SheetName, where: str) -> dict[str, Grid]:
         raise InputError(
             f"{where} cannot be read as a workbook ({error}). Save it again as .xlsx or .csv, with no password."
         ) from None
-    sheets = {name: Grid.of(rows[name], _title(name, where)) for name in names if rows[name]}
+    sheets = {name: CellGrid.of(rows[name], _title(name, where)) for name in names if rows[name]}
     if not sheets:
         raise InputError(f"{where if sheet is None else _title(names[0], where)} is empty.")
     return sheets
@@ -68,14 +68,16 @@ def several_sheets(names: Sequence[str], holding: str, where: str) -> InputError
 
 
 def sheet_and_header(
-    sheets: Mapping[str, Grid], columns: Sequence[str], where: str, names: Sequence[str] | None
-) -> tuple[Grid, Line]:
+    sheets: Mapping[str, CellGrid], columns: Sequence[str], where: str, names: Sequence[str] | None
+) -> tuple[CellGrid, GridLine]:
     """The sheet that holds most of `columns` and the row that names them; or else the one that fits `names`."""
     if names is None:
         headers = {name: header for name, grid in sheets.items() if (header := find_header(grid, columns))}
     else:
         headers = {
-            name: Header(Line(0, names), 0) for name, grid in sheets.items() if grid.counts[0] == len(names)
+            name: Header(GridLine(0, names), 0)
+            for name, grid in sheets.items()
+            if grid.counts[0] == len(names)
         }
         if not headers:
             raise InputError(
@@ -91,7 +93,7 @@ def sheet_and_header(
     return _without_repeats(sheets[name], headers[name].line), headers[name].line
 
 
-def _without_repeats(grid: Grid, header: Line) -> Grid:
+def _without_repeats(grid: CellGrid, header: GridLine) -> CellGrid:
     """A long sheet may repeat its header on each page."""
     last = header.width - 1
     repeats = grid.columns([last])[0] == header.cells[last]
