@@ -91,9 +91,11 @@ class Result(ABC):
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the main figure, or the one named, on `ax` or on a new pyplot figure."""
-        from nbsym.report.figures.canvas import axes_or_new
+        from nbsym.report.figures.canvas import new_axes
 
-        return _pick("figure", kind, self.summary().charts).draw(axes_or_new(ax))
+        chart = _pick("figure", kind, self.summary().charts)
+        chart.draw(ax := ax or new_axes())
+        return ax
 
     def report(self, path: _Place, *, protect: Iterable[Path] = ()) -> Path:
         """Write the finding, tables, figures and methods as one offline page (.html) or for Word (.docx)."""

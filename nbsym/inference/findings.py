@@ -68,6 +68,10 @@ class Findings:
     def r(self) -> float:
         return self.setting.r
 
+    @property
+    def leader(self) -> MarkerResult:
+        return self.markers[self.ranking[0]]
+
     def leaders(self, count: int | None = None) -> list[MarkerResult]:
         return [self.markers[name] for name in self.ranking[:count]]
 

@@ -1,17 +1,17 @@
 """The summaries of one marker's cut-points, and of its volume under the ROC surface."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nbsym.data.setting import Setting
 from nbsym.inference.volume import Volume
 from nbsym.report.evaluation.cuts import conditions, fit_cautions, fit_details, how_chosen
-from nbsym.report.evaluation.supplement import matrix_table
 from nbsym.report.summary import Estimate, Share, Summary, Table
 from nbsym.report.wording.numbers import level_name, percent, with_interval
 from nbsym.report.wording.phrases import counted
-from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate_of, plain_name, volume_name
+from nbsym.report.wording.quantities import ACCURACY, GAIN, bare_value, plain_name, volume_name
 from nbsym.report.wording.setting import setting_choices
 from nbsym.report.wording.stages import boundary_name, result_names
+from nbsym.report.wording.tables import matrix_table
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Fit
 
@@ -19,14 +19,15 @@ _SHOWN = (GAIN, "rnb_rule_in", "rnb_rule_out", *ACCURACY, "youden")
 
 
 def cutpoints_summary(
-    fit: Fit, rule: Cuts, setting: Setting, missing: int, printed: Sequence[float]
+    fit: Fit,
+    rule: Cuts,
+    setting: Setting,
+    values: Mapping[str, float],
+    missing: int,
+    printed: Sequence[float],
 ) -> Summary:
-    values = {name: float(value) for name, value in setting.quantities(fit.tau).items()}
-    rows = [
-        (plain_name(name), Share(values[name]) if estimate_of(name, 0).percent else values[name])
-        for name in dict.fromkeys([*_SHOWN, *setting.asked])
-        if name in values
-    ]
+    names = dict.fromkeys([*_SHOWN, *setting.asked])
+    rows = [(plain_name(name), bare_value(name, values[name])) for name in names if name in values]
     levels = fit.rule.levels if fit.rule else None
     words = conditions(
         result_names(setting.results, setting),
@@ -46,9 +47,7 @@ def cutpoints_summary(
         "Cut-points",
         finding=[f"The rule: {words}."],
         tables={
-            "classification": matrix_table(
-                "Share of each stage given each result", fit.tau, setting, Share, None
-            ),
+            "classification": matrix_table("Share of each stage given each result", fit.tau, setting, Share),
             "estimates": Table(f"For {boundary_name(setting)}", ["Quantity", "Value"], rows, note),
         },
         choices=[*setting_choices(setting), how_chosen(rule, fit, setting)],

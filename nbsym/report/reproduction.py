@@ -4,17 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-from numpy.typing import ArrayLike
-
+from nbsym.data.arrays import Floats
 from nbsym.report.figures.curves import Curve, plot_curves
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.figures.roc_space import plot_likelihood_ratios
-from nbsym.report.summary import Chart, Summary, Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from nbsym.report.summary import Chart, Estimate, Summary, Table
 
 # How far chapter 5 can be trusted, since its matrices are printed to four decimals.
 FOUR_DIGIT_INPUTS = 0.0006
@@ -47,9 +42,9 @@ class Value:
 
 @dataclass(frozen=True)
 class FigureValues:
-    ratios: ArrayLike
+    ratios: Floats
     # By quantity and prevalences, then case.
-    curves: Mapping[tuple[str, tuple[float, ...]], Mapping[str, ArrayLike]]
+    curves: Mapping[tuple[str, tuple[float, ...]], Mapping[str, Floats]]
     at_own_r: Mapping[str, Mapping[str, float]]  # by quantity, then marker
     published: Mapping[str, Chart]  # of the ADNI matrices' evaluation
 
@@ -96,34 +91,30 @@ def reproduction_summary(
 
 
 def _charts(figures: FigureValues) -> dict[str, Chart]:
-    made = {"3.1": Chart("a new test on a standard one's likelihood-ratio graph.", _two_tests)}
-    for number, ((name, rho), curves) in enumerate(figures.curves.items(), 1):
-        caption = f"relative net benefit for {SIDES[name]} at prevalences {rho}."
-        made[f"4.{number}"] = Chart(caption, partial(_normal_curves, figures.ratios, curves, name))
+    two_tests = partial(plot_likelihood_ratios, (0.05, 0.75), "Standard test", {"New test": (0.15, 0.90)})
+    made = {"3.1": Chart("a new test on a standard one's likelihood-ratio graph.", two_tests)}
+    for number, ((name, rho), lines) in enumerate(figures.curves.items(), 1):
+        made[f"4.{number}"] = Chart(
+            f"relative net benefit for {SIDES[name]} at prevalences {rho}.",
+            partial(
+                plot_curves,
+                figures.ratios,
+                [Curve(*line) for line in lines.items()],
+                xlabel="Cost-benefit ratio r",
+                ylabel=f"Relative net benefit, {SIDES[name]}",
+                log_x=True,
+                benefit=True,
+            ),
+        )
     for number, (name, values) in enumerate(figures.at_own_r.items(), 1):
-        caption = f"{SIDES[name]}, each marker at its own r_utility. This is not a ranking."
-        made[f"5.{number}"] = Chart(caption, partial(_at_own_ratio, values, name))
+        estimates = [(marker, Estimate(value)) for marker, value in values.items()]
+        made[f"5.{number}"] = Chart(
+            f"{SIDES[name]}, each marker at its own r_utility. This is not a ranking.",
+            partial(plot_forest, estimates, xlabel=f"Relative net benefit, {SIDES[name]}"),
+        )
     for number, name in enumerate(("rnb-rule-in", "rnb-rule-out", "likelihood-ratios"), 3):
         made[f"5.{number}"] = figures.published[name]
     return {
         f"figure-{place}": Chart(f"The source's Figure {place}: {chart.caption}", chart.draw)
         for place, chart in made.items()
     }
-
-
-def _two_tests(ax: "Axes") -> "Axes":
-    return plot_likelihood_ratios((0.05, 0.75), "Standard test", others={"New test": (0.15, 0.90)}, ax=ax)
-
-
-def _normal_curves(ratios: ArrayLike, lines: Mapping[str, ArrayLike], name: str, ax: "Axes") -> "Axes":
-    curves = [Curve(*line) for line in lines.items()]
-    label = f"Relative net benefit, {SIDES[name]}"
-    return plot_curves(
-        ratios, curves, xlabel="Cost-benefit ratio r", ylabel=label, log_x=True, benefit=True, ax=ax
-    )
-
-
-def _at_own_ratio(values: Mapping[str, float], name: str, ax: "Axes") -> "Axes":
-    return plot_forest(
-        list(values), list(values.values()), xlabel=f"Relative net benefit, {SIDES[name]}", ax=ax
-    )

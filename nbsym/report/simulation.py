@@ -1,15 +1,15 @@
 """A simulation study in words, tables and figures."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
 from functools import partial
+from math import sqrt
 from typing import TYPE_CHECKING, Any
 
 from nbsym import __version__
 from nbsym.inference.sampling import critical_value
 from nbsym.inference.simulation import SimulatedStudies
 from nbsym.report.figures.forest import plot_forest
-from nbsym.report.summary import Cell, Chart, Estimate, Exact, Summary, Table
+from nbsym.report.summary import Cell, Chart, Estimate, Rounded, Summary, Table
 from nbsym.report.wording.numbers import level_name
 from nbsym.report.wording.quantities import in_sentence, plain_name
 from nbsym.report.wording.stages import diseased
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 _FACTORS = ("scenario", "sizes", "prevalence", "method", "criterion")
 _MEASURES = {"bias": "Bias", "rmse": "RMSE", "coverage": "Coverage"}
-Row = Mapping[str, Any]
+_Record = Mapping[str, Any]
 
 
 def _factors(study: SimulatedStudies, *, varying: bool) -> list[str]:
     return [name for name in _FACTORS if (len({str(row[name]) for row in study.rows}) > 1) == varying]
 
 
-def _leading(study: SimulatedStudies) -> list[Row]:
+def _leading(study: SimulatedStudies) -> list[_Record]:
     """The rows of the first quantity."""
     return [row for row in study.rows if row["quantity"] == study.rows[0]["quantity"]]
 
@@ -120,11 +120,15 @@ def _design(study: SimulatedStudies) -> list[str]:
     return [name for name in _factors(study, varying=True) if name != "prevalence" or study.prevalence_given]
 
 
-def _with_error(row: Row, measure: str) -> Estimate:
-    value, margin = row[measure], critical_value(0.95) * row[f"{measure}_mcse"]
-    if measure == "coverage":
-        return Estimate(value, max(value - margin, 0), min(value + margin, 1), percent=True)
-    return Estimate(value, value - margin, value + margin)
+def _with_error(row: _Record, measure: str) -> Estimate:
+    value, z = row[measure], critical_value(0.95)
+    if measure != "coverage":
+        margin = z * row[f"{measure}_mcse"]
+        return Estimate(value, value - margin, value + margin)
+    # Wilson's interval, since the standard error is 0 where a few studies all cover the truth.
+    n = row["studies"]
+    centre, margin = n * value + z**2 / 2, z * sqrt(n * value * (1 - value) + z**2 / 4)
+    return Estimate(value, (centre - margin) / (n + z**2), (centre + margin) / (n + z**2), percent=True)
 
 
 def _overview(study: SimulatedStudies) -> Table:
@@ -132,9 +136,9 @@ def _overview(study: SimulatedStudies) -> Table:
     rows: list[tuple[Cell, ...]] = [
         (
             *(_shown(row[key]) for key in keys),
-            Exact(row["truth"], round(row["truth"], 3)),
+            Rounded(row["truth"], round(row["truth"], 3)),
             _with_error(row, "bias"),
-            Exact(row["rmse"], round(row["rmse"], 3)),
+            Rounded(row["rmse"], round(row["rmse"], 3)),
             _with_error(row, "coverage"),
         )
         for row in _leading(study)
@@ -143,15 +147,12 @@ def _overview(study: SimulatedStudies) -> Table:
     return Table(title, [*map(str.capitalize, keys), "Truth", *_MEASURES.values()], rows)
 
 
-def _plot(study: SimulatedStudies, measure: str, reference: float, ax: "Axes") -> "Axes":
+def _plot(study: SimulatedStudies, measure: str, reference: float, ax: "Axes") -> None:
     rows = [row for row in _leading(study) if measure == "bias" or row["estimator"] == "apparent"]
     keys = [*_design(study), *(["estimator"] if measure == "bias" else [])] or ["method"]
-    values, low, high = zip(*(astuple(_with_error(row, measure))[:3] for row in rows), strict=True)
-    labels = [", ".join(_shown(row[key]) for key in keys) for row in rows]
-    xlabel = f"{_MEASURES[measure]}: {in_sentence(rows[0]['quantity'])}"
-    as_percent = measure == "coverage"
-    return plot_forest(
-        labels, values, low, high, xlabel=xlabel, reference=reference, percent=as_percent, ax=ax
+    estimates = [(", ".join(_shown(row[key]) for key in keys), _with_error(row, measure)) for row in rows]
+    plot_forest(
+        estimates, ax, xlabel=f"{_MEASURES[measure]}: {in_sentence(rows[0]['quantity'])}", reference=reference
     )
 
 

@@ -9,7 +9,7 @@ from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.brevity import abridged
-from nbsym.report.summary import Estimate, Share, Summary, Table, TableRows
+from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
 from nbsym.report.wording.numbers import level_name, percent, with_interval
 from nbsym.report.wording.phrases import counted, listed, named_or_counted
 from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, estimate_of, plain_name, volume_name
@@ -83,9 +83,9 @@ def _side_by_side(markers: Sequence[MarkerResult], made: Mapping[str, Developmen
     return Table(title, ["Rule", *columns], rows, note, printed=len(blocks[0]))
 
 
-def _rows(marker: MarkerResult, development: Development) -> TableRows:
+def _rows(marker: MarkerResult, development: Development) -> list[tuple[Cell, ...]]:
     setting, before, now = marker.setting, development.performance, marker.performance
-    rows: TableRows = [
+    rows: list[tuple[Cell, ...]] = [
         ("Subjects", sum(development.subjects), int(marker.assessment.fit.counts.sum())),
         ("Prevalence", Share(_prevalence(development)), Share(setting.prevalence)),
     ]

@@ -10,7 +10,7 @@ from nbsym.analyses.result import Result
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.formats.json import strict
-from nbsym.report.summary import Chart, Estimate, Exact, Summary, Table
+from nbsym.report.summary import Basis, Chart, Estimate, Rounded, Summary, Table
 
 NAMES = ["Aβ_42 & <b>50%", "=1+1", r"[1] $\frac$ \input{x}", "_x\x1b[2J<script>alert(1)</script>"]
 RANKING = Table(
@@ -18,7 +18,7 @@ RANKING = Table(
     ["Marker", "n", "Cut", "Relative utility", "GPLR"],
     [
         [NAMES[0], 1234567, 1013456.5, Estimate(0.51234, 0.4, 0.6), math.inf],
-        [NAMES[1], 12, Exact(2.34565), Estimate(-0.02, -0.1, 0.05), math.nan],
+        [NAMES[1], 12, Rounded(2.3456489, 2.34565), Estimate(-0.02, -0.1, 0.05), math.nan],
         [NAMES[2], np.int64(7), np.float64(1.2345e-7), Estimate(0.3, math.nan, math.nan), None],
         [NAMES[3], 0, -0.0, 0.25, -3.5],
     ],
@@ -49,14 +49,16 @@ class Example(Result):
             notes=["Only 3 subjects are at the last stage."],
             charts={
                 "forest": Chart(
-                    NAMES[3], lambda ax: plot_forest(NAMES, [4, 3, 2, 1], xlabel=NAMES[2], ax=ax)
+                    NAMES[3],
+                    lambda ax: plot_forest(
+                        [(name, Estimate(len(name))) for name in NAMES], ax, xlabel=NAMES[2]
+                    ),
                 ),
                 "distributions": Chart(
                     "By stage", lambda ax: plot_distributions(groups, NAMES[:3], cuts=[0.5, 1.5], ax=ax)
                 ),
             },
-            formulas=["rnb_rule_in", "rnb_rule_out", "gplr", "expected_utility", "relative_utility"],
-            stages=3,
+            basis=Basis(["rnb_rule_in", "rnb_rule_out", "gplr", "expected_utility", "relative_utility"], 3),
             methods="Cuts maximised net benefit.",
             rerun={"Seed": "0", "Input SHA-256": "ab" * 32},
         )

@@ -163,7 +163,7 @@ def test_the_methods_paragraph_names_the_design():
 def test_the_decision_curve_is_the_usual_one_and_passes_the_threshold_in_question():
     frame = subjects(0, 2)
     result = evaluate(frame, {"x": nbsym.Cuts("x", at=[1060], direction="higher")}, threshold=0.05, harm=0.01)
-    test, everyone, no_one = result.summary().charts["decision-curve"].draw(Figure().add_subplot()).lines[:3]
+    test, everyone, no_one = result.plot("decision-curve", Figure().add_subplot()).lines[:3]
     at, positive, ill = test.get_xdata(), frame.x > 1060, frame.stage == "Early"
     odds = at / (1 - at)
     assert test.get_ydata() == pytest.approx((positive & ill).mean() - odds * (positive & ~ill).mean() - 0.01)

@@ -9,6 +9,7 @@ from nbsym.report.figures.cut_map import plot_cut_map
 from nbsym.report.figures.distributions import plot_distributions
 from nbsym.report.figures.forest import plot_forest
 from nbsym.report.figures.roc_space import plot_likelihood_ratios, plot_roc
+from nbsym.report.summary import Estimate
 from tests.report.example import Example
 
 NAME = r"_$\nonsense$"  # hidden from a legend, and an error as mathtext
@@ -19,11 +20,11 @@ AWKWARD = {
     ),
     "curves": lambda ax: plot_curves(
         [0, 1, 2, INF],
-        [Curve(NAME, [1, NAN, -INF, 0], -INF, 1)],
+        [Curve(NAME, [1, NAN, -INF, 0], np.tile([-INF, 1], (4, 1)))],
         xlabel=NAME,
         ylabel=NAME,
         log_x=True,
-        valid=(0, INF),
+        shaded=(NAME, (0, INF)),
         marks={NAME: 1.5, "never": INF},
         benefit=True,
         ax=ax,
@@ -34,7 +35,7 @@ AWKWARD = {
     ),
     "regions": lambda ax: plot_likelihood_ratios((0.0, 0.0), NAME, others={NAME: (0, 1)}, ax=ax),
     "map": lambda ax: plot_cut_map([0, 1, INF], ["a", NAME, "c", "d"], point=(0.2, INF), ax=ax),
-    "forest": lambda ax: plot_forest([NAME, "b"], [INF, 1], [NAN, -INF], [NAN, INF], xlabel=NAME, ax=ax),
+    "forest": lambda ax: plot_forest([(NAME, Estimate(INF)), ("b", Estimate(1, -INF, INF))], ax, xlabel=NAME),
 }
 
 
@@ -76,14 +77,14 @@ def test_distributions_draw_no_subject(ax):
 
 
 def test_regions_agree_with_the_likelihood_ratios(ax):
-    plot_likelihood_ratios((0.3, 0.7), "reference", ax=ax)
+    plot_likelihood_ratios((0.3, 0.7), "reference", {}, ax)
     for x, y in np.random.default_rng(0).random((200, 2)):
         letter = "IAPS"[2 * (y / x > 0.7 / 0.3) + ((1 - y) / (1 - x) < 0.3 / 0.7)]
         assert label_at(ax, (x, y), ax.patches, [patch.get_path() for patch in ax.patches])[0] == letter
 
 
 def test_the_map_gives_the_lectures_cuts(ax):
-    plot_cut_map([0.792, 1.793, 3.073], ["lower", ">=15", ">=20", "higher"], ax=ax)
+    plot_cut_map([0.792, 1.793, 3.073], ["lower", ">=15", ">=20", "higher"], (0.2, 0.5), ax)
     paths = [band.get_paths()[0] for band in ax.collections]
     assert label_at(ax, (0.2, 0.5), ax.collections, paths) == ">=20"
     assert label_at(ax, (0.5, 1.0), ax.collections, paths) == ">=15"
@@ -98,7 +99,8 @@ def test_treating_everyone_does_not_flatten_a_decision_curve(ax):
 
 def test_a_long_roc_curve_is_thinned_but_keeps_its_shape(ax):
     x = np.linspace(0, 1, 200_000)
-    drawn_x, drawn_y = plot_roc({"x": (x, x**0.3)}, ax=ax).lines[1].get_data()
+    plot_roc({"x": (x, x**0.3)}, ax)
+    drawn_x, drawn_y = ax.lines[1].get_data()
     assert len(drawn_x) < 10_000
     assert np.trapezoid(drawn_y, drawn_x) == pytest.approx(1 / 1.3, abs=1e-4)
 

@@ -75,7 +75,7 @@ class Cutpoints(Result):
     def to_dict(self) -> dict[str, Any]:
         setting = self.setting
         shared = {
-            "stages": self.setting.stages,
+            "stages": setting.stages,
             "prevalence": setting.rho,
             "r": setting.r,
             "missing": self.missing,
@@ -83,7 +83,9 @@ class Cutpoints(Result):
         return strict(shared | self.fit.record() | {"estimates": self.estimates})
 
     def _summarise(self) -> Summary:
-        return cutpoints_summary(self.fit, self.requested, self.setting, self.missing, self.short_cuts)
+        return cutpoints_summary(
+            self.fit, self.requested, self.setting, self.estimates, self.missing, self.short_cuts
+        )
 
 
 def cutpoints(

@@ -7,8 +7,8 @@ from typing import Any
 from nbsym.analyses.result import Result
 from nbsym.inference.findings import Findings
 from nbsym.report.evaluation.methods import choices
-from nbsym.report.evaluation.notes import cautions
-from nbsym.report.evaluation.summary import evaluation_summary, remarks
+from nbsym.report.evaluation.notes import cautions, remarks
+from nbsym.report.evaluation.summary import evaluation_summary
 from nbsym.report.formats.json import streamed_json, strict
 from nbsym.report.summary import Summary
 
@@ -24,7 +24,7 @@ class Evaluation(Findings, Result):
 
     def record(self) -> dict[str, Any]:
         groups = {label: group.record() for label, group in self.groups.items()}
-        words = {"choices": choices(self), "notes": [*cautions(self), *remarks(self)]}
+        words = {"choices": [*self.choices, *choices(self)], "notes": [*cautions(self), *remarks(self)]}
         return super().record() | ({"groups": groups} if groups else {}) | words
 
     def to_dict(self) -> dict[str, Any]:

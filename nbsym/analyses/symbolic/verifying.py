@@ -87,7 +87,7 @@ class Verification(Result):
             f"machine code for k = {', '.join(map(str, COMPILED_STAGES))}.",
             f"The limits are {FLOAT_TOLERANCE:g} in floats and {PRECISE_TOLERANCE:g} in mpmath.",
         ]
-        return Summary("Verification", [outcome], tables, choices)
+        return Summary("Verification", [outcome], tables, choices=choices)
 
 
 def _two_digits(error: float | None) -> float | None:

@@ -1,14 +1,13 @@
 """An evaluation's answer. Each claim follows the interval that is printed with it."""
 
-from collections.abc import Sequence
-from math import isfinite, isnan
+from math import isnan
 
-from nbsym.inference.comparison import Difference
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
+from nbsym.report.evaluation.comparisons import rivals
 from nbsym.report.evaluation.cuts import aim
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.markers import MANY_MARKERS, is_flattered
+from nbsym.report.evaluation.markers import IN_DETAIL, MANY_MARKERS, is_flattered
 from nbsym.report.wording.numbers import has_interval, percent, with_interval
 from nbsym.report.wording.phrases import listed
 from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, shows_a_gain, value_in_words
@@ -17,15 +16,15 @@ from nbsym.report.wording.stages import boundary_name
 
 
 def answer(found: Findings) -> list[str]:
-    best = found.leaders(1)[0]
+    best = found.leader
     if best.value("eu_perfect") <= best.value("eu_no_test"):
         return ["Under the given matrix, one action is best at every stage, so no test can help."]
     said = [
-        headline(found),
-        *(describe(best).finding or [accuracy(best)]),
+        _headline(found),
+        *(describe(best).finding or [_accuracy(best)]),
         *_criterion(best),
         *_targets(best),
-        *_rivals(found),
+        *rivals(found),
     ]
     if _is_a_screen(found):
         said.append(
@@ -39,12 +38,12 @@ def _is_a_screen(found: Findings) -> bool:
     return found.plan is not None and len(found.ranking) >= MANY_MARKERS
 
 
-def headline(found: Findings) -> str:
-    setting, best = found.setting, found.leaders(1)[0]
+def _headline(found: Findings) -> str:
+    setting, best = found.setting, found.leader
     gain, baseline = estimate(best, GAIN), without_a_test(setting)
     shown, several = with_interval(gain, setting.level), len(found.ranking) > 1
     scope = "Under the given utilities" if setting.matrix_given else f"For {boundary_name(setting)}"
-    if not best.assessment.fit.possible.sum() > 1 and not several:
+    if best.assessment.fit.possible.sum() <= 1 and not several:
         return f"{scope}, {best.name} gives everyone the same result, so it cannot beat {baseline}."
     if shows_a_gain(gain):
         verb, subject = "gains", f"{best.name} ranks first: it" if several else best.name
@@ -53,7 +52,7 @@ def headline(found: Findings) -> str:
         if is_flattered(best):
             verb = "appears, without validation, to gain"
         return f"{scope}, {subject} {verb} {shown} of what a perfect test would gain over {baseline}."
-    if several and not any(shows_a_gain(estimate(marker, GAIN)) for marker in found.leaders(MANY_MARKERS)):
+    if several and not any(shows_a_gain(estimate(marker, GAIN)) for marker in found.leaders(IN_DETAIL)):
         claim, whose = f"no marker is shown to beat {baseline}", f"the gain of the first, {best.name},"
     elif gain.high < 0 or (gain.value < 0 and not has_interval(gain)):
         claim, whose = f"{best.name} does worse than {baseline}", "its gain"
@@ -64,7 +63,7 @@ def headline(found: Findings) -> str:
     return f"{scope}, {claim}: {whose} is {shown} of a perfect test's{loss}."
 
 
-def accuracy(marker: MarkerResult) -> str:
+def _accuracy(marker: MarkerResult) -> str:
     sensitivity, specificity, ppv, npv = (value_in_words(marker, name) for name in ACCURACY)
     right = [
         f"{share} of {kind} results ({name.upper()})"
@@ -92,42 +91,3 @@ def _targets(marker: MarkerResult) -> list[str]:
             held_out = f", and in {percent(target.held_out_share)} of held-out folds"
         said.append(f"{target.claim} {'holds' if target.met else 'fails'} in these subjects{held_out}")
     return [f"The target {'; the target '.join(said)}."] if said else []
-
-
-def _rivals(found: Findings) -> list[str]:
-    pairs = [pair for pair in found.comparisons if pair.first == found.ranking[0]]
-    if not pairs or not isfinite(pairs[0].differences[GAIN]):
-        return []
-    nearest = pairs[0]
-    first, second = nearest.first, nearest.second
-    gap = with_interval(estimate(nearest, GAIN), unit=" points")
-    if nearest.distinguishable is None:
-        return [f"It leads {second} by {gap}. Separate tables cannot show whether that is chance."]
-    everyone = found.sample is not None and nearest.n == found.sample.sizes.sum()
-    among = "" if everyone else f" in the {nearest.n:,} subjects with both"
-    alike = [pair.second for pair in pairs if not pair.distinguishable]
-    if not nearest.distinguishable:
-        if len(alike) == 1:
-            return [f"The data cannot tell {first} apart from {second}: it leads by {gap}{among}."]
-        return [f"The data cannot tell {first} apart from {listed(alike, 'or', 5)}."]
-    said = f"It is ahead of {second} by {gap}{among}."
-    if nearest.differences[GAIN] < 0:  # only inside a circle
-        said = f"{first} less {second} is {gap}{among}."
-    return [said + (f" The data cannot tell it apart from {listed(alike, 'or', 5)}." if alike else "")]
-
-
-def reading(pair: Difference) -> str:
-    """How the first differs from the second in sensitivity and specificity, as far as the intervals show."""
-    if not pair.intervals:
-        return ""
-    sensitive, specific = (_side(pair.intervals.get(name, ())) for name in ACCURACY[:2])
-    if sensitive == specific:
-        return {"more": "better at both", "less": "worse at both", "": "no clear difference"}[sensitive]
-    return ", ".join(
-        f"{side} {word}" for side, word in ((sensitive, "sensitive"), (specific, "specific")) if side
-    )
-
-
-def _side(interval: Sequence[float]) -> str:
-    low, high = interval or (0, 0)
-    return "more" if low > 0 else "less" if high < 0 else ""

@@ -5,16 +5,10 @@ from dataclasses import replace
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.cuts import describe_cuts
 from nbsym.report.evaluation.description import Description
-from nbsym.report.summary import Table
+from nbsym.report.summary import Row, Table
 from nbsym.report.wording.numbers import percent, with_interval
 from nbsym.report.wording.quantities import estimate, value_in_words
 from nbsym.rules.grey_zone import FittedGreyZone
-
-_COLUMNS = {
-    "indeterminate": "Indeterminate",
-    "rnb_rule_out": "Ruling out",
-    "rnb_rule_in": "Ruling in",
-}
 
 
 def describe_grey_zone(rule: FittedGreyZone, marker: MarkerResult) -> Description:
@@ -30,22 +24,28 @@ def describe_grey_zone(rule: FittedGreyZone, marker: MarkerResult) -> Descriptio
     notes = [note for note in plain.notes if not (rule.crossed and "never gives" in note)]
     if rule.crossed:
         notes.append(f"{marker.name}: one cut meets both targets, so it has no grey zone.")
-    table = Table(
-        "Grey zones: relative net benefit of ruling out (over treating everyone) and in (over no one)",
-        ["Marker", *_COLUMNS.values()],
-        [(marker.name, *(estimate(marker, name) for name in _COLUMNS))],
-    )
+    row: Row = {
+        "Marker": marker.name,
+        "Indeterminate": estimate(marker, "indeterminate"),
+        "Ruling out": estimate(marker, "rnb_rule_out"),
+        "Ruling in": estimate(marker, "rnb_rule_in"),
+    }
+    title = "Grey zones: relative net benefit of ruling out (over treating everyone) and in (over no one)"
     return replace(
-        plain, methods=_methods(marker, rule), finding=[finding], notes=notes, tables={"grey-zones": table}
+        plain,
+        methods=_methods(marker, rule),
+        finding=[finding],
+        notes=notes,
+        tables={"grey-zones": Table.of(title, [row])},
     )
 
 
 def _methods(marker: MarkerResult, rule: FittedGreyZone) -> str:
     origin = "The rule-out and rule-in cuts were fixed in advance"
-    if marker.fitted_here and None not in (rule.sensitivity, rule.specificity):
+    if marker.fitted_here and rule.sensitivity is not None and rule.specificity is not None:
         origin = (
-            f"The rule-out cut was chosen for a sensitivity of at least {percent(rule.sensitivity or 0, 1)} and the "
-            f"rule-in cut for a specificity of at least {percent(rule.specificity or 0, 1)}"
+            f"The rule-out cut was chosen for a sensitivity of at least {percent(rule.sensitivity, 1)} and the "
+            f"rule-in cut for a specificity of at least {percent(rule.specificity, 1)}"
         )
     negative, indeterminate, positive = marker.setting.utility.tolist()
     action = "the action of their own row of utilities"

@@ -1,21 +1,32 @@
 """An evaluation in each group of subjects, and the differences between the groups."""
 
+from collections.abc import Iterable
+
+from nbsym.inference.comparison import Difference
 from nbsym.inference.findings import Findings
+from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.kinds import describe
-from nbsym.report.evaluation.markers import with_intervals
+from nbsym.report.evaluation.markers import subject_count
 from nbsym.report.evaluation.notes import scarcity
-from nbsym.report.summary import Share, Table, TableRows
+from nbsym.report.summary import Cell, Share, Table
 from nbsym.report.wording.numbers import with_interval
 from nbsym.report.wording.phrases import listed
-from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, plain_name, value_in_words
+from nbsym.report.wording.quantities import (
+    GAIN,
+    IN_BRIEF,
+    estimate,
+    estimate_cells,
+    plain_name,
+    value_in_words,
+    with_intervals,
+)
+from nbsym.report.wording.setting import left_to_default
 
-_SHOWN = (GAIN, *ACCURACY[:2])
-_HEADINGS = [plain_name(name, short=True) for name in _SHOWN]
-_PRINTED = 8
+_PRINTED = 8  # rows
 
 
 def group_finding(found: Findings) -> list[str]:
-    name = found.ranking[0]
+    name = found.leader.name
     pairs = [pair for pair in found.group_differences.get(name, ()) if pair.distinguishable is not None]
     if not pairs:
         return []
@@ -53,35 +64,32 @@ def group_cautions(found: Findings) -> list[str]:
 def group_tables(found: Findings) -> dict[str, Table]:
     if not found.groups:
         return {}
-    by = str(found.by)
+
+    def cells(measured: MarkerResult | Difference) -> Iterable[Cell]:
+        return estimate_cells(measured, IN_BRIEF).values()
+
+    by, headings = str(found.by), [plain_name(name, short=True) for name in IN_BRIEF]
     members = [
         (name, label, group.markers[name])
         for name in found.group_differences
         for label, group in found.groups.items()
         if name in group.markers
     ]
-    rows: TableRows = [
-        (
-            name,
-            label,
-            None if marker.n is None else int(marker.n.sum()),
-            Share(marker.setting.prevalence),
-            *(estimate(marker, quantity) for quantity in _SHOWN),
-        )
+    rows = [
+        (name, label, subject_count(marker), Share(marker.setting.prevalence), *cells(marker))
         for name, label, marker in members
     ]
-    setting = found.setting
-    own = ["rule"] * any(marker.fitted_here for *_, marker in members)
-    if setting.subjects_behind_rho is not None:
-        own += ["prevalence", *["threshold"] * (not setting.r_given and not setting.matrix_given)]
+    own = ["rule"] if any(marker.fitted_here for *_, marker in members) else []
+    if "prevalence" in (defaults := left_to_default(found.setting)):
+        own += sorted(defaults)
     title = f"By {by}" + (f", each group with its own {listed(own)}" if own else "")
-    differences: TableRows = [
-        (name, pair.first, pair.second, *(estimate(pair, quantity) for quantity in _SHOWN))
+    differences = [
+        (name, pair.first, pair.second, *cells(pair))
         for name, pairs in found.group_differences.items()
         for pair in pairs
     ]
     return {
-        "groups": Table(title, ["Marker", by, "Subjects", "Prevalence", *_HEADINGS], rows, printed=_PRINTED),
+        "groups": Table(title, ["Marker", by, "Subjects", "Prevalence", *headings], rows, printed=_PRINTED),
         "group-rules": Table(
             f"The rule in each group of {by}",
             ["Marker", by, "Rule"],
@@ -89,8 +97,8 @@ def group_tables(found: Findings) -> dict[str, Table]:
             printed=0,
         ),
         "group-differences": Table(
-            f"Differences between the groups{with_intervals(found)}",
-            ["Marker", by, "Less", *_HEADINGS],
+            f"Differences between the groups{with_intervals(found.leader)}",
+            ["Marker", by, "Less", *headings],
             differences,
             "In percentage points.",
             printed=0,

@@ -2,7 +2,6 @@
 
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.wording.numbers import level_name
 
 MANY_MARKERS = 5
 IN_DETAIL = 100
@@ -24,6 +23,5 @@ def is_flattered(marker: MarkerResult) -> bool:
     return marker.fitted_here and not marker.assessment.resampled
 
 
-def with_intervals(found: Findings) -> str:
-    """The end of a title."""
-    return f", with {level_name(found.setting.level)} intervals" if found.leaders(1)[0].intervals else ""
+def subject_count(marker: MarkerResult) -> int | None:
+    return None if (sizes := marker.n) is None else int(sizes.sum())

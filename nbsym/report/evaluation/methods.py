@@ -8,7 +8,7 @@ from nbsym.report.evaluation.markers import is_corrected, is_flattered, noted
 from nbsym.report.wording.numbers import level_name, percent
 from nbsym.report.wording.phrases import counted, listed
 from nbsym.report.wording.sample import design_in_words
-from nbsym.report.wording.setting import setting_choices
+from nbsym.report.wording.setting import prevalences, setting_choices
 from nbsym.report.wording.stages import boundary_name
 
 _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
@@ -16,7 +16,7 @@ _NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 
 def choices(found: Findings) -> list[str]:
     setting = found.setting
-    said = [*found.choices, *setting_choices(setting), *_rules(found), *_validation(found)]
+    said = [*setting_choices(setting), *_rules(found), *_validation(found)]
     if not found.plan:
         said.append(f"Results: {' < '.join(setting.results)}; {setting.results[0]} is negative.")
         if any(marker.counts is None for marker in found.markers.values()):
@@ -63,12 +63,11 @@ def _valuation(setting: Setting) -> list[str]:
             f"(cost-benefit ratio {setting.r:.3g})"
         )
     harm = f", with a harm of testing of {setting.harm:.3g}" if setting.harm else ""
-    shares = ", ".join(percent(share, 1) for share in setting.rho)
     origin = "taken as known" if setting.subjects_behind_rho is None else "estimated from the sample"
     return [
         "Tests were judged by their gain (relative utility), the net benefit over the best decision without a test "
         f"as a share of a perfect test's, {terms}{harm}.",
-        f"Stage prevalences ({shares}) were {origin}.",
+        f"Stage prevalences ({prevalences(setting)}) were {origin}.",
     ]
 
 
@@ -103,16 +102,14 @@ def _validation(found: Findings) -> list[str]:
 def _intervals(found: Findings) -> list[str]:
     if not any(marker.intervals for marker in noted(found)):
         return []
-    said = [f"The {level_name(found.setting.level)} confidence intervals come from the delta method"]
-    refitted = any(map(is_corrected, noted(found)))
-    if refitted:
-        said[0] += ", with the variance between the repeats of the cross-validation added for fitted rules."
-    else:
-        said[0] += ", and take the rules as fixed."
-    if found.sample and design_in_words(found.sample):
-        replicates = (
-            " or, for a fitted rule where that is larger, from Rao-Wu bootstrap replicates" * refitted
-        )
+    rules, replicates = "and take the rules as fixed", ""
+    if any(map(is_corrected, noted(found))):
+        rules = "with the variance between the repeats of the cross-validation added for fitted rules"
+        replicates = " or, for a fitted rule where that is larger, from Rao-Wu bootstrap replicates"
+    said = [
+        f"The {level_name(found.setting.level)} confidence intervals come from the delta method, {rules}."
+    ]
+    if design_in_words(found.sample):
         said.append(f"Variances under the design come from Taylor linearisation{replicates}.")
     return said
 

@@ -55,7 +55,7 @@ def scarcity(found: Findings) -> list[str]:
             (f"{size} in {any_of([stage], found.setting)}" for stage, size in fewest.items()), most=4
         )
         notes.append(f"Few subjects (only {sizes}), so the results are unsteady.")
-        if 1 in fewest.values() and found.leaders(1)[0].assessment.resampled:
+        if 1 in fewest.values() and found.leader.assessment.resampled:
             notes[-1] += " A lone subject is never held out, so that stage is not validated."
     if found.sample and 0 < (found.sample.clusters or 0) < _FEW_CLUSTERS:
         notes.append(f"With only {found.sample.clusters} clusters, the intervals are rough.")
@@ -129,3 +129,8 @@ def _undefined(marker: MarkerResult) -> list[str]:
     reason = f", as there are no {' and no '.join(absent)}" if absent else ""
     verb = "is" if len(undefined) == 1 else "are"
     return [f"{marker.name}: {listed(map(in_sentence, undefined))} {verb} undefined (0/0){reason}."]
+
+
+def remarks(found: Findings) -> list[str]:
+    """On each marker, where they need no caution."""
+    return [detail for marker in noted(found) for detail in describe(marker).details]

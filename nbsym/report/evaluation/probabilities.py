@@ -8,7 +8,7 @@ from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.description import Description
 from nbsym.report.figures.calibration import plot_calibration
 from nbsym.report.summary import Chart, Estimate, Table
-from nbsym.report.wording.numbers import estimate_parts, level_name, percent
+from nbsym.report.wording.numbers import level_name, percent, without_interval
 from nbsym.report.wording.phrases import counted, listed
 from nbsym.report.wording.stages import any_of, opening
 from nbsym.rules.probabilities import FittedProbabilities
@@ -85,11 +85,11 @@ def _miscalibration(name: str, outcomes: dict[str, Calibration]) -> Iterator[str
         faults = []
         if ratio.low > 1 or ratio.high < 1:
             faults.append(
-                f"too {'low' if ratio.value > 1 else 'high'} (observed over expected {estimate_parts(ratio)[0]})"
+                f"too {'low' if ratio.value > 1 else 'high'} (observed over expected {without_interval(ratio)})"
             )
         if slope.low > 1 or slope.high < 1:
             faults.append(
-                f"too {'cautious' if slope.value > 1 else 'extreme'} (slope {estimate_parts(slope)[0]})"
+                f"too {'cautious' if slope.value > 1 else 'extreme'} (slope {without_interval(slope)})"
             )
         if slope.high < 0:
             yield f"The risks of {name} fall as {outcome} grows likelier: check that its columns are in stage order."

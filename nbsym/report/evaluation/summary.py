@@ -3,23 +3,31 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from nbsym.data.setting import Setting
 from nbsym.inference.findings import Findings
-from nbsym.report.evaluation import tables
 from nbsym.report.evaluation.answer import answer
+from nbsym.report.evaluation.boundaries import at_each_boundary, boundary_tables
 from nbsym.report.evaluation.brevity import abridged
 from nbsym.report.evaluation.charts import charts
+from nbsym.report.evaluation.comparisons import comparison_tables
 from nbsym.report.evaluation.groups import group_cautions, group_finding, group_tables
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.markers import noted
 from nbsym.report.evaluation.methods import choices, methods
-from nbsym.report.evaluation.notes import cautions
+from nbsym.report.evaluation.notes import cautions, remarks
 from nbsym.report.evaluation.risk_curves import risk_curves
 from nbsym.report.evaluation.slider_rates import sliders
 from nbsym.report.evaluation.supplement import supplement
-from nbsym.report.summary import Summary, Table
+from nbsym.report.evaluation.tables import (
+    asked_table,
+    at_cuts_table,
+    ranking_table,
+    rules_table,
+    subjects_table,
+    targets_table,
+)
+from nbsym.report.summary import Basis, Summary, Table
 from nbsym.report.wording.phrases import named_or_counted
 from nbsym.report.wording.setting import assumptions, hint, question
 from nbsym.report.wording.stages import boundary_name
@@ -34,21 +42,22 @@ def evaluation_summary(found: Findings) -> Summary:
     described = {marker.name: describe(marker) for marker in noted(found)}
     own_tables = _joined(one.tables for one in described.values())
     own_charts = {name: chart for one in described.values() for name, chart in one.charts.items()}
-    boundaries, groups, figures = tables.other_boundaries(found), group_tables(found), charts(found)
+    at_boundaries = at_each_boundary(found)
+    boundaries, groups = boundary_tables(found, at_boundaries), group_tables(found)
     curve_tables, curve_charts = risk_curves(found)
-    made = {
-        "ranking": tables.ranking(found),
-        "at-cuts": tables.accuracy(found),
+    tables = {
+        "ranking": ranking_table(found),
+        "at-cuts": at_cuts_table(found),
         **own_tables,
-        **tables.asked(found),
-        **tables.targets(found),
+        "asked": asked_table(found),
+        "targets": targets_table(found),
         **groups,
         **boundaries,
-        **tables.comparisons(found),
+        **comparison_tables(found),
         **curve_tables,
-        **tables.subjects(found),
-        **tables.rules(found),
-        **supplement(found),
+        "subjects": subjects_table(found),
+        "rules": rules_table(found),
+        **supplement(found, at_boundaries),
     }
     summary = Summary(
         _title(found),
@@ -56,10 +65,10 @@ def evaluation_summary(found: Findings) -> Summary:
         hint=hint(found.setting),
         rules=[f"{name}: {one.rule}." for name, one in described.items() if one.rule][:_RULES_PRINTED],
         finding=[*answer(found), *group_finding(found)],
-        tables=made,
+        tables={name: table for name, table in tables.items() if table.columns},
         notes=[*cautions(found), *group_cautions(found)],
-        details=[*choices(found)[len(found.choices) :], *remarks(found)],
-        charts=figures | curve_charts | own_charts,
+        details=[*choices(found), *remarks(found)],
+        charts=charts(found) | curve_charts | own_charts,
         lead_chart=_lead_chart(found),
         sections={
             "Subjects": ["subjects"],
@@ -78,7 +87,7 @@ def evaluation_summary(found: Findings) -> Summary:
             "Groups": list(groups),
         },
         sliders=partial(sliders, found),
-        **_formulas(found.setting),
+        basis=_basis(found.setting),
         methods=methods(found),
         rerun=found.rerun,
     )
@@ -87,7 +96,7 @@ def evaluation_summary(found: Findings) -> Summary:
 
 def _lead_chart(found: Findings) -> str:
     """The ranking of many markers; or else the leading rule as a picture, where it has cuts to show."""
-    best = found.leaders(1)[0]
+    best = found.leader
     if len(found.ranking) > 2:
         return "forest"
     return (
@@ -95,17 +104,12 @@ def _lead_chart(found: Findings) -> str:
     )
 
 
-def _formulas(setting: Setting) -> dict[str, Any]:
+def _basis(setting: Setting) -> Basis:
     """The catalogue is written for the first boundary. Any other is the two-stage case, with the stages pooled."""
     if setting.split > 1 and not setting.matrix_given:
-        return {"formulas": _OF_A_BOUNDARY + _OF_A_MATRIX, "stages": 2}
-    formulas = _OF_A_BOUNDARY * (setting.split == 1) + _OF_A_MATRIX
-    return {"formulas": formulas, "stages": len(setting.stages), "results": len(setting.results)}
-
-
-def remarks(found: Findings) -> list[str]:
-    """On each marker, where they need no caution."""
-    return [detail for marker in noted(found) for detail in describe(marker).details]
+        return Basis(_OF_A_BOUNDARY + _OF_A_MATRIX, 2)
+    names = _OF_A_BOUNDARY + _OF_A_MATRIX if setting.split == 1 else _OF_A_MATRIX
+    return Basis(names, len(setting.stages), len(setting.results))
 
 
 def _joined(parts: Iterable[Mapping[str, Table]]) -> dict[str, Table]:
@@ -123,7 +127,7 @@ def _title(found: Findings) -> str:
 
 def _question(found: Findings) -> list[str]:
     sample = found.sample
-    sizes, options = (sample.sizes, sample.options) if sample else (found.leaders(1)[0].n, {})
+    sizes, options = (sample.sizes, sample.options) if sample else (found.leader.n, {})
     return [
         question(found.setting, sizes, options.get("where")),
         assumptions(found.setting, weighted=bool(options.get("weights"))),

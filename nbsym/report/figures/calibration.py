@@ -5,21 +5,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbsym.inference.calibration import Calibration
-from nbsym.report.figures.canvas import COLOURS, GREY, axes_or_new, label_axes, legend, percent_scale
+from nbsym.report.figures.canvas import COLOURS, GREY, Entries, label_axes, legend, percent_scale
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 
-def plot_calibration(found: Calibration, outcome: str, ax: "Axes | None" = None) -> "Axes":
+def plot_calibration(found: Calibration, outcome: str, ax: "Axes") -> None:
     """Groups of like risk with their intervals, and the logistic calibration curve."""
-    ax = axes_or_new(ax)
     predicted, observed, low, high = np.transpose(
         [(one.predicted, one.observed, *one.interval) for one in found.groups]
     )
     top = min(1.0, 1.1 * max(predicted.max(), np.nanmax(high)))
-    entries: list[tuple[Artist, str]] = [
+    entries: Entries = [
         (ax.plot([0, top], [0, top], color=GREY, linewidth=1, linestyle="--")[0], "Perfect calibration")
     ]
     if np.isfinite(found.slope):
@@ -29,8 +27,6 @@ def plot_calibration(found: Calibration, outcome: str, ax: "Axes | None" = None)
     ax.vlines(predicted, low, high, color=COLOURS[0], linewidth=1)
     dots = ax.plot(predicted, observed, "o", color=COLOURS[0], markersize=4, clip_on=False)[0]
     ax.set(xlim=(0, top), ylim=(0, top), aspect="equal")
-    for axis in "xy":
-        percent_scale(ax, axis)
+    percent_scale(ax, "xy")
     label_axes(ax, f"Predicted risk of {outcome}", "Observed share")
     legend(ax, [(dots, "Groups of like risk"), *entries])
-    return ax

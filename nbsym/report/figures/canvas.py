@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from nbsym.data.arrays import Floats
 from nbsym.report.formats.cells import printable
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.transforms import Bbox
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -29,6 +31,10 @@ GREY = "#555555"
 SIZE = (5.8, 4.0)  # inches; within a page's text, and still legible across a phone
 SMALL = 9  # points
 
+Entries = list[tuple["Artist", str]]  # of a legend
+
+_AXES = (0.12, 0.14, 0.82, 0.8)  # left, bottom, width and height, as shares of the figure
+_NARROWEST_AXES = 0.35
 _LONGEST_LABEL = 48
 _CHARACTERS_ACROSS = 52  # of small type, over the narrowest axes
 _WITHOUT_DATES: dict[str, dict[str, Any]] = {
@@ -38,15 +44,14 @@ _WITHOUT_DATES: dict[str, dict[str, Any]] = {
 }
 
 
-def axes_or_new(ax: "Axes | None") -> "Axes":
-    if ax is None:
-        from matplotlib import pyplot
+def new_axes() -> "Axes":
+    """On a pyplot figure, for the user to show or to change."""
+    from matplotlib import pyplot
 
-        return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
-    return ax
+    return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
 
 
-def render(draw: "Callable[[Axes], Axes]", format: str) -> bytes:
+def render(draw: "Callable[[Axes], None]", format: str) -> bytes:
     """The figure as a file's bytes, the same on every run and whatever the user's Matplotlib settings."""
     from matplotlib import rc_context, rcParamsDefault
     from matplotlib.figure import Figure
@@ -56,10 +61,27 @@ def render(draw: "Callable[[Axes], Axes]", format: str) -> bytes:
     content = io.BytesIO()
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=SIZE, layout="constrained")
-        draw(figure.add_subplot())
-        figure.savefig(content, format=format, dpi=300, bbox_inches="tight", metadata=_WITHOUT_DATES[format])
+        figure = Figure(figsize=SIZE)
+        draw(ax := figure.add_axes(_AXES))
+        figure.savefig(
+            content, format=format, dpi=300, bbox_inches=_frame(ax), metadata=_WITHOUT_DATES[format]
+        )
     return content.getvalue()
+
+
+def _frame(ax: "Axes") -> "Bbox":
+    """The box around the axes and their labels. The axes narrow if it would be wider than the figure.
+
+    Matplotlib's layout engines and its own "tight" box measure every label four times, where once mostly does.
+    """
+    figure: Any = ax.figure
+    box, width = figure.get_tightbbox(), figure.get_figwidth()
+    if box.width > width:
+        left, bottom, _, height = _AXES
+        narrowed = ax.get_position().width - (box.width - width) / width
+        ax.set_position((left, bottom, max(narrowed, _NARROWEST_AXES), height))
+        box = figure.get_tightbbox()
+    return box.padded(0.1)
 
 
 def widen(ax: "Axes", characters: int) -> None:
@@ -82,7 +104,7 @@ def line_style(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
 
 
-def finite(values: ArrayLike) -> NDArray[np.float64]:
+def finite(values: ArrayLike) -> Floats:
     """The values with NaN, which Matplotlib leaves off, in place of infinities."""
     array = np.asarray(values, dtype=np.float64)
     return np.where(np.isfinite(array), array, np.nan)
@@ -97,7 +119,7 @@ def label_axes(ax: "Axes", xlabel: str, ylabel: str) -> None:
 
 def log_scale(ax: "Axes", which: str) -> None:
     """A logarithmic axis labelled 0.1, 0.2, 0.5, 1 rather than with powers of ten. Set its limits first."""
-    from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+    from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
     axis, (low, high) = (ax.xaxis, ax.get_xlim()) if which == "x" else (ax.yaxis, ax.get_ylim())
     (ax.set_xscale if which == "x" else ax.set_yscale)("log")
@@ -105,7 +127,7 @@ def log_scale(ax: "Axes", which: str) -> None:
         axis.set_major_locator(MaxNLocator(6))
     elif high < 500 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(FuncFormatter(tick_label))
+    axis.set_major_formatter(tick_label)
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -114,10 +136,10 @@ def tick_label(value: float, _: object = None) -> str:
 
 
 def percent_scale(ax: "Axes", which: str) -> None:
-    from matplotlib.ticker import FuncFormatter
-
-    axis = ax.xaxis if which == "x" else ax.yaxis
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 8):g}%".replace("-", "−")))
+    """`which` holds x, y, both or neither."""
+    for name in which:
+        axis = ax.xaxis if name == "x" else ax.yaxis
+        axis.set_major_formatter(lambda share, _: f"{tick_label(round(100 * share, 8))}%")
 
 
 def label_lines(ax: "Axes", marks: Sequence[tuple[float, str]]) -> None:
@@ -146,9 +168,7 @@ def label_lines(ax: "Axes", marks: Sequence[tuple[float, str]]) -> None:
         )
 
 
-def legend(
-    ax: "Axes", entries: "Sequence[tuple[Artist, str]]", *, title: str | None = None, below: bool = False
-) -> None:
+def legend(ax: "Axes", entries: Entries, *, title: str | None = None, below: bool = False) -> None:
     """A legend beside the axes or `below` them, where it hides no data."""
     from matplotlib.transforms import ScaledTranslation
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nbsym.data.arrays import Floats
 from nbsym.report.figures.canvas import (
     DASHES,
     GREY,
-    axes_or_new,
+    Entries,
     finite,
     label_axes,
     label_lines,
@@ -24,112 +25,104 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-
-MOST_BANDS = 2  # in one figure; more would hide each other
+_MOST_BANDS = 2  # in one figure; more would hide each other
 
 
 @dataclass(frozen=True)
 class Curve:
-    """One value for each x, or one for all; `low` and `high` bound a band around it."""
-
     label: str
-    y: ArrayLike
-    low: ArrayLike | None = None
-    high: ArrayLike | None = None
+    y: Floats | float  # one value for each x, or one for all
+    band: Floats | None = None  # (x, 2)
 
 
 def plot_curves(
     x: ArrayLike,
     curves: Sequence[Curve],
+    ax: "Axes",
     *,
     xlabel: str,
     ylabel: str,
-    references: Sequence[Curve] = (),
+    percent: str = "",
     log_x: bool = False,
-    valid: tuple[float, float] | None = None,
-    valid_label: str = "Valid range",
+    references: Sequence[Curve] = (),
+    shaded: tuple[str, tuple[float, float]] | None = None,
     marks: Mapping[str, float] | None = None,
     benefit: bool = False,
-    ax: "Axes | None" = None,
-) -> "Axes":
-    """`curves` in colour and `references` in grey, with the x range `valid` shaded and a line at each mark.
+) -> None:
+    """`curves` in colour and `references` in grey, with a named range of x `shaded` and a line at each mark.
 
-    With `benefit`, the y axis shows what lies above zero and only a little of the plunge below it.
+    `percent` names the axes that show shares. With `benefit`, the y axis shows what lies above zero and only a
+    little of the plunge below it.
     """
-    ax = axes_or_new(ax)
     across = finite(x)
     if log_x:
         across = np.where(across > 0, across, np.nan)
-
-    def along(values: ArrayLike) -> ArrayLike:
-        return np.broadcast_to(finite(values), across.shape)
-
-    entries: list[tuple[Artist, str]] = []
-    point = "o" if len(across) == 1 else ""
-    for position, curve in enumerate(curves):
-        style = line_style(position)
-        entries.append(
-            (ax.plot(across, along(curve.y), linewidth=1.8, marker=point, **style)[0], curve.label)
-        )
-        if curve.low is not None and curve.high is not None:
-            band = along(curve.low), along(curve.high)
-            ax.fill_between(across, *band, color=style["color"], alpha=0.16, linewidth=0)
-    for position, curve in enumerate(references):
-        dashes = DASHES[3 * position % len(DASHES) + position // 2 % 3]
-        line = ax.plot(across, along(curve.y), color=GREY, linewidth=1, linestyle=dashes, zorder=1.5)[0]
-        entries.append((line, curve.label))
+    curves = [*curves[:_MOST_BANDS], *(Curve(curve.label, curve.y) for curve in curves[_MOST_BANDS:])]
+    entries = _draw_lines(across, curves, references, ax)
 
     shown = across[~np.isnan(across)]
     if len(shown) and shown.min() < shown.max():
         ax.set_xlim(shown.min(), shown.max())
     if log_x and len(shown):
         log_scale(ax, "x")
-    left, right = ax.get_xlim()
-    if valid is not None and max(valid[0], left) < min(valid[1], right):
-        span = ax.axvspan(max(valid[0], left), min(valid[1], right), color="#EDEDED", linewidth=0, zorder=0)
-        entries.append((span, valid_label))
+    if shaded:
+        left, right = np.clip(shaded[1], *ax.get_xlim())
+        if left < right:
+            entries.append((ax.axvspan(left, right, color="#EDEDED", linewidth=0, zorder=0), shaded[0]))
     label_lines(ax, [(at, name) for name, at in (marks or {}).items() if np.isfinite(at)])
 
     if benefit and not references:
         ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
     if benefit:
         ax.set_ylim(*_benefit_limits([*curves, *references]))
+    percent_scale(ax, percent)
     label_axes(ax, xlabel, ylabel)
     legend(ax, entries, below=True)
-    return ax
 
 
 def plot_decision_curves(
     thresholds: ArrayLike,
     curves: Sequence[Curve],
+    ax: "Axes",
     *,
-    treat_all: ArrayLike,
-    treat_none: ArrayLike = 0.0,
+    treat_all: Floats,
+    treat_none: Floats | float = 0.0,
     ylabel: str = "Net benefit",
     marks: Mapping[str, float] | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+) -> None:
     """Each model's benefit against the threshold probability, beside treating everyone and no one."""
-    ax = plot_curves(
+    plot_curves(
         thresholds,
         curves,
+        ax,
         xlabel="Threshold probability",
         ylabel=ylabel,
+        percent="x",
         references=[Curve("Treat everyone", treat_all), Curve("Treat no one", treat_none)],
         marks=marks,
         benefit=True,
-        ax=ax,
     )
-    percent_scale(ax, "x")
-    return ax
+
+
+def _draw_lines(x: Floats, curves: Sequence[Curve], references: Sequence[Curve], ax: "Axes") -> Entries:
+    def line(curve: Curve, **style: Any) -> "tuple[Artist, str]":
+        return ax.plot(x, np.broadcast_to(finite(curve.y), x.shape), **style)[0], curve.label
+
+    entries = []
+    for position, curve in enumerate(curves):
+        style = line_style(position)
+        entries.append(line(curve, linewidth=1.8, marker="o" if len(x) == 1 else "", **style))
+        if curve.band is not None:
+            ax.fill_between(x, *finite(curve.band).T, color=style["color"], alpha=0.16, linewidth=0)
+    for curve, dashes in zip(references, (DASHES[0], DASHES[3]), strict=False):
+        entries.append(line(curve, color=GREY, linewidth=1, linestyle=dashes, zorder=1.5))
+    return entries
 
 
 def _benefit_limits(curves: Sequence[Curve]) -> tuple[float, float]:
     values = np.concatenate([*(finite(curve.y).ravel() for curve in curves), [0.0]])
     top, bottom = np.nanmax(values), np.nanmin(values)
-    bands = np.concatenate(
-        [*(finite(curve.high).ravel() for curve in curves if curve.high is not None), [top]]
-    )
+    bands = np.concatenate([*(finite(curve.band)[:, 1] for curve in curves if curve.band is not None), [top]])
     top = min(np.nanmax(bands), 1.2 * top or np.inf)  # a band that flares must not flatten the curves
     # A curve that is below zero throughout must still be seen.
     peaks = [np.nanmax(y) for curve in curves if (y := finite(curve.y)).size and not np.isnan(y).all()]

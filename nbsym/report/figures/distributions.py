@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from nbsym.data.arrays import Floats
 from nbsym.report.figures.canvas import (
     COLOURS,
     GREY,
     SMALL,
-    axes_or_new,
     label_axes,
     label_lines,
     literal,
@@ -22,7 +22,6 @@ from nbsym.report.wording.numbers import exact, number, percent
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_Values = NDArray[np.float64]
 _Scale = Callable[[Any], Any]
 _BINS = 240
 _MOST_BARS = 10
@@ -33,19 +32,18 @@ _LARGEST = 1e300  # Matplotlib overflows beyond this
 def plot_distributions(
     groups: Sequence[ArrayLike],
     stages: Sequence[str],
+    ax: "Axes",
     *,
     cuts: ArrayLike = (),
     equal_is_above: bool = False,
     marker: str = "Marker",
     levels: Sequence[str] | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+) -> None:
     """For each stage a smoothed density, the median and the quartiles; no subject is drawn.
 
     `groups` holds the marker's values in each stage. A marker with few values gets a bar for each, named by
     `levels` if the values are codes. A strongly skewed marker gets a logarithmic axis, which is linear near 0.
     """
-    ax = axes_or_new(ax)
     samples = [np.asarray(group, dtype=np.float64) for group in groups]
     sizes = [int(np.count_nonzero(~np.isnan(sample))) for sample in samples]
     samples = [sample[abs(sample) < _LARGEST] for sample in samples]
@@ -65,10 +63,9 @@ def plot_distributions(
     ax.set_ylim(-0.2, len(names) - 0.15)
     label_axes(ax, marker, "True stage")
     ax.tick_params(axis="y", length=0, labelsize=min(SMALL, 170 / len(names)))
-    return ax
 
 
-def _draw_bars(ax: "Axes", samples: Sequence[_Values], values: _Values, levels: Sequence[str] | None) -> None:
+def _draw_bars(ax: "Axes", samples: Sequence[Floats], values: Floats, levels: Sequence[str] | None) -> None:
     shares = [
         np.bincount(np.searchsorted(values, one), minlength=len(values)) / max(len(one), 1) for one in samples
     ]
@@ -83,7 +80,7 @@ def _draw_bars(ax: "Axes", samples: Sequence[_Values], values: _Values, levels: 
     ax.set_xticks(range(len(values)), names, rotation=90 if crowded else 0)
 
 
-def _draw_densities(ax: "Axes", samples: Sequence[_Values], cuts: _Values) -> bool:
+def _draw_densities(ax: "Axes", samples: Sequence[Floats], cuts: Floats) -> bool:
     """Whether the axis is logarithmic."""
     pooled = np.concatenate([*samples, cuts])
     log = bool(len(pooled) and pooled.min() >= 0 and _skewed(pooled))
@@ -115,20 +112,16 @@ def _draw_densities(ax: "Axes", samples: Sequence[_Values], cuts: _Values) -> bo
     ax.set_xlim(left, right)
     if log and not knee:
         log_scale(ax, "x")
-    label_lines(ax, [(cut, _cut_label(cut)) for cut in cuts.tolist()])
+    label_lines(ax, [(cut, exact(cut, ",").replace("-", "−")) for cut in cuts.tolist()])
     return log
 
 
-def _cut_label(cut: float) -> str:
-    return exact(cut, ",").replace("-", "−")
-
-
-def _skewed(values: _Values) -> bool:
+def _skewed(values: Floats) -> bool:
     low, median, high = np.quantile(values, [0.025, 0.5, 0.975])
     return bool(high - median > 3 * (median - low) and high > 4 * low)
 
 
-def _knee(values: _Values) -> float:
+def _knee(values: Floats) -> float:
     """The power of ten below which an axis that must show 0 is linear; 0 if no value is."""
     if values.min() > 0:
         return 0.0
@@ -136,7 +129,7 @@ def _knee(values: _Values) -> float:
     return float(10 ** np.floor(np.log10(max(min(small, large / 100), 1e-300))))
 
 
-def _edges(samples: Sequence[NDArray[Any]], cuts: NDArray[Any]) -> NDArray[np.float64]:
+def _edges(samples: Sequence[Floats], cuts: Floats) -> Floats:
     """Bins over the cuts and the bulk of every stage, so that one outlier does not flatten the picture."""
     ends = list(cuts)
     for sample in filter(len, samples):
@@ -147,7 +140,7 @@ def _edges(samples: Sequence[NDArray[Any]], cuts: NDArray[Any]) -> NDArray[np.fl
     return np.linspace(low - margin, high + margin, _BINS + 1)
 
 
-def _density(sample: NDArray[Any], edges: NDArray[np.float64]) -> NDArray[np.float64]:
+def _density(sample: Floats, edges: Floats) -> Floats:
     """A binned Gaussian kernel estimate with Silverman's bandwidth, scaled to a peak of 1."""
     in_bins = np.clip((sample - edges[0]) / (edges[1] - edges[0]), -10 * _BINS, 10 * _BINS)
     low, high = np.quantile(in_bins, [0.25, 0.75])

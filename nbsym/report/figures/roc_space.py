@@ -5,14 +5,15 @@ from math import dist
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from nbsym.data.arrays import Floats
 from nbsym.report.figures.canvas import (
     COLOURS,
     GREY,
     SHAPES,
     SMALL,
-    axes_or_new,
+    Entries,
     finite,
     label_axes,
     legend,
@@ -40,18 +41,17 @@ _REGIONS = {
 
 def plot_roc(
     curves: Mapping[str, Line],
+    ax: "Axes",
     *,
     hull: Line | None = None,
     best: Point | None = None,
     slope: float | None = None,
     best_label: str = "Best cut",
     points: Mapping[str, Point] | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
+) -> None:
     """ROC curves with the convex hull, the `best` point and the line of equal net benefit through it."""
-    ax = axes_or_new(ax)
     ax.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.8)
-    entries: list[tuple[Artist, str]] = []
+    entries: Entries = []
     for position, (name, curve) in enumerate(curves.items()):
         entries.append((ax.plot(*_thinned(curve), linewidth=1.8, **line_style(position))[0], name))
     if hull is not None:
@@ -63,19 +63,16 @@ def plot_roc(
             entries.append((tangent, f"Equal net benefit, slope {number(slope)}"))
         entries.append((_dot(ax, best, "black", "o"), best_label))
     entries += _others(ax, points or {})
-    return _finished(ax, entries)
+    _finish(ax, entries)
 
 
-def plot_likelihood_ratios(
-    reference: Point, name: str, *, others: Mapping[str, Point] | None = None, ax: "Axes | None" = None
-) -> "Axes":
+def plot_likelihood_ratios(reference: Point, name: str, others: Mapping[str, Point], ax: "Axes") -> None:
     """Biggerstaff's graph: lines of equal likelihood ratio through one test part the rest into four regions."""
-    ax = axes_or_new(ax)
-    entries: list[tuple[Artist, str]] = []
-    regions: list[tuple[Artist, str]] = []
+    entries: Entries = []
+    regions: Entries = []
     if np.isfinite(reference).all():
         x, y = reference
-        taken = [reference, *(others or {}).values()]
+        taken = [reference, *others.values()]
         for (rules_in, rules_out), (letter, meaning, colour) in _REGIONS.items():
             corners = _clipped(_clipped(_SQUARE, (0, 0), reference, rules_in), reference, (1, 1), rules_out)
             area, centre = _area_and_centre(corners)
@@ -93,7 +90,7 @@ def plot_likelihood_ratios(
             if corner != (x, y):
                 line = ax.axline(corner, reference, color="black", linewidth=1, linestyle=dashes)
                 regions.append((line, f"Same {sign} LR, {number(ratio)}"))
-    return _finished(ax, [*entries, *_others(ax, others or {}), *regions])
+    _finish(ax, [*entries, *_others(ax, others), *regions])
 
 
 def _clear_spot(corners: list[Point], centre: Point, taken: Sequence[Point]) -> Point | None:
@@ -102,7 +99,7 @@ def _clear_spot(corners: list[Point], centre: Point, taken: Sequence[Point]) -> 
     return next((spot for spot in (centre, *halfway) if not any(dist(spot, at) < 0.06 for at in taken)), None)
 
 
-def _thinned(line: Line) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _thinned(line: Line) -> tuple[Floats, Floats]:
     x, y = finite(line[0]), finite(line[1])
     if len(x) <= _RESOLUTION:
         return x, y
@@ -117,7 +114,7 @@ def _dot(ax: "Axes", point: Point, colour: str, shape: str) -> "Artist":
     return dot
 
 
-def _others(ax: "Axes", points: Mapping[str, Point]) -> list[tuple["Artist", str]]:
+def _others(ax: "Axes", points: Mapping[str, Point]) -> Entries:
     return [
         (_dot(ax, point, COLOURS[(at + 1) % 6], SHAPES[1 + at % (len(SHAPES) - 1)]), name)
         for at, (name, point) in enumerate(points.items())
@@ -125,11 +122,10 @@ def _others(ax: "Axes", points: Mapping[str, Point]) -> list[tuple["Artist", str
     ]
 
 
-def _finished(ax: "Axes", entries: Sequence[tuple["Artist", str]]) -> "Axes":
+def _finish(ax: "Axes", entries: Entries) -> None:
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
     label_axes(ax, "1 − specificity", "Sensitivity")
     legend(ax, entries)
-    return ax
 
 
 def _clipped(corners: list[Point], start: Point, end: Point, above: bool) -> list[Point]:

@@ -1,13 +1,12 @@
-"""How a table's cells read, whatever the format."""
+"""How a table's cells read, and how its columns share a page, whatever the format."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
-from nbsym.report.summary import Cell, Estimate, Share, Summary, Table
+from nbsym.report.summary import Cell, Estimate, Share, Table
 from nbsym.report.wording.numbers import number, with_interval
 
-ROWS_IN_FULL = 100  # of a table, in the full text and the report
 # Control characters and overrides of writing direction, which could rewrite a terminal or reorder a line.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -28,63 +27,55 @@ def cell_text(cell: Cell) -> str:
     return number(cell)
 
 
-def shown_tables(summary: Summary, *, full: bool = False) -> list[Table]:
-    """The tables of the brief text, or all of them, each cut to the rows that it shows there."""
-    return [
-        shortened(name, table, ROWS_IN_FULL if full else 0)
-        for name, table in summary.tables.items()
-        if (not table.exported_only if full else table.printed != 0)
-    ]
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: Sequence[Cell]
+
+    @property
+    def numeric(self) -> bool:
+        """Whether it holds a number, and so is set flush right."""
+        return any(cell is not None and not isinstance(cell, str | bool) for cell in self.cells)
 
 
-def shortened(name: str, table: Table, at_least: int) -> Table:
-    """The table cut to its `printed` rows, or to `at_least` if that is more, saying what it omits."""
-    count = len(table.rows) if table.printed is None else max(table.printed, at_least)
-    if count >= len(table.rows):
-        return table
-    omitted = f"First {count} of {len(table.rows):,} rows; --tables or to_frame({name!r}) gives all."
-    return replace(table, rows=table.rows[:count], note=f"{table.note} {omitted}".strip())
+def columns_of(table: Table) -> list[Column]:
+    return [Column(name, [row[at] for row in table.rows]) for at, name in enumerate(table.columns)]
 
 
-def numeric_columns(table: Table) -> list[bool]:
-    """For each column, whether it holds a number and so is set flush right."""
-    return [
-        any(row[at] is not None and not isinstance(row[at], str | bool) for row in table.rows)
-        for at in range(len(table.columns))
-    ]
+@dataclass(frozen=True)
+class SetColumn:
+    """A column as one format prints it."""
+
+    texts: Sequence[str]  # the heading first
+    width: int
+    flush_right: bool
 
 
-def column_blocks(widths: Sequence[int], numeric: Sequence[bool], limit: int, gap: int) -> list[list[int]]:
-    """The columns in groups that each fit within `limit`. The leading text columns name the rows in every group."""
-    labels = list(range(max(numeric.index(True), 1) if any(numeric) else 1))
-    blocks = [list(labels)] if widths else []
-    for at in range(len(labels), len(widths)):
-        if blocks[-1] != labels and sum(widths[i] + gap for i in blocks[-1]) + widths[at] > limit:
-            blocks.append(list(labels))
-        blocks[-1].append(at)
+def blocks_within(columns: Sequence[SetColumn], limit: int, gap: int) -> list[list[SetColumn]]:
+    """The columns in blocks that each fit within `limit`. The leading text columns name the rows in every block."""
+    count = max(next((at for at, column in enumerate(columns) if column.flush_right), 1), 1)
+    blocks = [list(columns[:count])] if columns else []
+    for column in columns[count:]:
+        if len(blocks[-1]) > count and sum(one.width + gap for one in blocks[-1]) + column.width > limit:
+            blocks.append(list(columns[:count]))
+        blocks[-1].append(column)
     return blocks
 
 
-def flattened(table: Table) -> tuple[list[str], list[list[str | float | None]]]:
+def rows_of(block: Sequence[SetColumn]) -> list[tuple[str, ...]]:
+    """The header first."""
+    return list(zip(*(column.texts for column in block), strict=True))
+
+
+def flattened(table: Table) -> tuple[list[str], list[tuple[str | float | None, ...]]]:
     """The header and rows with one value in each cell: an interval's ends get columns of their own."""
-    split = [any(_takes_three(row[at]) for row in table.rows) for at in range(len(table.columns))]
-    header = [
-        name + end
-        for name, wide in zip(table.columns, split, strict=True)
-        for end in (("", " low", " high") if wide else ("",))
-    ]
-    rows = [
-        [part for cell, wide in zip(row, split, strict=True) for part in _parts(cell, wide)]
-        for row in table.rows
-    ]
-    return header, rows
-
-
-def _takes_three(cell: Cell) -> bool:
-    return isinstance(cell, Estimate) and not isinstance(cell, Share)
-
-
-def _parts(cell: Cell, wide: bool) -> list[str | float | None]:
-    if isinstance(cell, Estimate):
-        return [cell.value, cell.low, cell.high] if wide else [cell.value]
-    return [cell, None, None] if wide else [cell]
+    header: list[str] = []
+    columns: list[list[str | float | None]] = []
+    for column in columns_of(table):
+        header.append(column.heading)
+        columns.append([cell.value if isinstance(cell, Estimate) else cell for cell in column.cells])
+        if any(isinstance(cell, Estimate) and not isinstance(cell, Share) for cell in column.cells):
+            for end in ("low", "high"):
+                header.append(f"{column.heading} {end}")
+                columns.append([getattr(cell, end, None) for cell in column.cells])
+    return header, list(zip(*columns, strict=True))

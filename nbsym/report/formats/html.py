@@ -7,22 +7,23 @@ from hashlib import sha256
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nbsym.report.figures.canvas import render
-from nbsym.report.formats.cells import cell_text, numeric_columns, printable, shown_tables
+from nbsym.report.formats.cells import cell_text, columns_of, printable
 from nbsym.report.formats.outline import outline
 from nbsym.report.summary import Chart, Estimate, Summary
 from nbsym.report.wording.numbers import has_interval
 
 
 def notebook_html(summary: Summary) -> str:
-    return _templates().get_template("notebook.html").render(summary=summary, tables=shown_tables(summary))
+    return _templates().get_template("notebook.html").render(summary=summary)
 
 
 def report_html(summary: Summary) -> str:
+    from nbsym.report.formats.sliders import sliders_script
     from nbsym.report.formulas import formulas_and_legend
 
-    formulas, legend = formulas_and_legend(summary.formulas, summary.stages, summary.results)
+    formulas, legend = formulas_and_legend(summary.basis.names, summary.basis.stages, summary.basis.results)
     sliders = summary.sliders and summary.sliders()
-    script = sliders.script() if sliders else ""
+    script = sliders_script() if sliders else ""
     page = _templates().get_template("report.html")
     return page.render(
         summary=summary,
@@ -51,7 +52,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters.update(cell=cell_text, numeric_columns=numeric_columns, image=_image)
+    environment.filters.update(cell=cell_text, columns=columns_of, image=_image)
     environment.tests["interval"] = lambda cell: isinstance(cell, Estimate) and has_interval(cell)
     environment.tests["chart"] = lambda content: isinstance(content, Chart)
     return environment

@@ -7,7 +7,6 @@ from itertools import count
 from platform import python_version
 
 from nbsym import __version__
-from nbsym.report.formats.cells import ROWS_IN_FULL, shortened
 from nbsym.report.summary import Chart, Summary, Table
 
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "sympy": "SymPy"}
@@ -30,12 +29,7 @@ class Outline:
 
 
 def outline(summary: Summary) -> Outline:
-    tables = {
-        name: shortened(name, table, ROWS_IN_FULL)
-        for name, table in summary.tables.items()
-        if not table.exported_only
-    }
-    charts = dict(summary.charts)
+    tables, charts = summary.shown_tables(full=True), dict(summary.charts)
     table_numbers, figure_numbers = count(1), count(1)
 
     def numbered(content: Table | Chart) -> Exhibit:
@@ -50,6 +44,8 @@ def outline(summary: Summary) -> Outline:
     headings = summary.sections or {"Results": [name for name in tables if tables[name].printed != 0]}
     sections = [(heading, exhibits) for heading, names in headings.items() if (exhibits := taken(names))]
     libraries = ", ".join(f"{name} {version(package)}" for package, name in _LIBRARIES.items())
-    rerun = [("Version", f"nbsym {__version__} (Python {python_version()}, {libraries})")]
-    rerun += [(name, value) for name, value in summary.rerun.items() if name.lower() != "version"]
+    rerun = [
+        ("Version", f"nbsym {__version__} (Python {python_version()}, {libraries})"),
+        *summary.rerun.items(),
+    ]
     return Outline(lead, sections, taken([*tables, *charts]), rerun)

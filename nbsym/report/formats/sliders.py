@@ -7,10 +7,10 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sympy import Symbol
 
 from nbsym.algebra.matrices import RULE_IN
+from nbsym.data.arrays import Floats
 from nbsym.data.setting import threshold_at
 from nbsym.notation.code import inputs_of, standalone
 from nbsym.report.formats.json import strict
@@ -30,8 +30,6 @@ _STOPS = (
 )
 _STOPS += (*range(5, 100), 99.5, 99.9)  # in percent, and closer together where screening works
 
-_Matrix = NDArray[np.float64]
-
 
 @dataclass(frozen=True)
 class RuleRates:
@@ -42,9 +40,9 @@ class RuleRates:
 
     name: str
     values: dict[str, float]  # as reported
-    counted: Sequence[_Matrix]  # for the yield
-    valued: Sequence[_Matrix]  # for net benefit; under a given `utility`, one table that is not pooled
-    utility: _Matrix | None = None
+    counted: Sequence[Floats]  # for the yield
+    valued: Sequence[Floats]  # for net benefit; under a given `utility`, one table that is not pooled
+    utility: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Slider:
 @dataclass(frozen=True)
 class Sliders:
     rules: Sequence[RuleRates]
-    rho: NDArray[np.float64]
+    rho: Floats
     split: int
     diseased: str  # the stages from `split` up, in words
     r: float | None  # None under a utility matrix, which leaves no threshold to move
@@ -122,9 +120,6 @@ class Sliders:
             "stops": {name: list(map(asdict, slider.stops)) for name, slider in self.controls().items()},
         }
 
-    def script(self) -> str:
-        return _script()
-
 
 def _slider(label: str, stops: Sequence[Stop], reported: Stop) -> Slider:
     others = [stop for stop in stops if stop.text != reported.text]
@@ -133,7 +128,7 @@ def _slider(label: str, stops: Sequence[Stop], reported: Stop) -> Slider:
 
 
 @cache
-def _script() -> str:
+def sliders_script() -> str:
     """The formulas, each also callable with its inputs by name, and then the page's own code."""
     quantities = {name: Symbol(name) for name in (*VALUED, *COUNTED, "nb_rule_in")}
     entries = [

@@ -2,14 +2,16 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from nbsym.report.formats.cells import (
+    Column,
+    SetColumn,
+    blocks_within,
     cell_text,
-    column_blocks,
-    numeric_columns,
+    columns_of,
     printable,
-    shown_tables,
+    rows_of,
 )
 from nbsym.report.summary import Cell, Estimate, Summary, Table
 from nbsym.report.wording.phrases import counted
@@ -20,32 +22,35 @@ _GAP = "  "
 
 def summary_text(summary: Summary, *, notes: bool = True, full: bool = False) -> str:
     """The question, the finding and the main tables; with `full`, every table and choice."""
-    parts = [
-        paragraph(summary.title),
-        *map(
-            _lines,
-            (
-                [*summary.question[:-1], " ".join([*summary.question[-1:], summary.hint]).strip()],
-                summary.rules,
-                summary.finding,
-            ),
-        ),
-    ]
-    tables = shown_tables(summary, full=full)
+    tables = summary.shown_tables(full=full).values()
     tight = any(len(_blocks(table, tight=False)) > 1 for table in tables)
-    parts += [table_text(table, tight=tight) for table in tables]
-    closing = [choices_text(summary, full=full)]
-    if not full and (summary.details or any(table.printed == 0 for table in summary.tables.values())):
-        unprinted = len(summary.notes) - len(summary.notes[: summary.printed_notes])
-        rest = f"{counted(unprinted, 'more note')} and the rest" if unprinted else "the rest"
-        closing.append(f"For {rest}, add --full; in Python, print(result.to_text(full=True)).")
-    if notes:
-        closing.append(notes_text(summary, full=full))
-    return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, closing))]))
+    question = [*summary.question[:-1], _joined([*summary.question[-1:], summary.hint], " ")]
+    opening = [[summary.title], question, summary.rules, summary.finding]
+    closing = [
+        choices_text(summary, full=full),
+        "" if full else _pointer_to_the_rest(summary),
+        notes_text(summary, full=full) if notes else "",
+    ]
+    return _joined(
+        [
+            *(_joined(map(paragraph, sentences)) for sentences in opening),
+            *(_table_text(table, tight) for table in tables),
+            _joined(closing),
+        ],
+        "\n\n",
+    )
 
 
-def _lines(sentences: Sequence[str]) -> str:
-    return "\n".join(map(paragraph, filter(None, sentences)))
+def _joined(parts: Iterable[str], separator: str = "\n") -> str:
+    return separator.join(filter(None, parts))
+
+
+def _pointer_to_the_rest(summary: Summary) -> str:
+    if not summary.details and all(table.printed != 0 for table in summary.tables.values()):
+        return ""
+    unprinted = len(summary.notes) - len(summary.notes[: summary.printed_notes])
+    rest = f"{counted(unprinted, 'more note')} and the rest" if unprinted else "the rest"
+    return f"For {rest}, add --full; in Python, print(result.to_text(full=True))."
 
 
 def choices_text(summary: Summary, *, full: bool = True) -> str:
@@ -70,34 +75,27 @@ def paragraph(text: str, lead: str = "") -> str:
     )
 
 
-def table_text(table: Table, *, tight: bool = False) -> str:
-    """The table with aligned columns; one too wide for the page continues below.
-
-    If `tight`, an interval of positive numbers has a hyphen for its "to".
-    """
-    return "\n".join(
-        filter(None, [paragraph(table.title), "\n\n".join(_blocks(table, tight)), paragraph(table.note)])
-    )
+def _table_text(table: Table, tight: bool) -> str:
+    """One too wide for the page continues below."""
+    blocks = ("\n".join(_GAP.join(row).rstrip() for row in rows_of(block)) for block in _blocks(table, tight))
+    return _joined([paragraph(table.title), "\n\n".join(blocks), paragraph(table.note)])
 
 
-def _blocks(table: Table, tight: bool) -> list[str]:
+def _blocks(table: Table, tight: bool) -> list[list[SetColumn]]:
+    return blocks_within([_aligned(column, tight) for column in columns_of(table)], WIDTH, len(_GAP))
+
+
+def _aligned(column: Column, tight: bool) -> SetColumn:
+    """If `tight`, an interval of positive numbers has a hyphen for its "to"."""
+
     def text(cell: Cell) -> str:
         is_positive = isinstance(cell, Estimate) and cell.low >= 0
         return cell_text(cell).replace(" to ", "-") if tight and is_positive else cell_text(cell)
 
-    header = [printable(name) for name in table.columns]
-    body = [list(map(text, row)) for row in table.rows]
-    widths = [max(map(_width, column)) for column in zip(header, *body, strict=True)]
-    flush_right = numeric_columns(table)
-
-    def line(cells: list[str], block: list[int]) -> str:
-        return _GAP.join(_padded(cells[at], widths[at], flush_right[at]) for at in block).rstrip()
-
-    rule = ["-" * width for width in widths]
-    return [
-        "\n".join(line(cells, block) for cells in (header, rule, *body))
-        for block in column_blocks(widths, flush_right, WIDTH, len(_GAP))
-    ]
+    texts = [printable(column.heading), *map(text, column.cells)]
+    width, flush_right = max(map(_width, texts)), column.numeric
+    texts.insert(1, "-" * width)
+    return SetColumn([_padded(text, width, flush_right) for text in texts], width, flush_right)
 
 
 def _padded(text: str, width: int, flush_right: bool) -> str:

@@ -14,7 +14,15 @@ from docx.oxml.ns import qn
 from docx.shared import Inches, Pt, RGBColor
 
 from nbsym.report.figures.canvas import render
-from nbsym.report.formats.cells import cell_text, column_blocks, numeric_columns, printable
+from nbsym.report.formats.cells import (
+    Column,
+    SetColumn,
+    blocks_within,
+    cell_text,
+    columns_of,
+    printable,
+    rows_of,
+)
 from nbsym.report.formats.outline import Exhibit, outline
 from nbsym.report.summary import Chart, Summary, Table
 
@@ -112,33 +120,25 @@ def _add_table(document: Any, label: str, table: Table) -> None:
     """One too wide for the page continues below."""
     layout = _add_caption(document, label, table.title).paragraph_format
     layout.keep_with_next, layout.space_before, layout.space_after = True, Pt(12), Pt(4)
-    header = list(map(_text, table.columns))
-    body = [[_text(cell_text(cell)) for cell in row] for row in table.rows]
-    numeric = numeric_columns(table)
-    widths = _widths(header, body, _PROSE)
-    if sum(widths) + _PADDING * len(widths) > _LINE:  # each interval then goes under its value
-        body = [
-            [
-                text.replace(" (", "\n(") if is_number else text
-                for text, is_number in zip(row, numeric, strict=True)
-            ]
-            for row in body
-        ]
-        widths = _widths(header, body, _PROSE // 2)
-    blocks = column_blocks(widths, numeric, _LINE - _PADDING, _PADDING)
+    columns = [_measured(column, narrow=False) for column in columns_of(table)]
+    if sum(column.width for column in columns) > _LINE:
+        columns = [_measured(column, narrow=True) for column in columns_of(table)]
+    blocks = blocks_within(columns, _LINE, 0)
     for block in blocks:
-        rows = [[row[at] for at in block] for row in (header, *body)]
-        _add_grid(document, rows, [widths[at] + _PADDING for at in block], [numeric[at] for at in block])
+        _add_grid(document, block)
         document.add_paragraph(_text(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
 
 
-def _widths(header: Sequence[str], body: Sequence[Sequence[str]], most: int) -> list[int]:
-    """In characters. A heading may wrap between its words, which are bold and so a little wider."""
-    in_cells = [[_length(line) for row in body for line in row[at].split("\n")] for at in range(len(header))]
-    return [
-        min(max([1, *(len(word) + 2 for word in name.split()), *lengths]), most)
-        for name, lengths in zip(header, in_cells, strict=True)
-    ]
+def _measured(column: Column, *, narrow: bool) -> SetColumn:
+    """In characters, with its margins. If `narrow`, each interval goes under its value, and prose wraps sooner."""
+    heading, texts = _text(column.heading), [_text(cell_text(cell)) for cell in column.cells]
+    if narrow and column.numeric:
+        texts = [text.replace(" (", "\n(") for text in texts]
+    # A heading may wrap between its words, which are bold and so a little wider.
+    lengths = [len(word) + 2 for word in heading.split()]
+    lengths += [_length(line) for text in texts for line in text.split("\n")]
+    width = min(max([1, *lengths]), _PROSE // 2 if narrow else _PROSE)
+    return SetColumn([heading, *texts], width + _PADDING, column.numeric)
 
 
 def _length(text: str) -> int:
@@ -146,18 +146,15 @@ def _length(text: str) -> int:
     return len(text) + sum(map(str.isupper, text)) // 2
 
 
-def _add_grid(
-    document: Any, rows: Sequence[Sequence[str]], widths: Sequence[int], numeric: Sequence[bool]
-) -> None:
-    """The first row is the header. Rules go above and below, as in a journal."""
-    grid = document.add_table(1, len(widths))
+def _add_grid(document: Any, block: Sequence[SetColumn]) -> None:
+    """Rules go above and below, as in a journal."""
+    grid, rows = document.add_table(1, len(block)), rows_of(block)
     grid.autofit = False
-    inches_each = _TEXT_WIDTH / max(sum(widths), _LINE / 1.4)
-    for column, cell, width, flush_right in zip(
-        grid.columns, grid.rows[0].cells, widths, numeric, strict=True
-    ):
-        column.width = cell.width = Inches(width * inches_each)
-        cell.paragraphs[0].style = _CELL_STYLES[flush_right]
+    inches_each = _TEXT_WIDTH / max(sum(column.width for column in block), _LINE / 1.4)
+    for column, in_grid, cell in zip(block, grid.columns, grid.rows[0].cells, strict=True):
+        in_grid.width = cell.width = Inches(column.width * inches_each)
+        # By its id: a style that is set by name is searched for among all the others.
+        cell.paragraphs[0]._p.style = _CELL_STYLES[column.flush_right].replace(" ", "")
         cell.paragraphs[0].paragraph_format.keep_with_next = len(rows) < 20
         cell.paragraphs[0].add_run(" ")
     pattern = grid.rows[0]._tr

@@ -11,7 +11,7 @@ from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import RocAnalysis
 from nbsym.inference.roc.markers import TEST
 from nbsym.inference.roc.subject_marker import SubjectMarker
-from nbsym.report.summary import Estimate, Summary, Table
+from nbsym.report.summary import Basis, Estimate, Summary, Table
 from nbsym.report.two_stage import roc_tables as tables
 from nbsym.report.two_stage.cuts import who_is_positive
 from nbsym.report.two_stage.markers import design_in_methods, reading_choices, reading_notes
@@ -22,16 +22,10 @@ from nbsym.report.wording.quantities import GAIN, estimate, value_in_words
 from nbsym.report.wording.setting import assumptions, question, setting_choices, threshold, without_a_test
 from nbsym.report.wording.stages import boundary_name
 
-MOST_WORDED = 3  # more curves or comparisons than this are left to their tables
-_FORMULAS = (
-    "oos",
-    "cost_of_mistakes",
-    "nb_rule_in",
-    "nb_negative_test",
-    "eu_rule_in",
-    "net_benefit",
-    "gplr",
-    "ppv",
+_MOST_WORDED = 3  # more curves or comparisons than this are left to their tables
+_BASIS = Basis(
+    ("oos", "cost_of_mistakes", "nb_rule_in", "nb_negative_test", "eu_rule_in", "net_benefit", "gplr", "ppv"),
+    2,
 )
 
 
@@ -48,10 +42,10 @@ def roc_summary(
             tables.best_cuts(curves), printed=None if alone and not curves[0].best.validated else 0
         ),
         "accuracy": tables.accuracy(curves),
-        "areas": replace(tables.areas(curves), printed=0 if len(curves) <= MOST_WORDED else None),
+        "areas": replace(tables.areas(curves), printed=0 if len(curves) <= _MOST_WORDED else None),
     }
     if comparisons:
-        printed = 0 if len(comparisons) <= MOST_WORDED else None
+        printed = 0 if len(comparisons) <= _MOST_WORDED else None
         made["comparisons"] = replace(tables.differences(comparisons, setting.level), printed=printed)
     charts = {} if alone else {"roc": joint_chart(curves)}
     for curve in curves:
@@ -67,7 +61,7 @@ def roc_summary(
         f"ROC analysis for {boundary_name(setting)}",
         question=_question(curves),
         finding=[
-            *(map(_finding, curves) if len(curves) <= MOST_WORDED else ()),
+            *(map(_finding, curves) if len(curves) <= _MOST_WORDED else ()),
             *_verdicts(comparisons or {}),
         ],
         tables=made,
@@ -75,8 +69,7 @@ def roc_summary(
         details=list(dict.fromkeys(_choices(curves))),
         notes=list(dict.fromkeys(notes)),
         charts=charts,
-        formulas=_FORMULAS,
-        stages=2,
+        basis=_BASIS,
         methods=_methods(curves, bool(comparisons)),
         rerun=rerun,
     )
@@ -139,14 +132,15 @@ def _finding(curve: RocAnalysis) -> str:
     sensitivity, specificity = (
         value_in_words(best.measures, name) for name in ("sensitivity", "specificity")
     )
+    caveat = " That is without validation." if tables.is_flattered_by_its_cut(curve) else ""
     return (
         f"{area} Test, and treat if the result is {best.rule}: sensitivity {sensitivity}, specificity {specificity}, "
-        f"and {gain} of what a perfect test would gain over {baseline}."
+        f"and {gain} of what a perfect test would gain over {baseline}.{caveat}"
     )
 
 
 def _verdicts(comparisons: tables.Comparisons) -> Iterator[str]:
-    for pair, one in comparisons.items() if len(comparisons) <= MOST_WORDED else ():
+    for pair, one in comparisons.items() if len(comparisons) <= _MOST_WORDED else ():
         if isnan(one.p_value):
             yield f"The areas of {listed(pair)} differ by {abs(one.difference):.2f}, but these data allow no test."
         elif one.larger is None:
@@ -197,7 +191,7 @@ def _methods(curves: Sequence[RocAnalysis], compared: bool) -> str:
     first, best = curves[0], curves[0].best
     where = "each group's own prevalence"
     if _one_setting(curves):
-        where = f"a prevalence of {best.prevalence:.4g} and a harm-to-benefit ratio of {best.r:.4g}"
+        where = f"a prevalence of {best.prevalence:.4g} and a cost-benefit ratio of {best.r:.4g}"
     judged = "its performance is apparent, not validated"
     if best.validated:
         judged = (

@@ -1,6 +1,7 @@
 """The figures of an ROC analysis."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from nbsym.inference.roc.binormal import Binormal
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def joint_chart(curves: Sequence[RocAnalysis]) -> Chart:
-    return Chart("ROC curves.", lambda ax: _draw_curves(curves, ax))
+    return Chart("ROC curves.", partial(_draw_curves, curves))
 
 
 def own_charts(curve: RocAnalysis) -> dict[str, Chart]:
@@ -25,9 +26,9 @@ def own_charts(curve: RocAnalysis) -> dict[str, Chart]:
     return {
         "roc": Chart(
             f"The ROC curve of {name}, its convex hull, and the line of equal net benefit through the best cut.",
-            lambda ax: _draw_curve(curve, ax),
+            partial(_draw_curve, curve),
         ),
-        "map": Chart(f"The best cut of {name} for each patient{harmless}.", lambda ax: _draw_map(curve, ax)),
+        "map": Chart(f"The best cut of {name} for each patient{harmless}.", partial(_draw_map, curve)),
     }
 
 
@@ -35,17 +36,18 @@ def _place(point: OperatingPoint) -> tuple[float, float]:
     return 1 - point.specificity, point.sensitivity
 
 
-def _draw_curves(curves: Sequence[RocAnalysis], ax: "Axes") -> "Axes":
-    return plot_roc({curve.name: curve.marker.outline.coordinates for curve in curves}, ax=ax)
+def _draw_curves(curves: Sequence[RocAnalysis], ax: "Axes") -> None:
+    plot_roc({curve.name: curve.marker.outline.coordinates for curve in curves}, ax)
 
 
-def _draw_curve(curve: RocAnalysis, ax: "Axes") -> "Axes":
+def _draw_curve(curve: RocAnalysis, ax: "Axes") -> None:
     marker = curve.marker
     lines: dict[str, Any] = {curve.name: marker.outline.coordinates}
     if isinstance(curve.ratings_fit, Binormal):
         lines["Binormal fit"] = curve.ratings_fit.points()
-    return plot_roc(
+    plot_roc(
         lines,
+        ax,
         hull=marker.hull.coordinates,
         best=_place(curve.best.if_tested),
         slope=curve.best.oos,
@@ -54,11 +56,10 @@ def _draw_curve(curve: RocAnalysis, ax: "Axes") -> "Axes":
             "Youden": _place(curve.points["youden"]),
             "Nearest corner": _place(curve.points["nearest_corner"]),
         },
-        ax=ax,
     )
 
 
-def _draw_map(curve: RocAnalysis, ax: "Axes") -> "Axes":
+def _draw_map(curve: RocAnalysis, ax: "Axes") -> None:
     marker = curve.marker
     labels = [who_is_positive(marker, cut) for cut in marker.hull.values.tolist()]
-    return plot_cut_map(curve.slopes, labels, point=(curve.best.prevalence, curve.best.r), ax=ax)
+    plot_cut_map(curve.slopes, labels, (curve.best.prevalence, curve.best.r), ax)

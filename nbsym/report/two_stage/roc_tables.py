@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from nbsym.inference.roc.areas import AreaDifference
 from nbsym.inference.roc.binormal import Binormal
 from nbsym.inference.roc.curve import DEFAULT_STRATA, MAP_PREVALENCES, MAP_RATIOS, RocAnalysis
-from nbsym.report.summary import Cell, Estimate, Table, TableRows
+from nbsym.report.summary import Cell, Estimate, Row, Table
 from nbsym.report.two_stage.cuts import who_is_positive
 from nbsym.report.wording.numbers import level_name
-from nbsym.report.wording.quantities import ACCURACY, GAIN, apparent, estimate, plain_name
+from nbsym.report.wording.quantities import with_intervals
+from nbsym.report.wording.tables import accuracy_table
 
 Comparisons = Mapping[tuple[str, str], AreaDifference]
 
@@ -25,16 +26,16 @@ _VALUES = {
 
 
 def best_cuts(curves: Sequence[RocAnalysis]) -> Table:
-    rows = [
-        (
-            curve.name,
-            _CRITERIA[name],
-            point.rule,
-            point.sensitivity,
-            point.specificity,
-            point.net_benefit,
-            curve.net_benefit_lost(point),
-        )
+    rows: list[Row] = [
+        {
+            "Marker": curve.name,
+            "Chosen by": _CRITERIA[name],
+            "Positive if": point.rule,
+            "Sens": point.sensitivity,
+            "Spec": point.specificity,
+            "Net benefit": point.net_benefit,
+            "Lost": curve.net_benefit_lost(point),
+        }
         for curve in curves
         for name, point in (curve.points | {"optimal": curve.best.if_tested}).items()
     ]
@@ -44,39 +45,29 @@ def best_cuts(curves: Sequence[RocAnalysis]) -> Table:
         if unit == 1
         else f"units per patient, where a true positive is worth {unit:g}"
     )
-    return Table(
+    return Table.of(
         "Apparent values of the best cut, beside two that ignore prevalence and r",
-        ["Marker", "Chosen by", "Positive if", "Sens", "Spec", "Net benefit", "Lost"],
         rows,
         f"Net benefit is over the better of treating everyone and no one, in {units}.",
     )
 
 
 def accuracy(curves: Sequence[RocAnalysis]) -> Table:
-    validated = any(curve.best.validated for curve in curves)
-    rows = [
-        (
-            curve.name,
-            estimate(found, GAIN),
-            *([apparent(found, GAIN)] if validated else []),
-            *(estimate(found, name) for name in ACCURACY),
-        )
-        for curve in curves
-        for found in [curve.best.measures]
-    ]
-    note = "Cross-validated. Apparent is the gain in the subjects who chose the cut, which flatters it."
-    if not validated:
-        chosen = any(len(curve.marker.outline) > 3 for curve in curves)
-        note = "Not validated: the same subjects chose the cut, which flatters it." if chosen else ""
-    intervals = f", with {level_name(curves[0].setting.level)} intervals" if curves[0].best.intervals else ""
-    headings = [plain_name(name, short=True) for name in ACCURACY]
-    return Table(
-        f"At the best cut{intervals}", ["Marker", "Gain", *["Apparent"] * validated, *headings], rows, note
+    return accuracy_table(
+        f"At the best cut{with_intervals(curves[0].best.measures)}",
+        {curve.name: curve.best.measures for curve in curves},
+        corrected={curve.name for curve in curves if curve.best.validated},
+        flattered=any(map(is_flattered_by_its_cut, curves)),
     )
 
 
+def is_flattered_by_its_cut(curve: RocAnalysis) -> bool:
+    """Whether there was a choice of cuts, and no validation."""
+    return not curve.best.validated and len(curve.marker.outline) > 3
+
+
 def areas(curves: Sequence[RocAnalysis]) -> Table:
-    rows: TableRows = []
+    rows = []
     for curve in curves:
         marker = curve.marker
         sizes = [*([None, None] if marker.n is None else marker.n.tolist()), marker.missing]
@@ -90,34 +81,33 @@ def areas(curves: Sequence[RocAnalysis]) -> Table:
 
 
 def differences(comparisons: Comparisons, level: float) -> Table:
-    rows = [
-        (
-            *names,
-            "paired" if one.paired else "unpaired",
-            one.n[0] if one.paired else sum(one.n),
-            Estimate(one.difference, *one.interval),
-            one.p_value,
-        )
-        for names, one in comparisons.items()
+    rows: list[Row] = [
+        {
+            "First": first,
+            "Second": second,
+            "Design": "paired" if one.paired else "unpaired",
+            "Subjects": one.n[0] if one.paired else sum(one.n),
+            f"First less second ({level_name(level)} interval)": Estimate(one.difference, *one.interval),
+            "p": one.p_value,
+        }
+        for (first, second), one in comparisons.items()
     ]
-    return Table(
-        "Differences in area, by DeLong's method",
-        ["First", "Second", "Design", "Subjects", f"First less second ({level_name(level)} interval)", "p"],
-        rows,
-        "The p-values are not adjusted for making several comparisons." if len(rows) > 1 else "",
-    )
+    note = "The p-values are not adjusted for making several comparisons." if len(rows) > 1 else ""
+    return Table.of("Differences in area, by DeLong's method", rows, note)
 
 
 def strata(curve: RocAnalysis) -> Table:
-    rows = [
-        (
-            stratum.label,
-            stratum.disease_free,
-            stratum.diseased,
-            Estimate(stratum.likelihood_ratio, *stratum.likelihood_ratio_interval),
-            Estimate(stratum.post_test_probability, *stratum.post_test_probability_interval, percent=True),
-        )
-        for stratum in curve.likelihood_ratios()
+    rows: list[Row] = [
+        {
+            "Stratum": one.label,
+            "Disease-free": one.disease_free,
+            "Diseased": one.diseased,
+            "Likelihood ratio": Estimate(one.likelihood_ratio, *one.likelihood_ratio_interval),
+            "Post-test probability": Estimate(
+                one.post_test_probability, *one.post_test_probability_interval, percent=True
+            ),
+        }
+        for one in curve.likelihood_ratios()
     ]
     marker = curve.marker
     note = ""
@@ -126,12 +116,7 @@ def strata(curve: RocAnalysis) -> Table:
             f"Up to {DEFAULT_STRATA} strata of like size, with both groups weighted equally; "
             "--strata gives your own."
         )
-    return Table(
-        f"Stratum-specific likelihood ratios of {curve.name}",
-        ["Stratum", "Disease-free", "Diseased", "Likelihood ratio", "Post-test probability"],
-        rows,
-        note,
-    )
+    return Table.of(f"Stratum-specific likelihood ratios of {curve.name}", rows, note)
 
 
 def candidates(curve: RocAnalysis) -> tuple[Table, Table]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from numbers import Integral
 
-from nbsym.report.summary import Estimate, Exact
+from nbsym.report.summary import Estimate, Rounded
 
 _MOST_DECIMALS = 8  # beyond these a number is written with an exponent
 _LARGEST_IN_FULL = 1e15
@@ -16,8 +16,8 @@ def number(value: float) -> str:
         return str(int(value))
     if math.isnan(value):
         return "undefined"
-    if isinstance(value, Exact):
-        return exact(value.printed)
+    if isinstance(value, Rounded):
+        return exact(value.shown)
     if 1000 <= abs(value) < _LARGEST_IN_FULL:
         return f"{value:.1f}".removesuffix(".0")
     return f"{value + 0.0:.4g}"  # adding zero turns -0 into 0
@@ -37,9 +37,9 @@ def percent(share: float, decimals: int = 0) -> str:
     return (text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text) + "%"
 
 
-def people(count: float) -> float:
-    """An expected number of people: whole, unless that would make it none."""
-    return float(_rounded(count, 0, (0,))) if math.isfinite(count) else count
+def people(count: float) -> Rounded:
+    """An expected number of people, which prints whole unless that would make it none."""
+    return Rounded(count, float(_rounded(count, 0, (0,))) if math.isfinite(count) else count)
 
 
 def trade_off(r: float) -> str:
@@ -102,11 +102,17 @@ def estimate_parts(estimate: Estimate) -> tuple[str, str, str]:
     return shown(value, outside), shown(low, landmarks), shown(high, landmarks)
 
 
-def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%") -> str:
-    """As "75% (53 to 84)", or with a `level` "75% (95% interval 53 to 84)". `unit` follows a percentage."""
-    value, low, high = estimate_parts(estimate)
+def without_interval(estimate: Estimate, unit: str = "%") -> str:
+    """The value, with the digits that it has beside its interval. `unit` follows a percentage."""
+    value = estimate_parts(estimate)[0]
     if estimate.percent and math.isfinite(estimate.value):
-        value += unit.removesuffix("s") if value == "1" else unit
+        return value + (unit.removesuffix("s") if value == "1" else unit)
+    return value
+
+
+def with_interval(estimate: Estimate, level: float | None = None, unit: str = "%") -> str:
+    """As "75% (53 to 84)", or with a `level` "75% (95% interval 53 to 84)"."""
+    value, (_, low, high) = without_interval(estimate, unit), estimate_parts(estimate)
     if not has_interval(estimate):
         return value
     return f"{value} ({'' if level is None else f'{level_name(level)} interval '}{low} to {high})"

@@ -1,16 +1,19 @@
 """What a reader calls each quantity, and how its value is shown."""
 
 from collections.abc import Iterable
+from math import nan
 
 from nbsym.inference.comparison import Difference
 from nbsym.inference.measures import Measures
-from nbsym.report.summary import Estimate, Share
-from nbsym.report.wording.numbers import has_interval, with_interval
+from nbsym.report.summary import Estimate, Row, Share
+from nbsym.report.wording.numbers import has_interval, level_name, without_interval
 
 GAIN = "relative_utility"
 ACCURACY = ("sensitivity", "specificity", "ppv", "npv")
+IN_BRIEF = (GAIN, "sensitivity", "specificity")  # for a table with little room
 ROUNDING = 1e-12
 
+_NO_INTERVAL = (nan, nan)
 _SHARES = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -83,26 +86,38 @@ def volume_name(stages: int) -> str:
     return "Area under the ROC curve" if stages == 2 else "Volume under the ROC surface"
 
 
-def estimate_of(quantity: str, value: float, interval: Iterable[float] | None = None) -> Estimate:
+def estimate_of(quantity: str, value: float, interval: Iterable[float] = _NO_INTERVAL) -> Estimate:
     """The quantity's value as a cell, in percent if that is how it is read."""
-    low, high = (float("nan"),) * 2 if interval is None else interval
+    low, high = interval
     return Estimate(value, low, high, percent=quantity in _SHARES)
+
+
+def bare_value(quantity: str, value: float) -> Share | float:
+    """Likewise, for a column that has no intervals."""
+    return Share(value) if quantity in _SHARES else value
 
 
 def estimate(found: Measures | Difference, name: str) -> Estimate:
     """The one value of a quantity, with its one interval."""
     value = found.differences[name] if isinstance(found, Difference) else found.value(name)
-    return estimate_of(name, value, found.intervals.get(name))
+    return estimate_of(name, value, found.intervals.get(name, _NO_INTERVAL))
 
 
-def value_in_words(found: Measures, name: str) -> str:
-    """With the digits that it has in a table, but no interval."""
-    return with_interval(estimate(found, name)).partition(" ")[0]
+def estimate_cells(found: Measures | Difference, names: Iterable[str]) -> Row:
+    return {plain_name(name, short=True): estimate(found, name) for name in names}
 
 
 def apparent(found: Measures, name: str) -> Share | float:
-    value = found.estimates[name]
-    return Share(value) if estimate_of(name, value).percent else value
+    return bare_value(name, found.estimates[name])
+
+
+def value_in_words(found: Measures, name: str) -> str:
+    return without_interval(estimate(found, name))
+
+
+def with_intervals(found: Measures) -> str:
+    """The end of a title."""
+    return f", with {level_name(found.setting.level)} intervals" if found.intervals else ""
 
 
 def shows_a_gain(gain: Estimate) -> bool:

@@ -13,7 +13,9 @@ def rows_left_out(sample: SampleDescription | None, reasons: Iterable[str] = _LE
     return [f"{counted(rows[reason], 'row')} {_LEFT_OUT[reason]}" for reason in reasons if rows.get(reason)]
 
 
-def design_in_words(sample: SampleDescription) -> str:
+def design_in_words(sample: SampleDescription | None) -> str:
+    if sample is None:
+        return ""
     parts = [f"sampling weights ({sample.options['weights']})"] if sample.options.get("weights") else []
     if sample.clusters:
         parts.append(f"{counted(sample.clusters, 'cluster')} ({sample.options.get('cluster')})")

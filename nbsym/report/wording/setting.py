@@ -25,29 +25,33 @@ def question(setting: Setting, sizes: Integers | None, where: Mapping[str, objec
 
 
 def hint(setting: Setting) -> str:
-    unset = ["--threshold"] * (not setting.r_given and not setting.matrix_given)
-    unset += ["--prevalence"] * (setting.subjects_behind_rho is not None)
+    unset = [f"--{option}" for option in left_to_default(setting)]
     return f"Set {listed(unset)}." if unset else ""
+
+
+def left_to_default(setting: Setting) -> list[str]:
+    given = {
+        "threshold": setting.r_given or setting.matrix_given,
+        "prevalence": setting.subjects_behind_rho is None,
+    }
+    return [name for name, is_given in given.items() if not is_given]
 
 
 def assumptions(setting: Setting, *, weighted: bool = False) -> str:
     share, sample = percent(setting.prevalence), "this weighted sample's" if weighted else "this sample's"
-    threshold_given = setting.r_given or setting.matrix_given
-    if setting.subjects_behind_rho is None:
-        said = f"The prevalence, {share}, is as given" + ", and the threshold only copies it" * (
-            not threshold_given
-        )
+    defaults = left_to_default(setting)
+    threshold_given = "threshold" not in defaults
+    if "prevalence" not in defaults:
+        said = f"The prevalence, {share}, is as given{'' if threshold_given else ', and the threshold only copies it'}"
     elif threshold_given:
         said = f"The prevalence, {share}, is only {sample}"
     else:
         said = f"That threshold and the prevalence, {share}, are only {sample}"
     if setting.r_given and not setting.matrix_given:
         said = f"That is, {trade_off(setting.r)}. {said}"
-    return said + (f". Testing itself costs {setting.harm:g}{_unit(setting)}." if setting.harm else ".")
-
-
-def _unit(setting: Setting) -> str:
-    return "" if setting.matrix_given else " of a case found"
+    if setting.harm:
+        said += f". Testing itself costs {setting.harm:g}{'' if setting.matrix_given else ' of a case found'}"
+    return said + "."
 
 
 def _sum_of(sizes: Sequence[int]) -> str:
@@ -72,11 +76,21 @@ def without_a_test(setting: Setting) -> str:
     return "treating everyone" if margin > 0 else "treating no one"
 
 
-def setting_choices(setting: Setting) -> list[str]:
+def stage_choices(setting: Setting) -> list[str]:
     origin = "as given" if setting.subjects_behind_rho is None else "taken from all subjects with a stage"
-    said = [
+    return [
         f"Stages: {' < '.join(setting.stages)}; disease means {diseased(setting)}.",
-        f"Prevalence: {', '.join(percent(share, 1) for share in setting.rho)}, {origin}.",
+        f"Prevalence: {prevalences(setting)}, {origin}.",
+    ]
+
+
+def prevalences(setting: Setting) -> str:
+    return ", ".join(percent(share, 1) for share in setting.rho)
+
+
+def setting_choices(setting: Setting) -> list[str]:
+    said = [
+        *stage_choices(setting),
         f"r = {setting.r:.4g} (a threshold of {percent(setting.threshold, 1)}), "
         f"{'as given' if setting.r_given else 'the prior odds'}.",
     ]
