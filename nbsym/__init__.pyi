@@ -13,12 +13,12 @@ from .analyses.symbolic.checking import check as check
 from .analyses.symbolic.compiling import kernel as kernel
 from .analyses.symbolic.deriving import derive as derive
 from .analyses.symbolic.documenting import document as document
+from .analyses.symbolic.exporting import export as export
 from .analyses.symbolic.formulas import formula as formula
 from .analyses.symbolic.formulas import matrix as matrix
 from .analyses.symbolic.formulas import parse as parse
 from .analyses.symbolic.formulas import quantities as quantities
 from .analyses.symbolic.formulas import substitute_test as substitute_test
-from .analyses.symbolic.printing import export as export
 from .analyses.symbolic.printing import latex as latex
 from .analyses.symbolic.proving import prove as prove
 from .analyses.symbolic.proving import theorems as theorems

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, product
 
 from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol, count_ops, expand_mul
@@ -29,16 +30,21 @@ class Calculus:
     meaning: MeaningOf
     named: Naming = unnamed
 
-    def _partials(self, entry: Indexed) -> Partials:
-        limits = [(index, self.roles.first, self.roles.last) for index in entry.indices]
-        return Partials(entry.base, limits, self.roles.size, self.meaning)
+    @cached_property
+    def _partials(self) -> dict[IndexedBase, Partials]:
+        roles, ranks = self.roles, {self.roles.table: 2, self.roles.prevalences: 1}
+        return {
+            array: Partials(array, [(roles.first, roles.last)] * rank, roles.size, self.meaning)
+            for array, rank in ranks.items()
+            if array is not None
+        }
 
     @property
     def _cell(self) -> Indexed:
         return self.roles.cell(self.roles.result[0], self.roles.stage[0])
 
     def slope(self, entry: Indexed) -> Expr:
-        return self._partials(entry).at(self.expr, *entry.indices)
+        return self._partials[entry.base].at(self.expr, *entry.indices)
 
     def gradient(self) -> dict[Indexed, Expr]:
         """The derivative in a general entry of each array, taken as if the entries were unconstrained."""
@@ -73,7 +79,7 @@ class Calculus:
 
     def _scaled(self, entry: Indexed) -> tuple[Expr, Expr, Expr]:
         """The denominator that the slopes in an array share, and less that, a slope and their weighted mean."""
-        slope, mean = self.slope(entry), self._partials(entry).radial(self.expr)
+        slope, mean = self.slope(entry), self._partials[entry.base].radial(self.expr)
         constant = Mul.make_args(slope.as_independent(*entry.indices, as_Add=False)[0])
         scale = Mul(*(part for part in constant if part.is_Pow and part.exp.is_negative))
         return scale, slope / scale, with_common_factor(mean / scale)

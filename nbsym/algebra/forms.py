@@ -8,7 +8,7 @@ from nbsym.algebra import catalogue
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, POSITIVE_AT_RANDOM
 from nbsym.algebra.indices import Ranges
 from nbsym.algebra.matrices import CLASSIFICATION, HEALTHY, POSITIVE
-from nbsym.algebra.quantity import Quantity, Step
+from nbsym.algebra.quantity import WRITE_OUT, Quantity, Step
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import MaxOver, W, c, i, k, q, rho, tau, u
 from nbsym.algebra.trees import map_arguments, symbol_names
@@ -110,7 +110,7 @@ def with_short_names(expr: Expr, ranges: Ranges) -> Expr:
 def catalogue_steps(name: str, stages: int | None = None, results: int | None = None) -> list[Step]:
     """The steps from the matrices to the literature's form of a quantity, at one size or for every k."""
     entry = lookup(name)
-    closing = Step("Write it out", entry.symbol, literature_form(name))
+    closing = Step(WRITE_OUT, entry.symbol, literature_form(name))
     steps: list[Step] = []
     for step in (*entry.steps, closing):
         sized = Step(step.reason, at_size(step.left, stages, results), at_size(step.right, stages, results))

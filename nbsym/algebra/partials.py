@@ -38,11 +38,13 @@ _MOST_DELTAS = 3
 
 
 class Partials:
-    """Derivatives in the entries of `array`, whose indices have the ranges `limits`."""
+    """Derivatives in the entries of `array`, whose indices run over `axes`."""
 
-    def __init__(self, array: IndexedBase, limits: Sequence[Limit], size: Symbol, meaning: MeaningOf) -> None:
+    def __init__(
+        self, array: IndexedBase, axes: Sequence[tuple[Expr, Expr]], size: Symbol, meaning: MeaningOf
+    ) -> None:
         self.array, self.meaning = array, meaning
-        self.limits = [(Dummy(), low, high) for _, low, high in limits]
+        self.limits = [(Dummy(), low, high) for low, high in axes]
         self.ranges = Ranges(size, self.limits)
         self.varies, self._slope = cache(self._varies), cache(self._slope_of)
 

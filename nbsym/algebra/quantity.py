@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from sympy import Expr, S, Symbol
+from sympy import Eq, Expr, S, Symbol
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,17 @@ class Step:
     left: Expr
     right: Expr
 
+    @property
+    def equation(self) -> Eq:
+        return Eq(self.left, self.right, evaluate=False)
+
+
+# The reasons for steps that only substitute definitions.
+TAKE_DEFINITION, WRITE_OUT, PUT_IN = SUBSTITUTIONS = (
+    "Take the definition",
+    "Write it out",
+    "Put in the definitions",
+)
 
 # A derivation yields (reason, value of the quantity), or a Step for any other equation on the way.
 Working = Generator[tuple[str, Expr] | Step, None, Any]

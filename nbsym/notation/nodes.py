@@ -10,6 +10,7 @@ from sympy import (
     Add,
     And,
     Basic,
+    Eq,
     Equivalent,
     Expr,
     Implies,
@@ -165,6 +166,10 @@ def reduction(kind: type[Sum | MaxOver], body: Basic, limits: Sequence[Basic]) -
 def product(factor: Basic, limits: Sequence[Basic]) -> Expr:
     """A product of positive factors over `limits`, as the exponential of a sum."""
     return unevaluated(exp, reduction(Sum, unevaluated(log, *_values([factor])), limits))
+
+
+def equation(left: Basic, right: Basic) -> Basic:
+    return unevaluated(Eq, left, right)
 
 
 def compare(sides: Sequence[Basic], operators: Sequence[str]) -> Basic:

@@ -11,9 +11,6 @@ from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_length, check_nesting
-from nbsym.notation.nodes import evaluated, is_claim
-
-__all__ = ["evaluated", "is_claim", "read"]
 
 LATEX_MARK = re.compile(r"[\\{}$]")
 

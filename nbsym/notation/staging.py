@@ -86,7 +86,7 @@ def _is_staged(expr: Basic, model: Model) -> bool:
     return bool(foreign_arrays(expr, model)) and not model.distributions & names_used(expr)
 
 
-def oriented(expr: Expr, model: Model) -> Model:
+def with_assumed_stage_axis(expr: Expr, model: Model) -> Model:
     """The model, with the second index of its joint table as the true stage if `expr` cannot tell which is."""
     roles = roles_in(expr, model)
     if roles.stage_axis is not None:

@@ -36,7 +36,7 @@ _LEGEND = {
 
 
 @dataclass(frozen=True)
-class Formula:
+class ExplainedFormula:
     mathml: str
     meaning: str
     name: str = ""
@@ -44,18 +44,22 @@ class Formula:
 
 def formulas_and_legend(
     names: Sequence[str], stages: int | None, results: int | None
-) -> tuple[list[Formula], list[Formula]]:
+) -> tuple[list[ExplainedFormula], list[ExplainedFormula]]:
     """Each quantity's formula, and the meaning of each symbol that they use."""
     forms = {name: _readable(name, stages, results) for name in names}
     formulas = [
-        Formula(_mathml(f"{lookup(name).latex} = {to_latex(form)}", "block"), lookup(name).meaning, name)
+        ExplainedFormula(
+            _mathml(f"{lookup(name).latex} = {to_latex(form)}", "block"), lookup(name).meaning, name
+        )
         for name, form in forms.items()
     ]
     used = symbol_names(*forms.values())
     if used & {"W", "prior_odds"}:
         used.add("rho")
     return formulas, [
-        Formula(_mathml(tex, "inline"), text) for name, (tex, text) in _LEGEND.items() if name in used
+        ExplainedFormula(_mathml(tex, "inline"), text)
+        for name, (tex, text) in _LEGEND.items()
+        if name in used
     ]
 
 

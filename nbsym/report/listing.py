@@ -7,10 +7,10 @@ from typing import Any
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
-from nbsym.notation.derivations import Derivation, equation
-from nbsym.notation.grids import Grid, grid_latex, grid_text
+from nbsym.notation.derivations.derivation import Derivation
 from nbsym.notation.latex import printer_for
 from nbsym.notation.layout import COLUMN
+from nbsym.notation.matrices import PrintedMatrix
 from nbsym.notation.text import to_text
 
 
@@ -31,19 +31,19 @@ def index_text(model: Model) -> str:
 
 @dataclass(frozen=True)
 class Listing:
-    entries: Mapping[str, Derivation | Grid]
+    entries: Mapping[str, Derivation | PrintedMatrix]
     model: Model
     k: int | None
     steps: bool
     symbols: Mapping[str, str]
 
-    def _table(self, grid: Grid) -> str:
-        return grid_latex(grid, printer_for(self.model, self.symbols), COLUMN)
+    def _table(self, matrix: PrintedMatrix) -> str:
+        return matrix.to_latex(printer_for(self.model, self.symbols), COLUMN)
 
     def to_text(self) -> str:
         return "\n\n".join(
-            f"{name}: {MATRICES[name].meaning}\n{grid_text(entry)}"
-            if isinstance(entry, Grid)
+            f"{name}: {MATRICES[name].meaning}\n{entry.to_text()}"
+            if isinstance(entry, PrintedMatrix)
             else entry.to_text(steps=self.steps)
             for name, entry in self.entries.items()
         )
@@ -51,7 +51,7 @@ class Listing:
     def to_latex(self) -> str:
         return "\n\n".join(
             f"\\[\n{MATRICES[name].latex} = {self._table(entry)}\n\\]"
-            if isinstance(entry, Grid)
+            if isinstance(entry, PrintedMatrix)
             else entry.to_latex(steps=self.steps, symbols=self.symbols)
             for name, entry in self.entries.items()
         )
@@ -60,11 +60,11 @@ class Listing:
         """One element for each result. Word makes an equation of an element that is pasted as text."""
         from latex2mathml.converter import convert
 
-        def lines(entry: Derivation | Grid) -> Sequence[str]:
-            if isinstance(entry, Grid):
+        def lines(entry: Derivation | PrintedMatrix) -> Sequence[str]:
+            if isinstance(entry, PrintedMatrix):
                 return [self._table(entry)]
             printer = printer_for(entry.model, self.symbols)
-            return [printer.line(equation(step.left, step.right)).text for step in entry.results]
+            return [printer.line(step.equation).text for step in entry.results]
 
         return "\n\n".join(
             convert(line, display="block") for entry in self.entries.values() for line in lines(entry)
@@ -82,10 +82,10 @@ class Listing:
                 {
                     "name": name,
                     "meaning": MATRICES[name].meaning,
-                    "text": grid_text(entry),
+                    "text": entry.to_text(),
                     "latex": self._table(entry),
                 }
                 for name, entry in self.entries.items()
-                if isinstance(entry, Grid)
+                if isinstance(entry, PrintedMatrix)
             ],
         }

@@ -18,7 +18,8 @@ _KNOWN = ("tau", "rho", "u", "q", "r", "harm")
 
 @lru_cache(maxsize=256)
 def _written_out(source: str | Basic, model: Model, stages: int) -> Basic:
-    from nbsym.notation.reading import evaluated, read  # a plain search needs no reader
+    from nbsym.notation.nodes import evaluated
+    from nbsym.notation.reading import read
     from nbsym.notation.staging import in_stages
 
     tree, defined = evaluated(read(source)), {name_of(left) for left, _ in model.definitions}

@@ -43,10 +43,11 @@ def test_the_delta_variance_of_a_proportion_is_binomial():
 
 def test_exported_python_runs_alone():
     functions = {}
-    exec(nbsym.export(["nb_rule_in", "tp/fp"], "python"), functions)
+    exec(nbsym.export(["nb_rule_in", "tp/fp", "harm*k"], "python"), functions)
     table = {"tau": [[0.8, 0.25], [0.2, 0.75]], "rho": [0.6, 0.4]}
     assert functions["nb_rule_in"](**table, r=0.25) == pytest.approx(0.27)
     assert functions["formula_2"](**table) == pytest.approx(30 / 12)
+    assert functions["formula_3"](3, harm=2) == 6
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from hypothesis import assume, example, given, settings
 
 import nbsym
 from nbsym.algebra.catalogue import CATALOGUE
-from nbsym.notation.derivations import equation
 from nbsym.notation.latex import to_latex
 from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
@@ -19,7 +18,7 @@ from tests.notation.expressions import formulas, random_formula, value_of
 def test_every_step_of_every_derivation_reads_back(k):
     for name in CATALOGUE:
         for step in nbsym.derive(name, k).steps:
-            stated = equation(step.left, step.right)
+            stated = step.equation
             assert nbsym.parse(to_text(stated)) == stated
             assert nbsym.parse(to_latex(stated, width=25)) == stated
 

@@ -67,6 +67,10 @@ def test_a_users_measure_and_claims_are_propositions(tmp_path):
     assert "(Variance).** The prevalences are known" in text
 
 
+def test_a_name_may_be_a_claim_in_sympy(tmp_path):
+    assert r"\mathrm{TP} > 0" in nbsym.document(tmp_path / "a.md", names=nbsym.parse("tp > 0")).read_text()
+
+
 def test_a_claim_that_is_not_proved_is_refused(tmp_path, cli):
     run = cli("derive", "--document", tmp_path / "a.tex", "--claim", "gnlr == gnlr_stage1")
     assert (run.exit_code, list(tmp_path.iterdir())) == (2, [])

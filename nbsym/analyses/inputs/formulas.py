@@ -1,6 +1,5 @@
 """Formulas as users pass them to the public calls."""
 
-from collections.abc import Iterable
 from typing import TypeAlias, get_args
 
 from sympy import Basic, Expr, S, Symbol
@@ -9,17 +8,17 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, roles_of
-from nbsym.algebra.symbols import checked_size, rho, tau
+from nbsym.algebra.symbols import checked_size
 from nbsym.algebra.trees import subexpressions
 from nbsym.errors import InputError, require_choice, suggestion
-from nbsym.notation.calculus import Prevalences
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import definitions_of
 from nbsym.notation.dependencies import names_in_definitions, names_used
+from nbsym.notation.derivations.calculus import Prevalences
 from nbsym.notation.joining import numbered_name
-from nbsym.notation.nodes import replaced
-from nbsym.notation.reading import is_claim, read
-from nbsym.notation.staging import foreign_arrays, in_stages, require_table
+from nbsym.notation.nodes import is_claim, replaced
+from nbsym.notation.reading import read
+from nbsym.notation.staging import foreign_arrays
 from nbsym.notation.text import to_text
 
 Formula: TypeAlias = str | Basic
@@ -83,7 +82,10 @@ def _require_known(name: str, model: Model) -> None:
 
 
 def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
-    tree = read_formula(source, model)
+    return value_of(read_formula(source, model), model)
+
+
+def value_of(tree: Basic, model: Model) -> Expr:
     if is_claim(tree):
         raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
     return definitions_of(model).unshadowed(computable(tree))
@@ -99,21 +101,6 @@ def read_claim(source: Formula, model: Model = K_STAGE) -> Basic:
     return claim
 
 
-def staged_quantities(names: Iterable[str], model: Model, stages: int | None = None) -> dict[str, Expr]:
-    """Each name or formula in the k-stage model, where a table and its setting are enough to compute it."""
-    staged = {str(name): in_stages(read_value(name, model), model, stages) for name in names}
-    given = {tau.name, rho.name, *K_STAGE.size_names, *(K_STAGE.ranks.keys() & model.ranks.keys())}
-    for name, expr in staged.items():
-        require_table(read_value(name, model), model)
-        if unknown := sorted(names_used(expr) - given):
-            raise InputError(
-                f"{name} depends on {', '.join(unknown)}, which the data do not give. Define "
-                f"{'it' if len(unknown) == 1 else 'each'} as a number, or in terms of tau[b,d] and rho[d], "
-                "whose indices start at 0."
-            )
-    return staged
-
-
 def optional_size(k: int | None) -> int | None:
     return None if k is None else checked_size(k)
 
@@ -124,7 +111,7 @@ def checked_prevalences(prevalence: Prevalences | None) -> Prevalences | None:
     return prevalence
 
 
-def finite(expr: Expr, where: str) -> Expr:
+def checked_finite(expr: Expr, where: str) -> Expr:
     if not subexpressions(expr).isdisjoint({S.ComplexInfinity, S.NaN}):
         raise InputError(f"The formula divides by zero {where}.")
     return expr

@@ -13,9 +13,15 @@ from nbsym.algebra.symbols import MaxOver, checked_size, tau
 from nbsym.algebra.trees import map_arguments
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.notation.calculus import ModelCalculus, Prevalences
+from nbsym.notation.derivations.calculus import ModelCalculus, Prevalences
 from nbsym.notation.nodes import replaced
-from nbsym.notation.staging import at_own_size, in_own_arrays, in_stages, oriented, require_table
+from nbsym.notation.staging import (
+    at_own_size,
+    in_own_arrays,
+    in_stages,
+    require_table,
+    with_assumed_stage_axis,
+)
 
 _MOST_MERGED = 8  # stages; past that, each sum keeps its brackets, since merging them costs k**4 steps
 
@@ -84,7 +90,7 @@ def delta_variance(
     """
     model = own_model(define, assume, using)
     expr = read_value(formula, model)
-    model = oriented(expr, model) if prevalence == "known" else model
+    model = with_assumed_stage_axis(expr, model) if prevalence == "known" else model
     calculus = ModelCalculus(in_own_arrays(expr, model), model)
     prevalence = checked_prevalences(prevalence) or calculus.usual_prevalences
     variance = calculus.variance(prevalence)

@@ -8,15 +8,15 @@ from nbsym.analyses.inputs.formulas import (
     checked_prevalences,
     optional_size,
     read_formula,
-    read_value,
+    value_of,
 )
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError, require_choice
-from nbsym.notation.calculus import Prevalences
-from nbsym.notation.calculus_steps import cut_steps, gradient_steps, variance_steps
-from nbsym.notation.derivations import Derivation
-from nbsym.notation.staging import in_own_arrays, oriented
-from nbsym.notation.working import Working
+from nbsym.notation.derivations.calculus import Prevalences
+from nbsym.notation.derivations.derivation import Derivation
+from nbsym.notation.derivations.deriver import Deriver
+from nbsym.notation.derivations.steps import cut_steps, formula_steps, gradient_steps, variance_steps
+from nbsym.notation.staging import in_own_arrays, with_assumed_stage_axis
 
 
 def derive(
@@ -50,12 +50,13 @@ def derived(
     name: Formula, k: int | None, model: Model, what: str = "formula", prevalence: Prevalences | None = None
 ) -> Derivation:
     require_choice("what", what, ("formula", "gradient", "variance", "cuts"))
-    expr = read_value(name, model)
+    tree = read_formula(name, model)
+    expr = value_of(tree, model)
     if what == "cuts" or prevalence == "known":
-        model = oriented(expr, model)
-    working = Working(in_own_arrays(read_formula(name, model), model), model, optional_size(k))
+        model = with_assumed_stage_axis(expr, model)
+    deriver = Deriver(in_own_arrays(tree, model), model, optional_size(k))
     if what == "variance":
-        return variance_steps(working, checked_prevalences(prevalence))
+        return variance_steps(deriver, checked_prevalences(prevalence))
     if prevalence is not None:
         raise InputError("Whether the prevalences are known matters only to the variance.")
-    return {"formula": Working.formula, "gradient": gradient_steps, "cuts": cut_steps}[what](working)
+    return {"formula": formula_steps, "gradient": gradient_steps, "cuts": cut_steps}[what](deriver)

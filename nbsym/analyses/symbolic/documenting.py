@@ -25,25 +25,25 @@ from nbsym.analyses.symbolic.deriving import derived
 from nbsym.data.options import one_or_many
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
-from nbsym.notation.calculus import Prevalences
 from nbsym.notation.dependencies import definitions_behind, final_quantities, names_used
-from nbsym.notation.grids import matrix_grid
-from nbsym.notation.latex import printer_for
-from nbsym.notation.reading import is_claim
+from nbsym.notation.derivations.calculus import Prevalences
+from nbsym.notation.derivations.derivation import Derivation
+from nbsym.notation.matrices import PrintedMatrix
+from nbsym.notation.nodes import is_claim
 from nbsym.proof.prover import decide
 from nbsym.proof.verdict import Verdict
 from nbsym.report.appendix.blocks import Appendix
 from nbsym.report.appendix.contents import Material, composed
-from nbsym.report.appendix.latex import to_latex
-from nbsym.report.appendix.markdown import to_markdown, to_word
-from nbsym.report.appendix.quantities import matrices_behind, shown
+from nbsym.report.appendix.latex import as_latex
+from nbsym.report.appendix.markdown import as_markdown, as_word
+from nbsym.report.appendix.quantities import matrices_behind, steps_shown
 from nbsym.report.verdicts import printable
 
 _WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
-    ".tex": to_latex,
-    ".qmd": partial(to_markdown, reader="quarto"),
-    ".md": partial(to_markdown, reader="any"),
-    ".docx": to_word,
+    ".tex": as_latex,
+    ".qmd": partial(as_markdown, reader="quarto"),
+    ".md": partial(as_markdown, reader="any"),
+    ".docx": as_word,
 }
 
 
@@ -79,24 +79,41 @@ def document(
     model, stages = own_model(define, assume, using), optional_size(k)
     matrices, formulas, claimed = _sorted(one_or_many(names), model)
     claimed += [read_claim(claim, model) for claim in one_or_many(claims)]
+    is_chosen = bool(matrices or formulas or claimed)
     if not matrices and not formulas:
         everything = [] if claimed else [*MATRICES, *(name for name in CATALOGUE if name in model.built_in)]
         matrices, formulas, _ = _sorted(final_quantities(model) or everything, model)
     verdicts = [_proved(decide(claim, model, k=stages)) for claim in claimed]
-    if using is not None and is_manuscript(using) and not names and not claimed:
+    if using is not None and is_manuscript(using) and not is_chosen:
         verdicts = list(_proved_in(using, model, stages))
-    variances = (
-        [derived(each, stages, model, "variance", prevalence) for each in formulas] if variance else []
+    variances = [derived(each, stages, model, "variance", prevalence) for each in formulas if variance]
+    material = _material(
+        model, stages, matrices, formulas, variances, verdicts, all_definitions=not is_chosen
     )
-    measures = [derived(each, stages, model) for each in formulas if _catalogued(each, model) != [str(each)]]
-    used = [*formulas, *claimed, *(assumed for verdict in verdicts for assumed in verdict.assumptions)]
-    used += [step.right for each in (*measures, *variances) for step in each.steps]
-    definitions = definitions_behind(used, model) if names or claimed else list(model.definitions)
-    quantities = _steps([*used, *(right for _, right in definitions)], model, stages)
-    grids = {name: matrix_grid(name, stages, model) for name in (*matrices, *matrices_behind(quantities))}
-    material = Material(model, stages, grids, quantities, definitions, measures, variances, verdicts)
-    appendix = composed(material, partial(printer_for, model, symbols))
+    appendix = composed(material, symbols)
     return write_atomically(path, _WRITERS[Path(path).suffix.lower()](appendix), inputs=inputs)
+
+
+def _material(
+    model: Model,
+    stages: int | None,
+    matrices: Sequence[str],
+    formulas: Sequence[Basic],
+    variances: Sequence[Derivation],
+    verdicts: Sequence[Verdict],
+    *,
+    all_definitions: bool,
+) -> Material:
+    """What is asked for, and all that it rests on."""
+    measures = [derived(each, stages, model) for each in formulas if _catalogued(each, model) != [str(each)]]
+    used = [*formulas, *(claim for verdict in verdicts for claim in (verdict.claim, *verdict.assumptions))]
+    used += [step.right for each in (*measures, *variances) for step in each.steps]
+    definitions = model.definitions if all_definitions else definitions_behind(used, model)
+    quantities = _steps([*used, *(right for _, right in definitions)], model, stages)
+    printed = {
+        name: PrintedMatrix.named(name, stages, model) for name in (*matrices, *matrices_behind(quantities))
+    }
+    return Material(model, stages, printed, quantities, definitions, measures, variances, verdicts)
 
 
 def _sorted(names: Sequence[Formula], model: Model) -> tuple[list[str], list[Basic], list[Basic]]:
@@ -135,6 +152,6 @@ def _steps(formulas: Sequence[Basic], model: Model, stages: int | None) -> dict[
     waiting = list(formulas)
     while waiting:
         for name in set(_catalogued(waiting.pop(), model)) - found.keys():
-            found[name] = shown(name, derived(Symbol(name), stages, model).steps)
+            found[name] = steps_shown(name, derived(Symbol(name), stages, model).steps)
             waiting += (side for step in found[name] for side in (step.left, step.right))
     return {name: found[name] for name in CATALOGUE if name in found}

@@ -7,10 +7,11 @@ from nbsym.algebra.forms import quantities_in, resolve
 from nbsym.algebra.matrices import MATRICES, TESTS, under_test
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import checked_size
-from nbsym.analyses.inputs.formulas import Formula, finite, optional_size, read_value
+from nbsym.analyses.inputs.formulas import Formula, checked_finite, optional_size, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError, require_choice
-from nbsym.notation.reading import evaluated, read
+from nbsym.notation.nodes import evaluated
+from nbsym.notation.reading import read
 from nbsym.notation.staging import in_stages
 
 
@@ -58,7 +59,9 @@ def formula(
         m = checked_size(m, "m")
         if m != stages and (square := [used for used in quantities_in(expr) if CATALOGUE[used].square_only]):
             raise InputError(f"{square[0]} needs one result for each stage; got m = {m} and k = {stages}.")
-    return finite(at_size(resolve(expr), stages, m), "everywhere" if stages is None else f"at k = {stages}")
+    return checked_finite(
+        at_size(resolve(expr), stages, m), "everywhere" if stages is None else f"at k = {stages}"
+    )
 
 
 def matrix(name: str, k: int, m: int | None = None) -> ImmutableMatrix:
@@ -90,4 +93,4 @@ def substitute_test(
     model = own_model(define, assume, using)
     expr = resolve(in_stages(read_value(formula, model), model, stages))
     value = under_test(at_size(expr, stages), test)
-    return finite(value, f"for the {test.replace('_', '-')} test")
+    return checked_finite(value, f"for the {test.replace('_', '-')} test")

@@ -8,10 +8,10 @@ from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.analyses.inputs.formulas import is_matrix, optional_size
 from nbsym.analyses.symbolic.deriving import derived
-from nbsym.analyses.symbolic.printing import exported
+from nbsym.analyses.symbolic.exporting import exported
 from nbsym.errors import InputError
-from nbsym.notation.calculus import Prevalences
-from nbsym.notation.grids import matrix_grid
+from nbsym.notation.derivations.calculus import Prevalences
+from nbsym.notation.matrices import PrintedMatrix
 from nbsym.report.listing import Listing
 
 
@@ -37,7 +37,7 @@ class Request:
         if steps and matrices == chosen and not with_matrices:
             raise InputError("A matrix has no steps. Leave out --steps, or name a quantity.")
         entries = {
-            name: matrix_grid(name, optional_size(self.k), self.model)
+            name: PrintedMatrix.named(name, optional_size(self.k), self.model)
             if name in matrices
             else derived(name, self.k, self.model, self.what, self.prevalence)
             for name in chosen

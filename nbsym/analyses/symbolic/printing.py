@@ -1,34 +1,33 @@
-"""`nbsym.latex` and `nbsym.export`."""
+"""`nbsym.latex`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import inf
 from numbers import Real
 
-from sympy import MatrixBase, Symbol
+from sympy import Basic, MatrixBase, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import n_results
+from nbsym.algebra.trees import symbol_names
 from nbsym.analyses.inputs.formulas import (
     Formula,
-    finite,
+    checked_finite,
     is_matrix,
     optional_size,
     read_formula,
-    read_value,
 )
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
-from nbsym.data.options import one_or_many
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable
-from nbsym.notation.derivations import equation
-from nbsym.notation.grids import grid_latex, grid_of, matrix_grid
+from nbsym.notation.derivations.deriver import Deriver
+from nbsym.notation.derivations.steps import formula_steps
 from nbsym.notation.latex import printer_for, to_latex
 from nbsym.notation.layout import COLUMN
-from nbsym.notation.nodes import replaced
-from nbsym.notation.staging import at_own_size, in_own_arrays, in_stages, roles_in
-from nbsym.notation.working import Working
+from nbsym.notation.matrices import PrintedMatrix
+from nbsym.notation.nodes import equation, replaced
+from nbsym.notation.staging import at_own_size, in_own_arrays, roles_in
 
 _NARROWEST = 20
 
@@ -59,67 +58,36 @@ def latex(
         raise InputError(f"width is in em and must be at least {_NARROWEST}, or None; got {width!r}.")
     model = own_model(define, assume, using)
     if is_matrix(source, model):
-        table = grid_latex(matrix_grid(source, stages, model), printer_for(model, symbols), width or inf)
-        return f"{MATRICES[source].latex} = {table}" if left_side else table
+        matrix = PrintedMatrix.named(source, stages, model).to_latex(
+            printer_for(model, symbols), width or inf
+        )
+        return f"{MATRICES[source].latex} = {matrix}" if left_side else matrix
     tree = source if isinstance(source, MatrixBase) else read_formula(source, model)
-    names = {name.rstrip("_") for name in (*CATALOGUE, *model.own_quantities)}
-    is_named = isinstance(source, str) and source.strip().rstrip("_") in names
-    if left_side and not is_named:
+    if _names_a_quantity(source, model):
+        value = formula_steps(Deriver(tree, model, stages)).formula
+        return to_latex(
+            equation(tree, value) if left_side else value, symbols=symbols, width=width, model=model
+        )
+    if left_side:
         raise InputError("left_side applies to the name of a quantity. For a formula, write 'x = ...'.")
     if isinstance(tree, MatrixBase):
         if stages not in (None, tree.cols):
             raise InputError(f"The matrix has {tree.cols} columns, one for each stage, but k is {stages}.")
-        printer = printer_for(model, symbols, (symbol.name for symbol in tree.atoms(Symbol)))
-        return grid_latex(grid_of(lambda *at: tree[at], tree.cols, tree.rows), printer, width or inf)
-    if is_named:
-        right = Working(tree, model, stages).formula().formula
-        return to_latex(
-            equation(tree, right) if left_side else right, symbols=symbols, width=width, model=model
-        )
+        return PrintedMatrix.of(tree).to_latex(printer_for(model, symbols, symbol_names(*tree)), width or inf)
     square = replaced(tree, {n_results: Symbol("k")}.get)
-    shown = in_own_arrays(square, model)
-    if stages is not None:
-        shown = finite(
-            at_own_size(computable(shown), model, stages, roles_in(shown, model)), f"at k = {stages}"
-        )
-    return to_latex(
-        shown, symbols=symbols, width=width, as_typed=isinstance(source, str) and shown is square, model=model
+    shown = _at_size(in_own_arrays(square, model), model, stages)
+    as_typed = isinstance(source, str) and shown is square
+    return to_latex(shown, symbols=symbols, width=width, as_typed=as_typed, model=model)
+
+
+def _names_a_quantity(source: object, model: Model) -> bool:
+    names = {name.rstrip("_") for name in (*CATALOGUE, *model.own_quantities)}
+    return isinstance(source, str) and source.strip().rstrip("_") in names
+
+
+def _at_size(tree: Basic, model: Model, stages: int | None) -> Basic:
+    if stages is None:
+        return tree
+    return checked_finite(
+        at_own_size(computable(tree), model, stages, roles_in(tree, model)), f"at k = {stages}"
     )
-
-
-def export(
-    formulas: Formula | Iterable[Formula] | Mapping[str, Formula],
-    language: str,
-    k: int | None = None,
-    *,
-    define: Define = (),
-    assume: Assume = (),
-    using: Using = None,
-) -> str:
-    """Source code in "r", "python" or "javascript", with one standalone function for each formula.
-
-    A quantity's function has its name. Name the others by giving a mapping.
-
-    >>> print(export({"odds_after": "prior_odds*gplr"}, "python"))  # doctest: +ELLIPSIS
-    # Generated by nbsym...
-    def odds_after(tau, rho):
-    ...
-    """
-    return exported(formulas, language, k, own_model(define, assume, using))
-
-
-def exported(
-    formulas: Formula | Iterable[Formula] | Mapping[str, Formula], language: str, k: int | None, model: Model
-) -> str:
-    from nbsym.notation.code import standalone
-
-    if isinstance(formulas, Mapping):
-        named = {str(name): read_value(source, model) for name, source in formulas.items()}
-    else:
-        known = (*CATALOGUE, *model.own_quantities)
-        values = (read_value(source, model) for source in one_or_many(formulas))
-        named = {str(v) if str(v) in known else f"formula_{at}": v for at, v in enumerate(values, 1)}
-    if not named:
-        raise InputError("There is nothing to export. Give at least one name or formula.")
-    staged = {name: in_stages(expr, model, optional_size(k)) for name, expr in named.items()}
-    return standalone(staged, language.lower() if isinstance(language, str) else language, optional_size(k))

@@ -8,7 +8,8 @@ from sympy import Basic, Expr, ImmutableMatrix, Symbol
 from nbsym.algebra.own_utility import break_even, gain_over, with_utilities
 from nbsym.algebra.symbols import checked_size, harm
 from nbsym.errors import InputError, require_choice
-from nbsym.notation.reading import evaluated, read
+from nbsym.notation.nodes import evaluated
+from nbsym.notation.reading import read
 
 
 @dataclass(frozen=True)

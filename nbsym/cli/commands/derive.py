@@ -1,3 +1,5 @@
+"""`nbsym derive`."""
+
 from pathlib import Path
 from typing import Any, Literal
 
@@ -5,7 +7,10 @@ import click
 
 from nbsym.cli.arguments import PATH
 from nbsym.cli.model_options import model_options
+from nbsym.cli.output import echo_json, json_option
 from nbsym.errors import InputError
+
+_LANGUAGES = ("r", "python", "javascript")
 
 
 def _renaming(pairs: tuple[str, ...]) -> dict[str, str]:
@@ -42,7 +47,7 @@ def _split(listed: str) -> list[str]:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "latex", "mathml", "r", "python", "javascript"], case_sensitive=False),
+    type=click.Choice(["text", "latex", "mathml", *_LANGUAGES], case_sensitive=False),
     help="Plain text, LaTeX, MathML to paste into Word, or standalone functions.  [default: text]",
 )
 @click.option(
@@ -61,7 +66,7 @@ def _split(listed: str) -> list[str]:
 @click.option(
     "--claim", "claims", multiple=True, metavar="CLAIM", help="Prove this in the appendix. Repeatable."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON that holds both text and LaTeX.")
+@json_option("Print JSON that holds both text and LaTeX.")
 def command(
     names: tuple[str, ...],
     k: int | None,
@@ -85,48 +90,58 @@ def command(
     from nbsym.report.listing import index_text
 
     chosen = [name for listed in names for name in _split(listed)]
+    what, symbols = _what(instead, prevalence, document), _renaming(pairs)
+    _check_output(form, as_json, document, steps=steps, has_claims=bool(claims), has_symbols=bool(symbols))
+    if document:
+        from nbsym.analyses.symbolic import documenting
+
+        own |= {
+            "claims": claims,
+            "variance": what == "variance",
+            "prevalence": prevalence,
+            "symbols": symbols,
+        }
+        click.echo(f"Wrote {documenting.document(document, k, chosen, **own)}", err=True)
+        return
+    request = Request(own_model(**own), chosen, k, what, prevalence)
+    if as_json:
+        echo_json(request.listing(steps, symbols, with_matrices=True).to_dict())
+    elif not (chosen or steps or form or what != "formula" or k is not None):
+        click.echo(index_text(request.model))
+    elif form in _LANGUAGES:
+        click.echo(request.code(form).rstrip())
+    else:
+        click.echo(getattr(request.listing(steps, symbols), f"to_{form or 'text'}")())
+
+
+def _what(instead: dict[str, bool], prevalence: str | None, document: Path | None) -> str:
     asked = [what for what, given in instead.items() if given]
     if len(asked) > 1 or (document and asked not in ([], ["variance"])):
         raise InputError("Give one of --gradient, --variance, --cuts and --document.")
     if prevalence and asked != ["variance"]:
         raise InputError("--prevalence applies to --variance. Add that, or leave it out.")
-    symbols = _renaming(pairs)
+    return asked[0] if asked else "formula"
+
+
+def _check_output(
+    form: str | None,
+    as_json: bool,
+    document: Path | None,
+    *,
+    steps: bool,
+    has_claims: bool,
+    has_symbols: bool,
+) -> None:
+    """Refuses an option that the chosen output would have to ignore."""
     if document and (as_json or form not in (None, "latex")):
         raise InputError("--document takes its format from the file's name. Leave out --json and --format.")
-    if claims and not document:
+    if has_claims and not document:
         raise InputError(
             "--claim adds a proposition to an appendix. Add --document FILE, or use nbsym prove."
         )
     if as_json and form:
         raise InputError("--json holds both text and LaTeX. Leave out --format.")
-    if symbols and not (document or as_json or form in ("latex", "mathml")):
+    if has_symbols and not (document or as_json or form in ("latex", "mathml")):
         raise InputError("--symbol renames symbols in LaTeX. Add --format latex or --document.")
     if steps and form not in (None, "text", "latex"):
         raise InputError("--steps applies to text and LaTeX. Leave it out.")
-
-    if document:
-        from nbsym.analyses.symbolic import documenting
-
-        options = {
-            "claims": claims,
-            "variance": bool(asked),
-            "prevalence": prevalence,
-            "symbols": symbols,
-            **own,
-        }
-        click.echo(f"Wrote {documenting.document(document, k, chosen, **options)}", err=True)
-        return
-    request = Request(own_model(**own), chosen, k, next(iter(asked), "formula"), prevalence)
-    if as_json:
-        from nbsym.cli.output import echo_json
-
-        echo_json(request.listing(steps, symbols, with_matrices=True).to_dict())
-    elif not (chosen or steps or form or asked or k is not None):
-        click.echo(index_text(request.model))
-    elif form in (None, "text", "latex", "mathml"):
-        listing = request.listing(steps, symbols)
-        click.echo(
-            {"latex": listing.to_latex, "mathml": listing.to_mathml}.get(form or "", listing.to_text)()
-        )
-    else:
-        click.echo(request.code(form).rstrip())

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from nbsym.cli.model_options import model_options
-from nbsym.cli.output import EXIT_CODES, echo_json
+from nbsym.cli.output import EXIT_CODES, echo_json, json_option
 from nbsym.errors import InputError
 
 
@@ -19,15 +19,23 @@ class ClaimCommand(click.Command):
         return super().parse_args(ctx, [f" {word}" if is_claim(word) else word for word in args])
 
 
+format_option = click.option(
+    "--format", "style", type=click.Choice(["text", "latex"], case_sensitive=False), help="[default: text]"
+)
+
+
+def require_one_output(as_json: bool, style: str | None) -> None:
+    if as_json and style:
+        raise InputError("--json and --format each choose the output; give one.")
+
+
 @click.command(cls=ClaimCommand)
 @click.argument("claim")
 @click.option("--k", type=int, help="Decide the claim for this number of stages only.")
 @model_options
 @click.option("--steps", is_flag=True, help="Print the steps of the proof.")
-@click.option(
-    "--format", "style", type=click.Choice(["text", "latex"], case_sensitive=False), help="[default: text]"
-)
-@click.option("--json", "as_json", is_flag=True, help="Print strict JSON, steps included.")
+@format_option
+@json_option("Print strict JSON, steps included.")
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Leave the claim undecided after this.  [default: 10]"
 )
@@ -55,8 +63,7 @@ def command(
     from nbsym.analyses.symbolic.proving import prove
     from nbsym.proof.limits import TIME_LIMIT
 
-    if as_json and style:
-        raise InputError("--json and --format each choose the output; give one.")
+    require_one_output(as_json, style)
     limit = TIME_LIMIT if time_limit is None else time_limit
     verdict = prove(claim.strip(), k, time_limit=limit, **own)
     if as_json:

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from nbsym.cli.commands.prove import ClaimCommand
+from nbsym.cli.commands.prove import ClaimCommand, format_option, require_one_output
 from nbsym.cli.model_options import model_options
-from nbsym.cli.output import EXIT_CODES, echo_json
-from nbsym.errors import InputError
+from nbsym.cli.output import EXIT_CODES, echo_json, json_option
 
 
 @click.command(cls=ClaimCommand)
@@ -15,10 +14,8 @@ from nbsym.errors import InputError
 @click.option("--for", "symbol", required=True, metavar="SYMBOL", help="The unknown.")
 @click.option("--k", type=int, help="The number of stages.  [default: symbolic]")
 @model_options
-@click.option(
-    "--format", "style", type=click.Choice(["text", "latex"], case_sensitive=False), help="[default: text]"
-)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON that holds both text and LaTeX.")
+@format_option
+@json_option("Print JSON that holds both text and LaTeX.")
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -42,8 +39,7 @@ def command(
     from nbsym.proof.solutions import Unsolved
     from nbsym.report.solutions import solution_dict, solution_latex, solution_text
 
-    if as_json and style:
-        raise InputError("--json and --format each choose the output; give one.")
+    require_one_output(as_json, style)
     try:
         solution = solved(equation.strip(), symbol, k, own_model(**own))
     except Unsolved as error:

@@ -16,14 +16,15 @@ class Math:
 
 
 @dataclass(frozen=True)
-class Label:
+class Anchor:
     """The name of something numbered. In text, it refers to that."""
 
     kind: Kind
     name: str
 
 
-Text = Sequence[str | Math | Label]
+Inline = str | Math | Anchor
+Text = Sequence[Inline]
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,10 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Equation:
+class DisplayedEquation:
     rows: str  # the body of an align environment
     ending: str = "."
-    label: Label | None = None
+    label: Anchor | None = None
 
     @property
     def lines(self) -> list[str]:
@@ -50,18 +51,18 @@ class Equation:
 class Paragraph:
     """Sentences, which run on through their displays."""
 
-    parts: Sequence[str | Math | Label | Equation]
+    parts: Sequence[Inline | DisplayedEquation]
 
 
 @dataclass(frozen=True)
-class Matrix:
+class DisplayedMatrix:
     introduction: Text
     arrays: Sequence[str]  # its blocks, if it is too large for one
 
 
 @dataclass(frozen=True)
-class Table:
-    label: Label
+class Glossary:
+    label: Anchor
     caption: str
     head: tuple[str, str]
     rows: Sequence[tuple[Text, Text]]
@@ -71,22 +72,22 @@ class Table:
 
 @dataclass(frozen=True)
 class Proposition:
-    label: Label
+    label: Anchor
     title: str
     statement: Paragraph
     proof: Paragraph
 
 
-Block = Heading | Paragraph | Matrix | Table | Proposition
+AppendixBlock = Heading | Paragraph | DisplayedMatrix | Glossary | Proposition
 
 
 @dataclass(frozen=True)
 class Appendix:
     title: Text
-    blocks: Sequence[Block]
+    blocks: Sequence[AppendixBlock]
     stages: int | None
 
-    def numbers(self) -> dict[Label, str]:
+    def numbers(self) -> dict[Anchor, str]:
         """For a format that does not count by itself."""
         counts: Counter[Kind] = Counter()
         numbers = {}
@@ -96,11 +97,13 @@ class Appendix:
         return numbers
 
 
-def _labels(blocks: Iterable[Block]) -> Iterator[Label]:
+def _labels(blocks: Iterable[AppendixBlock]) -> Iterator[Anchor]:
     for block in blocks:
-        if isinstance(block, Table | Proposition):
+        if isinstance(block, Glossary | Proposition):
             yield block.label
         if isinstance(block, Proposition):
             yield from _labels([block.statement, block.proof])
         elif isinstance(block, Paragraph):
-            yield from (part.label for part in block.parts if isinstance(part, Equation) and part.label)
+            yield from (
+                part.label for part in block.parts if isinstance(part, DisplayedEquation) and part.label
+            )

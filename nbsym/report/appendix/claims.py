@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from nbsym.proof.explaining.explanation import CONCLUSIONS
 from nbsym.proof.verdict import Verdict
-from nbsym.report.appendix.blocks import Label, Math, Paragraph, Proposition, Text
+from nbsym.report.appendix.blocks import Anchor, Inline, Math, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
@@ -26,7 +26,7 @@ def propositions(verdicts: Sequence[Verdict], setter: Typesetter, size: Basic | 
 
 
 def _proposition(verdict: Verdict, number: int, setter: Typesetter, size: Basic | None) -> Proposition:
-    stated = Label("equation", f"claim-{number}")
+    stated = Anchor("equation", f"claim-{number}")
     claim, premises = verdict.claim, []
     if isinstance(claim, Implies):
         premise, claim = claim.args
@@ -46,11 +46,11 @@ def _proposition(verdict: Verdict, number: int, setter: Typesetter, size: Basic 
     if verdict.conditions:
         parts += ["provided that ", *series([setter.inline(each)] for each in verdict.conditions), "."]
     return Proposition(
-        Label("proposition", stated.name), verdict.title, Paragraph(parts), _proof(verdict, setter)
+        Anchor("proposition", stated.name), verdict.title, Paragraph(parts), _proof(verdict, setter)
     )
 
 
-def _in_words(claim: Basic, setter: Typesetter) -> list[str | Math | Label]:
+def _in_words(claim: Basic, setter: Typesetter) -> list[Inline]:
     if isinstance(claim, Implies) and isinstance(claim.args[1], Relational):
         return [setter.inline(claim.args[1], as_typed=True), " whenever ", *_in_words(claim.args[0], setter)]
     if isinstance(claim, And):
@@ -58,7 +58,7 @@ def _in_words(claim: Basic, setter: Typesetter) -> list[str | Math | Label]:
     return [setter.inline(claim, as_typed=True)]
 
 
-def _sizes(verdict: Verdict, size: str) -> list[str | Math | Label]:
+def _sizes(verdict: Verdict, size: str) -> list[Inline]:
     single = [[Math(f"{size} = {', '.join(map(str, verdict.holds_for))}")]] if verdict.holds_for else []
     onward: list[Text] = [["every ", Math(rf"{size} \ge {verdict.holds_from}")]] if verdict.holds_from else []
     return series([*single, *onward])
@@ -99,7 +99,7 @@ def _as_in_a_paper(step: str, verdict: Verdict) -> str:
     return words[0].upper() + words[1:]
 
 
-def _with_symbols(words: str) -> list[str | Math | Label]:
+def _with_symbols(words: str) -> list[Inline]:
     """The prover's words, with a relation such as k >= 2 set as mathematics."""
     return [
         Math(part.replace(">=", r"\ge")) if place % 2 else part

@@ -8,15 +8,16 @@ from typing import Any
 from nbsym.notation.escaping import escape
 from nbsym.notation.layout import ROW, environment
 from nbsym.report.appendix.blocks import (
+    Anchor,
     Appendix,
-    Block,
-    Equation,
+    AppendixBlock,
+    DisplayedEquation,
+    DisplayedMatrix,
+    Glossary,
     Heading,
-    Label,
+    Inline,
     Math,
-    Matrix,
     Paragraph,
-    Table,
     Text,
 )
 
@@ -44,16 +45,16 @@ _CLOSING = "% nbsym: k=any\n\\endgroup\n\\nbsymend\n"
 _PREFIXES = {"equation": "eq", "table": "tab", "proposition": "prop"}
 
 
-def to_latex(appendix: Appendix) -> str:
+def as_latex(appendix: Appendix) -> str:
     title = f"% nbsym: k={appendix.stages or 'any'}\n\\section{{{_text(appendix.title)}}}"
     return "\n\n".join([_OPENING, title, *map(_block, appendix.blocks), _CLOSING])
 
 
-def _key(label: Label) -> str:
+def _key(label: Anchor) -> str:
     return f"{_PREFIXES[label.kind]}:app-{label.name}"
 
 
-def _part(part: str | Math | Label) -> str:
+def _part(part: Inline) -> str:
     if isinstance(part, str):
         return escape(part)
     if isinstance(part, Math):
@@ -66,7 +67,7 @@ def _text(text: Text) -> str:
     return "".join(map(_part, text))
 
 
-def _displays(equations: Sequence[Equation]) -> str:
+def _displays(equations: Sequence[DisplayedEquation]) -> str:
     """One display for equations that no words divide."""
     bodies = [_rows(equation, alone=len(equations) == 1) for equation in equations]
     name = "gather" if len(equations) > 1 else "align" if len(equations[0].lines) > 1 else "equation"
@@ -74,14 +75,14 @@ def _displays(equations: Sequence[Equation]) -> str:
     return f"\n{environment(name, bodies)}\n"
 
 
-def _rows(equation: Equation, *, alone: bool) -> str:
+def _rows(equation: DisplayedEquation, *, alone: bool) -> str:
     label = rf" \label{{{_key(equation.label)}}}" if equation.label else ""
     if alone:  # an align, unlike an aligned block, may run over a page
         return (r" \notag" * bool(label) + ROW).join(equation.lines) + label
     return equation.block + label
 
 
-def _table(table: Table) -> str:
+def _table(table: Glossary) -> str:
     columns = ["l", "l"]
     columns[table.wrapped] = rf"p{{{table.share:.2f}\linewidth}}"
     rows = []
@@ -110,17 +111,19 @@ def _table(table: Table) -> str:
     )
 
 
-def _block(block: Block) -> str:
+def _block(block: AppendixBlock) -> str:
     if isinstance(block, Heading):
         return rf"\subsection{{{escape(block.words)}}}"
     if isinstance(block, Paragraph):
-        runs: Any = groupby(block.parts, lambda part: isinstance(part, Equation))
+        runs: Any = groupby(block.parts, lambda part: isinstance(part, DisplayedEquation))
         text = "".join(_displays(list(run)) if displayed else _text(list(run)) for displayed, run in runs)
         return re.sub(r" *\n\s*", "\n", text).strip()
-    if isinstance(block, Matrix):  # inline, because a table states nothing for `nbsym check` to decide
+    if isinstance(
+        block, DisplayedMatrix
+    ):  # inline, because a table states nothing for `nbsym check` to decide
         arrays = "\n\\medskip\n".join(f"{{\\centering ${array}$\\par}}" for array in block.arrays)
         return f"\\noindent {_text(block.introduction)}\\par\\nopagebreak\\medskip\n{arrays}\n\\medskip"
-    if isinstance(block, Table):
+    if isinstance(block, Glossary):
         return _table(block)
     title = f"[{escape(block.title)}]" if block.title else ""
     return "\n".join(

@@ -6,16 +6,17 @@ from typing import Literal
 from nbsym.manuscripts.documents.pandoc import pandoc
 from nbsym.notation.layout import ROW
 from nbsym.report.appendix.blocks import (
+    Anchor,
     Appendix,
-    Block,
-    Equation,
+    AppendixBlock,
+    DisplayedEquation,
+    DisplayedMatrix,
+    Glossary,
     Heading,
-    Label,
+    Inline,
     Math,
-    Matrix,
     Paragraph,
     Proposition,
-    Table,
     Text,
 )
 
@@ -24,7 +25,7 @@ _GAP = "\N{NO-BREAK SPACE}" * 3
 _RULE = 80  # dashes under a table's head, whose shares give the columns' widths
 
 
-def to_markdown(appendix: Appendix, reader: Literal["quarto", "word", "any"]) -> str:
+def as_markdown(appendix: Appendix, reader: Literal["quarto", "word", "any"]) -> str:
     writer = _Writer(appendix.numbers(), reader)
     title = (
         f"# {writer.text(appendix.title)}"
@@ -35,9 +36,9 @@ def to_markdown(appendix: Appendix, reader: Literal["quarto", "word", "any"]) ->
     return "\n\n".join([*pinned[:1], title, *map(writer.block, appendix.blocks), *pinned[1:]]) + "\n"
 
 
-def to_word(appendix: Appendix) -> bytes:
+def as_word(appendix: Appendix) -> bytes:
     arguments = ["--from=markdown", "--to=docx", "--output=-"]
-    return pandoc(arguments, "write the appendix for Word", to_markdown(appendix, "word"))
+    return pandoc(arguments, "write the appendix for Word", as_markdown(appendix, "word"))
 
 
 def _escaped(text: str) -> str:
@@ -52,39 +53,39 @@ def _in_one_column(lines: list[str], ending: str) -> str:
 
 
 class _Writer:
-    def __init__(self, numbers: dict[Label, str], reader: str) -> None:
+    def __init__(self, numbers: dict[Anchor, str], reader: str) -> None:
         self._numbers, self._reader = numbers, reader
         self._for_quarto = reader == "quarto"
 
     def text(self, text: Text) -> str:
         return "".join(map(self._part, text))
 
-    def block(self, block: Block) -> str:
+    def block(self, block: AppendixBlock) -> str:
         if isinstance(block, Heading):
             return f"## {_escaped(block.words)}"
         if isinstance(block, Paragraph):
             return re.sub(r" *\n\s*", "\n", "".join(map(self._part, block.parts))).strip()
-        if isinstance(block, Matrix):
+        if isinstance(block, DisplayedMatrix):
             return "\n".join(
                 [self.text(block.introduction), *(f"$$\n{self._math(array)}\n$$" for array in block.arrays)]
             )
-        return self._table(block) if isinstance(block, Table) else self._proposition(block)
+        return self._table(block) if isinstance(block, Glossary) else self._proposition(block)
 
-    def _key(self, label: Label) -> str:
+    def _key(self, label: Anchor) -> str:
         return f"{_PREFIXES[label.kind]}-app-{label.name}"
 
-    def _part(self, part: str | Math | Label | Equation) -> str:
+    def _part(self, part: Inline | DisplayedEquation) -> str:
         if isinstance(part, str):
             return _escaped(part)
         if isinstance(part, Math):
             return f"${self._math(part.latex)}$"
-        if isinstance(part, Equation):
+        if isinstance(part, DisplayedEquation):
             return self._equation(part)
         if part.kind == "equation":
             return f"([-@{self._key(part)}])" if self._for_quarto else f"({self._numbers[part]})"
         return f"@{self._key(part)}" if self._for_quarto else f"{part.kind.title()} {self._numbers[part]}"
 
-    def _equation(self, equation: Equation) -> str:
+    def _equation(self, equation: DisplayedEquation) -> str:
         label = equation.label
         if self._reader == "word":  # it has no \tag
             number = rf" \text{{{_GAP * 2}({self._numbers[label]})}}" if label else ""
@@ -106,7 +107,7 @@ class _Writer:
             "\n & ", f"\n\\text{{{_GAP}}} & "
         )
 
-    def _table(self, table: Table) -> str:
+    def _table(self, table: Glossary) -> str:
         widths = [round(_RULE * (1 - table.share))] * 2
         widths[table.wrapped] = round(_RULE * table.share)
         lines = [

@@ -9,8 +9,8 @@ from nbsym.algebra.model import K_STAGE, Array, Model, name_of
 from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import W, b, d, harm, q, r, rho, tau, u
 from nbsym.errors import InputError
-from nbsym.notation.derivations import equation
-from nbsym.report.appendix.blocks import Block, Label, Math, Paragraph, Table
+from nbsym.notation.nodes import equation
+from nbsym.report.appendix.blocks import Anchor, AppendixBlock, Glossary, Inline, Math, Paragraph
 from nbsym.report.appendix.typesetting import Typesetter, series
 
 _MEANINGS: dict[str, tuple[Basic, tuple[str | Basic, ...]]] = {
@@ -31,7 +31,7 @@ _VALUES = {
 
 def notation(
     model: Model, used: Collection[str], stages: int | None, setter: Typesetter, *, has_catalogue: bool
-) -> list[Block]:
+) -> list[AppendixBlock]:
     arrays = [array for array in model.arrays if array.name in used and array.name not in model.defined]
     standard = [array.name for array in arrays if array in K_STAGE.arrays and array.name in _MEANINGS]
     own = [array for array in arrays if array not in K_STAGE.arrays and array.name != W.name]
@@ -51,13 +51,13 @@ def notation(
         for name, (symbol, meaning) in _MEANINGS.items()
         if name in standard
     ]
-    table = Table(Label("table", "notation"), "Notation.", ("Symbol", "Meaning"), rows, wrapped=1, share=0.8)
+    table = Glossary(
+        Anchor("table", "notation"), "Notation.", ("Symbol", "Meaning"), rows, wrapped=1, share=0.8
+    )
     return [Paragraph([*parts, table.label, f" lists the {'other ' * bool(own)}symbols."]), table]
 
 
-def _stages(
-    roles: Roles, stages: int | None, setter: Typesetter, *, has_negative: bool
-) -> Iterator[str | Math | Label]:
+def _stages(roles: Roles, stages: int | None, setter: Typesetter, *, has_negative: bool) -> Iterator[Inline]:
     last = roles.first + stages - 1 if stages else roles.last
     yield from (
         "The true stage ",
@@ -81,9 +81,7 @@ def _stages(
         yield from ("Write ", setter.inline(roles.cell(result, stage)), " for ", *meaning, ". ")
 
 
-def _described(
-    array: Array, model: Model, stages: int | None, setter: Typesetter
-) -> Iterator[str | Math | Label]:
+def _described(array: Array, model: Model, stages: int | None, setter: Typesetter) -> Iterator[Inline]:
     letters = [Symbol(letter) for letter in "ijlm"[: len(array.axes)]]
     if not letters:
         yield from ("The number ", setter.inline(Symbol(array.name)), f" is {_VALUES[array.values]}. ")

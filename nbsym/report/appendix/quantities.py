@@ -9,10 +9,10 @@ from sympy import Symbol
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.forms import resolve
 from nbsym.algebra.matrices import MATRICES
-from nbsym.algebra.quantity import Step
+from nbsym.algebra.quantity import SUBSTITUTIONS, Step
 from nbsym.algebra.symbols import u
-from nbsym.notation.derivations import equation
-from nbsym.report.appendix.blocks import Block, Label, Paragraph, Proposition, Table, Text
+from nbsym.notation.nodes import equation
+from nbsym.report.appendix.blocks import Anchor, AppendixBlock, Glossary, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, capitalised, series
 
 Steps = Mapping[str, Sequence[Step]]
@@ -34,12 +34,11 @@ _DERIVED = {name for names in _PROPOSITIONS.values() for name in names}
 _OPENINGS = {
     "Likelihood ratios": "A likelihood ratio is the r at which a net benefit is zero, over the odds of disease. "
 }
-_WRITING_OUT = ("Write it out", "Put in the definitions")
 _WIDEST_IN_TABLE = 18.0  # em
 _MOST_ROWS = 12
 
 
-def definitions(steps: Steps, setter: Typesetter) -> list[Block]:
+def definitions(steps: Steps, setter: Typesetter) -> list[AppendixBlock]:
     stated = {name: equation(Symbol(name), steps[name][0].right) for name in steps if name not in _DERIVED}
     short = [name for name, statement in stated.items() if setter.width(statement) <= _WIDEST_IN_TABLE]
     rows: dict[tuple[str, str], list[tuple[Text, Text]]] = {}
@@ -49,14 +48,14 @@ def definitions(steps: Steps, setter: Typesetter) -> list[Block]:
             _theme(name) if len(short) > _MOST_ROWS else ("definitions", "Definitions."), []
         ).append(row)
     tables = [
-        Table(Label("table", key), caption, ("Quantity", "Definition"), listed, wrapped=0, share=0.44)
+        Glossary(Anchor("table", key), caption, ("Quantity", "Definition"), listed, wrapped=0, share=0.44)
         for (key, caption), listed in rows.items()
     ]
     parts: Run = ["The simple definitions are in ", *series([table.label] for table in tables), ". "] * bool(
         tables
     )
     for name in (name for name in stated if name not in short):
-        parts += [*_subject(name, setter), setter.display(stated[name], label=Label("equation", _key(name)))]
+        parts += [*_subject(name, setter), setter.display(stated[name], label=Anchor("equation", _key(name)))]
     return [Paragraph(parts), *tables] if parts else []
 
 
@@ -75,16 +74,18 @@ def propositions(steps: Steps, setter: Typesetter) -> Iterator[Proposition]:
         statement: Run = []
         proof: Run = list(setter.words(_OPENINGS.get(title, "")))
         for name in names:
-            label = Label("equation", _key(name))
+            label = Anchor("equation", _key(name))
             result = equation(Symbol(name), steps[name][-1].right)
             statement += [*_subject(name, setter), setter.display(result, label=label)]
             proof += _working(steps[name], ["For ", label, ", "] if len(names) > 1 else [], setter)
-        if any(steps[name][-1].reason in _WRITING_OUT for name in names):
+        if any(steps[name][-1].reason in SUBSTITUTIONS for name in names):
             proof.append(f"Substituting the definitions gives the stated form{'s' * (len(names) > 1)}.")
-        yield Proposition(Label("proposition", _key(names[0])), title, Paragraph(statement), Paragraph(proof))
+        yield Proposition(
+            Anchor("proposition", _key(names[0])), title, Paragraph(statement), Paragraph(proof)
+        )
 
 
-def shown(name: str, steps: Sequence[Step]) -> Sequence[Step]:
+def steps_shown(name: str, steps: Sequence[Step]) -> Sequence[Step]:
     """Of a simple quantity, only the definition appears."""
     return steps if name in _DERIVED else steps[:1]
 
@@ -109,7 +110,7 @@ def _working(steps: Sequence[Step], opening: Run, setter: Typesetter) -> Run:
     """A sentence, and one chain of equations, for each run of steps with the same left side."""
     parts = opening
     for left, group in groupby(
-        (step for step in steps if step.reason not in _WRITING_OUT), lambda step: step.left
+        (step for step in steps if step.reason not in SUBSTITUTIONS), lambda step: step.left
     ):
         run = list(group)
         reasons = ", then ".join(step.reason[0].lower() + step.reason[1:] for step in run)

@@ -1,21 +1,20 @@
 """Formulas and the catalogue's words as parts of an appendix."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sympy import Basic
 
-from nbsym.algebra.symbols import r
-from nbsym.notation.derivations import equation
+from nbsym.notation.derivations.derivation import with_r_as_symbol
 from nbsym.notation.latex import LatexPrinter
 from nbsym.notation.layout import OPERATOR, ROW
-from nbsym.report.appendix.blocks import Equation, Label, Math
+from nbsym.notation.nodes import equation
+from nbsym.report.appendix.blocks import Anchor, DisplayedEquation, Inline, Math
 
 WIDTH = 30.0  # em: the text of a plain article, less a number such as (A.12)
 _INLINE = 15.0  # em
 
-Run = list[str | Math | Label | Equation]
+Run = list[Inline | DisplayedEquation]
 
 
 @dataclass(frozen=True)
@@ -29,17 +28,19 @@ class Typesetter:
     def width(self, expr: Basic) -> float:
         return self.printer.line(expr).width
 
-    def line(self, parts: Iterable[str | Basic]) -> list[str | Math | Label]:
+    def line(self, parts: Iterable[str | Basic]) -> list[Inline]:
         return [part if isinstance(part, str) else self.inline(part) for part in parts]
 
     def display(
-        self, expr: Basic, ending: str = ".", label: Label | None = None, *, as_typed: bool = False
-    ) -> Equation:
-        return Equation((self.verbatim if as_typed else self.printer).rows(expr, WIDTH), ending, label)
+        self, expr: Basic, ending: str = ".", label: Anchor | None = None, *, as_typed: bool = False
+    ) -> DisplayedEquation:
+        return DisplayedEquation(
+            (self.verbatim if as_typed else self.printer).rows(expr, WIDTH), ending, label
+        )
 
     def displays(
-        self, exprs: Sequence[Basic], labels: Sequence[Label] = (), *, as_typed: bool = False
-    ) -> list[Equation]:
+        self, exprs: Sequence[Basic], labels: Sequence[Anchor] = (), *, as_typed: bool = False
+    ) -> list[DisplayedEquation]:
         """A list that ends a sentence."""
         return [
             self.display(
@@ -61,23 +62,22 @@ class Typesetter:
         if width <= _INLINE and not any(piece.tall for piece in pieces):
             return [Math(line), ". "]
         if width <= WIDTH:
-            return [Equation(line)]
+            return [DisplayedEquation(line)]
         first, *rest = (self.printer.rows(equation(left, right), WIDTH) for right in rights)
-        return [Equation(ROW.join([first, *(rows[rows.index("&") :] for rows in rest)]))]
+        return [DisplayedEquation(ROW.join([first, *(rows[rows.index("&") :] for rows in rest)]))]
 
-    def words(self, text: str) -> list[str | Math]:
-        """Words with r set as the symbol that it is."""
-        return [self.inline(r) if part == "r" else part for part in re.split(r"\b(r)\b", text)]
+    def words(self, text: str) -> list[Inline]:
+        return self.line(with_r_as_symbol(text))
 
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def series(items: Iterable[Sequence[str | Math | Label]]) -> list[str | Math | Label]:
+def series(items: Iterable[Sequence[Inline]]) -> list[Inline]:
     """As "a, b and c"."""
     listed = list(items)
-    parts: list[str | Math | Label] = []
+    parts: list[Inline] = []
     for place, item in enumerate(listed):
         parts += ["" if not place else " and " if place == len(listed) - 1 else ", ", *item]
     return parts

@@ -12,7 +12,8 @@ from sympy import Symbol
 from nbsym.algebra.matrices import RULE_IN
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import threshold_at
-from nbsym.notation.code import inputs_of, standalone
+from nbsym.notation.code import inputs_of
+from nbsym.notation.export import standalone
 from nbsym.report.formats.json import strict
 from nbsym.report.summary import Cell, Share, Table
 from nbsym.report.wording.numbers import people, percent, trade_off
