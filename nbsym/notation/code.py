@@ -71,7 +71,7 @@ class ModelPrinter(CodePrinter):
     def __init__(self, **settings: Any) -> None:
         super().__init__({"strict": True, **settings})
         # A written-out formula repeats its entries and its inner sums.
-        self._print = cache(self._print)  # type: ignore[method-assign]
+        self._print = cache(super()._print)
 
     @staticmethod
     def name_of(name: str) -> str:

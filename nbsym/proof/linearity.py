@@ -51,7 +51,7 @@ class _LinearForm:
 
 
 def _height(polynomial: Polynomial) -> Number:
-    return max(map(abs, polynomial.terms.values()))
+    return max(max(polynomial.terms.values()), -min(polynomial.terms.values()))
 
 
 @dataclass(frozen=True)
