@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -27,12 +27,15 @@ from nbsym.rules.search.options import (
     DIRECTIONS,
     METHODS,
     SMOOTH_METHODS,
-    Estimator,
+    Criterion,
     Search,
     checked_distributions,
 )
 from nbsym.rules.search.resampled_stage import ResampledStage
 from nbsym.rules.targets import as_one_claim, unmet
+
+if TYPE_CHECKING:
+    from nbsym.rules.search.smooth import SmoothEstimator
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,7 @@ class Cuts(Rule):
         return with_two_results(setting) if lone and self.direction in ("higher", "lower") else setting
 
     def maximises(self, setting: Setting) -> LinearCriterion | None:
-        search = self.search(setting)
-        return search.criterion if search.goal is None else None
+        return self.search(setting).linear
 
     def search(self, setting: Setting) -> Search:
         """The options, checked."""
@@ -95,8 +97,8 @@ class Cuts(Rule):
         direction, at_cut, stages = self.direction or "auto", self.at_cut or "milder", len(setting.rho)
         require_choice("direction", direction, DIRECTIONS)
         require_choice("at_cut", at_cut, AT_CUT)
-        criterion, goal = _aim(self.criterion or "utility", self.require, setting)
-        search = Search(criterion, "distributions", direction, at_cut, level=setting.level, goal=goal)
+        criterion = _criterion(self.criterion or "utility", self.require, setting)
+        search = Search(criterion, "distributions", direction, at_cut, level=setting.level)
         if self.bandwidth is not None and method != "kernel":
             raise InputError(
                 "bandwidth applies to the method kernel only. Choose that method, or leave it out."
@@ -128,7 +130,7 @@ class Cuts(Rule):
         """The fits, by position, that one vectorised search of many unweighted markers can give."""
         first = rules[0]
         search, options = first.search(setting), [part.name for part in fields(first)][1:]
-        if search.method != "empirical" or len(codes) > FULL_UP_TO or search.goal is not None:
+        if search.method != "empirical" or len(codes) > FULL_UP_TO or search.linear is None:
             return {}
         filled = np.all(~np.isnan(values) @ np.eye(len(setting.rho), dtype=bool)[codes], axis=1)
         alike = [
@@ -159,13 +161,13 @@ class Cuts(Rule):
 
     def _accepted(self, fit: Fit, search: Search, setting: Setting) -> Fit:
         """A search that cannot meet its target gives the nearest cuts, which will do for a resample only."""
-        if not isinstance(goal := search.goal, FormulaCriterion):
+        if not isinstance(criterion := search.criterion, FormulaCriterion):
             return fit
-        if goal.target and not goal.target.met_by(fit.tau[None], setting)[0]:
+        if criterion.target and not criterion.target.met_by(fit.tau[None], setting)[0]:
             raise TargetUnmet(
-                self.column, unmet(goal.target, fit.tau, setting, fit.parameters["search"] != "local")
+                self.column, unmet(criterion.target, fit.tau, setting, fit.parameters["search"] != "local")
             )
-        return replace(fit, parameters={**fit.parameters, "minimised": goal.minimised})
+        return replace(fit, parameters={**fit.parameters, "minimised": criterion.minimised})
 
     def fitted(self, cuts: Any, higher: Any, setting: Setting, levels: tuple[str, ...] | None) -> FittedCuts:
         direction, at_cut = "higher" if higher else "lower", self.at_cut or "milder"
@@ -242,7 +244,7 @@ class Cuts(Rule):
 
         return refit
 
-    def _estimator(self, cohort: Cohort, search: Search) -> Estimator:
+    def _estimator(self, cohort: Cohort, search: Search) -> "EmpiricalEstimator | SmoothEstimator":
         marker = cohort.sorted(self.column)
         require_every_stage(self.column, sizes_of(marker.groups), cohort.stages)
         if search.method == "empirical":
@@ -253,18 +255,15 @@ class Cuts(Rule):
         return SmoothEstimator(marker.groups, search, cohort.sorted_weights(marker))
 
 
-def _aim(
-    criterion: str, require: str | None, setting: Setting
-) -> tuple[LinearCriterion, FormulaCriterion | None]:
-    """A linear criterion, and the objective that takes its place unless the aim is just that criterion."""
-    if criterion == "youden" and not setting.staged:
+def _criterion(source: str, require: str | None, setting: Setting) -> Criterion:
+    if source == "youden" and not setting.staged:
         raise InputError(
             f"Youden's index needs one result for each stage, but the matrix has {len(setting.utility)} actions "
             f"for {len(setting.rho)} stages. Use the criterion utility."
         )
-    plain = require is None and criterion in ("utility", "youden") and criterion not in setting.own
-    linear = YOUDEN if criterion == "youden" else LinearCriterion(setting.utility)
-    return linear, None if plain else FormulaCriterion.read(criterion, require, setting)
+    if require is not None or source not in ("utility", "youden") or source in setting.own:
+        return FormulaCriterion.read(source, require, setting)
+    return YOUDEN if source == "youden" else LinearCriterion(setting.utility)
 
 
 def _require_smooth(name: str, marker: Sorted, cohort: Cohort, method: str) -> None:

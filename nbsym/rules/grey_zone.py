@@ -10,14 +10,14 @@ from nbsym.algebra.catalogue import EACH_STAGE
 from nbsym.algebra.matrices import YIELD
 from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import d
-from nbsym.data.arrays import Floats, Integers
+from nbsym.data.arrays import Flags, Floats
 from nbsym.data.checks import number
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.fitted_cuts import FittedCuts
-from nbsym.rules.search.formulas import along_cut
-from nbsym.rules.search.optimiser import Choice, directions_in, from_healthy_end
+from nbsym.rules.search.formulas import linear_along_cut
+from nbsym.rules.search.optimiser import Choice, gains_of, ordered_maximum
 from nbsym.rules.search.options import Search
 from nbsym.rules.targets import ROUNDING, Target
 
@@ -60,27 +60,28 @@ class _NarrowestZone:
     sensitivity: float
     specificity: float
     setting: Setting
+    peaks_at_corners: ClassVar[bool] = False
 
-    def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:
-        """The direction that parts the diseased from the rest better, by Youden's index, unless it is given."""
-        sides = directions_in(direction)
-        found = [self._placed(from_healthy_end(cdfs, higher), rho) for higher in sides]
-        (first, first_index), (last, last_index) = found[0], found[-1]
-        turned = last_index > first_index + ROUNDING
-        return Choice.of(np.where(turned[:, None], last, first), np.where(turned, sides[-1], sides[0]), cdfs)
-
-    def _placed(self, shares: Floats, rho: Floats) -> tuple[Integers, Floats]:
+    def choose(self, cdfs: Floats, rho: Floats, direction: str, most_placements: int) -> Choice:
         names = [Symbol(name) for name in ("sensitivity", "specificity", "expected_utility")]
-        sensitivity, specificity, utility = along_cut(names, shares, 0, self.setting, rho)
-        sensitive, specific = (
-            sensitivity >= self.sensitivity - ROUNDING,
-            specificity >= self.specificity - ROUNDING,
-        )
-        apart = np.stack([sensitive.sum(axis=1) - 1, specific.argmax(axis=1)], axis=1)
-        both = np.where(sensitive & specific, utility, -np.inf)
-        best = both.max(axis=1, keepdims=True)
-        together = (both >= best - ROUNDING * np.abs(self.setting.utility).max()).argmax(axis=1)
-        return np.where(best > -np.inf, together[:, None], apart), (sensitivity + specificity).max(axis=1)
+        constants, steps = linear_along_cut(names, 0, self.setting, rho)
+        higher = _better_direction(steps[:, :2].sum(axis=1, keepdims=True), cdfs, direction)
+        least = np.array([[self.sensitivity], [self.specificity]]) - ROUNDING - constants[:, :2]
+        sensitive, specific = (gains_of(steps[:, :2], cdfs, higher) >= least).swapaxes(0, 1)
+        placed = np.stack([np.count_nonzero(sensitive, axis=1) - 1, specific.argmax(axis=1)], axis=1)
+        if (one_will_do := placed[:, 0] >= placed[:, 1]).any():
+            utility = np.where((sensitive & specific)[:, None], gains_of(steps[:, 2:], cdfs, higher), -np.inf)
+            together, _ = ordered_maximum(utility, ROUNDING * np.abs(self.setting.utility).max())
+            placed[one_will_do] = together[one_will_do]
+        return Choice.of(placed, higher, cdfs)
+
+
+def _better_direction(youden: Floats, cdfs: Floats, direction: str) -> Flags:
+    """The one that parts the diseased from the rest better, by the steps of Youden's index, unless it is given."""
+    if direction != "auto":
+        return np.full(len(cdfs), direction == "higher")
+    index = (youden @ cdfs)[:, 0]  # the other direction has its negative
+    return index.max(axis=1) >= -index.min(axis=1) - ROUNDING
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class GreyZone(Cuts):
         search = super().search(setting)
         if self.sensitivity is None or self.specificity is None:
             return search
-        return replace(search, goal=_NarrowestZone(self.sensitivity, self.specificity, setting))
+        return replace(search, criterion=_NarrowestZone(self.sensitivity, self.specificity, setting))
 
     def fitted(
         self, cuts: Any, higher: Any, setting: Setting, levels: tuple[str, ...] | None

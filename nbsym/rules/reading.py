@@ -22,9 +22,9 @@ def _written_out(source: str | Basic, model: Model, stages: int) -> Basic:
     from nbsym.notation.reading import read
     from nbsym.notation.staging import in_stages
 
-    tree, defined = evaluated(read(source)), {name_of(left) for left, _ in model.definitions}
+    tree = evaluated(read(source))
     arrays = {entry.base.label for entry in tree.atoms(Indexed)}
-    own = (part for part in tree.atoms(Symbol, Indexed) - arrays if name_of(part) in defined)
+    own = (part for part in tree.atoms(Symbol, Indexed) - arrays if name_of(part) in model.defined)
     return tree.xreplace({part: in_stages(part, model, stages) for part in own})
 
 
@@ -49,10 +49,10 @@ def require_known(expr: Expr, setting: Setting, option: str) -> None:
             f"{option} mentions {unknown[0]!r}, which is neither a quantity nor defined."
             f"{suggestion(unknown[0], known) or ' `nbsym derive` lists the quantities, and define adds your own.'}"
         )
-    require_meaning(str(expr), expr, setting)
+    require_meaning(expr, expr, setting)
 
 
-def require_meaning(name: str, formula: Expr, setting: Setting) -> None:
+def require_meaning(name: str | Expr, formula: Expr, setting: Setting) -> None:
     used = quantities_in(formula)
     by_stage = any(entry.base == tau and not entry.indices[0].is_Integer for entry in formula.atoms(Indexed))
     if not setting.staged and (

@@ -1,10 +1,10 @@
 """Claims that cuts must meet, such as `sensitivity >= 0.9`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from typing import Any
 
@@ -32,7 +32,7 @@ class Condition:
 
     claim: Boolean
 
-    @property
+    @cached_property
     def sides(self) -> list[Expr]:
         """The formulas that it compares, numbers aside."""
         relations = sorted(self.claim.atoms(Relational), key=str)
@@ -41,9 +41,11 @@ class Condition:
     def cuts(self, setting: Setting) -> frozenset[int]:
         return frozenset().union(*(deciding_cuts(side, setting) for side in self.sides))
 
-    def shortfall(self, values: Mapping[Expr, Floats]) -> Floats:
-        """0 where it holds, and otherwise about how far it is from holding. `values` has its `sides`."""
-        return _shortfall(self.claim, values)
+
+def shortfall(conditions: Iterable[Condition], values: Mapping[Expr, Floats]) -> Floats:
+    """0 where they all hold, and otherwise about how far they are from holding. `values` has their sides."""
+    parts = [_shortfall(each.claim, values) for each in conditions]
+    return reduce(np.add, parts) if parts else np.zeros(())
 
 
 @np.errstate(invalid="ignore")
@@ -56,7 +58,7 @@ def _shortfall(claim: Boolean, values: Mapping[Expr, Floats]) -> Floats:
     if claim.rel_op in ("==", "!="):
         gap = -np.abs(gap) if claim.rel_op == "==" else np.abs(gap)
     needed = -ROUNDING if claim.rel_op in ("==", ">=", "<=") else ROUNDING
-    return np.fmin(np.maximum(needed - gap, 0), _UNDEFINED)
+    return np.fmin(np.maximum(np.subtract(needed, gap, out=gap), 0, out=gap), _UNDEFINED, out=gap)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Target:
         """For each of the classification matrices (tables, results, k)."""
         sides = sides_of(self.conditions)
         values = dict(zip(sides, values_of(sides, tables, setting, setting.rho), strict=True))
-        return np.broadcast_to(sum(each.shortfall(values) for each in self.conditions) == 0, len(tables))
+        return np.broadcast_to(shortfall(self.conditions, values) == 0, len(tables))
 
 
 def as_one_claim(require: Any) -> Any:
@@ -108,7 +110,7 @@ def unmet(target: Target, nearest: Floats, setting: Setting, searched_all: bool)
     return f"{verdict}. The nearest give {reached}. Ask for less."
 
 
-def sides_of(conditions: Sequence[Condition]) -> list[Expr]:
+def sides_of(conditions: Iterable[Condition]) -> list[Expr]:
     return list(dict.fromkeys(side for condition in conditions for side in condition.sides))
 
 

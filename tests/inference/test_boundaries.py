@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules.search import candidates
+from tests.rules.large_data import searched_as_large
 
 RATES = ("sensitivity", "specificity", "ppv", "npv", "gplr", "gnlr", "nb_rule_in", "relative_utility")
 
@@ -69,10 +70,7 @@ def test_youden_places_the_cuts_on_both_sides_of_the_split(seed, k, coarse):
     rng = np.random.default_rng(seed)
     stages, split = np.repeat(np.arange(k), 7), int(rng.integers(1, k))
     values = np.round(4 * rng.normal(0.7 * stages))
-    with pytest.MonkeyPatch.context() as patch:
-        if coarse:
-            patch.setattr(candidates, "FULL_UP_TO", 0)
-            patch.setattr(candidates, "COARSE_CANDIDATES", 2)
+    with searched_as_large(2) if coarse else nullcontext():
         found = nbsym.cutpoints(values, stages, split=split, r=np.pi / 4, direction="higher")
     valued = np.equal.outer(np.arange(k) >= split, np.arange(k) >= split) * np.where(
         np.arange(k) < split, np.pi / 4, 1

@@ -10,8 +10,10 @@ from scipy.optimize import minimize
 from scipy.stats import norm
 
 import nbsym
-from nbsym.rules.search import candidates, empirical
-from nbsym.rules.search.options import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.analyses.inputs.settings import SettingOptions
+from nbsym.inference.resampling import Bootstrap
+from nbsym.rules.search.options import MOST_PLACEMENTS_IN_A_RESAMPLE, Search
+from tests.rules.large_data import searched_as_large
 
 EACH = "(b, 0, k-1), (d, 0, k-1)"
 MARGIN = "Sum(rho[c]*tau[b,c], (c, 0, k-1))"
@@ -110,6 +112,16 @@ def test_the_best_cuts_that_meet_the_target(criterion, seed, k, target, weighted
     assert CRITERIA[criterion](table) == pytest.approx(best, abs=1e-9)
 
 
+@pytest.mark.parametrize("criterion", [KAPPA, "utility"])
+@settings(max_examples=15)
+@given(st.integers(0, 10**6))
+def test_a_marker_of_noise_gets_the_better_direction_whichever_seemed_likelier(criterion, seed):
+    values, stages = np.random.default_rng(seed).normal(size=12), np.arange(12) % 3
+    found = nbsym.cutpoints(values, stages, criterion=criterion, require="sensitivity >= 0.8")
+    best = best_by_trying_all(values, stages, CRITERIA[criterion], TARGETS["sensitivity >= 0.8"])
+    assert CRITERIA[criterion](joint_of(found, values, stages)) == pytest.approx(best, abs=1e-9)
+
+
 def test_kappa_is_scikit_learns():
     metrics = pytest.importorskip("sklearn.metrics")
     values, stages = sample(1, 3, 8)
@@ -124,13 +136,11 @@ def test_kappa_is_scikit_learns():
 
 
 @pytest.mark.parametrize("criterion", [KAPPA, DISTANCE, EXACT_AMONG_POSITIVE])
-def test_filling_in_a_coarse_grid_finds_what_the_full_one_does(criterion, monkeypatch):
+def test_filling_in_a_coarse_grid_finds_what_the_full_one_does(criterion):
     values, stages = sample(2, 4, 600, digits=4)
     full = nbsym.cutpoints(-values, stages, criterion=criterion)
-    for module in (candidates, empirical):
-        monkeypatch.setattr(module, "FULL_UP_TO", 100)
-    monkeypatch.setattr(candidates, "COARSE_CANDIDATES", 8)
-    coarse = nbsym.cutpoints(-values, stages, criterion=criterion)
+    with searched_as_large(8):
+        coarse = nbsym.cutpoints(-values, stages, criterion=criterion)
     assert CRITERIA[criterion](joint_of(coarse, -values, stages)) == pytest.approx(
         CRITERIA[criterion](joint_of(full, -values, stages)), abs=1e-10
     )
@@ -139,7 +149,7 @@ def test_filling_in_a_coarse_grid_finds_what_the_full_one_does(criterion, monkey
 def test_a_search_that_cannot_try_everything_says_so_and_comes_close(monkeypatch):
     values, stages = sample(3, 4, 40, digits=3)
     exhaustive = nbsym.cutpoints(values, stages, criterion=MACRO_F1)
-    monkeypatch.setattr(Search.choose, "__defaults__", (EFFORT_IN_A_RESAMPLE,))
+    monkeypatch.setattr(Search.choose, "__defaults__", (MOST_PLACEMENTS_IN_A_RESAMPLE,))
     local = nbsym.cutpoints(values, stages, criterion=MACRO_F1)
     assert [found.fit.parameters["search"] for found in (exhaustive, local)] == ["exhaustive", "local"]
     best, reached = (CRITERIA[MACRO_F1](joint_of(found, values, stages)) for found in (exhaustive, local))
@@ -197,14 +207,20 @@ def test_kappa_under_smooth_distributions_is_an_optimisers():
     )
 
 
+@pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize(
-    "options", [{"criterion": KAPPA}, {"criterion": MACRO_F1}, {"require": "sensitivity >= 0.8"}], ids=str
+    "options",
+    [
+        {"criterion": KAPPA},
+        {"criterion": MACRO_F1},
+        {"criterion": DISTANCE},
+        {"require": "sensitivity >= 0.8"},
+    ],
+    ids=str,
 )
-def test_resamples_are_fitted_together_as_each_would_be_alone(options):
-    from nbsym.analyses.inputs.settings import SettingOptions
-    from nbsym.inference.resampling import Bootstrap
-
+def test_resamples_are_fitted_together_as_each_would_be_alone(options, sign):
     values, stages = sample(5, 3, 14, digits=2)
+    values *= sign
     cohort = nbsym.Cohort({"x": values, "stage": stages}, "stage")
     setting = SettingOptions().for_cohort(cohort)
     drawn = Bootstrap(cohort, setting).draw(np.random.default_rng(0), 6)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
-from nbsym.rules.search import candidates
+from tests.rules.large_data import searched_as_large
 
 seeds = st.integers(0, 10**6)
 
@@ -75,9 +75,7 @@ def test_the_search_for_large_data_finds_what_the_full_search_finds(seed, k, cri
         "direction": rng.choice(["higher", "lower"]),
     }
     full = nbsym.cutpoints(values, stages, **options)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(candidates, "FULL_UP_TO", 0)
-        patch.setattr(candidates, "COARSE_CANDIDATES", 4)
+    with searched_as_large(4):
         pruned = nbsym.cutpoints(values, stages, **options)
     assert pruned.cuts.tolist() == full.cuts.tolist()
 

@@ -15,7 +15,6 @@ from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.markers import TEST, Marker
 from nbsym.inference.roc.points import RocPoints
 from nbsym.rules.search.linear import LinearCriterion
-from nbsym.rules.search.optimiser import best_cuts
 
 INCONCLUSIVE = "inconclusive"
 RATES = (
@@ -181,7 +180,7 @@ class Appraiser:
 def _best_among(cuts: RocPoints, setting: Setting, rho: Floats) -> Integers:
     """The best of `cuts` for each prevalence (problems, 2), were testing harmless."""
     cdfs = np.broadcast_to((cuts.negatives / cuts.sizes).T, (len(rho), 2, len(cuts)))
-    return best_cuts(cdfs, LinearCriterion(setting.utility), rho, "higher").positions[:, 0]
+    return LinearCriterion(setting.utility).choose(cdfs, rho, "higher").positions[:, 0]
 
 
 def best_cut_map(marker: Marker, prevalences: Floats, ratios: Floats, setting: Setting) -> Floats:

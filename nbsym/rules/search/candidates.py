@@ -1,20 +1,14 @@
 """Candidate cuts: the places where a cut could go, with the number of each stage's subjects below each place."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.rules.grouping import between, effective_size, running_totals, runs_of, sizes_of
-from nbsym.rules.search.linear import LinearCriterion
-from nbsym.rules.search.optimiser import (
-    Choice,
-    best_cuts,
-    directions_in,
-    free_cuts,
-    promising_gaps,
-)
+from nbsym.rules.search.optimiser import Choice
 
 FULL_UP_TO = 20_000  # subjects; above this the candidates start as a coarse grid
 COARSE_CANDIDATES = 1024  # for each stage
@@ -26,27 +20,41 @@ class Candidates:
     left: Floats  # (markers, candidates): the values on either side of each candidate, or NaN
     right: Floats
     weight_below: Floats | None = None  # like `below`, under sampling weights
-    effective_sizes: Floats | None = None
+    kish_sizes: Floats | None = None
 
     @property
-    def sizes(self) -> Integers:
-        return self.below[..., -1]
+    def effective_sizes(self) -> Floats | Integers:
+        return self.below[..., -1] if self.kish_sizes is None else self.kish_sizes
 
     @property
+    def totals_below(self) -> Floats | Integers:
+        return self.below if self.weight_below is None else self.weight_below
+
+    @cached_property
+    def subjects_below(self) -> Integers:
+        """(markers, candidates), in all the stages together."""
+        return self.below.sum(axis=1)
+
+    @cached_property
     def cdfs(self) -> Floats:
-        below = self.below if self.weight_below is None else self.weight_below
-        return below / below[..., -1:]
+        return self.totals_below / self.totals_below[..., -1:]
 
     def tables(self, choice: Choice) -> tuple[Integers, Floats]:
-        """The counts and the weighted rates, (markers, results, k), at the chosen candidates."""
+        """The counts and the weighted counts, (markers, results, k), at the chosen candidates."""
         last = self.below.shape[-1] - 1
         healthy_end = np.where(choice.higher, 0, last)[:, None]
         bounds = np.hstack([healthy_end, choice.positions, last - healthy_end])[:, None]
         counts, totals = (
             np.abs(np.diff(np.take_along_axis(below, bounds, axis=2))).transpose(0, 2, 1)
-            for below in (self.below, self.below if self.weight_below is None else self.weight_below)
+            for below in (self.below, self.totals_below)
         )
-        return counts, totals / totals.sum(axis=1, keepdims=True)
+        return counts, totals
+
+    def merged(self, other: "Candidates") -> "Candidates":
+        """Those of both, for one unweighted marker."""
+        _, places = np.unique(np.hstack([self.subjects_below, other.subjects_below]), return_index=True)
+        pairs = (self.below, other.below), (self.left, other.left), (self.right, other.right)
+        return Candidates(*(np.concatenate(pair, axis=-1).take(places, axis=-1) for pair in pairs))
 
     def cuts_at(self, positions: Integers, low: Flags) -> Floats:
         """The cuts at the positions (markers, cuts). `low` says where a value equal to a cut goes."""
@@ -62,7 +70,7 @@ class Candidates:
             totals[count] for totals, count in zip(running_totals(groups, scaled), self.below[0], strict=True)
         ]
         return replace(
-            self, weight_below=np.array([below]), effective_sizes=np.array([[*map(effective_size, scaled)]])
+            self, weight_below=np.array([below]), kish_sizes=np.array([[*map(effective_size, scaled)]])
         )
 
 
@@ -93,6 +101,10 @@ def all_candidates(groups: Groups) -> Candidates:
     return Candidates(below[None], sides[:, :-1], sides[:, 1:])
 
 
+def is_large(groups: Groups) -> bool:
+    return bool(sizes_of(groups).sum() > FULL_UP_TO)
+
+
 def _evenly_ranked(group: Floats) -> Floats:
     return group[:: -(-len(group) // COARSE_CANDIDATES)]
 
@@ -104,7 +116,7 @@ def coarse_candidates(groups: Groups) -> Candidates:
 @np.errstate(over="ignore")
 def affordable_candidates(groups: Groups) -> Candidates:
     """All of them or, for large data, those on both sides of evenly ranked values of each stage."""
-    if sizes_of(groups).sum() <= FULL_UP_TO:
+    if not is_large(groups):
         return all_candidates(groups)
     marks = np.concatenate([_evenly_ranked(group) for group in groups])
     return candidates_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))
@@ -155,70 +167,3 @@ def outside_runs(present: Flags) -> Flags:
 def corners(below: Integers) -> Integers:
     """The columns of `below` at which a linear criterion can peak."""
     return below[:, outside_runs(np.diff(below, axis=1) > 0)]
-
-
-def sufficient_candidates(
-    groups: Groups, criterion: LinearCriterion, rho: Floats, direction: str, start: Candidates | None = None
-) -> Candidates:
-    """Candidates among which is the exact optimum, found by filling in only the gaps that could hide it."""
-    if sizes_of(groups).sum() <= FULL_UP_TO:
-        return all_candidates(groups)
-    candidates = start or coarse_candidates(groups)
-    steps, decided = criterion.steps(rho)
-    candidates = _refined(groups, candidates, steps[decided], directions_in(direction))
-    free = list(free_cuts(decided, len(steps)))
-    if free:
-        choice = best_cuts(candidates.cdfs, criterion, rho, direction)
-        passed = candidates.below[0].sum(axis=0)[choice.positions[0]]
-        for cuts, limit in free:
-            candidates = _refined(
-                groups, candidates, steps[cuts], choice.higher.tolist(), passed[limit], limit < cuts.start
-            )
-    return candidates
-
-
-def _refined(
-    groups: Groups,
-    candidates: Candidates,
-    steps: Floats,
-    sides: list[bool],
-    passed: int | None = None,
-    after: bool = True,
-) -> Candidates:
-    """`passed` is the number of subjects below another cut, which these come `after` or else before."""
-    marks = COARSE_CANDIDATES
-    while True:
-        limit = None if passed is None else int(np.searchsorted(candidates.below[0].sum(axis=0), passed))
-        gaps = _promising(candidates, steps, sides, limit, after)
-        if not gaps.any():
-            return candidates
-        if (
-            marks > COARSE_CANDIDATES
-            and 2 * np.diff(candidates.below[0].sum(axis=0))[gaps].sum() > candidates.sizes.sum()
-        ):
-            return all_candidates(groups)  # the criterion is flat, so finer candidates would rule out no more
-        inside = [
-            _within(group, below, gaps, marks)
-            for group, below in zip(groups, candidates.below[0], strict=True)
-        ]
-        candidates = candidates_at(groups, np.concatenate([candidates.left[0, 1:], *inside]))
-        marks *= 3
-
-
-def _within(group: Floats, below: Integers, gaps: Flags, most: int) -> Floats:
-    """Evenly ranked values from the gaps: all of them, once there are no more than `most`."""
-    ends = np.cumsum(np.diff(below)[gaps])
-    ranks = np.arange(0, ends[-1], ends[-1] // most + 1)
-    gap = np.searchsorted(ends, ranks, side="right")
-    return group[below[1:][gaps][gap] - (ends[gap] - ranks)]
-
-
-def _promising(
-    candidates: Candidates, steps: Floats, sides: list[bool], limit: int | None, after: bool
-) -> Flags:
-    """Of the promising gaps, those in which a linear criterion can peak."""
-    several_values = candidates.right[0, :-1] < candidates.left[0, 1:]
-    several_stages = np.count_nonzero(np.diff(candidates.below[0], axis=-1), axis=0) > 1
-    if not (several_values & several_stages).any():
-        return several_values & several_stages
-    return promising_gaps(candidates.cdfs, steps, sides, limit, after) & several_values & several_stages

@@ -1,4 +1,4 @@
-"""The best ordered cuts for a score with no structure: by trying them all, or else by a local search."""
+"""The best ordered cuts for a criterion with no structure: by trying them all, or else by a local search."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -9,8 +9,8 @@ import numpy as np
 from nbsym.data.arrays import Floats, Integers
 from nbsym.rules.search.formulas import TABLES_AT_ONCE
 
-# Takes the problems to score and positions (problems or 1, placements, cuts); gives (problems, placements).
-Scorer = Callable[[slice, Integers], Floats]
+# Takes the problems to judge, and `placed` (problems or 1, placements, cuts); gives (problems, placements).
+Merits = Callable[[slice, Integers], Floats]
 
 _MOST_SWEEPS = 20
 _MOST_ON_A_GRID = 500_000  # placements, before a local search
@@ -30,50 +30,53 @@ def _ordered(candidates: int, cuts: int) -> Integers:
     return rows
 
 
-def _best_of(score: Scorer, problems: int, positions: Integers) -> tuple[Integers, Floats]:
-    """The first of each problem's best placements, and its score."""
-    best, highest = np.zeros((problems, positions.shape[-1]), np.intp), np.full(problems, -np.inf)
-    width = min(positions.shape[1], TABLES_AT_ONCE)
+def _best_of(merits_of: Merits, problems: int, placements: Integers) -> tuple[Integers, Floats]:
+    """The first of each problem's best placements, and its merit."""
+    best, highest = np.zeros((problems, placements.shape[-1]), np.intp), np.full(problems, -np.inf)
+    width = min(placements.shape[1], TABLES_AT_ONCE)
     for first in range(0, problems, height := TABLES_AT_ONCE // width):
         some = slice(first, first + height)
-        for start in range(0, positions.shape[1], width):
-            tried = positions[some if len(positions) > 1 else slice(1), start : start + width]
-            scores = score(some, tried)
-            rows, winners = np.arange(len(scores)), scores.argmax(axis=1)
-            better = scores[rows, winners] > highest[some]
+        for start in range(0, placements.shape[1], width):
+            tried = placements[some if len(placements) > 1 else slice(1), start : start + width]
+            merits = merits_of(some, tried)
+            rows, winners = np.arange(len(merits)), merits.argmax(axis=1)
+            better = merits[rows, winners] > highest[some]
             best[some][better] = tried[rows % len(tried), winners][better]
-            highest[some][better] = scores[rows, winners][better]
+            highest[some][better] = merits[rows, winners][better]
     return best, highest
 
 
-def enumerate_best(score: Scorer, problems: int, candidates: int, cuts: int, effort: int) -> Integers:
-    """The best positions (problems, cuts): exactly, if there are no more than `effort` placements.
+def enumerate_best(
+    merits_of: Merits, problems: int, candidates: int, cuts: int, most_placements: int
+) -> Integers:
+    """The best placement (problems, cuts): exactly, if there are no more than `most_placements`.
 
     Otherwise the best on a grid, improved until no cut, or pair of neighbours, can gain.
     """
-    if placement_count(candidates, cuts) <= effort or cuts == 1:
-        return _best_of(score, problems, _ordered(candidates, cuts)[None])[0]
-    effort = min(effort, _MOST_ON_A_GRID)
+    if placement_count(candidates, cuts) <= most_placements or cuts == 1:
+        return _best_of(merits_of, problems, _ordered(candidates, cuts)[None])[0]
+    most_placements = min(most_placements, _MOST_ON_A_GRID)
     marks = max(
-        bisect_right(range(candidates), effort, key=lambda count: placement_count(count, cuts)) - 1, 2
+        bisect_right(range(candidates), most_placements, key=lambda count: placement_count(count, cuts)) - 1,
+        2,
     )
     grid = np.linspace(0, candidates - 1, marks).round().astype(np.int32)
-    best, highest = _best_of(score, problems, grid[_ordered(marks, cuts)][None])
-    reach = max(isqrt(effort // (64 * cuts)), 2)
+    best, highest = _best_of(merits_of, problems, grid[_ordered(marks, cuts)][None])
+    reach = max(isqrt(most_placements // (64 * cuts)), 2)
     strides = [-(-candidates // (marks * reach))]
     while strides[-1] > 1:
         strides.append(max(strides[-1] // reach, 1))
     near = np.arange(-reach, reach + 1)
     box = np.stack(np.meshgrid(near, near, indexing="ij"), axis=-1).reshape(-1, 2)
-    line = np.arange(0, candidates, -(-candidates * cuts // effort))[:, None]
+    line = np.arange(0, candidates, -(-candidates * cuts // most_placements))[:, None]
     moves = [(cut, line) for cut in range(cuts)]
     moves += [(cut, box * stride) for stride in strides for cut in range(cuts - 1)]
     for _ in range(_MOST_SWEEPS):
         before = highest
         for first, offsets in moves:
             places = offsets if offsets is line else best[:, None, first : first + 2] + offsets
-            found, scores = _best_of(score, problems, _moved(best, first, places.clip(0, candidates - 1)))
-            best, highest = np.where((scores > highest)[:, None], found, best), np.maximum(scores, highest)
+            found, merits = _best_of(merits_of, problems, _moved(best, first, places.clip(0, candidates - 1)))
+            best, highest = np.where((merits > highest)[:, None], found, best), np.maximum(merits, highest)
         if (highest == before).all():
             break
     return best

@@ -1,36 +1,42 @@
 """Cuts that do best by any quantity, among those that meet any target.
 
-What depends on one cut alone is that cut's gain in the dynamic programme, and so is each step of a linear
-criterion. A ratio of two linear forms takes a few such programmes (Dinkelbach). Anything else is enumerated.
+What depends on one cut alone is that cut's gain in the optimiser. A linear quantity, or a ratio of two, goes to
+`ratios`. Anything else is enumerated.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import NamedTuple, Self
 
 import numpy as np
 from sympy import Basic, Expr, Symbol
 
 from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.reading import read_about_table, require_known
 from nbsym.rules.search.enumeration import enumerate_best, placement_count
-from nbsym.rules.search.formulas import (
-    LinearForms,
-    along_cut,
-    deciding_cuts,
-    linear_forms,
-    tables_at,
-    values_of,
-)
-from nbsym.rules.search.linear import YOUDEN, LinearCriterion
-from nbsym.rules.search.optimiser import Choice, directions_in, from_healthy_end, ordered_maximum, tolerance
-from nbsym.rules.targets import Condition, Target, sides_of
+from nbsym.rules.search.formulas import along_cut, deciding_cuts, linear_forms, tables_at, values_of
+from nbsym.rules.search.linear import LinearCriterion, youden_steps
+from nbsym.rules.search.optimiser import Choice, directions_in, shares_of, with_free_cuts
+from nbsym.rules.search.ratios import Ratio, SumOverCuts, best_allowed
+from nbsym.rules.targets import Condition, Target, shortfall, sides_of
 
+_UTILITY = Symbol("expected_utility")
 _TIE = 1e-10  # the weight of Youden's index, which settles ties, against the criterion's range
+_CLEARLY = 1e-6  # a share of the criterion's size that neither rounding nor Youden's index could make up
 _RULED_OUT = 1e200
-_MOST_ITERATIONS = 100
+_SEARCHES = ("exact", "exhaustive", "local")  # from the surest
+
+
+class _Found(NamedTuple):
+    """In one direction."""
+
+    placed: Integers  # of the deciding cuts alone
+    merit: Floats
+    search: str
 
 
 @dataclass(frozen=True)
@@ -40,20 +46,57 @@ class FormulaCriterion:
     target: Target | None = None
 
     @classmethod
-    def read(
-        cls, criterion: str | Basic, require: str | Basic | None, setting: Setting
-    ) -> "FormulaCriterion":
-        formula = (
-            Symbol("expected_utility") if criterion == "utility" else read_about_table(criterion, setting)
-        )
+    def read(cls, source: str | Basic, require: str | Basic | None, setting: Setting) -> Self:
+        formula = _UTILITY if source == "utility" else read_about_table(source, setting)
         if not isinstance(formula, Expr):
-            raise InputError(f"The criterion is a quantity, but {criterion} is a claim. Give it as require.")
+            raise InputError(f"The criterion is a quantity, but {source} is a claim. Give it as require.")
         require_known(formula, setting, "criterion")
         setting.stacked(np.full(setting.utility.shape, 1 / len(setting.utility)), [formula])  # is it defined?
-        objective = cls(formula, setting, None if require is None else Target.read(require, setting))
-        if criterion != "utility" and not objective._own_cuts:
-            raise InputError(f"The criterion {criterion} is the same for all cuts, so it cannot choose any.")
-        return objective
+        criterion = cls(formula, setting, None if require is None else Target.read(require, setting))
+        if source != "utility" and not criterion._own_cuts:
+            raise InputError(f"The criterion {source} is the same for all cuts, so it cannot choose any.")
+        return criterion
+
+    @property
+    def minimised(self) -> bool:
+        """A quantity on which a good test scores less than a poor one is a loss."""
+        return self._range < 0 and self.formula != _UTILITY
+
+    @property
+    def has_tangents(self) -> bool:
+        ratio = self._free_ratio
+        return ratio is not None and bool(self.setting.rho.all())
+
+    @property
+    def peaks_at_corners(self) -> bool:
+        ratio = self._free_ratio
+        return ratio is not None and ratio.is_always_defined
+
+    def tangent(self, tau: Floats, rho: Floats) -> LinearCriterion:
+        """The linear criterion by which cuts must beat this table, if they are to beat it by the ratio."""
+        ratio = self._ratio(rho)
+        assert ratio is not None
+        steps = np.zeros(self._youden.shape)
+        steps[self._cuts] = ratio.excess_over(ratio.at(np.cumsum(tau, axis=0)[self._cuts])).steps
+        return LinearCriterion(np.vstack([np.zeros(len(rho)), -np.cumsum(steps, axis=0)]) / rho)
+
+    def choose(self, cdfs: Floats, rho: Floats, direction: str, most_placements: int) -> Choice:
+        """Where no cuts meet the target, those that come nearest."""
+        ratio, found = self._ratio(rho), dict[bool, _Found]()
+        falls = cdfs[0, 0].sum() < cdfs[0, -1].sum()  # the likelier direction may rule out the other
+        for higher in sorted(directions_in(direction), key=lambda higher: higher == falls):
+            if not (found and ratio and _is_beyond_reach(found[not higher].merit, ratio, cdfs, higher)):
+                found[higher] = self._best(shares_of(cdfs, higher), rho, ratio, most_placements)
+        if len(found) == 1:
+            chosen = np.full(len(cdfs), True in found)
+            (settled,) = (each.placed for each in found.values())
+        else:
+            chosen = ~(found[False].merit > found[True].merit + 1e-3 * _TIE * abs(self._range))
+            settled = np.where(chosen[:, None], found[True].placed, found[False].placed)
+        placed = with_free_cuts(settled, self._cuts, self._youden, cdfs, chosen)
+        return Choice.of(
+            placed, chosen, cdfs, max((each.search for each in found.values()), key=_SEARCHES.index)
+        )
 
     @cached_property
     def _range(self) -> float:
@@ -63,11 +106,6 @@ class FormulaCriterion:
         tables = np.stack([right * np.eye(results)[best].T + (1 - right) / results for right in (0.1, 0.9)])
         gain = float(np.diff(self.setting.stacked(tables, [self.formula])[0])[0])
         return gain if 1e-12 < abs(gain) < np.inf else 1.0
-
-    @property
-    def minimised(self) -> bool:
-        """A quantity on which a good test scores less than a poor one is a loss."""
-        return self._range < 0 and self.formula != Symbol("expected_utility")
 
     @cached_property
     def _own_cuts(self) -> frozenset[int]:
@@ -79,154 +117,94 @@ class FormulaCriterion:
 
     @cached_property
     def _cuts(self) -> list[int]:
-        """Those that matter to the criterion or the target. Youden's index places the others."""
+        """Those that decide the criterion or the target. Youden's index places the others."""
         return sorted(self._own_cuts.union(*self._conditions.values())) or [0]
-
-    @property
-    def _count(self) -> int:
-        return len(self.setting.utility) - 1
-
-    @cached_property
-    def _forms(self) -> LinearForms | None:
-        return (
-            linear_forms(self.formula, *self.setting.utility.shape[::-1]) if len(self._own_cuts) > 1 else None
-        )
 
     @cached_property
     def _youden(self) -> Floats:
         """Its steps; where results are not stages, those of the index of the healthy against the rest."""
-        stages = len(self.setting.rho)
+        results, stages = self.setting.utility.shape
         if self.setting.staged:
-            return YOUDEN.steps(self.setting.rho)[0]
-        return np.tile(np.append(1, np.full(stages - 1, -1 / (stages - 1))), (self._count, 1))
+            return youden_steps(stages)
+        return np.tile(np.append(1, np.full(stages - 1, -1 / (stages - 1))), (results - 1, 1))
 
-    def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice:
-        """Where no cuts meet the target, those that come nearest. See `optimiser.best_cuts`."""
-        sides = directions_in(direction)
-        found = [
-            self._best(np.ascontiguousarray(from_healthy_end(cdfs, higher)), rho, effort) for higher in sides
-        ]
-        (first, first_scores, _), (last, last_scores, _) = found[0], found[-1]
-        turned = last_scores > first_scores + 1e-3 * _TIE * abs(self._range)
-        search = max((how for *_, how in found), key=("exact", "exhaustive", "local").index)
-        positions = np.where(turned[:, None], last, first)
-        return Choice.of(positions, np.where(turned, sides[-1], sides[0]), cdfs, search)
+    @cached_property
+    def _ties(self) -> Floats:
+        return _TIE * abs(self._range) * self._youden[self._cuts]
 
-    @property
-    def has_tangents(self) -> bool:
-        return self._forms is not None and self.target is None and bool(self.setting.rho.all())
+    @cached_property
+    def _free_ratio(self) -> Ratio | None:
+        """A ratio over several cuts, with no target to hold them back."""
+        return self._ratio(self.setting.rho) if self.target is None and len(self._own_cuts) > 1 else None
 
-    def tangent(self, tau: Floats, rho: Floats) -> LinearCriterion:
-        """The linear criterion by which cuts must beat this table, if they are to beat it by the ratio."""
-        assert self._forms is not None
-        constants, steps = self._forms.steps(self.setting, rho)
-        above, below = constants + (steps * np.cumsum(tau, axis=0)[:-1]).sum(axis=(1, 2))
-        level = (steps[0] - above / below * steps[1]) * (-1 if self.minimised else 1)
-        return LinearCriterion(np.vstack([np.zeros(len(rho)), -np.cumsum(level, axis=0)]) / rho)
+    def _ratio(self, rho: Floats) -> Ratio | None:
+        """What is maximised, over the deciding cuts. The forms know only the first boundary of a 2 x 2 table."""
+        results, stages = self.setting.utility.shape
+        forms = None if of_one_boundary(self.formula) else linear_forms(self.formula, stages, results)
+        if forms is None:
+            return None
+        constants, steps = forms.steps(self.setting, rho)
+        steps, sign = steps[..., self._cuts, :], -1 if self.minimised else 1
+        return Ratio(SumOverCuts(sign * constants[0], sign * steps[0]), SumOverCuts(constants[1], steps[1]))
 
-    def _best(self, shares: Floats, rho: Floats, effort: int) -> tuple[Integers, Floats, str]:
-        score = partial(self._scores, shares, rho)
-        positions, search = self._by_programme(shares, rho), "exact"
-        if positions is None:
+    def _best(self, shares: Floats, rho: Floats, ratio: Ratio | None, most_placements: int) -> _Found:
+        merits = partial(self._merits, shares, rho)
+        placed, search = self._by_optimiser(shares, rho, ratio), "exact"
+        if placed is None:
             size = shares.shape[-1], len(self._cuts)
-            positions = enumerate_best(score, len(shares), *size, effort)
-            search = "exhaustive" if placement_count(*size) <= effort else "local"
-        return self._with_free_cuts(shares, positions), score(slice(None), positions[:, None])[:, 0], search
+            placed = enumerate_best(merits, len(shares), *size, most_placements)
+            search = "exhaustive" if placement_count(*size) <= most_placements else "local"
+        return _Found(placed, merits(slice(None), placed[:, None])[:, 0], search)
 
-    def _judged(
-        self, formula: Expr | None, conditions: Sequence[Condition], evaluate: Callable[[list[Expr]], Floats]
-    ) -> tuple[Floats, Floats]:
-        """The value to maximise, and the shortfall from the conditions."""
-        formulas = list(dict.fromkeys([*([] if formula is None else [formula]), *sides_of(conditions)]))
-        values = dict(zip(formulas, evaluate(formulas), strict=True))
-        nothing = np.zeros_like(values[formulas[0]])
-        value = nothing if formula is None else -values[formula] if self.minimised else values[formula]
-        return value, sum((each.shortfall(values) for each in conditions), nothing)
-
-    def _scores(self, shares: Floats, rho: Floats, problems: slice, positions: Integers) -> Floats:
+    def _merits(self, shares: Floats, rho: Floats, problems: slice, placed: Integers) -> Floats:
         """One number that ranks placements: by the target, then by the criterion, then by Youden's index."""
-        tables = tables_at(shares[problems], positions, self._cuts, self._count)
+        tables = tables_at(shares[problems], placed, self._cuts, len(self._youden))
+        formulas = list(dict.fromkeys([self.formula, *sides_of(self._conditions)]))
         own_rho = rho if rho.ndim == 1 else rho[problems]
-        value, shortfall = self._judged(
-            self.formula,
-            list(self._conditions),
-            lambda formulas: values_of(formulas, tables, self.setting, own_rho),
-        )
+        values = dict(zip(formulas, values_of(formulas, tables, self.setting, own_rho), strict=True))
         steps = np.zeros_like(self._youden)
-        steps[self._cuts] = _TIE * abs(self._range) * self._youden[self._cuts]
-        value = value + np.einsum("bd,pnbd->pn", np.cumsum(steps[::-1], axis=0)[::-1], tables[:, :, :-1])
-        return np.where((shortfall == 0) & np.isfinite(value), value, -_RULED_OUT * (1e-9 + shortfall))
+        steps[self._cuts] = self._ties
+        ties = np.einsum("bd,pnbd->pn", np.cumsum(steps[::-1], axis=0)[::-1], tables[:, :, :-1])
+        merits, short = self._maximised(values) + ties, shortfall(self._conditions, values)
+        return np.where((short == 0) & np.isfinite(merits), merits, -_RULED_OUT * (1e-9 + short))
 
-    def _by_programme(self, shares: Floats, rho: Floats) -> Integers | None:
+    def _maximised(self, values: Mapping[Expr, Floats]) -> Floats:
+        return -values[self.formula] if self.minimised else values[self.formula]
+
+    def _by_optimiser(self, shares: Floats, rho: Floats, ratio: Ratio | None) -> Integers | None:
         """None unless the problem falls apart by cut."""
-        if any(len(cuts) > 1 for cuts in self._conditions.values()) or (
-            len(self._own_cuts) > 1 and not self._forms
-        ):
+        if any(len(cuts) > 1 for cuts in self._conditions.values()):
             return None
-        gains = np.empty((len(shares), len(self._cuts), shares.shape[-1]))
-        barred = np.zeros(gains.shape, dtype=bool)
+        if ratio and (len(self._own_cuts) > 1 or not ratio.below.steps.any()):
+            return ratio.best(shares, self._ties, self._barred(shares, rho))
+        if len(self._own_cuts) > 1:
+            return None
+        gains, barred = self._ties @ shares, self._barred(shares, rho)
+        barred = np.zeros(gains.shape, dtype=bool) if barred is None else barred
+        for cut in self._own_cuts:
+            gains[:, self._cuts.index(cut)] += self._maximised(
+                along_cut([self.formula], shares, cut, self.setting, rho)
+            )
+        barred |= ~np.isfinite(gains)
+        return best_allowed(gains, np.where(barred, 0, np.abs(gains)).max(axis=2).sum(axis=1), barred)
+
+    def _barred(self, shares: Floats, rho: Floats) -> Flags | None:
+        """(problems, cuts, candidates): where a cut falls further short of its conditions than it need."""
+        if not self._conditions:
+            return None
+        barred = np.zeros((len(shares), len(self._cuts), shares.shape[-1]), dtype=bool)
         for at, cut in enumerate(self._cuts):
-            gains[:, at], barred[:, at] = self._along(cut, shares, rho)
-        ties = self._youden[self._cuts] @ shares
-        if self._forms is None:
-            return _best_allowed(gains + _TIE * abs(self._range) * ties, barred)
-        constants, steps = self._forms.steps(self.setting, rho)
-        above, below = (form[..., self._cuts, :] @ shares for form in steps)
-        sign = -1 if self.minimised else 1
-        above[:, 0] += np.reshape(constants[0], (-1, 1))
-        below[:, 0] += np.reshape(constants[1], (-1, 1))
-        return _best_ratio(sign * above, below, _TIE * abs(self._range) * ties, barred)
-
-    def _along(self, cut: int, shares: Floats, rho: Floats) -> tuple[Floats | float, Flags | bool]:
-        """At each candidate, the criterion if this cut alone decides it, and whether the target bars it."""
-        formula = self.formula if self._own_cuts == {cut} else None
-        conditions = [each for each, cuts in self._conditions.items() if cuts == {cut}]
-        if formula is None and not conditions:
-            return 0.0, False
-        value, shortfall = self._judged(
-            formula, conditions, lambda formulas: along_cut(formulas, shares, cut, self.setting, rho)
-        )
-        undefined = ~np.isfinite(value)
-        return np.where(undefined, 0, value), undefined | (shortfall > shortfall.min(axis=1, keepdims=True))
-
-    def _with_free_cuts(self, shares: Floats, positions: Integers) -> Integers:
-        if len(self._cuts) == self._count:
-            return positions
-        gains = self._youden @ shares
-        gains[:, self._cuts] = np.where(np.arange(shares.shape[-1]) == positions[..., None], 0, -np.inf)
-        return ordered_maximum(gains, tolerance(self._youden))[0]
+            if own := [each for each, cuts in self._conditions.items() if cuts == {cut}]:
+                short = shortfall(own, along_cut(sides_of(own), shares, cut, self.setting, rho))
+                barred[:, at] = short > short.min(axis=1, keepdims=True)
+        return barred
 
 
-def _best_allowed(gains: Floats, barred: Flags) -> Integers:
-    """If the order of the cuts leaves nothing allowed, the fewest cuts go where they are barred."""
-    size = np.abs(np.where(barred, 0, gains)).max(axis=2).sum(axis=1)
-    penalised = np.where(barred, -4 * size[:, None, None] - 1, gains) if barred.any() else gains
-    return ordered_maximum(penalised, np.finfo(np.float64).eps * size)[0]
-
-
-def _best_ratio(above: Floats, below: Floats, ties: Floats, barred: Flags) -> Integers | None:
-    """Both are sums of one gain for each cut. None if the denominator's sign or zeros defeat the method."""
-
-    def total(gains: Floats, positions: Integers) -> Floats:
-        return np.take_along_axis(gains, positions[..., None], axis=2).sum(axis=(1, 2))
-
-    size = np.abs(below).max(axis=2).sum(axis=1)
-    zero = 1e-13 * size
-    if np.ptp(below, axis=2).max() == 0:
-        return _best_allowed(above / below[:, :, :1].sum(axis=1, keepdims=True) + ties, barred)
-    best = _best_allowed(below, barred)
-    if (total(below, _best_allowed(-below, barred)) < -zero).any() or (total(below, best) <= zero).any():
-        return None
-    ratio = total(above, best) / total(below, best)
-    for _ in range(_MOST_ITERATIONS):
-        level = above - ratio[:, None, None] * below
-        found = _best_allowed(level + size[:, None, None] * ties, barred)
-        gained = total(level, found) > 1e-13 * (np.abs(above).max(axis=2).sum(axis=1) + np.abs(ratio) * size)
-        defined = total(below, found) > zero
-        if (gained & ~defined).any():
-            return None
-        best = np.where(defined[:, None], found, best)
-        if not gained.any():
-            return best
-        ratio = total(above, best) / total(below, best)
-    return None
+def _is_beyond_reach(merits: Floats, ratio: Ratio, cdfs: Floats, higher: bool) -> bool:
+    """Whether no cuts of this direction come near the merits in any problem, even in any order and with no target."""
+    if not (ratio.is_never_negative_below and (merits > -1e-9 * _RULED_OUT).all()):
+        return False
+    excess = ratio.excess_over(merits)
+    gains = excess.steps @ cdfs
+    most = gains.max(axis=2) if higher else excess.steps.sum(axis=-1) - gains.min(axis=2)
+    return bool((excess.constant + most.sum(axis=1) < -_CLEARLY * excess.size).all())

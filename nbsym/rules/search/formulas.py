@@ -1,7 +1,6 @@
 """The values of a formula at many placements of the cuts, and how it depends on them.
 
-Searches hold `shares` (problems, k, candidates): the share of each stage on the healthy side of each candidate.
-The first candidate has no one there, and the last has everyone.
+`optimiser` describes the arrays.
 """
 
 from collections.abc import Sequence
@@ -26,16 +25,16 @@ from nbsym.proof.linearity import LinearRatio, linear_ratio
 TABLES_AT_ONCE = 1 << 15
 
 
-def tables_at(shares: Floats, positions: Integers, cuts: Sequence[int], count: int) -> Floats:
-    """tau (problems, placements, results, k) when `cuts`, of `count` in all, lie at the `positions`.
+def tables_at(shares: Floats, placed: Integers, cuts: Sequence[int], count: int) -> Floats:
+    """tau (problems, placements, results, k) when `cuts`, of `count` in all, are `placed` so.
 
-    Those are (problems or 1, placements, cuts). Any other cut lies with the one before it.
+    That is (problems or 1, placements, cuts). Any other cut lies with the one before it.
     """
     problems, stages, candidates = shares.shape
-    tables = np.empty((count + 1, stages, problems, positions.shape[1]))  # NumPy fills the last axis fastest
+    tables = np.empty((count + 1, stages, problems, placed.shape[1]))  # NumPy fills the last axis fastest
     tables[[cut for cut in range(count) if cut not in cuts]] = 0
     starts = candidates * np.arange(problems)[:, None]
-    places = [starts + positions[..., at] for at in range(len(cuts))]
+    places = [starts + placed[..., at] for at in range(len(cuts))]
     for stage in range(stages):
         flat, before = shares[:, stage].ravel(), 0.0
         for cut, place in zip(cuts, places, strict=True):
@@ -54,8 +53,38 @@ def values_of(formulas: Sequence[Expr], tables: Floats, setting: Setting, preval
 
 def along_cut(
     formulas: Sequence[Expr], shares: Floats, cut: int, setting: Setting, prevalences: Floats
+) -> dict[Expr, Floats]:
+    """Each one's values (problems, candidates), for formulas that this cut alone decides."""
+    if all(_is_linear(formula, setting) for formula in formulas):
+        constants, steps = linear_along_cut(formulas, cut, setting, prevalences)
+        values = steps @ shares
+        values += constants
+        return dict(zip(formulas, values.swapaxes(0, 1), strict=True))
+    return dict(zip(formulas, _evaluated_along(formulas, shares, cut, setting, prevalences), strict=True))
+
+
+def linear_along_cut(
+    formulas: Sequence[Expr], cut: int, setting: Setting, prevalences: Floats
+) -> tuple[Floats, Floats]:
+    """The constants (problems or 1, formulas, 1) and the steps (..., k) of formulas that are linear in tau.
+
+    They follow from the values with no one on the healthy side of the cut, and with each stage alone there.
+    """
+    problems, stages = np.atleast_2d(prevalences).shape
+    shares = np.broadcast_to(np.eye(stages + 1)[1:], (problems, stages, stages + 1))
+    values = _evaluated_along(formulas, shares, cut, setting, prevalences).swapaxes(0, 1)
+    return values[..., :1], values[..., 1:] - values[..., :1]
+
+
+def _is_linear(formula: Expr, setting: Setting) -> bool:
+    results, stages = (2, 2) if of_one_boundary(formula) else setting.utility.shape
+    forms = linear_ratio(_without_q(formula), stages, results)
+    return forms is not None and forms[1].is_constant
+
+
+def _evaluated_along(
+    formulas: Sequence[Expr], shares: Floats, cut: int, setting: Setting, prevalences: Floats
 ) -> Floats:
-    """(formulas, problems, candidates), for formulas that this cut alone decides."""
     problems, _, candidates = shares.shape
     values = np.empty((len(formulas), problems, candidates))
     width = min(candidates, TABLES_AT_ONCE)

@@ -1,124 +1,39 @@
-"""The one optimiser: the exact best ordered cuts among candidates, for many problems at once.
+"""The one optimiser: the exact best ordered cuts, where each cut adds a gain of its own, for many problems at once.
 
-`cdfs` has shape (problems, k, candidates). Its candidates ascend, and the first and last lie outside the data.
+| Array | Shape | Holds |
+|---|---|---|
+| `cdfs` | (problems, k, candidates) | each stage's share below each candidate; the first is 0, and the last is 1 |
+| `shares` | the same | its share on the healthy side instead, with the candidates running from that end |
+| `steps` | ([problems,] cuts, k) | what a cut gains for each share |
+| `gains` | (problems, cuts, candidates) | `steps @ shares` |
+| `placed` | (problems, cuts) | the candidate of each cut, counted from the healthy end |
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
-from nbsym.rules.search.linear import YOUDEN, LinearCriterion
 
 _ROUNDING = 16 * np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True)
 class Choice:
-    positions: Integers  # (problems, cuts), in stage order
+    positions: Integers  # (problems, cuts): each cut's candidate in `cdfs`, in stage order
     higher: Flags  # whether higher values mean a later stage
     search: str = "exact"  # or "exhaustive", or "local", which may have missed better cuts
 
     @classmethod
     def of(cls, placed: Integers, higher: Flags, cdfs: Floats, search: str = "exact") -> "Choice":
-        """From positions that are counted from the healthy end."""
-        return cls(np.where(higher[:, None], placed, cdfs.shape[-1] - 1 - placed), higher, search)
+        return cls(recounted(placed, higher, cdfs), higher, search)
 
 
-def from_healthy_end(cdfs: Floats, higher: bool) -> Floats:
-    """The share of each stage on the healthy side of each candidate, starting from that end."""
-    return cdfs if higher else 1 - cdfs[..., ::-1]
-
-
-def tolerance(steps: Floats) -> Floats:
-    """The difference in the criterion, for each problem, below which two placements are tied."""
-    return _ROUNDING * np.abs(steps).sum(axis=(-2, -1)).reshape(-1)
-
-
-def best_cuts(cdfs: Floats, criterion: LinearCriterion, rho: Floats, direction: str = "auto") -> Choice:
-    """Of tied optima, the one nearest the healthy end. `rho` is one prevalence, or one for each problem."""
-    steps, decided = criterion.steps(rho)
-    gains = steps @ cdfs
-    higher, positions = _best_direction(gains[:, decided], steps[..., decided, :], direction)
-    if (tied := higher < 0).any():
-        youden, _ = YOUDEN.steps(np.ones(cdfs.shape[1]))
-        higher[tied] = _best_direction(youden @ cdfs[tied], youden, "auto")[0] != 0
-    chosen = higher.astype(bool)
-    placed = np.empty(gains.shape[:2], dtype=np.intp)
-    placed[:, decided] = np.where(chosen[:, None], *positions)
-    for cuts, limit in free_cuts(decided, gains.shape[1]):
-        free = bounded(facing(gains[:, cuts], chosen), placed[:, limit], limit < cuts.start)
-        placed[:, cuts], _ = ordered_maximum(free, tolerance(steps[..., cuts, :]))
-    return Choice.of(placed, chosen, cdfs)
-
-
-def free_cuts(decided: slice, count: int) -> Iterator[tuple[slice, int]]:
-    """Each run of cuts that the criterion leaves free, and the decided cut that it must not pass."""
-    if decided.start:
-        yield slice(0, decided.start), decided.start
-    if decided.stop < count:
-        yield slice(decided.stop, count), decided.stop - 1
-
-
-def bounded(gains: Floats, limit: Integers, after: bool) -> Floats:
-    """The gains with every candidate ruled out that is not `after` (or else before) the limit, or at it."""
-    places, limits = np.arange(gains.shape[-1]), limit[:, None, None]
-    return np.where(places >= limits if after else places <= limits, gains, -np.inf)
-
-
-def facing(gains: Floats, higher: Flags) -> Floats:
-    """Gains, up to a constant, with the candidates running from the healthy end."""
-    if higher.all():
-        return gains
-    turned = -gains[..., ::-1]
-    turned[higher] = gains[higher]
-    return turned
-
-
-def _best_direction(
-    gains: Floats, steps: Floats, direction: str
-) -> tuple[Integers, tuple[Integers, Integers]]:
-    """1 for higher, 0 for lower and -1 for a tie; and the best positions from the healthy end under each."""
-    slack = tolerance(steps)
-    if direction != "auto":
-        higher = np.full(len(gains), direction == "higher")
-        positions, _ = ordered_maximum(facing(gains, higher), slack)
-        return higher.astype(np.int8), (positions, positions)
-    rising, rising_value = ordered_maximum(gains, slack)
-    falling, falling_value = ordered_maximum(-gains[..., ::-1], slack)
-    advantage = rising_value - (falling_value + steps.sum(axis=(-2, -1)))
-    return np.where(np.abs(advantage) <= slack, -1, advantage > 0), (rising, falling)
-
-
-def _with_later_cuts(gains: Floats) -> list[Floats]:
-    """For each cut and position, its gain plus the best that the later cuts can add."""
-    totals = [gains[:, -1]]
-    for cut in reversed(range(gains.shape[1] - 1)):
-        totals.append(gains[:, cut] + np.maximum.accumulate(totals[-1][:, ::-1], axis=1)[:, ::-1])
-    return totals[::-1]
-
-
-def ordered_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
-    positions, maxima, start = [], [], None
-    for total in _with_later_cuts(gains):
-        if start is not None:
-            total = np.where(np.arange(total.shape[1]) >= start[:, None], total, -np.inf)
-        maxima.append(total.max(axis=1))
-        start = np.argmax(total >= (maxima[-1] - slack)[:, None], axis=1)
-        positions.append(start)
-    return np.stack(positions, axis=1), maxima[0]
-
-
-def best_through(gains: Floats) -> Floats:
-    """For each cut and position, the best total of any ordered placement that puts the cut there."""
-    through = np.stack(_with_later_cuts(gains), axis=1)
-    earlier = np.zeros_like(gains[:, 0])
-    for cut in range(gains.shape[1]):
-        through[:, cut] += earlier
-        if cut + 1 < gains.shape[1]:
-            earlier = np.maximum.accumulate(earlier + gains[:, cut], axis=1)
-    return through
+def recounted(places: Integers, higher: Flags, cdfs: Floats) -> Integers:
+    """From `placed` to positions in `cdfs`, or back."""
+    return np.where(higher[:, None], places, cdfs.shape[-1] - 1 - places)
 
 
 def directions_in(direction: str) -> list[bool]:
@@ -126,39 +41,114 @@ def directions_in(direction: str) -> list[bool]:
     return [True, False] if direction == "auto" else [direction == "higher"]
 
 
+def shares_of(cdfs: Floats, higher: bool) -> Floats:
+    return cdfs if higher else 1 - cdfs[..., ::-1]
+
+
+def reversed_gains(gains: Floats, steps: Floats) -> Floats:
+    """Those of the direction lower, from those of the direction higher."""
+    return steps.sum(axis=-1, keepdims=True) - gains[..., ::-1]
+
+
+def gains_of(steps: Floats, cdfs: Floats, higher: Flags) -> Floats:
+    """In each problem's own direction."""
+    rising = steps @ cdfs
+    if higher.all():
+        return rising
+    gains = reversed_gains(rising, steps)
+    gains[higher] = rising[higher]
+    return gains
+
+
+def tolerance(steps: Floats) -> Floats:
+    """The difference in the total gain, for each problem, below which two placements are tied."""
+    return _ROUNDING * np.abs(steps).sum(axis=(-2, -1)).reshape(-1)
+
+
+def ordered_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
+    """The best placement and its total. Of those within `slack` of it, the one nearest the healthy end."""
+    slack = np.broadcast_to(slack, len(gains))
+    highest = gains.max(axis=2)
+    placed = np.argmax(gains >= (highest - slack[:, None])[..., None], axis=2)
+    total = highest.sum(axis=1)
+    # Each cut's own best place is several times quicker to find, and those are usually in order already.
+    if (crossed := (placed[:, 1:] < placed[:, :-1]).any(axis=1)).any():
+        placed[crossed], total[crossed] = _by_running_maximum(gains[crossed], slack[crossed])
+    return placed, total
+
+
+def _by_running_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
+    placed: list[Integers] = []
+    totals = _with_later_cuts(gains)
+    for total in totals:
+        allowed = bounded(total[:, None], placed[-1], after=True)[:, 0] if placed else total
+        placed.append(np.argmax(allowed >= (allowed.max(axis=1) - slack)[:, None], axis=1))
+    return np.stack(placed, axis=1), totals[0].max(axis=1)
+
+
+def _with_later_cuts(gains: Floats) -> list[Floats]:
+    """For each cut and candidate, its gain plus the best that the later cuts can add."""
+    totals = [gains[:, -1]]
+    for cut in reversed(range(gains.shape[1] - 1)):
+        totals.append(gains[:, cut] + np.maximum.accumulate(totals[-1][:, ::-1], axis=1)[:, ::-1])
+    return totals[::-1]
+
+
+def best_through(gains: Floats) -> Floats:
+    """For each cut and candidate, the best total of any ordered placement that puts the cut there."""
+    through = np.stack(_with_later_cuts(gains), axis=1)
+    earlier = np.zeros_like(gains[:, 0])
+    for cut in range(1, gains.shape[1]):
+        earlier = np.maximum.accumulate(earlier + gains[:, cut - 1], axis=1)
+        through[:, cut] += earlier
+    return through
+
+
+def bounded(gains: Floats, limit: Integers, *, after: bool) -> Floats:
+    """The gains with every candidate ruled out that is not `after` (or else before) the limit, or at it."""
+    places, limits = np.arange(gains.shape[-1], dtype=np.int32), limit.astype(np.int32)[:, None, None]
+    return np.where(places >= limits if after else places <= limits, gains, -np.inf)
+
+
+def with_free_cuts(
+    settled: Integers, decided: Sequence[int], steps: Floats, cdfs: Floats, higher: Flags
+) -> Integers:
+    """A placement of all the cuts: the `decided` ones where they were `settled`, and the others by their steps."""
+    count = steps.shape[-2]
+    placed = np.empty((len(cdfs), count), dtype=np.intp)
+    placed[:, decided] = settled
+    for before, beyond in pairwise([-1, *decided, count]):
+        if beyond == before + 1:
+            continue
+        run = slice(before + 1, beyond)
+        gains = gains_of(steps[..., run, :], cdfs, higher)
+        if before >= 0:
+            gains = bounded(gains, placed[:, before], after=True)
+        if beyond < count:
+            gains = bounded(gains, placed[:, beyond], after=False)
+        placed[:, run], _ = ordered_maximum(gains, tolerance(steps[..., run, :]))
+    return placed
+
+
 def promising_gaps(
-    cdfs: Floats, steps: Floats, sides: Sequence[bool], limit: int | None = None, after: bool = True
+    cdfs: Floats, steps: Floats, directions: Sequence[bool], limit: int | None = None, after: bool = True
 ) -> Flags:
     """For one problem, the gaps between candidates in which a cut might do as well as the best candidates do.
 
     The cuts must lie `after`, or else before, the candidate `limit`.
     """
     rising, most_within = steps @ cdfs, np.maximum(steps, 0) @ np.diff(cdfs, axis=-1)
-    reached, possible = [], []
-    for higher in sides:
-        turn = slice(None, None, 1 if higher else -1)
-        gains = rising if higher else steps.sum(axis=-1, keepdims=True) - rising[..., ::-1]
-        ceilings = gains[..., :-1] + most_within[..., turn]
+    slack, reached, ceilings = tolerance(steps), -np.inf, {}
+    for higher in directions:
+        gains = rising if higher else reversed_gains(rising, steps)
+        ceiling = gains[..., :-1] + most_within[..., :: 1 if higher else -1]
         if limit is not None:
             place = np.array([limit if higher else most_within.shape[-1] - limit])
-            gains, ceilings = bounded(gains, place, after), bounded(ceilings, place, after)
-        reached.append(_with_later_cuts(gains)[0].max())
-        possible.append(best_through(ceilings)[0].max(axis=0)[turn])
-    return np.max(possible, axis=0) >= max(reached) - 2 * tolerance(steps)
-
-
-def shortfalls(cdfs: Floats, criterion: LinearCriterion, rho: Floats, choice: Choice) -> tuple[Floats, Flags]:
-    """What is lost by moving each cut to each candidate, (problems, cuts, candidates), and where that is nothing."""
-    steps, decided = criterion.steps(rho)
-    gains = facing(steps @ cdfs, choice.higher)
-    placed = np.where(choice.higher[:, None], choice.positions, cdfs.shape[-1] - 1 - choice.positions)
-    lost, tied = np.empty(gains.shape), np.empty(gains.shape, dtype=bool)
-    for cuts, limit in [(decided, None), *free_cuts(decided, gains.shape[1])]:
-        run = (
-            gains[:, cuts] if limit is None else bounded(gains[:, cuts], placed[:, limit], limit < cuts.start)
-        )
-        through = best_through(run)
-        through[~choice.higher] = through[~choice.higher, :, ::-1]
-        lost[:, cuts] = through.max(axis=-1, keepdims=True) - through
-        tied[:, cuts] = lost[:, cuts] <= tolerance(steps[..., cuts, :])[:, None, None]
-    return lost, tied
+            gains, ceiling = bounded(gains, place, after=after), bounded(ceiling, place, after=after)
+        reached, ceilings[higher] = max(reached, ordered_maximum(gains, slack)[1][0]), ceiling
+    promising = np.zeros(most_within.shape[-1], dtype=bool)
+    for higher, ceiling in ceilings.items():
+        if ceiling.max(axis=2).sum() >= reached - 2 * slack:  # or else not even cuts in any order could
+            possible = best_through(ceiling)[0].max(axis=0)
+            promising |= possible[:: 1 if higher else -1] >= reached - 2 * slack
+    return promising

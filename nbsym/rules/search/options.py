@@ -6,55 +6,52 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats
+from nbsym.data.arrays import Floats
 from nbsym.errors import InputError
-from nbsym.rules.rule import Fit
 from nbsym.rules.search.linear import LinearCriterion
-from nbsym.rules.search.optimiser import Choice, best_cuts
-from nbsym.rules.search.resampled_stage import ResampledStage
+from nbsym.rules.search.optimiser import Choice
 
 SMOOTH_METHODS = ("kernel", "normal", "boxcox")
 METHODS = ("empirical", *SMOOTH_METHODS)
 DIRECTIONS = ("auto", "higher", "lower")
 AT_CUT = ("milder", "severer")
-EFFORT, EFFORT_IN_A_RESAMPLE = 5_000_000, 2_000  # the most placements of cuts that are all tried
+MOST_PLACEMENTS, MOST_PLACEMENTS_IN_A_RESAMPLE = 5_000_000, 2_000  # of the cuts, that are all tried
 
 
-class Goal(Protocol):
-    """A way to choose cuts other than by a fixed linear criterion."""
+class Criterion(Protocol):
+    @property
+    def peaks_at_corners(self) -> bool:
+        """Whether no best cut lies inside a run of one stage's subjects."""
+        ...
 
-    def choose(self, cdfs: Floats, rho: Floats, direction: str, effort: int) -> Choice: ...
+    def choose(self, cdfs: Floats, rho: Floats, direction: str, most_placements: int) -> Choice:
+        """The best candidates of each problem. `rho` is one set of prevalences, or one for each problem."""
+        ...
 
 
 @dataclass(frozen=True)
 class Search:
-    criterion: LinearCriterion
+    criterion: Criterion
     method: str = "empirical"
     direction: str = "auto"
     at_cut: str = "milder"
     distributions: Sequence[Any] | None = None  # frozen scipy.stats distributions, in place of a method
     bandwidths: Floats | None = None
     level: float = 0.95  # of the range of plausible cuts
-    goal: Goal | None = None  # in place of the criterion
 
-    def facing(self, higher: bool) -> "Search":
+    @property
+    def linear(self) -> LinearCriterion | None:
+        return self.criterion if isinstance(self.criterion, LinearCriterion) else None
+
+    def in_direction(self, higher: bool) -> "Search":
         return replace(self, direction="higher" if higher else "lower")
 
-    def choose(self, cdfs: Floats, rho: Floats, effort: int = EFFORT) -> Choice:
-        """Among the candidates; see `optimiser.best_cuts`."""
-        if self.goal is None:
-            return best_cuts(cdfs, self.criterion, rho, self.direction)
-        return self.goal.choose(cdfs, rho, self.direction, effort)
+    def choose(self, cdfs: Floats, rho: Floats, most_placements: int = MOST_PLACEMENTS) -> Choice:
+        return self.criterion.choose(cdfs, rho, self.direction, most_placements)
 
-
-class Estimator(Protocol):
-    """One search of one marker's values."""
-
-    def fit(self, rho: Floats) -> Fit: ...
-
-    def refit(self, stages: Sequence[ResampledStage], rho: Floats) -> tuple[Floats, Flags]:
-        """The cuts and direction that it chooses in each resample."""
-        ...
+    def parameters(self, choice: Choice) -> dict[str, Any]:
+        """What a fit records of its search. That for a linear criterion is always exact."""
+        return {} if self.linear else {"search": choice.search}
 
 
 def checked_distributions(sources: Sequence[Any], stages: int) -> Sequence[Any]:

@@ -25,8 +25,9 @@ from nbsym.rules.search.distributions import (
     silverman_bandwidth,
 )
 from nbsym.rules.search.empirical import fit_among
-from nbsym.rules.search.optimiser import Choice, directions_in, free_cuts, promising_gaps
-from nbsym.rules.search.options import EFFORT_IN_A_RESAMPLE, Search
+from nbsym.rules.search.linear import free_runs
+from nbsym.rules.search.optimiser import Choice, directions_in, promising_gaps
+from nbsym.rules.search.options import MOST_PLACEMENTS_IN_A_RESAMPLE, Search
 from nbsym.rules.search.resampled_stage import ResampledStage
 
 _BISECTIONS = 48
@@ -74,25 +75,25 @@ def _classification(distributions: Sequence[Distribution], cuts: Floats, higher:
 
 
 def _optimum(distributions: Sequence[Distribution], search: Search, rho: Floats) -> tuple[Floats, Choice]:
-    if search.goal is not None:
+    if search.linear is None:
         return _by_zooming(distributions, search, rho)
-    grid, (steps, decided) = _landmarks(distributions), search.criterion.steps(rho)
+    grid, (steps, decided) = _landmarks(distributions), search.linear.steps(rho)
     coarse = grid[:: -(-len(grid) // _COARSE_MARKS)]
 
-    def peaks(cuts: slice, sides: list[bool], marks: Floats, *limit: Any) -> Floats:
+    def peaks(cuts: slice, directions: list[bool], marks: Floats, *limit: Any) -> Floats:
         """Heavy tails have thousands of stationary points, so those that cannot be best are not looked for."""
-        gaps = promising_gaps(_cdfs(distributions, marks), steps[cuts], sides, *limit)
+        gaps = promising_gaps(_cdfs(distributions, marks), steps[cuts], directions, *limit)
         cells = gaps[np.searchsorted(marks, grid[:-1], side="right")] | gaps[np.searchsorted(marks, grid[1:])]
         return _stationary_points(distributions, steps[cuts], grid[:-1][cells], grid[1:][cells])
 
     points = peaks(decided, directions_in(search.direction), coarse)
     higher = bool(_best_among(np.union1d(points, coarse), distributions, search, rho)[1].higher[0])
-    settled = search.facing(higher)
+    settled = search.in_direction(higher)
     placed = _best_among(points, distributions, settled, rho)[0]
-    for cuts, limit in free_cuts(decided, len(steps)):
+    for cuts, limit, after in free_runs(decided, len(steps)):
         marks = np.union1d(coarse, placed[np.isfinite(placed)])
         place = int(np.searchsorted(np.concatenate([[-np.inf], marks, [np.inf]]), placed[limit]))
-        points = np.union1d(points, peaks(cuts, [higher], marks, place, limit < cuts.start))
+        points = np.union1d(points, peaks(cuts, [higher], marks, place, after))
     return _best_among(points, distributions, settled, rho)
 
 
@@ -101,7 +102,7 @@ def _by_zooming(distributions: Sequence[Distribution], search: Search, rho: Floa
     grid = _landmarks(distributions)
     grid = grid[np.unique(np.linspace(0, len(grid) - 1, _FIRST_GRID).astype(int))]
     cuts, choice = _best_among(grid, distributions, search, rho)
-    settled = search.facing(choice.higher[0])
+    settled = search.in_direction(choice.higher[0])
     for _ in range(_ZOOMS):
         places = np.searchsorted(grid, finite := cuts[np.isfinite(cuts)])
         if not len(finite):
@@ -114,10 +115,6 @@ def _by_zooming(distributions: Sequence[Distribution], search: Search, rho: Floa
 
 def _landmarks(distributions: Sequence[Distribution]) -> Floats:
     return np.unique(np.concatenate([distribution.landmarks() for distribution in distributions]))
-
-
-def _how(choice: Choice, search: Search) -> dict[str, Any]:
-    return {} if search.goal is None else {"search": choice.search}
 
 
 def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool, at_cut: str = "milder") -> Floats:
@@ -139,7 +136,7 @@ def fit_distributions(
             cuts, choice = _optimum(distributions, search, rho)
         else:
             cuts, choice = _best_among(discrete_cuts(sources), distributions, search, rho)
-        higher, how = bool(choice.higher[0]), _how(choice, search)
+        higher, how = bool(choice.higher[0]), search.parameters(choice)
     tau = true_classification(sources, cuts, higher, search.at_cut)
     return Fit(np.zeros(tau.shape, dtype=np.int64), tau, cuts, higher, parameters=how)
 
@@ -188,15 +185,16 @@ class SmoothEstimator:
         cuts, higher = self._unscaled(scaled_cuts), bool(choice.higher[0])
         tau = _classification(self.distributions, np.where(np.isinf(cuts), cuts, scaled_cuts), higher)
         counts = tabulate(self.groups, cuts, higher, self.search.at_cut)
-        plausible = self._plausible(cuts, higher, rho) if self.search.goal is None else None
+        plausible = self._plausible(cuts, higher, rho) if self.search.linear else None
         return Fit(
-            counts, tau, cuts, higher, plausible, parameters=self.parameters | _how(choice, self.search)
+            counts, tau, cuts, higher, plausible, parameters=self.parameters | self.search.parameters(choice)
         )
 
     def _plausible(self, cuts: Floats, higher: bool, rho: Floats) -> Floats:
-
         candidates = affordable_candidates(self.groups).weighted(self.groups, self.weights)
-        low, high = np.asarray(fit_among(candidates, self.search.facing(higher), rho)[0].plausible_cuts).T
+        low, high = np.asarray(
+            fit_among(candidates, self.search.in_direction(higher), rho)[0].plausible_cuts
+        ).T
         return np.stack([np.minimum(low, cuts), np.maximum(high, cuts)], axis=-1)
 
     @cached_property
@@ -230,5 +228,5 @@ class SmoothEstimator:
 
     def refit(self, stages: Sequence[ResampledStage], rho: Floats) -> tuple[Floats, Flags]:
         cdfs = np.stack([self._resampled_cdf(at, stage) for at, stage in enumerate(stages)], axis=1)
-        choice = self.search.choose(cdfs, rho, EFFORT_IN_A_RESAMPLE)
+        choice = self.search.choose(cdfs, rho, MOST_PLACEMENTS_IN_A_RESAMPLE)
         return self._unscaled(self._grid)[choice.positions], choice.higher
