@@ -59,6 +59,7 @@ class LinearRatio:
     """A numerator and a denominator, linear in tau. Their coefficients are functions of the `parameters`."""
 
     parameters: tuple[Expr, ...]  # such as rho[1], r or a maximum of utilities
+    is_linear: bool  # whether the denominator is 1
     _stages: int
     _above: _LinearForm
     _below: _LinearForm
@@ -106,6 +107,7 @@ def linear_ratio(expr: Expr, stages: int, results: int | None = None) -> LinearR
     above, below = sides.get(1, ONE), sides.get(-1, ONE)
     return LinearRatio(
         tuple(functions.parameters),
+        -1 not in sides,
         stages,
         _LinearForm(above, functions.cells),
         _LinearForm(below, functions.cells),

@@ -78,8 +78,8 @@ def linear_along_cut(
 
 def _is_linear(formula: Expr, setting: Setting) -> bool:
     results, stages = (2, 2) if of_one_boundary(formula) else setting.utility.shape
-    forms = linear_ratio(_without_q(formula), stages, results)
-    return forms is not None and forms[1].is_constant
+    forms = linear_forms(formula, stages, results)
+    return forms is not None and forms.ratio.is_linear
 
 
 def _evaluated_along(
