@@ -12,7 +12,7 @@ from nbsym.data.checks import whole_number
 from nbsym.errors import InputError
 from nbsym.kernels.threads import at_most
 
-Outcome = TypeVar("Outcome")
+_Outcome = TypeVar("_Outcome")
 
 CONNECT_SECONDS = 10
 EFFORT_OF_A_FIT = 200_000  # what one marker or study costs besides its resamples, in resampled subjects
@@ -46,10 +46,10 @@ class Execution:
     def map(
         self,
         description: str,
-        function: Callable[..., Outcome],
+        function: Callable[..., _Outcome],
         tasks: Sequence[tuple[Any, ...]],
         effort: float,
-    ) -> list[Outcome]:
+    ) -> list[_Outcome]:
         """`function(*task)` for each task, in order. `effort` is roughly how many subjects are resampled in all."""
         import joblib
 
@@ -96,6 +96,6 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _call(function: Callable[..., Outcome], task: tuple[Any, ...]) -> Outcome:
+def _call(function: Callable[..., _Outcome], task: tuple[Any, ...]) -> _Outcome:
     """Inside a tuple, arrays travel with the task. Bare, they would be stored on a worker and die with it."""
     return function(*task)

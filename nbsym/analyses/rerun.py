@@ -11,8 +11,7 @@ import numpy as np
 
 from nbsym.data.arrays import Floats
 from nbsym.data.setting import Setting
-
-_LONGEST_OPTION = 2000
+from nbsym.report.wording.options import options_in_words
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Origin:
         if self.sha256 or data:
             details["Input"] = self.path.name if self.path else "data in memory"
             details["SHA-256 of the input"] = self.sha256 or _sha256(data)
-        return details | {"Options": _options_in_words(self.options, setting)}
+        return details | {"Options": options_in_words(self.options, setting)}
 
 
 class WithOrigin:
@@ -66,32 +65,3 @@ def _sha256(arrays: Iterable[Floats]) -> str:
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
-
-
-def _options_in_words(options: Mapping[str, Any], setting: Setting | None) -> str:
-    """Matrices are spelt out, since their files may change."""
-    given = {name: value for name, value in options.items() if value is not None and not _is_empty(value)}
-    if setting is not None and setting.matrix_given:
-        given.pop("loss", None)
-        given["utility"] = setting.utility
-    return ", ".join(f"{name}={_shown(value)[:_LONGEST_OPTION]}" for name, value in given.items())
-
-
-def _is_empty(value: Any) -> bool:
-    return isinstance(value, list | tuple) and not value
-
-
-def _shown(value: Any) -> str:
-    if hasattr(value, "dist"):
-        arguments = [
-            *map(_shown, value.args),
-            *(f"{name}={_shown(given)}" for name, given in value.kwds.items()),
-        ]
-        return f"{getattr(value.dist, 'name', 'distribution')}({', '.join(arguments)})"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_shown, value[:_LONGEST_OPTION]))}]"
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key!r}: {_shown(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, PathLike):
-        return repr(Path(value).name)
-    return repr(value.tolist() if hasattr(value, "tolist") else value)

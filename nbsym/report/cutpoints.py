@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from nbsym.data.setting import Setting
 from nbsym.inference.volume import Volume
-from nbsym.report.evaluation.cuts import conditions, fit_cautions, fit_details, how_chosen
 from nbsym.report.summary import Estimate, Share, Summary, Table
+from nbsym.report.wording.cuts import fit_cautions, fit_details, how_chosen, rule_in_words
 from nbsym.report.wording.numbers import level_name, percent, with_interval
 from nbsym.report.wording.phrases import counted
 from nbsym.report.wording.quantities import ACCURACY, GAIN, bare_value, plain_name, volume_name
@@ -29,7 +29,7 @@ def cutpoints_summary(
     names = dict.fromkeys([*_SHOWN, *setting.asked])
     rows = [(plain_name(name), bare_value(name, values[name])) for name in names if name in values]
     levels = fit.rule.levels if fit.rule else None
-    words = conditions(
+    words = rule_in_words(
         result_names(setting.results, setting),
         printed,
         fit.direction or "higher",

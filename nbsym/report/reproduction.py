@@ -30,7 +30,7 @@ NEEDS_SUBJECTS = (
 
 
 @dataclass(frozen=True)
-class Value:
+class PrintedValue:
     table: str
     case: str
     quantity: str
@@ -55,7 +55,7 @@ def normal_label(means: Sequence[float], sds: Sequence[float]) -> str:
 
 
 def reproduction_summary(
-    values: Sequence[Value], reversals: Sequence[Mapping[str, str]], figures: FigureValues
+    values: Sequence[PrintedValue], reversals: Sequence[Mapping[str, str]], figures: FigureValues
 ) -> Summary:
     discrepancies = [value for value in values if value.verdict != "agrees"]
     total, differing = Counter(v.table for v in values), Counter(v.table for v in discrepancies)

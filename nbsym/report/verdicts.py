@@ -18,13 +18,13 @@ _WIDTH = 30.0  # em
 _LARGEST_MATRIX = 8
 
 
-def printable(verdict: Verdict) -> "PrintableVerdict":
-    return PrintableVerdict(**{field.name: getattr(verdict, field.name) for field in fields(verdict)})
-
-
 @dataclass(frozen=True, repr=False)
 class PrintableVerdict(Verdict):
     """With `advice`, a refutation ends with the difference, the condition and the repair, where there are any."""
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "PrintableVerdict":
+        return cls(**{field.name: getattr(verdict, field.name) for field in fields(verdict)})
 
     def to_text(self, *, steps: bool = False, advice: bool = True) -> str:
         lines = [self.title] if self.title else []

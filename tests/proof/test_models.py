@@ -13,7 +13,7 @@ from nbsym.notation import nodes
 from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
 from nbsym.proof.prover import decide
-from nbsym.report.verdicts import printable
+from nbsym.report.verdicts import PrintableVerdict
 
 K, J = symbols("K J")
 CLASSES, YES_NO = (1, K), (0, 1)
@@ -40,7 +40,7 @@ ALL = "(i, 1, K), (j, 1, K)"
 
 def decided(claim, model, assume=(), **options):
     assumed = model.extended(assumptions=[read(each, model) for each in assume])
-    return printable(decide(read(claim, model), assumed, **options))
+    return PrintableVerdict.of(decide(read(claim, model), assumed, **options))
 
 
 @pytest.mark.parametrize(

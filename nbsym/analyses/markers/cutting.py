@@ -17,9 +17,9 @@ from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.report.cutpoints import cutpoints_summary
-from nbsym.report.evaluation.cuts import short_cuts
 from nbsym.report.formats.json import strict
 from nbsym.report.summary import Summary
+from nbsym.report.wording.cuts import short_cuts
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Fit, FittedRule
 

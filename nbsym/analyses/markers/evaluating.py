@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from nbsym.analyses.execution import Execution
@@ -10,7 +11,7 @@ from nbsym.analyses.inputs.options import Prevalence, Seed, plan_for, population
 from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.markers.panel import Panel
-from nbsym.analyses.markers.studying import naming_group, study, with_groups
+from nbsym.analyses.markers.studying import study, with_groups
 from nbsym.analyses.rerun import Origin, options_among
 from nbsym.data.cohort import Cohort
 
@@ -93,27 +94,19 @@ def evaluate(
     cohort = Cohort.of(frame, stage, [*columns_named(markers), *([by] if by else [])], order=order, **reading)
     rules, identifiers = rules_for(markers, cohort, options)
     valuing = SettingOptions.among(options, rules.values())
-    panel = Panel(
-        cohort,
-        rules,
-        valuing.for_cohort(cohort),
-        plan_for(len(cohort), n_resamples, seed, workers),
-        execution,
-    )
-    people = population_for(panel.setting, population, workup_risk, missed_risk)
+    setting, plan = valuing.for_cohort(cohort), plan_for(len(cohort), n_resamples, seed, workers)
+    panel = Panel(cohort, rules, setting, plan, execution)
+    people = population_for(setting, population, workup_risk, missed_risk)
+    studied = partial(study, people=people, may_screen=n_resamples is None)
     with execution.limited():
-        found = study(panel, people, may_screen=n_resamples is None)
+        found = studied(panel)
         if by is not None:
-            panels, within = {}, {name: rule.within(by) for name, rule in rules.items()}
-            for label, group in cohort.groups(by).items():
-                with naming_group(by, label):
-                    panels[label] = Panel(group, within, valuing.for_cohort(group), panel.plan, execution)
-            found = with_groups(found, cohort.name_of(by), panels, people, may_screen=n_resamples is None)
+            found = with_groups(found, panel, by, valuing, studied)
     if combine and COMBINED in found.markers:
         regression = found.markers[COMBINED].assessment.fit.parameters
         found = replace(found, combination={name: regression[name] for name in ("intercept", "slopes")})
     origin = Origin("evaluate", options | cohort.options | {"rng": seed}, cohort.path, cohort.sha256)
-    inputs = (*panel.setting.inputs, *origin.inputs)
+    inputs = (*setting.inputs, *origin.inputs)
     return Evaluation.of(
-        replace(found, identifiers=identifiers, rerun=origin.details(panel.setting), inputs=inputs)
+        replace(found, identifiers=identifiers, rerun=origin.details(setting), inputs=inputs)
     )

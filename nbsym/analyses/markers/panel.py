@@ -1,25 +1,22 @@
-"""Assessing a panel of markers measured on the same subjects: singly, in pairs, or as a screen of thousands."""
+"""Assessing a panel of markers measured on the same subjects, singly and in pairs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nbsym.analyses.execution import EFFORT_OF_A_FIT, Execution
+from nbsym.analyses.execution import Execution
+from nbsym.analyses.markers.screening import screen
 from nbsym.analyses.progress import progress
-from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.arrays import Flags
 from nbsym.data.cohort import Cohort
-from nbsym.data.design import Design
 from nbsym.data.setting import Setting
-from nbsym.inference.assessment import Assessment, assess, assess_fit
+from nbsym.inference.assessment import Assessment, assess
 from nbsym.inference.comparison import Comparison, paired
 from nbsym.inference.resampling import Advance, Plan
-from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Rule, TargetUnmet, Unusable
 
 ONE_BY_ONE_UP_TO = 20  # markers
-_VALUES_IN_A_TASK = 1 << 18
-_RESAMPLED_VALUES_IN_A_TASK = 1 << 23
 
 
 @dataclass
@@ -41,7 +38,11 @@ class Panel:
         """Of a few markers, an unusable one is refused unless it only misses a target. A screen leaves it out."""
         plan = self.plan if resample else replace(self.plan, resamples=0)
         few = len(self.rules) <= ONE_BY_ONE_UP_TO
-        found = {} if few and self.execution.scheduler is None else self._screened(names, plan)
+        found: dict[str, Assessment | Unusable] = {}
+        if not few or self.execution.scheduler is not None:
+            found = screen(
+                {name: self.rules[name] for name in names}, self.cohort, self.setting, plan, self.execution
+            )
         with progress("Resampling", (len(names) - len(found)) * plan.resamples) as advance:
             for name in [name for name in names if name not in found]:
                 try:
@@ -58,34 +59,6 @@ class Panel:
         """It leaves out a pair that has too few subjects in common."""
         with progress("Comparing", 2 * len(pairs) * self.plan.resamples) as advance:
             return {pair: found for pair in pairs if (found := self._compared(pair, advance))}
-
-    def _screened(self, names: Sequence[str], plan: Plan) -> dict[str, Assessment | Unusable]:
-        """Plain cuts on columns of numbers, in blocks that can travel to other processes or machines."""
-        cohort = self.cohort
-        plain = {
-            name: rule
-            for name in names
-            if isinstance(rule := self.rules[name], Cuts) and rule.learns and not cohort.levels(rule.column)
-        }
-        if not plain:
-            return {}
-        rules = list(plain.values())
-        values = cohort.matrix([rule.column for rule in rules])
-        budget = _RESAMPLED_VALUES_IN_A_TASK // plan.resamples if plan.resamples else _VALUES_IN_A_TASK
-        size = int(np.clip(budget // len(cohort), 1, 50 if plan.resamples else 1000))
-        shared = (cohort.codes, cohort.design, self.setting, replace(plan, threads=1))
-        tasks = [
-            (rules[at : at + size], values[at : at + size], *shared) for at in range(0, len(rules), size)
-        ]
-        quick = not plan.resamples and cohort.design is None and rules[0].method == "empirical"
-        effort = 0 if quick else len(rules) * (len(cohort) * plan.resamples + EFFORT_OF_A_FIT)
-        blocks = self.execution.map("Markers", _assess_block, tasks, effort)
-        return {
-            name: one
-            if isinstance(one, Unusable) or one.setting is self.setting
-            else replace(one, setting=self.rules[name].judged_in(self.setting))
-            for name, one in zip(plain, (one for block in blocks for one in block), strict=True)
-        }
 
     def _assessed(self, name: str, plan: Plan, advance: Advance, subjects: Flags | None = None) -> Assessment:
         """The marker in all its subjects, or in the given ones; each is worked out once."""
@@ -106,25 +79,3 @@ class Panel:
             return None
         self.in_common[pair] = found
         return paired(found, self.cohort, both)
-
-
-def _assess_block(
-    rules: Sequence[Cuts],
-    values: Floats,
-    codes: Integers,
-    design: Design | None,
-    setting: Setting,
-    plan: Plan,
-) -> list[Assessment | Unusable]:
-    fits = Cuts.fit_at_once(rules, values, codes, setting) if design is None and not plan.resamples else {}
-    found: list[Assessment | Unusable] = []
-    for at, rule in enumerate(rules):
-        if at in fits:
-            found.append(assess_fit(fits[at], setting))
-            continue
-        cohort = Cohort.from_codes({rule.column: values[at]}, codes, setting.stages, design)
-        try:
-            found.append(replace(assess(rule, cohort, setting, plan), validation=None))
-        except Unusable as refusal:
-            found.append(refusal)
-    return found

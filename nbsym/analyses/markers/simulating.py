@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,6 +36,10 @@ LARGEST_STAGE = 10_000_000
 @dataclass(frozen=True, repr=False)
 class Simulation(SimulatedStudies, Result):
     """`.rows` has one dict for each design, quantity and estimator."""
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.setting.inputs
 
     def to_dict(self) -> dict[str, Any]:
         return strict({name: getattr(self, name) for name in ("n_studies", "n_resamples", "seed", "rows")})

@@ -1,10 +1,11 @@
 """From a panel of markers to findings: each assessed, all ranked, and the leaders compared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 
+from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
@@ -26,7 +27,8 @@ SCREEN_LEADERS = 100
 COMPARED_LEADERS = 10  # when there are too many markers to compare every pair
 
 
-def study(panel: Panel, people: Population, *, may_screen: bool = False) -> Findings:
+def study(panel: Panel, people: Population, *, may_screen: bool) -> Findings:
+    """If it `may_screen`, only the leaders of very many markers are validated."""
     screening = may_screen and panel.plan.resamples > 0 and len(panel.rules) >= SCREEN_FROM
     assessments = panel.assess(list(panel.rules), resample=not screening)
     if screening:
@@ -89,24 +91,28 @@ def _volume(panel: Panel, name: str, marker: Sorted, direction: str) -> Volume:
 
 
 def with_groups(
-    found: Findings, by: str, panels: Mapping[str, Panel], people: Population, **how: bool
+    found: Findings, whole: Panel, by: str, valuing: SettingOptions, studied: Callable[[Panel], Findings]
 ) -> Findings:
-    """With each group studied by itself, and the leading markers' differences between the groups."""
-    groups = {}
-    for label, panel in panels.items():
+    """With each group `studied` by itself, and the leading markers' differences between the groups."""
+    cohorts, rules = whole.cohort.groups(by), {name: rule.within(by) for name, rule in whole.rules.items()}
+    panels, groups = {}, {}
+    for label, cohort in cohorts.items():  # first, so that a bad group does not cost the work on the others
         with naming_group(by, label):
-            groups[label] = study(panel, people, **how)
+            panels[label] = Panel(cohort, rules, valuing.for_cohort(cohort), whole.plan, whole.execution)
+    for label, panel in panels.items():
+        with naming_group(whole.cohort.name_of(by), label):
+            groups[label] = studied(panel)
     differences = {
         name: [
             between_groups(
                 {label: groups[label].markers[name].assessment for label in pair},
-                [panels[label].cohort for label in pair],
+                [cohorts[label] for label in pair],
             )
             for pair in combinations([label for label in groups if name in groups[label].markers], 2)
         ]
         for name in found.ranking[:ONE_BY_ONE_UP_TO]
     }
-    return replace(found, by=by, groups=groups, group_differences=differences)
+    return replace(found, by=whole.cohort.name_of(by), groups=groups, group_differences=differences)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from nbsym.report.reproduction import (
     REASONS,
     SIDES,
     FigureValues,
-    Value,
+    PrintedValue,
     normal_label,
     reproduction_summary,
 )
@@ -37,10 +37,10 @@ _RANKING_TABLES = ("5.10", "5.11")
 class Reproduction(Result):
     """`.values` has every printed number with its recomputation; `.discrepancies` has those that differ."""
 
-    values: Sequence[Value]
+    values: Sequence[PrintedValue]
 
     @property
-    def discrepancies(self) -> list[Value]:
+    def discrepancies(self) -> list[PrintedValue]:
         return [value for value in self.values if value.verdict != "agrees"]
 
     def reversals(self) -> Iterator[dict[str, Any]]:

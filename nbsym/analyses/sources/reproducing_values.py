@@ -16,7 +16,7 @@ from nbsym.analyses.markers.evaluation import Evaluation
 from nbsym.analyses.sources.examples import ADNI_PREVALENCE, DATA
 from nbsym.analyses.two_stage.roc_curves import roc
 from nbsym.data.arrays import Floats
-from nbsym.report.reproduction import FOUR_DIGIT_INPUTS, Value, normal_label
+from nbsym.report.reproduction import FOUR_DIGIT_INPUTS, PrintedValue, normal_label
 
 Triple = tuple[float, ...]
 
@@ -56,9 +56,11 @@ def _verdict(quantity: str, printed: str, computed: float, slack: float) -> str:
     return "truncated" if 0 < abs(computed) - abs(value) < unit else "misprint-or-scan-error"
 
 
-def _compared(row: Mapping[str, str], case: str, computed: float, slack: float = 0) -> Value:
+def _compared(row: Mapping[str, str], case: str, computed: float, slack: float = 0) -> PrintedValue:
     verdict = _verdict(row["quantity"], row["printed"], computed, slack)
-    return Value(row["table"], case, row["quantity"], row["at_r"], row["printed"], float(computed), verdict)
+    return PrintedValue(
+        row["table"], case, row["quantity"], row["at_r"], row["printed"], float(computed), verdict
+    )
 
 
 def quantity_at(tau: Floats, rho: Triple, name: str, r: float | Floats | str) -> Floats:
@@ -78,7 +80,7 @@ def normal_cases() -> list[NormalCase]:
     return list(dict.fromkeys(map(_case_of, _rows("chapter4.csv"))))
 
 
-def chapter_4() -> Iterator[Value]:
+def chapter_4() -> Iterator[PrintedValue]:
     """From the normal distributions alone, at the cuts that maximise Youden's index."""
     for row in _rows("chapter4.csv"):
         case = _case_of(row)
@@ -94,7 +96,7 @@ def adni(r: float | None = None) -> Evaluation:
     return evaluate_table(DATA / "adni-matrices.csv", ADNI_PREVALENCE, r)
 
 
-def chapter_5() -> Iterator[Value]:
+def chapter_5() -> Iterator[PrintedValue]:
     """From the published classification matrices."""
     for row in (*_rows("chapter5.csv"), *_rows("chapter5-ranks.csv")):
         computed = quantity_at(
@@ -103,7 +105,7 @@ def chapter_5() -> Iterator[Value]:
         yield _compared(row, row["marker"], float(computed), FOUR_DIGIT_INPUTS)
 
 
-def lecture() -> Iterator[Value]:
+def lecture() -> Iterator[PrintedValue]:
     """From a reconstruction of its table of strata, with rates rounded to three decimals as it rounds them."""
     exact = roc(DATA / "wbc.csv")
     tables = exact.candidates()

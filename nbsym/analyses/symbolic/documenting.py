@@ -37,7 +37,7 @@ from nbsym.report.appendix.contents import Material, composed
 from nbsym.report.appendix.latex import as_latex
 from nbsym.report.appendix.markdown import as_markdown, as_word
 from nbsym.report.appendix.quantities import matrices_behind, steps_shown
-from nbsym.report.verdicts import printable
+from nbsym.report.verdicts import PrintableVerdict
 
 _WRITERS: dict[str, Callable[[Appendix], str | bytes]] = {
     ".tex": as_latex,
@@ -125,7 +125,7 @@ def _sorted(names: Sequence[Formula], model: Model) -> tuple[list[str], list[Bas
 
 def _proved(verdict: Verdict) -> Verdict:
     if not verdict:
-        raise InputError(f"Only a proved claim can go in the appendix.\n{printable(verdict)}")
+        raise InputError(f"Only a proved claim can go in the appendix.\n{PrintableVerdict.of(verdict)}")
     return verdict
 
 

@@ -6,7 +6,7 @@ from nbsym.errors import InputError
 from nbsym.proof.limits import TIME_LIMIT
 from nbsym.proof.prover import decide
 from nbsym.proof.theorems import prove_theorems
-from nbsym.report.verdicts import PrintableVerdict, printable
+from nbsym.report.verdicts import PrintableVerdict
 
 
 def prove(
@@ -43,7 +43,7 @@ def prove(
     if isinstance(time_limit, bool) or not isinstance(time_limit, int | float) or not time_limit > 0:
         raise InputError(f"The time limit must be a positive number of seconds; got {time_limit!r}.")
     model = own_model(define, assume, using)
-    return printable(decide(read_claim(claim, model), model, k=k, time_limit=time_limit))
+    return PrintableVerdict.of(decide(read_claim(claim, model), model, k=k, time_limit=time_limit))
 
 
 def theorems() -> list[PrintableVerdict]:
@@ -52,4 +52,4 @@ def theorems() -> list[PrintableVerdict]:
     >>> all(theorems())
     True
     """
-    return list(map(printable, prove_theorems()))
+    return list(map(PrintableVerdict.of, prove_theorems()))

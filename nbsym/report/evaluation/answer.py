@@ -5,9 +5,9 @@ from math import isnan
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.evaluation.comparisons import rivals
-from nbsym.report.evaluation.cuts import aim
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.markers import IN_DETAIL, MANY_MARKERS, is_flattered
+from nbsym.report.wording.cuts import aim
 from nbsym.report.wording.numbers import has_interval, percent, with_interval
 from nbsym.report.wording.phrases import listed
 from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, shows_a_gain, value_in_words

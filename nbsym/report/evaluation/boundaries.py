@@ -59,7 +59,7 @@ def boundary_tables(found: Findings, boundaries: ByBoundary) -> dict[str, Table]
     return tables | {"boundary-leaders": replace(overview, exported_only=True)}
 
 
-def likelihood_ratios(found: Findings, boundaries: ByBoundary) -> Table:
+def ratios_table(found: Findings, boundaries: ByBoundary) -> Table:
     rows: list[Row] = [
         {"Boundary": boundary_name(one.setting), "Marker": name, **estimate_cells(one, _RATIOS)}
         for markers in boundaries.values()

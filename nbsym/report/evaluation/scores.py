@@ -3,9 +3,10 @@
 from math import exp
 
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.evaluation.cuts import aim, conditions, fit_cautions, fit_details, printed_cuts
+from nbsym.report.evaluation.cuts import printed_cuts
 from nbsym.report.evaluation.description import Description
 from nbsym.report.summary import Table
+from nbsym.report.wording.cuts import aim, fit_cautions, fit_details, rule_in_words
 from nbsym.report.wording.phrases import counted, listed
 from nbsym.report.wording.stages import diseased, result_names
 from nbsym.rules.score import FittedScore, Score
@@ -18,7 +19,7 @@ _LARGEST_LOG = 700
 def describe_score(rule: FittedScore, marker: MarkerResult) -> Description:
     fit, setting = marker.assessment.fit, marker.setting
     cuts, spelt_out = printed_cuts(marker), len(rule.slopes) <= _MOST_IN_A_FORMULA
-    words = conditions(result_names(rule.labels, setting), cuts, rule.direction, rule.at_cut)
+    words = rule_in_words(result_names(rule.labels, setting), cuts, rule.direction, rule.at_cut)
     score = _formula(rule) if spelt_out else "the sum of its coefficients times their terms"
     return Description(
         rule=f"{words.replace(' if ', ' if the score is ', 1)}. The score is {score}",

@@ -7,7 +7,7 @@ from nbsym.data.setting import Setting, collapsed_utility
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.report.formats.sliders import COUNTED, VALUED, RuleRates, Sliders
-from nbsym.report.wording.quantities import ROUNDING
+from nbsym.report.wording.quantities import NEGLIGIBLE
 from nbsym.report.wording.stages import diseased
 
 _MOST_RULES = 10
@@ -45,7 +45,7 @@ def _rates(marker: MarkerResult) -> RuleRates:
     if setting.matrix_given:
         values = pooled.quantities(counted[0], COUNTED) | setting.quantities(marker.valued_tau, VALUED)
         return RuleRates(marker.name, values, counted, [marker.valued_tau], setting.utility)
-    valued, treating = _pooled(marker.valued_tau, setting), int(share > setting.threshold + ROUNDING)
+    valued, treating = _pooled(marker.valued_tau, setting), int(share > setting.threshold + NEGLIGIBLE)
     values = pooled.quantities(counted[treating], COUNTED) | pooled.quantities(valued[treating], VALUED)
     return RuleRates(marker.name, values, counted, valued)
 

@@ -8,7 +8,7 @@ from typing import Any
 from nbsym.data.setting import threshold_at
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult
-from nbsym.report.evaluation.boundaries import ByBoundary, likelihood_ratios
+from nbsym.report.evaluation.boundaries import ByBoundary, ratios_table
 from nbsym.report.evaluation.kinds import describe
 from nbsym.report.evaluation.markers import IN_DETAIL, is_corrected
 from nbsym.report.summary import Cell, Estimate, Rounded, Row, Share, Table
@@ -29,7 +29,7 @@ def supplement(found: Findings, boundaries: ByBoundary) -> dict[str, Table]:
     made = {"cuts": _cuts(found)} if found.plan else {}
     made |= {
         "consequences": _consequences(found, leaders),
-        "boundaries": likelihood_ratios(found, boundaries),
+        "boundaries": ratios_table(found, boundaries),
         "usefulness": _usefulness(found),
     }
     for marker in leaders:

@@ -104,7 +104,7 @@ def line_style(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
 
 
-def finite(values: ArrayLike) -> Floats:
+def nan_for_inf(values: ArrayLike) -> Floats:
     """The values with NaN, which Matplotlib leaves off, in place of infinities."""
     array = np.asarray(values, dtype=np.float64)
     return np.where(np.isfinite(array), array, np.nan)

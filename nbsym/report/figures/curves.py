@@ -12,12 +12,12 @@ from nbsym.report.figures.canvas import (
     DASHES,
     GREY,
     Entries,
-    finite,
     label_axes,
     label_lines,
     legend,
     line_style,
     log_scale,
+    nan_for_inf,
     percent_scale,
 )
 
@@ -54,7 +54,7 @@ def plot_curves(
     `percent` names the axes that show shares. With `benefit`, the y axis shows what lies above zero and only a
     little of the plunge below it.
     """
-    across = finite(x)
+    across = nan_for_inf(x)
     if log_x:
         across = np.where(across > 0, across, np.nan)
     curves = [*curves[:_MOST_BANDS], *(Curve(curve.label, curve.y) for curve in curves[_MOST_BANDS:])]
@@ -106,26 +106,28 @@ def plot_decision_curves(
 
 def _draw_lines(x: Floats, curves: Sequence[Curve], references: Sequence[Curve], ax: "Axes") -> Entries:
     def line(curve: Curve, **style: Any) -> "tuple[Artist, str]":
-        return ax.plot(x, np.broadcast_to(finite(curve.y), x.shape), **style)[0], curve.label
+        return ax.plot(x, np.broadcast_to(nan_for_inf(curve.y), x.shape), **style)[0], curve.label
 
     entries = []
     for position, curve in enumerate(curves):
         style = line_style(position)
         entries.append(line(curve, linewidth=1.8, marker="o" if len(x) == 1 else "", **style))
         if curve.band is not None:
-            ax.fill_between(x, *finite(curve.band).T, color=style["color"], alpha=0.16, linewidth=0)
+            ax.fill_between(x, *nan_for_inf(curve.band).T, color=style["color"], alpha=0.16, linewidth=0)
     for curve, dashes in zip(references, (DASHES[0], DASHES[3]), strict=False):
         entries.append(line(curve, color=GREY, linewidth=1, linestyle=dashes, zorder=1.5))
     return entries
 
 
 def _benefit_limits(curves: Sequence[Curve]) -> tuple[float, float]:
-    values = np.concatenate([*(finite(curve.y).ravel() for curve in curves), [0.0]])
+    values = np.concatenate([*(nan_for_inf(curve.y).ravel() for curve in curves), [0.0]])
     top, bottom = np.nanmax(values), np.nanmin(values)
-    bands = np.concatenate([*(finite(curve.band)[:, 1] for curve in curves if curve.band is not None), [top]])
+    bands = np.concatenate(
+        [*(nan_for_inf(curve.band)[:, 1] for curve in curves if curve.band is not None), [top]]
+    )
     top = min(np.nanmax(bands), 1.2 * top or np.inf)  # a band that flares must not flatten the curves
     # A curve that is below zero throughout must still be seen.
-    peaks = [np.nanmax(y) for curve in curves if (y := finite(curve.y)).size and not np.isnan(y).all()]
+    peaks = [np.nanmax(y) for curve in curves if (y := nan_for_inf(curve.y)).size and not np.isnan(y).all()]
     floor = min(-0.25 * top, 1.5 * min(peaks, default=0.0)) or bottom
     low = max(bottom, floor)
     margin = 0.05 * (top - low) or 0.05

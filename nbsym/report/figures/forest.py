@@ -10,9 +10,9 @@ from nbsym.report.figures.canvas import (
     GREY,
     SIZE,
     SMALL,
-    finite,
     label_axes,
     literal,
+    nan_for_inf,
     percent_scale,
     widen,
 )
@@ -30,8 +30,8 @@ def plot_forest(
     rows = np.arange(len(estimates))
     centre, left, right = np.array([(one.value, one.low, one.high) for _, one in estimates]).T
     ax.axvline(reference, color=GREY, linewidth=0.8, linestyle="--")
-    ax.plot(finite([left, right]), [rows, rows], "|", color=COLOURS[0], markersize=6)
-    ax.plot(finite(centre), rows, "s", color=COLOURS[0], markersize=6)
+    ax.plot(nan_for_inf([left, right]), [rows, rows], "|", color=COLOURS[0], markersize=6)
+    ax.plot(nan_for_inf(centre), rows, "s", color=COLOURS[0], markersize=6)
     limits = ax.get_xlim()
     ax.hlines(rows, np.clip(left, *limits), np.clip(right, *limits), color=COLOURS[0], linewidth=1.5)
     ax.set(xlim=limits, ylim=(len(rows) - 0.4, -0.6))

@@ -14,10 +14,10 @@ from nbsym.report.figures.canvas import (
     SHAPES,
     SMALL,
     Entries,
-    finite,
     label_axes,
     legend,
     line_style,
+    nan_for_inf,
 )
 from nbsym.report.wording.numbers import number
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-Point = tuple[float, float]  # false-positive rate, true-positive rate
-Line = tuple[ArrayLike, ArrayLike]
+_Point = tuple[float, float]  # false-positive rate, true-positive rate
+_Line = tuple[ArrayLike, ArrayLike]
 
 _SQUARE = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
 _RESOLUTION = 2000  # steps of a curve that the eye could tell apart
@@ -40,14 +40,14 @@ _REGIONS = {
 
 
 def plot_roc(
-    curves: Mapping[str, Line],
+    curves: Mapping[str, _Line],
     ax: "Axes",
     *,
-    hull: Line | None = None,
-    best: Point | None = None,
+    hull: _Line | None = None,
+    best: _Point | None = None,
     slope: float | None = None,
     best_label: str = "Best cut",
-    points: Mapping[str, Point] | None = None,
+    points: Mapping[str, _Point] | None = None,
 ) -> None:
     """ROC curves with the convex hull, the `best` point and the line of equal net benefit through it."""
     ax.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.8)
@@ -66,7 +66,7 @@ def plot_roc(
     _finish(ax, entries)
 
 
-def plot_likelihood_ratios(reference: Point, name: str, others: Mapping[str, Point], ax: "Axes") -> None:
+def plot_likelihood_ratios(reference: _Point, name: str, others: Mapping[str, _Point], ax: "Axes") -> None:
     """Biggerstaff's graph: lines of equal likelihood ratio through one test part the rest into four regions."""
     entries: Entries = []
     regions: Entries = []
@@ -93,14 +93,14 @@ def plot_likelihood_ratios(reference: Point, name: str, others: Mapping[str, Poi
     _finish(ax, [*entries, *_others(ax, others), *regions])
 
 
-def _clear_spot(corners: list[Point], centre: Point, taken: Sequence[Point]) -> Point | None:
+def _clear_spot(corners: list[_Point], centre: _Point, taken: Sequence[_Point]) -> _Point | None:
     """A place in the region for its letter that is away from every point and letter, if there is one."""
     halfway = [((centre[0] + x) / 2, (centre[1] + y) / 2) for x, y in corners]
     return next((spot for spot in (centre, *halfway) if not any(dist(spot, at) < 0.06 for at in taken)), None)
 
 
-def _thinned(line: Line) -> tuple[Floats, Floats]:
-    x, y = finite(line[0]), finite(line[1])
+def _thinned(line: _Line) -> tuple[Floats, Floats]:
+    x, y = nan_for_inf(line[0]), nan_for_inf(line[1])
     if len(x) <= _RESOLUTION:
         return x, y
     moves = np.diff(np.floor((x + y) * _RESOLUTION)) != 0
@@ -108,13 +108,13 @@ def _thinned(line: Line) -> tuple[Floats, Floats]:
     return x[kept], y[kept]
 
 
-def _dot(ax: "Axes", point: Point, colour: str, shape: str) -> "Artist":
+def _dot(ax: "Axes", point: _Point, colour: str, shape: str) -> "Artist":
     x, y = point
     (dot,) = ax.plot(x, y, shape, color=colour, markersize=7.5, mec="white", mew=0.6, clip_on=False, zorder=5)
     return dot
 
 
-def _others(ax: "Axes", points: Mapping[str, Point]) -> Entries:
+def _others(ax: "Axes", points: Mapping[str, _Point]) -> Entries:
     return [
         (_dot(ax, point, COLOURS[(at + 1) % 6], SHAPES[1 + at % (len(SHAPES) - 1)]), name)
         for at, (name, point) in enumerate(points.items())
@@ -128,7 +128,7 @@ def _finish(ax: "Axes", entries: Entries) -> None:
     legend(ax, entries)
 
 
-def _clipped(corners: list[Point], start: Point, end: Point, above: bool) -> list[Point]:
+def _clipped(corners: list[_Point], start: _Point, end: _Point, above: bool) -> list[_Point]:
     """The part of a convex polygon on one side of the line from `start` to `end`."""
     sign = 1 if above else -1
     heights = [
@@ -145,7 +145,7 @@ def _clipped(corners: list[Point], start: Point, end: Point, above: bool) -> lis
     return kept if any(heights) or not above else []
 
 
-def _area_and_centre(corners: list[Point]) -> tuple[float, Point]:
+def _area_and_centre(corners: list[_Point]) -> tuple[float, _Point]:
     if len(corners) < 3:
         return 0.0, (0.0, 0.0)
     here = np.array(corners)

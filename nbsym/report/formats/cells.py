@@ -28,7 +28,7 @@ def cell_text(cell: Cell) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     heading: str
     cells: Sequence[Cell]
 
@@ -38,12 +38,12 @@ class Column:
         return any(cell is not None and not isinstance(cell, str | bool) for cell in self.cells)
 
 
-def columns_of(table: Table) -> list[Column]:
-    return [Column(name, [row[at] for row in table.rows]) for at, name in enumerate(table.columns)]
+def columns_of(table: Table) -> list[TableColumn]:
+    return [TableColumn(name, [row[at] for row in table.rows]) for at, name in enumerate(table.columns)]
 
 
 @dataclass(frozen=True)
-class SetColumn:
+class PrintedColumn:
     """A column as one format prints it."""
 
     texts: Sequence[str]  # the heading first
@@ -51,7 +51,7 @@ class SetColumn:
     flush_right: bool
 
 
-def blocks_within(columns: Sequence[SetColumn], limit: int, gap: int) -> list[list[SetColumn]]:
+def blocks_within(columns: Sequence[PrintedColumn], limit: int, gap: int) -> list[list[PrintedColumn]]:
     """The columns in blocks that each fit within `limit`. The leading text columns name the rows in every block."""
     count = max(next((at for at, column in enumerate(columns) if column.flush_right), 1), 1)
     blocks = [list(columns[:count])] if columns else []
@@ -62,7 +62,7 @@ def blocks_within(columns: Sequence[SetColumn], limit: int, gap: int) -> list[li
     return blocks
 
 
-def rows_of(block: Sequence[SetColumn]) -> list[tuple[str, ...]]:
+def rows_of(block: Sequence[PrintedColumn]) -> list[tuple[str, ...]]:
     """The header first."""
     return list(zip(*(column.texts for column in block), strict=True))
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from nbsym.notation.escaping import escape
 from nbsym.report.formats.cells import (
-    Column,
-    SetColumn,
+    PrintedColumn,
+    TableColumn,
     blocks_within,
     cell_text,
     columns_of,
@@ -41,19 +41,19 @@ def table_latex(table: Table) -> str:
     return "\n".join(filter(None, lines)) + "\n"
 
 
-def _tabular(block: Sequence[SetColumn]) -> str:
+def _tabular(block: Sequence[PrintedColumn]) -> str:
     header, *rows = map(_row, rows_of(block))
     return _environment("tabular", block, [r"\toprule", header, r"\midrule", *rows])
 
 
-def _longtable(block: Sequence[SetColumn], caption: str) -> str:
+def _longtable(block: Sequence[PrintedColumn], caption: str) -> str:
     header, *rows = map(_row, rows_of(block))
     head = [r"\toprule", header, r"\midrule"]
     first_head = [caption + r"\\", *head] if caption else head
     return _environment("longtable", block, [*first_head, r"\endfirsthead", *head, r"\endhead", *rows])
 
 
-def _environment(name: str, block: Sequence[SetColumn], lines: Sequence[str]) -> str:
+def _environment(name: str, block: Sequence[PrintedColumn], lines: Sequence[str]) -> str:
     sides = "".join("r" if column.flush_right else "l" for column in block)
     return "\n".join(
         [rf"\begin{{{name}}}{{{sides}}}", *lines, r"\bottomrule", rf"\end{{{name}}}", r"\par\medskip"]
@@ -65,7 +65,7 @@ def _row(cells: Sequence[str]) -> str:
     return "{}" + line if line.lstrip()[0] in "[*(" else line  # else read as an argument of the line above
 
 
-def _typeset(column: Column) -> SetColumn:
+def _typeset(column: TableColumn) -> PrintedColumn:
     side, texts, width = "r" if column.numeric else "l", [], 0
     for cell in column.cells:
         text = cell_text(cell)
@@ -74,7 +74,9 @@ def _typeset(column: Column) -> SetColumn:
         texts.append(_stacked(lines, side, "t") if is_prose else _NUMBER.sub(_math, text).replace("%", r"\%"))
         width = max([width, *map(len, lines)])
     heading = _wrapped(column.heading, max(width, _HEADING_WIDTH))
-    return SetColumn([_stacked(heading, side, "b"), *texts], max([width, *map(len, heading)]), column.numeric)
+    return PrintedColumn(
+        [_stacked(heading, side, "b"), *texts], max([width, *map(len, heading)]), column.numeric
+    )
 
 
 def _math(number: re.Match[str]) -> str:

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from nbsym.report.formats.cells import (
-    Column,
-    SetColumn,
+    PrintedColumn,
+    TableColumn,
     blocks_within,
     cell_text,
     columns_of,
@@ -81,11 +81,11 @@ def _table_text(table: Table, tight: bool) -> str:
     return _joined([paragraph(table.title), "\n\n".join(blocks), paragraph(table.note)])
 
 
-def _blocks(table: Table, tight: bool) -> list[list[SetColumn]]:
+def _blocks(table: Table, tight: bool) -> list[list[PrintedColumn]]:
     return blocks_within([_aligned(column, tight) for column in columns_of(table)], WIDTH, len(_GAP))
 
 
-def _aligned(column: Column, tight: bool) -> SetColumn:
+def _aligned(column: TableColumn, tight: bool) -> PrintedColumn:
     """If `tight`, an interval of positive numbers has a hyphen for its "to"."""
 
     def text(cell: Cell) -> str:
@@ -95,7 +95,7 @@ def _aligned(column: Column, tight: bool) -> SetColumn:
     texts = [printable(column.heading), *map(text, column.cells)]
     width, flush_right = max(map(_width, texts)), column.numeric
     texts.insert(1, "-" * width)
-    return SetColumn([_padded(text, width, flush_right) for text in texts], width, flush_right)
+    return PrintedColumn([_padded(text, width, flush_right) for text in texts], width, flush_right)
 
 
 def _padded(text: str, width: int, flush_right: bool) -> str:

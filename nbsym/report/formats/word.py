@@ -15,8 +15,8 @@ from docx.shared import Inches, Pt, RGBColor
 
 from nbsym.report.figures.canvas import render
 from nbsym.report.formats.cells import (
-    Column,
-    SetColumn,
+    PrintedColumn,
+    TableColumn,
     blocks_within,
     cell_text,
     columns_of,
@@ -129,7 +129,7 @@ def _add_table(document: Any, label: str, table: Table) -> None:
         document.add_paragraph(_text(table.note) if block is blocks[-1] else "", _CELL_STYLES[False])
 
 
-def _measured(column: Column, *, narrow: bool) -> SetColumn:
+def _measured(column: TableColumn, *, narrow: bool) -> PrintedColumn:
     """In characters, with its margins. If `narrow`, each interval goes under its value, and prose wraps sooner."""
     heading, texts = _text(column.heading), [_text(cell_text(cell)) for cell in column.cells]
     if narrow and column.numeric:
@@ -138,7 +138,7 @@ def _measured(column: Column, *, narrow: bool) -> SetColumn:
     lengths = [len(word) + 2 for word in heading.split()]
     lengths += [_length(line) for text in texts for line in text.split("\n")]
     width = min(max([1, *lengths]), _PROSE // 2 if narrow else _PROSE)
-    return SetColumn([heading, *texts], width + _PADDING, column.numeric)
+    return PrintedColumn([heading, *texts], width + _PADDING, column.numeric)
 
 
 def _length(text: str) -> int:
@@ -146,7 +146,7 @@ def _length(text: str) -> int:
     return len(text) + sum(map(str.isupper, text)) // 2
 
 
-def _add_grid(document: Any, block: Sequence[SetColumn]) -> None:
+def _add_grid(document: Any, block: Sequence[PrintedColumn]) -> None:
     """Rules go above and below, as in a journal."""
     grid, rows = document.add_table(1, len(block)), rows_of(block)
     grid.autofit = False

@@ -11,7 +11,7 @@ from nbsym.report.wording.numbers import has_interval, level_name, without_inter
 GAIN = "relative_utility"
 ACCURACY = ("sensitivity", "specificity", "ppv", "npv")
 IN_BRIEF = (GAIN, "sensitivity", "specificity")  # for a table with little room
-ROUNDING = 1e-12
+NEGLIGIBLE = 1e-12
 
 _NO_INTERVAL = (nan, nan)
 _SHARES = {
@@ -121,4 +121,4 @@ def with_intervals(found: Measures) -> str:
 
 
 def shows_a_gain(gain: Estimate) -> bool:
-    return (gain.low if has_interval(gain) else gain.value) > ROUNDING
+    return (gain.low if has_interval(gain) else gain.value) > NEGLIGIBLE

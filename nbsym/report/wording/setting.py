@@ -8,7 +8,7 @@ from nbsym.data.arrays import Integers
 from nbsym.data.setting import Setting
 from nbsym.report.wording.numbers import percent, trade_off
 from nbsym.report.wording.phrases import listed
-from nbsym.report.wording.quantities import ROUNDING
+from nbsym.report.wording.quantities import NEGLIGIBLE
 from nbsym.report.wording.stages import any_of, diseased
 
 _MOST_SIZES = 4
@@ -71,7 +71,7 @@ def without_a_test(setting: Setting) -> str:
     if setting.matrix_given:
         return "the best action without a test"
     margin = setting.prevalence - setting.threshold
-    if abs(margin) < ROUNDING:
+    if abs(margin) < NEGLIGIBLE:
         return "deciding without a test"
     return "treating everyone" if margin > 0 else "treating no one"
 
