@@ -53,3 +53,8 @@ def test_a_few_studies_that_all_cover_the_truth_do_not_show_perfect_coverage():
     assert row[["Coverage low", "Coverage high"]].tolist() == pytest.approx(
         binomtest(5, 5).proportion_ci(method="wilson")
     )
+
+
+def test_a_rule_that_treats_everyone_does_not_boast_of_its_sensitivity():
+    found = nbsym.evaluate(two_markers(40), "stage", "weak", cuts=[-99], direction="higher")
+    assert found.summary().finding[1].startswith("It calls everyone positive, so its sensitivity is 100%")

@@ -14,6 +14,8 @@ from nbsym.report.wording.quantities import ACCURACY, GAIN, estimate, shows_a_ga
 from nbsym.report.wording.setting import without_a_test
 from nbsym.report.wording.stages import boundary_name
 
+_PREDICTIVE = {"ppv": "positive", "npv": "negative"}
+
 
 def answer(found: Findings) -> list[str]:
     best = found.leader
@@ -64,13 +66,13 @@ def _headline(found: Findings) -> str:
 
 
 def _accuracy(marker: MarkerResult) -> str:
-    sensitivity, specificity, ppv, npv = (value_in_words(marker, name) for name in ACCURACY)
-    right = [
-        f"{share} of {kind} results ({name.upper()})"
-        for share, kind, name in ((ppv, "positive", "ppv"), (npv, "negative", "npv"))
-        if not isnan(marker.value(name))
-    ]
-    return f"Its sensitivity is {sensitivity} and its specificity {specificity}; {listed(right)} are right."
+    shown = {name: value_in_words(marker, name) for name in ACCURACY}
+    given = {name: kind for name, kind in _PREDICTIVE.items() if not isnan(marker.value(name))}
+    right = listed(f"{shown[name]} of {kind} results ({name.upper()})" for name, kind in given.items())
+    # Its perfect sensitivity, or specificity, would otherwise read as a merit.
+    lead = f"It calls everyone {listed(given.values())}, so its" if len(given) == 1 else "Its"
+    rates = f"sensitivity is {shown['sensitivity']} and its specificity {shown['specificity']}"
+    return f"{lead} {rates}; {right} are right."
 
 
 def _criterion(marker: MarkerResult) -> list[str]:
