@@ -6,14 +6,16 @@ from sympy import Basic
 
 from nbsym.algebra.symbols import checked_size
 from nbsym.errors import InputError
-from nbsym.manuscripts.chains import premises_in
-from nbsym.manuscripts.defining import Defining
+from nbsym.manuscripts.declarations import declare_range, declare_shares
+from nbsym.manuscripts.displays.conditions import premises_in
+from nbsym.manuscripts.displays.defining import DefinitionJudge
 from nbsym.manuscripts.documents.stream import Directive
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
+from nbsym.manuscripts.knowledge import Knowledge
+from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import Used
 from nbsym.notation import nodes
 from nbsym.notation.reading import read
-from nbsym.notation.tex.tokens import Tokens, split
+from nbsym.notation.tex.tokens import Tokens, split, without
 
 _SIZE = re.compile(r"k\s*=\s*(\S*)")
 _PLAIN = re.compile(r"\w\[|\*\*|==|\b(Sum|MaxOver|Max|Min|Abs|Implies|And|Or|sqrt)\(|[a-z]{2}_[a-z]{2}")
@@ -21,6 +23,8 @@ _ADVICE = "Write k=3, k=any, a definition with :=, assume and a claim, or skip."
 
 
 class Directives:
+    """Obeys them in order, and keeps what they have set."""
+
     def __init__(self, knowledge: Knowledge, pinned: int | None) -> None:
         self.knowledge, self.pinned = knowledge, pinned
         self.skips_next = False
@@ -33,8 +37,8 @@ class Directives:
             raise InputError(f"{place}: cannot follow '{directive.text.strip()}'. {error}") from None
 
     def _obey(self, directive: Directive, text: str) -> None:
-        scope = Scope(Used("definition", text, directive.file, directive.line), self.pinned)
-        tokens = [token for token in directive.tokens if token.text != "$"]
+        scope = LinkScope(Used("definition", text, directive.file, directive.line), self.pinned)
+        tokens = without(directive.tokens, "$")
         if size := _SIZE.fullmatch(text):
             self.pinned = (
                 None if size[1] == "any" else checked_size(int(size[1]) if size[1].isdecimal() else size[1])
@@ -47,13 +51,13 @@ class Directives:
         elif ":=" in text:
             sides = zip(text.split(":=", 1), split(tokens, [":="])[0], strict=False)
             subject, value = (self._read(*side, is_plain=_is_plain(text)) for side in sides)
-            Defining(self.knowledge, scope, opens=True).declared(subject, value)
+            DefinitionJudge(self.knowledge, scope, opens=True).declared(subject, value)
         else:
             raise InputError(_ADVICE)
 
-    def _assume(self, text: str, tokens: Tokens, scope: Scope) -> None:
+    def _assume(self, text: str, tokens: Tokens, scope: LinkScope) -> None:
         knowledge, origin = self.knowledge, scope.origin._replace(kind="hypothesis", text=text)
-        if knowledge.declare_ranges(tokens):
+        if declare_range(knowledge, tokens):
             return
         claims = (
             [self._read(text, tokens, is_plain=True)]
@@ -63,7 +67,7 @@ class Directives:
         for claim in claims:
             if not nodes.is_claim(claim):
                 raise InputError("An assumption needs a relation.")
-            if not (claim.is_Equality and knowledge.declare_shares(claim.lhs, claim.rhs, self.pinned)):
+            if not (claim.is_Equality and declare_shares(knowledge, claim.lhs, claim.rhs, self.pinned)):
                 knowledge.standing.append(Premise(claim, origin, is_standing=True))
 
     def _read(self, text: str, tokens: Tokens, *, is_plain: bool) -> Basic:

@@ -4,24 +4,25 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from nbsym.errors import InputError, require_choice
-from nbsym.manuscripts.chains import premises_in
-from nbsym.manuscripts.deciding.claims import Claim
+from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.directives import Directives
-from nbsym.manuscripts.displays import DisplayJudge
+from nbsym.manuscripts.displays.conditions import premises_in
+from nbsym.manuscripts.displays.entries import carries_on, entries
+from nbsym.manuscripts.displays.lines import DisplayJudge
 from nbsym.manuscripts.documents.stream import Break, Directive, Display, Part
-from nbsym.manuscripts.knowledge import Knowledge, Scope
-from nbsym.manuscripts.prose import Item, ProseReader, Sentence, in_sentences
-from nbsym.manuscripts.rows import carries_on, entries
-from nbsym.manuscripts.scoping import REACH, Passage
+from nbsym.manuscripts.knowledge import Knowledge
+from nbsym.manuscripts.prose.scoping import REACH, Passage
+from nbsym.manuscripts.prose.sentences import Item, Sentence, in_sentences
+from nbsym.manuscripts.prose.suppositions import read_sentence
+from nbsym.manuscripts.scope import LinkScope
 from nbsym.manuscripts.surveying import surveyed
 from nbsym.manuscripts.verdicts import CheckedManuscript, Equation, Link, Used
 from nbsym.manuscripts.vocabulary import NOTATIONS
 from nbsym.notation.tex import words
 from nbsym.notation.tex.clauses import clauses
-from nbsym.notation.tex.rows import content
+from nbsym.notation.tex.marks import content
 from nbsym.notation.tex.tokens import Tokens, spelt
 
-Progress = Callable[[int, int], None]
 _LOOKED_AHEAD = 12  # items, for the "where" that ends a run of displays
 
 
@@ -31,39 +32,37 @@ def judged(
     k: int | None = None,
     notation: str | None = None,
     given: Iterable[Part] = (),
-    progress: Progress | None = None,
+    after_display: Callable[[], object] = lambda: None,
 ) -> CheckedManuscript:
     """`given` is read first, for its definitions alone."""
     if notation is not None:
         require_choice("notation", notation, NOTATIONS)
     (first, own), knowledge = surveyed([list(given), list(parts)], notation)
-    Walk(knowledge, k, is_quiet=True).through(first)
-    equations = Walk(knowledge, k).through(own, progress)
+    DocumentJudge(knowledge, k, learns_only=True).through(first)
+    equations = DocumentJudge(knowledge, k).through(own, after_display)
     return CheckedManuscript(tuple(equations), notation=knowledge.vocabulary.notation)
 
 
-class Walk:
-    def __init__(self, knowledge: Knowledge, pinned: int | None, *, is_quiet: bool = False) -> None:
+class DocumentJudge:
+    def __init__(self, knowledge: Knowledge, pinned: int | None, *, learns_only: bool = False) -> None:
         self.knowledge, self.directives = knowledge, Directives(knowledge, pinned)
-        self.prose, self.displays = ProseReader(knowledge), DisplayJudge(knowledge, is_quiet=is_quiet)
-        self.passage = Passage(knowledge)
+        self.passage, self.displays = Passage(knowledge), DisplayJudge(knowledge, learns_only=learns_only)
 
-    def through(self, parts: Sequence[Part], progress: Progress | None = None) -> list[Equation]:
+    def through(
+        self, parts: Sequence[Part], after_display: Callable[[], object] = lambda: None
+    ) -> list[Equation]:
         items, equations = list(in_sentences(parts)), list[Equation]()
-        done, displays = 0, sum(isinstance(item, Display) for item in items)
         for place, item in enumerate(items):
             if isinstance(item, Directive):
                 self.directives.obey(item)
             elif isinstance(item, Sentence):
                 self.knowledge.sentence += 1
-                self.passage.add(item, self.prose.read(item, self.directives.pinned))
+                self.passage.add(item, read_sentence(item, self.knowledge, self.directives.pinned))
                 if item.formulas and not item.goes_on:
                     self.displays.chain = None
             elif isinstance(item, Display):
                 equations += self._display(item, items[place + 1 : place + 1 + _LOOKED_AHEAD])
-                done += 1
-                if progress:
-                    progress(done, displays)
+                after_display()
             elif item.kind == "section":
                 self.passage.start_section()
                 self.displays.chain = None
@@ -83,10 +82,12 @@ class Walk:
             scope = scope.doubting(after.words)
         equations = self._entries(display, scope)
         equations[-1] = replace(equations[-1], links=(*equations[-1].links, *explained))
-        self.knowledge.remarks += self.displays.open
+        self.knowledge.remarks += self.displays.unproved
         self.knowledge.given_in_passage = set()
-        self.passage.close(before, self.displays.open, pinned, is_read=not self.displays.has_unread_condition)
-        self.passage.ends_sentence(has_full_stop)
+        is_read = not self.displays.has_unread_condition
+        self.passage.close(
+            before, self.displays.unproved, pinned, is_read=is_read, has_full_stop=has_full_stop
+        )
         return equations
 
     def _passed_over(self, display: Display) -> Equation:
@@ -101,7 +102,7 @@ class Walk:
             display.file, display.line, display.label, display.source, self.directives.pinned, (link,)
         )
 
-    def _entries(self, display: Display, scope: Scope) -> list[Equation]:
+    def _entries(self, display: Display, scope: LinkScope) -> list[Equation]:
         self.displays.start()
         equations: list[Equation] = []
         for line, label, tokens in entries(display.tokens, display.environment, display.line):
@@ -117,7 +118,7 @@ class Walk:
             )
         return equations
 
-    def _with_what_follows(self, scope: Scope, following: Sequence[Item]) -> tuple[Scope, list[Link]]:
+    def _with_what_follows(self, scope: LinkScope, following: Sequence[Item]) -> tuple[LinkScope, list[Link]]:
         """A "where" or an "if" after a display belongs to it."""
         items = [item for item in following if not (isinstance(item, Break) and item.kind == "paragraph")]
         is_next = True
@@ -129,36 +130,33 @@ class Walk:
         ):
             return scope, []
         opening = sentence.opening
+        led_to = next((item for item in items[1:2] if isinstance(item, Display)), None)
         if words.NAMING.match(opening):
-            if (
-                words.WHERE.fullmatch(opening.strip(" ,:"))
-                and len(items) > 1
-                and isinstance(items[1], Display)
-            ):
-                self._learn_ahead(items[1], scope)
-            said = self.prose.read(sentence, scope.pinned, explains=is_next)
+            if led_to and words.WHERE.fullmatch(opening.strip(" ,:")):
+                self._learn_ahead(led_to, scope)
+            said = read_sentence(sentence, self.knowledge, scope.pinned, explains=is_next)
         elif words.QUALIFIER.match(opening) or words.SUPPOSING.match(opening) or words.SINCE.match(opening):
-            said = self.prose.read(sentence, scope.pinned)
+            said = read_sentence(sentence, self.knowledge, scope.pinned)
             said.caveats += [opening] if words.SINCE.match(opening) else []
         else:
             return scope, []
-        is_own = sentence.is_finished or len(items) < 2 or not isinstance(items[1], Display)
-        for premise in said.hypotheses:
-            scope = scope.assuming(premise) if is_own else scope.doubting(premise.origin.text)
-        caveats = said.caveats if not words.NAMING.match(opening) else []
-        return replace(scope, caveats=(*scope.caveats, *caveats)), said.links
+        if sentence.is_finished or led_to is None:
+            scope = scope.assuming(*said.hypotheses)
+        else:  # they may belong to the next display
+            scope = scope.doubting(*(premise.origin.text for premise in said.hypotheses))
+        return scope if words.NAMING.match(opening) else scope.doubting(*said.caveats), said.links
 
-    def _learn_ahead(self, display: Display, scope: Scope) -> None:
+    def _learn_ahead(self, display: Display, scope: LinkScope) -> None:
         """The symbols that a display after "where" defines."""
         origin = Used("definition", spelt(display.tokens), display.file, display.line)
-        quiet = Scope(origin, scope.pinned, words="where")
-        judge = DisplayJudge(self.knowledge, is_quiet=True)
+        quiet = LinkScope(origin, scope.pinned, words="where")
+        judge = DisplayJudge(self.knowledge, learns_only=True)
         for _, _, tokens in entries(display.tokens, display.environment, display.line):
             judge.links(tokens, quiet)
 
-    def _equivalence(self, tokens: Tokens, scope: Scope) -> list[Link]:
+    def _equivalence(self, tokens: Tokens, scope: LinkScope) -> list[Link]:
         """After "$A$ exactly when", each of A and the display must follow from the other."""
-        stated = [each for each in self.displays.open if each.origin.kind == "hypothesis"]
+        stated = [each for each in self.displays.unproved if each.origin.kind == "hypothesis"]
         found = clauses(tokens) if stated and content(tokens) else []
         try:
             other = [each for clause in found for each in premises_in(clause.tokens, self.knowledge, scope)]
@@ -166,10 +164,8 @@ class Walk:
             return []
         caveats = tuple(each for each in scope.caveats if not words.EQUIVALENCE.fullmatch(each))
         plain = replace(scope, is_condition=False, is_implied=True, earlier=(), caveats=caveats)
-        return [
-            Claim(
-                each.claim, replace(plain, hypotheses=(*plain.hypotheses, *premises)), self.knowledge
-            ).link()
-            for claims, premises in ((stated, other), (other, stated))
-            for each in (claims if other else ())
-        ]
+        links = []
+        for claims, premises in ((stated, other), (other, stated)) if other else ():
+            supposing = replace(plain, hypotheses=(*plain.hypotheses, *premises))
+            links += [ClaimJudge(each.claim, supposing, self.knowledge).link() for each in claims]
+        return links

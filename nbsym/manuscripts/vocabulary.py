@@ -72,3 +72,11 @@ class Vocabulary:
         if not self.is_staged or tree not in self:
             return False
         return self.may_be_redefined(tree) or name_of(tree) not in (*self.model.built_in, *_RATES)
+
+    def is_fixed_parameter(self, tree: Basic) -> bool:
+        """Whether it is an input that an equation can only restrict, not define again."""
+        return self.is_parameter(tree) and not self.may_be_redefined(tree)
+
+    def is_derived(self, tree: Basic) -> bool:
+        """Whether it is one of the quantities that are no input."""
+        return tree in self and not self.is_parameter(tree)

@@ -5,7 +5,7 @@ from os import PathLike
 
 from nbsym.data.decoding import check_readable, read_text
 from nbsym.errors import InputError
-from nbsym.manuscripts.documents.reading import read_document
+from nbsym.manuscripts.documents.formats import read_document
 from nbsym.manuscripts.documents.stream import Part
 
 MAX_BYTES = 2 * 1024**2  # of each file of text

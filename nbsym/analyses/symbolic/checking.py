@@ -47,7 +47,7 @@ def check(
     stages = None if k is None else checked_size(k)
     parts, given = parts_of(path), list(_given(define, assume, using))
     with progress("Checking", sum(isinstance(part, Display) for part in parts)) as advance:
-        checked = judged(parts, k=stages, notation=notation, given=given, progress=lambda *_: advance(1))
+        checked = judged(parts, k=stages, notation=notation, given=given, after_display=lambda: advance(1))
     return ManuscriptReport(**vars(checked))
 
 

@@ -6,17 +6,28 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Basic, Eq, Indexed, Or, S, Sum, Symbol, fraction, together
+from sympy import Add, Basic, Eq, Indexed, Or, Pow, S, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.model import Model, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
-from nbsym.manuscripts.knowledge import Knowledge, Premise
+from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.lowering import Lowering
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.meaning.probabilities import CELL_PREFIX
+from nbsym.manuscripts.reading.trees import (
+    contains,
+    equation,
+    found_in,
+    is_lone,
+    numerator,
+    rewritten,
+    size_of,
+    subtrees,
+    symbol_names,
+)
+from nbsym.manuscripts.scope import Premise
 from nbsym.manuscripts.verdicts import Used
-from nbsym.notation import nodes
 from nbsym.proof.claims.problem import pose
 from nbsym.proof.counterexamples.points import round_points
 from nbsym.proof.counterexamples.witnesses import search
@@ -37,7 +48,7 @@ class _Failure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ProofAttempt:
     claim: Basic
     knowledge: Knowledge
     pinned: int | None = None
@@ -69,7 +80,7 @@ class Attempt:
     def outcome(self) -> Verdict | Exception:
         try:
             claim, model, pinned = self._posed
-            work = max(self.work_limit, _WORK_A_PART * sum(1 for _ in made.parts_of(self.claim)))
+            work = max(self.work_limit, _WORK_A_PART * size_of(self.claim))
             return decide(claim, model, k=pinned, work_limit=work)
         except (Unsupported, InputError) as error:
             return error
@@ -98,12 +109,12 @@ class Attempt:
     def _domains(self) -> list[Basic]:
         r"""y \in \{0, 1\}, for each symbol of which the document has said so."""
         known = self.knowledge.variables
-        present = set(made.parts_of(self.lowering.lowered[0])) if known.ranges else set()
+        present = set(subtrees(self.lowering.lowered[0])) if known.ranges else set()
         listed = {symbol: known.outcomes(symbol) for symbol in known.ranges if symbol in present}
         return [
             Or(*(Eq(symbol, value) for value in values))
             for symbol, values in listed.items()
-            if values and not self.knowledge.reader.names.is_index(str(symbol))
+            if values and not self.knowledge.names.is_index(str(symbol))
         ]
 
     @property
@@ -122,7 +133,7 @@ class Attempt:
 
     def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
         origin = Used("hypothesis", "", "", 0)
-        supposed = {key: Premise(made.equation(key, value), origin) for key, value in values.items()}
+        supposed = {key: Premise(equation(key, value), origin) for key, value in values.items()}
         return replace(self, supposed={**self.supposed, **supposed}).is_proved
 
     @property
@@ -130,7 +141,7 @@ class Attempt:
         return not self.fails_at_once and isinstance(self.outcome, ImpossiblePremise)
 
     @property
-    def can_be_written(self) -> bool:
+    def can_be_lowered(self) -> bool:
         try:
             return bool(self.lowering)
         except (Unsupported, InputError):
@@ -138,7 +149,7 @@ class Attempt:
 
     @property
     def used(self) -> tuple[Used, ...]:
-        if not self.can_be_written:
+        if not self.can_be_lowered:
             return ()
         expansion = self.lowering.expansion
         supposed = [self.supposed[subject] for subject in expansion.replaced if subject in self.supposed]
@@ -155,10 +166,14 @@ class Attempt:
         waiting: list[tuple[Basic, frozenset[Basic]]] = [(tree, frozenset())]
         while waiting:
             part, bound = waiting.pop()
-            if made.is_lone(part) and (behind := lowering.stands_for.get(Symbol(name_of(part)))) is not None:
+            if is_lone(part) and (behind := lowering.stands_for.get(Symbol(name_of(part)))) is not None:
                 waiting.append((behind, bound))
-            elif made.is_lone(part):
-                if name_of(part) not in known and part not in bound and not name_of(part).startswith("cell_"):
+            elif is_lone(part):
+                if (
+                    name_of(part) not in known
+                    and part not in bound
+                    and not name_of(part).startswith(CELL_PREFIX)
+                ):
                     is_whole = isinstance(part, Indexed) and name_of(part) in self._varying
                     found.add(name_of(part) if is_whole else part)
             elif isinstance(part, Sum | MaxOver):
@@ -170,15 +185,14 @@ class Attempt:
     @cached_property
     def _varying(self) -> set[str]:
         trees = [*self.lowering.lowered, *self.lowering.stands_for.values()]
-        entries = (part for tree in trees for part in made.parts_of(tree) if isinstance(part, Indexed))
+        entries = (entry for tree in trees for entry in found_in(tree, Indexed))
         return {name_of(entry) for entry in entries if not all(index.is_Integer for index in entry.indices)}
 
     def has_known(self, tree: Basic) -> bool:
         """Whether a lowered tree holds a probability or one of the vocabulary's quantities."""
         arrays = {array.name for array in self.lowering.tables.arrays}
         known = (self.knowledge.vocabulary.names | arrays) - self.lowering.model.size_names
-        names = (name_of(part) for part in made.parts_of(tree) if made.is_lone(part))
-        return any(name in known or name.startswith("cell_") for name in names)
+        return any(name in known or name.startswith(CELL_PREFIX) for name in symbol_names(tree))
 
 
 def _on_the_boundary(lowering: Lowering) -> list[Basic]:
@@ -187,23 +201,21 @@ def _on_the_boundary(lowering: Lowering) -> list[Basic]:
     table = lowering.tables.finite.get(())
     cells, empty, kept = set(table.weights if table else ()), set[Basic](), []
     for premise in premises:
-        terms: tuple[Basic, ...] = ()
-        is_extreme = premise.is_Equality and any(side in (0, 1) for side in premise.args)
-        is_short = (
-            sum(bool(part.is_Pow) for part in made.parts_of(premise)) <= 2
-        )  # or it is slow to multiply out
-        if (
-            is_extreme
-            and is_short
-            and premise.free_symbols <= cells
-            and not made.holds(premise, AppliedUndef)
-        ):
-            terms = Add.make_args(fraction(together(nodes.evaluated(premise.lhs - premise.rhs)))[0].expand())
-        if terms and (set(terms) <= cells or {-term for term in terms} <= cells):
-            empty |= Add(*terms).free_symbols
+        if emptied := _emptied_by(premise, cells):
+            empty |= emptied
         else:
             kept.append(premise)
     if empty and empty == cells:
         raise ImpossiblePremise("Its premises can never hold.")
-    emptied = dict.fromkeys(empty, S.Zero)
-    return [made.rewritten(tree, emptied.get) if empty else tree for tree in (claim, *kept)]
+    zeros = dict.fromkeys(empty, S.Zero)
+    return [rewritten(tree, zeros.get) if empty else tree for tree in (claim, *kept)]
+
+
+def _emptied_by(premise: Basic, cells: set[Basic]) -> set[Basic]:
+    """The cells whose sum the premise sets to 0, if that is all that it says."""
+    is_extreme = premise.is_Equality and any(side in (0, 1) for side in premise.args)
+    is_short = len(found_in(premise, Pow)) <= 2  # or it is slow to multiply out
+    if not (is_extreme and is_short and premise.free_symbols <= cells) or contains(premise, AppliedUndef):
+        return set()
+    terms = Add.make_args(numerator(premise.lhs - premise.rhs).expand())
+    return Add(*terms).free_symbols if set(terms) <= cells or {-term for term in terms} <= cells else set()

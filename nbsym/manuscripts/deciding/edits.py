@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice, pairwise
 
 from nbsym.notation.spelling import GREEK_NAMES
+from nbsym.notation.tex.marks import BARS
 from nbsym.notation.tex.tokens import FONTS, Token, Tokens, closing, solid, spelt, split
 
 _MOST_TRANSPOSED = 4  # symbols
@@ -96,7 +97,7 @@ def condition_turned(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
     """P(A | B) for P(B | A)."""
     for start, token in enumerate(tokens):
         if token.text == "(" and (stop := closing(tokens, start)):
-            sides, bars = split(tokens[start + 1 : stop], ("|", r"\mid"))
+            sides, bars = split(tokens[start + 1 : stop], BARS)
             if len(bars) == 1:
                 yield _spliced(tokens, start + 1, stop, *sides[1], " ", bars[0], " ", *sides[0])
 
@@ -106,7 +107,7 @@ def events_negated(tokens: Tokens, nearby: Tokens) -> Iterator[list[Token]]:
     texts = [token.text for token in tokens]
     for start, text in enumerate(texts):
         if text == "(" and texts[max(start - 1, 0)] in ("P", r"\Pr") and (stop := closing(tokens, start)):
-            bars = [place for place in range(start, stop) if texts[place] in ("|", r"\mid")]
+            bars = [place for place in range(start, stop) if texts[place] in BARS]
             yield from (_spliced(tokens, place + 1, place + 1, r"\neg") for place in (start, *bars))
 
 
@@ -137,15 +138,3 @@ def _symbols(tokens: Tokens) -> Iterator[tuple[int, int]]:
             if place + 1 < len(tokens) and tokens[place].text == "_":
                 place = (closing(tokens, place + 1) or place + 1) + 1
             yield start, place
-
-
-SIGNS: tuple[Edits, ...] = (signs_flipped,)
-SLIPS: tuple[Edits, ...] = (indices_swapped, signs_flipped)
-# One symbol for another turns many a short formula into an identity, so it is the weakest sign of a slip.
-ANY_EDIT: tuple[Edits, ...] = (
-    *SLIPS,
-    condition_turned,
-    events_negated,
-    symbols_exchanged,
-    symbols_transposed,
-)

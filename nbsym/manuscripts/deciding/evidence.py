@@ -6,20 +6,23 @@ from sympy import Basic, Indexed, Symbol
 
 from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.attempts import ProofAttempt
+from nbsym.manuscripts.meaning.probabilities import CELL_PREFIX
 from nbsym.manuscripts.meaning.variables import DISEASE, TEST
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import Probability
+from nbsym.manuscripts.reading.trees import found_in, rewritten, size_of
 from nbsym.manuscripts.vocabulary import BASIC, total
 from nbsym.notation import nodes
 from nbsym.notation.latex import to_latex
-from nbsym.notation.tex.tokens import closing, tokenize
+from nbsym.notation.tex.macros.input import lexed
+from nbsym.notation.tex.tokens import is_enclosed
 from nbsym.proof.limits import Unsupported
 
 _MOST_PARTS_SOLVED = 30
 
 
-def exhaustive(attempt: Attempt) -> tuple[str, ...]:
-    if not attempt.can_be_written:
+def exhaustive(attempt: ProofAttempt) -> tuple[str, ...]:
+    if not attempt.can_be_lowered:
         return ()
     listed = attempt.lowering.tables.exhaustive
     roles = {role: variable for variable, role in attempt.lowering.roles.items()}
@@ -30,19 +33,19 @@ def exhaustive(attempt: Attempt) -> tuple[str, ...]:
     )
 
 
-def holds_when(attempt: Attempt) -> str:
+def holds_when(attempt: ProofAttempt) -> str:
     """As LaTeX, the condition under which a refuted link is true, if that can be said in the author's symbols."""
     lowering = attempt.lowering
     is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.lowered[0].free_symbols
-    is_long = sum(1 for _ in made.parts_of(lowering.lowered[0])) > _MOST_PARTS_SOLVED
+    is_long = size_of(lowering.lowered[0]) > _MOST_PARTS_SOLVED
     if is_hidden or is_long or (verdict := attempt.verdict) is None or verdict.holds_when is None:
         return ""
-    spellings = attempt.knowledge.reader.names.spellings.items()
+    spellings = attempt.knowledge.names.spellings.items()
     latex = to_latex(verdict.holds_when, model=verdict.model.extended(spellings=spellings))
-    return latex[1:-1] if closing(tokenize(latex), 0) == len(tokenize(latex)) - 1 else latex
+    return latex[1:-1] if is_enclosed(lexed(latex)) else latex
 
 
-def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | None]:
+def counterexample(attempt: ProofAttempt) -> tuple[dict[str, str], tuple[str, str] | None]:
     """The value of each symbol and probability, and of the two sides."""
     verdict, lowering, knowledge = attempt.verdict, attempt.lowering, attempt.knowledge
     assert verdict is not None
@@ -51,12 +54,10 @@ def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | 
     if (size := lowering.model.size) is not None and verdict.k and not attempt.pinned:
         values[knowledge.spelt(size)] = str(verdict.k)
     if not knowledge.vocabulary.is_staged:
-        probabilities = [
-            part for part in made.parts_of(lowering.written[0]) if isinstance(part, made.Probability)
-        ]
+        probabilities = found_in(lowering.written[0], Probability)
         for part in dict.fromkeys([*lowering.expansion.quantities, *probabilities]):
             with suppress(InputError, Unsupported):
-                value = nodes.evaluated(made.rewritten(lowering.lower(part), point.get))
+                value = nodes.evaluated(rewritten(lowering.lower(part), point.get))
                 if value.is_Rational:
                     values[knowledge.spelt(part)] = str(value)
     for entry, value in point.items():
@@ -66,8 +67,6 @@ def counterexample(attempt: Attempt) -> tuple[dict[str, str], tuple[str, str] | 
     return values, None if sides is None else (sides.printed[0], sides.printed[1])
 
 
-def _is_internal(entry: Basic, attempt: Attempt) -> bool:
-    is_basic = (
-        isinstance(entry, Symbol) and entry in BASIC and attempt.knowledge.vocabulary.notation == "standard"
-    )
-    return is_basic or (isinstance(entry, Symbol | Indexed) and name_of(entry).startswith("cell_"))
+def _is_internal(entry: Basic, attempt: ProofAttempt) -> bool:
+    is_basic = entry in BASIC and attempt.knowledge.vocabulary.notation == "standard"
+    return is_basic or (isinstance(entry, Symbol | Indexed) and name_of(entry).startswith(CELL_PREFIX))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal
 
 from nbsym.manuscripts.documents.files import Source
-from nbsym.manuscripts.documents.formulas import Formula
+from nbsym.manuscripts.documents.gathering import GatheredFormula
 from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline, Part, Words
 from nbsym.notation.tex.tokens import Token
 
@@ -36,29 +36,21 @@ class Collector:
             )
         self._run.append(text)
 
-    def inline(self, formula: Formula, at: int) -> None:
-        if formula.fault or any(token.text != " " for token in formula.tokens):
-            self._add(
-                Inline(
-                    self.source.name, self.source.line_of(at), self._by_line(formula.tokens), formula.fault
-                )
-            )
+    def inline(self, formula: GatheredFormula, at: int) -> None:
+        if not formula.is_blank:
+            line, tokens = self.source.line_of(at), self._by_line(formula.tokens)
+            self._add(Inline(self.source.name, line, tokens, formula.fault))
 
-    def display(self, formula: Formula, start: int, stop: int, label: str | None = None) -> None:
-        source = self.source
-        lines = source.line_of(start), source.line_of(max(start, stop - 1))
-        shown, tokens = source.text[start:stop], self._by_line(formula.tokens)
-        self._add(
-            Display(
-                source.name, *lines, formula.environment, label or formula.label, shown, tokens, formula.fault
-            )
-        )
+    def display(self, formula: GatheredFormula, start: int, stop: int, label: str | None = None) -> None:
+        source, tokens, label = self.source, self._by_line(formula.tokens), label or formula.label
+        line, typed = source.line_of(start), source.text[start:stop]
+        self._add(Display(source.name, line, formula.environment, label, typed, tokens, formula.fault))
 
     def unseen(self, reason: str, at: int) -> None:
         """Something that may hide displays."""
         text = self.source.text
         end = text.find("\n", at)
-        self.display(Formula("", fault=reason), at, min(len(text) if end < 0 else end, at + 200))
+        self.display(GatheredFormula("", fault=reason), at, min(len(text) if end < 0 else end, at + 200))
 
     def missing(self, name: str, at: int) -> None:
         if name in self._missing:

@@ -9,7 +9,7 @@ from nbsym.errors import InputError
 from nbsym.manuscripts.documents import commands as known
 from nbsym.manuscripts.documents.collecting import DIRECTIVE, Collector
 from nbsym.manuscripts.documents.files import Files, Source
-from nbsym.manuscripts.documents.formulas import CLOSERS, END, INLINE, OPENERS, Formula, Gatherer
+from nbsym.manuscripts.documents.gathering import CLOSERS, END, INLINE, OPENERS, GatheredFormula, Gatherer
 from nbsym.notation.tex.macros.expander import Expander, Runaway
 from nbsym.notation.tex.macros.input import Input, Unbalanced, is_command, joined, lexed
 from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable
@@ -100,7 +100,7 @@ class LatexReader:
         while expander.table.depth > depth:
             expander.table.close()
 
-    def formula(self, text: str, at: int) -> Formula:
+    def formula(self, text: str, at: int) -> GatheredFormula:
         """What another format marks as mathematics. Its definitions last, as they do in MathJax."""
         with self._expander.reading(source := Input(text)):
             formula = self._gatherer.whole()
@@ -180,7 +180,7 @@ class LatexReader:
         if self._in_prose:
             self._parts.words(*token)
 
-    def _inline(self, formula: Formula, opener: Token) -> None:
+    def _inline(self, formula: GatheredFormula, opener: Token) -> None:
         if self._in_prose:
             self._parts.inline(formula, opener.at)
 

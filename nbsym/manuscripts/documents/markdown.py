@@ -12,7 +12,7 @@ from typing import NamedTuple
 from nbsym.manuscripts.documents.collecting import Collector
 from nbsym.manuscripts.documents.commands import DISPLAYS, INNER_DISPLAYS
 from nbsym.manuscripts.documents.files import Files
-from nbsym.manuscripts.documents.formulas import Formula
+from nbsym.manuscripts.documents.gathering import GatheredFormula
 from nbsym.manuscripts.documents.latex import LatexReader, children
 from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.macros.definitions import READERS
@@ -210,10 +210,10 @@ class MarkdownReader:
     def _display(self, at: int, start: int, end: int, stop: int, label: str | None = None) -> None:
         formula = self._formula(start, end)
         inside = _LABEL_INSIDE.search(self._parts.source.text, start, end)
-        if formula.fault or any(token.text != " " for token in formula.tokens):  # else it only defines macros
+        if not formula.is_blank:  # else it only defines macros
             self._parts.display(formula, at, stop, label or (inside and (inside[1] or inside[2])))
 
-    def _formula(self, start: int, stop: int) -> Formula:
+    def _formula(self, start: int, stop: int) -> GatheredFormula:
         source = self._parts.source
         text = _LABEL_INSIDE.sub(lambda label: " " * len(label[0]), source.text[start:stop])
         text = _COMPUTED.sub(lambda code: "?".ljust(len(code[0])), text)

@@ -49,7 +49,6 @@ class Display:
 
     file: str
     line: int
-    last_line: int
     environment: str  # without a star; "displaymath" for \[ and $$, "" if it is no display itself
     label: str | None  # the first
     source: str  # as typed, with the delimiters

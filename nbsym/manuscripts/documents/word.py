@@ -11,7 +11,7 @@ from typing import Any
 from nbsym.errors import InputError
 from nbsym.manuscripts.documents.collecting import DIRECTIVE, Collector
 from nbsym.manuscripts.documents.files import MAX_CHARACTERS, Source
-from nbsym.manuscripts.documents.formulas import Formula
+from nbsym.manuscripts.documents.gathering import GatheredFormula
 from nbsym.manuscripts.documents.latex import LatexReader
 from nbsym.manuscripts.documents.pandoc import pandoc
 
@@ -36,7 +36,7 @@ def read_word(path: Path, parts: Collector, latex: LatexReader) -> None:
             f"{pictures} of the equations are MathType or Equation Editor objects, which cannot be read. "
             "Convert them to Word's own equations."
         )
-        parts.display(Formula("", fault=reason), 0, 0)
+        parts.display(GatheredFormula("", fault=reason), 0, 0)
     at = 0
     for (kind, runs), line in zip(paragraphs, lines, strict=True):
         parts.divide(kind, at)

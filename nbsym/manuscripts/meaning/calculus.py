@@ -3,7 +3,8 @@
 from sympy import Basic, Function, Indexed, S, Sum, Symbol, exp, log
 from sympy.core.function import AppliedUndef
 
-from nbsym.manuscripts.reading.constructs import Cases, Indicator, parts_of, quotient
+from nbsym.manuscripts.reading.constructs import Cases, Indicator
+from nbsym.manuscripts.reading.trees import quotient, subtrees
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
 
@@ -48,8 +49,8 @@ def derivative(tree: Basic, variable: Basic) -> Basic:
 
 def _may_depend(tree: Basic, variable: Basic) -> bool:
     if not isinstance(variable, Indexed):
-        return any(part == variable for part in parts_of(tree))
-    return any(isinstance(part, Indexed) and part.base == variable.base for part in parts_of(tree))
+        return any(part == variable for part in subtrees(tree))
+    return any(isinstance(part, Indexed) and part.base == variable.base for part in subtrees(tree))
 
 
 def _of_sum(tree: Sum, variable: Basic) -> Basic:

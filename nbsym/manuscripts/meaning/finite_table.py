@@ -7,7 +7,7 @@ from math import prod
 from sympy import Add, Basic, Expr
 
 from nbsym.manuscripts.meaning.variables import Variables
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import Both, Complement, Either, Exceeds, Outcome
 from nbsym.proof.limits import Unsupported
 
 MOST_CELLS = 64
@@ -34,10 +34,10 @@ class FiniteTable:
     def _settings(self, atom: Basic) -> list[tuple[Basic, list[int]]]:
         """The variables that decide an atom. One that cannot be taken apart is a variable itself."""
         left, right = atom.args
-        if isinstance(atom, made.Outcome) and right.is_Integer:
+        if isinstance(atom, Outcome) and right.is_Integer:
             return [(left, [int(right)])]
         sides = [side for side in (left, right) if not side.is_Number]
-        is_declared = isinstance(atom, made.Outcome) or all(side in self.known.ranges for side in sides)
+        is_declared = isinstance(atom, Outcome) or all(side in self.known.ranges for side in sides)
         if is_declared and all(self.known.outcomes(side) for side in sides):
             return [(side, []) for side in sides]
         return [(atom, [1])]
@@ -52,27 +52,20 @@ class FiniteTable:
         return [*sorted(named), OTHER]
 
     def happens(self, event: Basic, cell: Cell) -> bool:
-        if isinstance(event, made.Both | made.Either):
-            return (all if isinstance(event, made.Both) else any)(
-                self.happens(part, cell) for part in event.args
-            )
-        if isinstance(event, made.Complement):
+        if isinstance(event, Both | Either):
+            return (all if isinstance(event, Both) else any)(self.happens(part, cell) for part in event.args)
+        if isinstance(event, Complement):
             return not self.happens(event.args[0], cell)
         if event in cell:
             return cell[event] == 1
         left, right = (cell.get(side, side) for side in event.args)
         if left is None or right is None:
             return False
-        return bool(left == right if isinstance(event, made.Outcome) else left > right)
+        return bool(left == right if isinstance(event, Outcome) else left > right)
 
     def mass(self, event: Basic) -> Expr:
-        return Add(
-            *(
-                weight
-                for weight, cell in zip(self.weights, self.cells, strict=True)
-                if self.happens(event, cell)
-            )
-        )
+        cells = zip(self.weights, self.cells, strict=True)
+        return Add(*(weight for weight, cell in cells if self.happens(event, cell)))
 
     @property
     def exhaustive(self) -> dict[Basic, list[int | None]]:
@@ -82,14 +75,14 @@ class FiniteTable:
     def is_tangled(self) -> bool:
         """Whether two of its variables are about one quantity, as X > a and X > b are, so that cells may be empty."""
         subjects = [
-            {part for part in variable.args if not part.is_Number} if isinstance(variable, made.Exceeds)
-            else {variable.args[0] if isinstance(variable, made.Outcome) else variable}
+            {part for part in variable.args if not part.is_Number} if isinstance(variable, Exceeds)
+            else {variable.args[0] if isinstance(variable, Outcome) else variable}
             for variable in self.outcomes
         ]  # fmt: skip
         return sum(map(len, subjects)) > len(set().union(*subjects))
 
 
 def atoms_of(event: Basic) -> list[Basic]:
-    if isinstance(event, made.Outcome | made.Exceeds):
+    if isinstance(event, Outcome | Exceeds):
         return [event]
     return [atom for part in event.args for atom in atoms_of(part)]

@@ -8,15 +8,30 @@ from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra import factoring
-from nbsym.algebra.model import Array, Model, name_of
+from nbsym.algebra.model import Array, Model
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import node
 from nbsym.manuscripts.knowledge import Knowledge
-from nbsym.manuscripts.meaning.definitions import Expansion
+from nbsym.manuscripts.meaning.expansion import Expansion
+from nbsym.manuscripts.meaning.matrices import with_forms_named
 from nbsym.manuscripts.meaning.moments import Moments
 from nbsym.manuscripts.meaning.probabilities import JointTables
 from nbsym.manuscripts.meaning.variables import AS_PROBABILITIES
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import (
+    NORM,
+    SURE,
+    Both,
+    Cases,
+    Complement,
+    Construct,
+    Either,
+    Exceeds,
+    Indicator,
+    Outcome,
+    Probability,
+    Product,
+)
+from nbsym.manuscripts.reading.trees import contains, equation, found_in, mapped, rewritten, symbol_names
 from nbsym.manuscripts.vocabulary import BASIC, total
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
@@ -48,7 +63,7 @@ class Lowering:
         self._moments = Moments(self.written, knowledge.variables)
         self.written = [self._moments.without(tree) for tree in self.written]
         self._in_cells = knowledge.vocabulary.notation == "standard" and (
-            in_cells or any(made.holds(tree, made.Probability) for tree in self.written)
+            in_cells or any(contains(tree, Probability) for tree in self.written)
         )
         self.expanded = [self._with_events(tree) for tree in self.written]
         self.tables = JointTables(self.expanded, knowledge.variables, knowledge.factors())
@@ -64,37 +79,32 @@ class Lowering:
 
     def _with_events(self, tree: Basic) -> Basic:
         def rule(part: Basic) -> Basic | None:
-            if isinstance(part, made.Probability):
+            if isinstance(part, Probability):
                 return self.knowledge.variables.normalised(part, self.roles)
             return AS_PROBABILITIES.get(part) if self._in_cells else None
 
-        return made.rewritten(tree, rule)
+        return rewritten(tree, rule)
 
     @cached_property
     def model(self) -> Model:
-        vocabulary, parts = (
-            self.knowledge.vocabulary,
-            [part for tree in self.lowered for part in made.parts_of(tree)],
-        )
-        names = {name_of(part) for part in parts if made.is_lone(part)}
+        vocabulary, names = self.knowledge.vocabulary, symbol_names(*self.lowered)
         arrays = [*self.knowledge.arrays.values(), *self.tables.arrays]
         arrays += _BASIC_ARRAYS if vocabulary.notation == "standard" else []
-        arrays += [
-            Array(symbol.name, values="positive")
-            for symbol, it in self.stands_for.items()
-            if isinstance(it, exp)
-        ]
+        powers = (symbol for symbol, it in self.stands_for.items() if isinstance(it, exp))
+        arrays += [Array(symbol.name, values="positive") for symbol in powers]
         arrays = [
             array for array in arrays if array.name in names and array.name not in vocabulary.model.ranks
         ]
-        limits = [limit for part in parts if isinstance(part, Sum | MaxOver) for limit in part.limits]
+        limits = [
+            limit for tree in self.lowered for part in found_in(tree, Sum, MaxOver) for limit in part.limits
+        ]
         ends = [last for array in arrays for _, last in array.axes] + [limit[2] for limit in limits]
         indices = {limit[0] for limit in limits}
         sizes = [
             size
             for end in ends
             for size in sorted(S(end).free_symbols - indices, key=str)
-            if not self.knowledge.reader.names.is_index(size.name) or self.knowledge.is_size(size)
+            if not self.knowledge.names.is_index(size.name) or self.knowledge.is_size(size)
         ]
         return vocabulary.model.extended(sizes=sizes, arrays=arrays)
 
@@ -103,33 +113,33 @@ class Lowering:
             return Add(*self.tables.finite[()].weights)
         if not tree.args or isinstance(tree, Indexed):
             return tree
-        if isinstance(tree, made.Probability):
+        if isinstance(tree, Probability):
             return self.tables.lowered(tree)
-        if isinstance(tree, made.Indicator):
-            return self._cases([S.One, tree.args[0], S.Zero, made.SURE], bound)
-        if isinstance(tree, made.Cases):
+        if isinstance(tree, Indicator):
+            return self._cases([S.One, tree.args[0], S.Zero, SURE], bound)
+        if isinstance(tree, Cases):
             return self._cases(tree.args, bound)
-        if isinstance(tree, made.Product) and self._to_compute:
+        if isinstance(tree, Product) and self._to_compute:
             return nodes.product(self._lower(tree.args[0], (*bound, tree.args[1][0])), tree.args[1:])
-        if isinstance(tree, made.Product):
+        if isinstance(tree, Product):
             return self._product(tree, bound)
-        if isinstance(tree, made.Construct):
+        if isinstance(tree, Construct):
             raise Unsupported("a matrix stands where a number is needed")
         if tree.is_Mul:
-            tree = _with_forms_named(tree, self.knowledge.matrices)
+            tree = with_forms_named(tree, self.knowledge.matrices)
         if isinstance(tree, Sum | MaxOver):
             inside = (*bound, *(limit[0] for limit in tree.limits))
             return nodes.reduction(tree.func, self._lower(tree.function, inside), tree.limits)
-        tree = made.mapped(tree, lambda part: self._lower(part, bound))
+        tree = mapped(tree, lambda part: self._lower(part, bound))
         if isinstance(tree, exp) and not self._to_compute and not any(map(tree.has, bound)):
             return self._exponential(tree)
         return self._call(tree, bound) if isinstance(tree, AppliedUndef) else tree
 
     def _call(self, call: Basic, bound: tuple[Symbol, ...]) -> Basic:
         arguments = [nodes.evaluated(argument) for argument in call.args]
-        if (value := counted(call)) is not None:
+        if (value := factorial_value(call)) is not None:
             return value
-        if call.name.startswith(made.NORM):
+        if call.name.startswith(NORM):
             inside = sympy.expand_mul(arguments[0])
             return call.func(-inside if inside.could_extract_minus_sign() else inside)
         if any(argument in bound for argument in arguments) and all(
@@ -175,11 +185,11 @@ class Lowering:
         )
 
     def _condition(self, event: Basic, bound: tuple[Symbol, ...]) -> Basic:
-        if isinstance(event, made.Outcome | made.Exceeds):
+        if isinstance(event, Outcome | Exceeds):
             left, right = (nodes.evaluated(self._lower(side, bound)) for side in event.args)
-            kind = sympy.Eq if isinstance(event, made.Outcome) else sympy.Gt
+            kind = sympy.Eq if isinstance(event, Outcome) else sympy.Gt
             return kind(left, right, evaluate=bool((left - right).is_number))
-        kinds = {made.Both: And, made.Either: Or, made.Complement: Not}
+        kinds = {Both: And, Either: Or, Complement: Not}
         return kinds[type(event)](*(self._condition(part, bound) for part in event.args))
 
     def _product(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
@@ -191,10 +201,8 @@ class Lowering:
         factors = []
         for factor in Mul.make_args(term):
             base, times = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
-            name, outer = (
-                f"prod({base}, {low}, {high})",
-                [each for each in bound if sympy.Tuple(base, low, high).has(each)],
-            )
+            name = f"prod({base}, {low}, {high})"
+            outer = [each for each in bound if sympy.Tuple(base, low, high).has(each)]
             unknown = IndexedBase(name)[tuple(outer)] if outer else Symbol(name)
             self.stands_for[Symbol(name)] = base.xreplace({Symbol("index"): index})
             if base == -1:  # its square is 1
@@ -212,8 +220,8 @@ def _terms(power: Basic) -> list[tuple[Basic, Basic]]:
 def _units(trees: Sequence[Basic]) -> dict[Basic, Basic]:
     """For each term of an exponent, the step of which all its multiples are whole: 1/2 for e^x and e^(x/2)."""
     units: dict[Basic, Basic] = {}
-    for power in (part for tree in trees for part in made.parts_of(tree) if isinstance(part, exp)):
-        for times, rest in () if made.holds(power, made.Construct) else _terms(power):
+    for power in (power for tree in trees for power in found_in(tree, exp)):
+        for times, rest in () if contains(power, Construct) else _terms(power):
             units[rest] = sympy.gcd(units.get(rest, S.Zero), times)
     return units
 
@@ -222,35 +230,12 @@ def _without_logarithm(claim: Basic) -> Basic:
     """log A = B as A = e^B, which is algebra."""
     if claim.is_Equality:
         for one, other in (claim.args, claim.args[::-1]):
-            if isinstance(one, sympy.log) and other.free_symbols and not made.holds(other, sympy.log):
-                return made.equation(one.args[0], nodes.call("exp", [other]))
+            if isinstance(one, sympy.log) and other.free_symbols and not contains(other, sympy.log):
+                return equation(one.args[0], nodes.call("exp", [other]))
     return claim
 
 
-def _with_forms_named(tree: Basic, matrices: set[str]) -> Basic:
-    """A product with each form x^T A y as one unknown number. Other products of matrices do not commute."""
-    factors: list[Basic] = []
-    form: list[str] = []
-    for factor in tree.args:
-        name = str(factor) if isinstance(factor, Symbol | Indexed) else ""
-        if "__T" in name and not form:
-            form = [name]
-        elif form and name and "__T" not in name:
-            form.append(name)
-            if name[0].islower():
-                factors, form = [*factors, Symbol(" ".join(form))], []
-        elif form:
-            break
-        else:
-            factors.append(factor)
-    is_transposed = any(part.is_Pow and str(part.exp) == "T" for part in factors)
-    names = [str(part.as_base_exp()[0]).rstrip("_") for part in factors if part.as_base_exp()[0].is_Symbol]
-    if form or is_transposed or sum("_bold" in name or name in matrices for name in names) > 1:
-        raise Unsupported("it multiplies vectors or matrices whose entries are not given")
-    return nodes.multiply(factors) if len(factors) < len(tree.args) else tree
-
-
-def counted(call: Basic) -> Basic | None:
+def factorial_value(call: Basic) -> Basic | None:
     """The value of a factorial or a binomial coefficient of small whole numbers."""
     if not isinstance(call, AppliedUndef) or call.name not in _COUNTED:
         return None

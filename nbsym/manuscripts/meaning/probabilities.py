@@ -8,16 +8,27 @@ from sympy import Add, Basic, Expr, IndexedBase, Integer, S, Sum, Symbol
 from nbsym.algebra.model import Array
 from nbsym.algebra.symbols import MaxOver
 from nbsym.manuscripts.meaning.finite_table import FiniteTable, atoms_of
-from nbsym.manuscripts.meaning.ranged_table import Ends, Factor, RangedTable, binding_range, factorisation
+from nbsym.manuscripts.meaning.ranged_table import ProbabilityArray, RangedTable, binding_range, factorisation
 from nbsym.manuscripts.meaning.variables import Variables
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import (
+    SURE,
+    Both,
+    Complement,
+    Exceeds,
+    Outcome,
+    Probability,
+    Product,
+)
+from nbsym.manuscripts.reading.trees import quotient, rewritten
+from nbsym.notation.tex.ranges import Ends
 from nbsym.proof.limits import Unsupported
 
 CELL = Symbol("cell")  # beside a ranged variable, the finite ones together are one more
+CELL_PREFIX = "cell_"  # of the names of a finite table's weights
 
 
 class JointTables:
-    def __init__(self, trees: Sequence[Basic], known: Variables, named: Sequence[Factor]) -> None:
+    def __init__(self, trees: Sequence[Basic], known: Variables, named: Sequence[ProbabilityArray]) -> None:
         self.known = known
         found = [pair for tree in trees for pair in _probabilities(tree, ())]
         self.ranges = self._ranged([probability for probability, _ in found], trees, named)
@@ -34,7 +45,7 @@ class JointTables:
             self.arrays += [Array(weight.name, values="positive") for weight in self.finite[()].weights]
 
     def _ranged(
-        self, probabilities: list[Basic], trees: Sequence[Basic], named: Sequence[Factor]
+        self, probabilities: list[Basic], trees: Sequence[Basic], named: Sequence[ProbabilityArray]
     ) -> dict[Basic, Ends]:
         ranges: dict[Basic, Ends] = {}
         for atom in (atom for probability in probabilities for atom in atoms_of(probability)):
@@ -44,7 +55,7 @@ class JointTables:
                 is_named = any(side in factor.axes for factor in named)
                 if side in self.known.ranges and (is_symbolic or is_named or not self.known.outcomes(side)):
                     ranges[side] = self.known.ranges[side]
-            is_open = isinstance(atom, made.Outcome) and variable not in ranges and isinstance(value, Symbol)
+            is_open = isinstance(atom, Outcome) and variable not in ranges and isinstance(value, Symbol)
             if is_open and (ends := binding_range(variable, trees)):
                 ranges[variable] = ends
         return ranges
@@ -57,12 +68,12 @@ class JointTables:
         return tuple(index for index in bound if any(atom.has(index) for atom in finite))
 
     def _finite(self, atoms: list[Basic], indices: tuple[Symbol, ...]) -> FiniteTable:
-        stem = f"cell_{len(self.finite)}"
+        stem = f"{CELL_PREFIX}{len(self.finite)}"
         if indices:
             return FiniteTable(atoms, self.known, lambda place: IndexedBase(f"{stem}_{place}")[indices])
         return FiniteTable(atoms, self.known, lambda place: Symbol(f"{stem}_{place}"))
 
-    def _ranged_table(self, named: Sequence[Factor]) -> RangedTable:
+    def _ranged_table(self, named: Sequence[ProbabilityArray]) -> RangedTable:
         if set(self.finite) != {()} or len(self.ranges) > 2:
             raise Unsupported("it has too many variables that run over a range")
         variables, cells = sorted(self.ranges, key=str), len(self.finite[()].cells)
@@ -75,10 +86,10 @@ class JointTables:
     def lowered(self, probability: Basic) -> Expr:
         event, given = probability.args
         table = self.finite[self._indices.get(probability, ())]
-        above, below = self._mass(made.Both(event, given), table), self._mass(given, table)
+        above, below = self._mass(Both(event, given), table), self._mass(given, table)
         if below == 0:
             raise Unsupported("it conditions on an event that cannot happen")
-        return above / below if self.ranged else made.quotient(above, below)
+        return above / below if self.ranged else quotient(above, below)
 
     def _mass(self, event: Basic, table: FiniteTable) -> Expr:
         if self.ranged is None:
@@ -87,16 +98,16 @@ class JointTables:
             return self.ranged.mass(event)
         terms = []
         for place, cell in enumerate(table.cells):
-            settled = made.rewritten(event, partial(self._settled, table=table, cell=cell))
-            terms.append(self.ranged.mass(made.Both(settled, made.Outcome(CELL, Integer(place)))))
+            settled = rewritten(event, partial(self._settled, table=table, cell=cell))
+            terms.append(self.ranged.mass(Both(settled, Outcome(CELL, Integer(place)))))
         return Add(*terms)
 
     def _settled(self, part: Basic, table: FiniteTable, cell: Mapping[Basic, int | None]) -> Basic | None:
-        if not isinstance(part, made.Outcome | made.Exceeds):
+        if not isinstance(part, Outcome | Exceeds):
             return None
         if self._is_ranged(part):
             return part
-        return made.SURE if table.happens(part, cell) else made.Complement(made.SURE)
+        return SURE if table.happens(part, cell) else Complement(SURE)
 
     @property
     def exhaustive(self) -> dict[Basic, str]:
@@ -109,8 +120,8 @@ class JointTables:
 
 
 def _probabilities(tree: Basic, bound: tuple[Symbol, ...]) -> list[tuple[Basic, tuple[Symbol, ...]]]:
-    if isinstance(tree, made.Probability):
+    if isinstance(tree, Probability):
         return [(tree, bound)]
-    if isinstance(tree, Sum | MaxOver | made.Product):
+    if isinstance(tree, Sum | MaxOver | Product):
         bound = (*bound, *(limit[0] for limit in tree.args[1:]))
     return [pair for part in tree.args for pair in _probabilities(part, bound)]

@@ -8,15 +8,15 @@ from sympy import Add, Basic, Expr, IndexedBase, KroneckerDelta, S, Sum, Symbol,
 
 from nbsym.algebra.model import Array
 from nbsym.manuscripts.meaning.finite_table import atoms_of
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import Both, Complement, Either, Exceeds, Outcome, Probability
+from nbsym.manuscripts.reading.trees import found_in
 from nbsym.notation import nodes
+from nbsym.notation.tex.ranges import Ends
 from nbsym.proof.limits import Unsupported
-
-Ends = tuple[Expr, Expr]
 
 
 @dataclass(frozen=True)
-class Factor:
+class ProbabilityArray:
     """An array that holds the probability of some variables given the others."""
 
     name: str
@@ -28,12 +28,12 @@ class Factor:
         return Array(self.name, tuple(ranges[variable] for variable in self.axes), sums_over=summed)
 
 
-def factor_defined(subject: Basic, value: Basic) -> Factor | None:
+def factor_defined(subject: Basic, value: Basic) -> ProbabilityArray | None:
     """The array that a definition such as p_{ij} = P(T = i | D = j) names."""
-    if not isinstance(value, made.Probability) or not hasattr(subject, "indices"):
+    if not isinstance(value, Probability) or not hasattr(subject, "indices"):
         return None
-    events = [list(part.args) if isinstance(part, made.Both) else [part] for part in value.args]
-    if not all(isinstance(atom, made.Outcome) for atoms in events for atom in atoms):
+    events = [list(part.args) if isinstance(part, Both) else [part] for part in value.args]
+    if not all(isinstance(atom, Outcome) for atoms in events for atom in atoms):
         return None
     along = {atom.args[1]: atom.args[0] for atoms in events for atom in atoms}
     is_whole = len(along) == len(subject.indices) == sum(map(len, events)) and set(along) == set(
@@ -42,10 +42,10 @@ def factor_defined(subject: Basic, value: Basic) -> Factor | None:
     if not is_whole or not all(isinstance(index, Symbol) for index in along):
         return None
     axes = tuple(along[index] for index in subject.indices)
-    return Factor(subject.base.name, axes, tuple(atom.args[0] for atom in events[0]))
+    return ProbabilityArray(subject.base.name, axes, tuple(atom.args[0] for atom in events[0]))
 
 
-def factorisation(variables: Sequence[Basic], named: Sequence[Factor]) -> list[Factor]:
+def factorisation(variables: Sequence[Basic], named: Sequence[ProbabilityArray]) -> list[ProbabilityArray]:
     """A joint table, or a prior and conditionals, in the author's own arrays as far as those reach."""
     chosen = sorted(
         (each for each in named if set(each.axes) & set(variables)), key=lambda each: -len(each.axes)
@@ -53,17 +53,17 @@ def factorisation(variables: Sequence[Basic], named: Sequence[Factor]) -> list[F
     for factor in list(chosen):
         for given in (variable for variable in factor.axes if variable not in factor.random):
             priors = [each for each in named if each.axes == (given,)]
-            chosen.insert(0, priors[0] if priors else Factor(f"P({given})", (given,), (given,)))
+            chosen.insert(0, priors[0] if priors else ProbabilityArray(f"P({given})", (given,), (given,)))
     for variable in variables:
         earlier = tuple(each for factor in chosen for each in factor.random)
         if variable not in earlier:
             name = f"P({variable}{' | ' * bool(earlier)}{', '.join(map(str, earlier))})"
-            chosen.append(Factor(name, (variable, *earlier), (variable,)))
+            chosen.append(ProbabilityArray(name, (variable, *earlier), (variable,)))
     return chosen
 
 
 class RangedTable:
-    def __init__(self, factors: Sequence[Factor], ranges: Mapping[Basic, Ends]) -> None:
+    def __init__(self, factors: Sequence[ProbabilityArray], ranges: Mapping[Basic, Ends]) -> None:
         self.factors, self.ranges = factors, ranges
         self._indices = (Symbol(f"outcome_{number}") for number in count())
 
@@ -75,17 +75,17 @@ class RangedTable:
         if not waiting:
             return self._conjunction(atoms)
         event, *rest = waiting
-        if isinstance(event, made.Both):
+        if isinstance(event, Both):
             return self._of_all([*event.args, *rest], atoms)
-        if isinstance(event, made.Either):
-            event = made.Complement(made.Both(*map(made.Complement, event.args)))
-        if not isinstance(event, made.Complement):
+        if isinstance(event, Either):
+            event = Complement(Both(*map(Complement, event.args)))
+        if not isinstance(event, Complement):
             return self._of_all(rest, [*atoms, event])
-        if isinstance(denied := event.args[0], made.Exceeds):  # the same range, from its other end
+        if isinstance(denied := event.args[0], Exceeds):  # the same range, from its other end
             larger, smaller = denied.args
             flipped = (smaller + 1, larger) if larger in self.ranges else (smaller, larger - 1)
             if not (larger in self.ranges and smaller in self.ranges):
-                return self._of_all(rest, [*atoms, made.Exceeds(*flipped)])
+                return self._of_all(rest, [*atoms, Exceeds(*flipped)])
         return self._of_all(rest, atoms) - self._of_all([denied, *rest], atoms)
 
     def _conjunction(self, atoms: list[Basic]) -> Expr:
@@ -131,7 +131,7 @@ def _bounds(atoms: list[Basic], variable: Basic, at: Mapping[Basic, Expr]) -> tu
     for atom in atoms:
         place = atom.args.index(variable)
         other = nodes.position(at.get(atom.args[1 - place], atom.args[1 - place]))
-        kind = found[0 if isinstance(atom, made.Outcome) else 1 + place]
+        kind = found[0 if isinstance(atom, Outcome) else 1 + place]
         kind += [other] * (other not in kind)
     return found
 
@@ -140,13 +140,9 @@ def binding_range(variable: Basic, trees: Sequence[Basic]) -> Ends | None:
     """The widest range of the sums whose index is a value of the variable."""
     found = {
         (low, high)
-        for tree in trees
-        for part in made.parts_of(tree)
-        if isinstance(part, Sum)
-        for index, low, high in part.limits
-        for probability in made.parts_of(part.function)
-        if isinstance(probability, made.Probability)
-        and made.Outcome(variable, index) in atoms_of(probability)
+        for total in found_in(Tuple(*trees), Sum)
+        for index, low, high in total.limits
+        if any(Outcome(variable, index) in atoms_of(each) for each in found_in(total.function, Probability))
     }
     if len(found) > 1:
         raise Unsupported(

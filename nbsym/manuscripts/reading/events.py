@@ -7,23 +7,24 @@ from itertools import pairwise
 from sympy import Basic, Integer, Symbol
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.reading.constructs import SURE, Both, Complement, Either, Exceeds, Outcome, is_lone
+from nbsym.manuscripts.reading.constructs import SURE, Both, Complement, Either, Exceeds, Outcome
+from nbsym.manuscripts.reading.trees import is_lone
 from nbsym.notation.tex import words
-from nbsym.notation.tex.tidying import GAP, RELATIONS
+from nbsym.notation.tex.marks import BARS, GAP, RELATIONS
 from nbsym.notation.tex.tokens import (
-    FONTS,
-    OPENINGS,
+    FONT_MARKUP,
     Cursor,
     Tokens,
     Unreadable,
-    closing,
+    is_enclosed,
     solid,
     spelt,
     split,
+    stripped,
+    without,
 )
 
 POSITIVE, DISEASED = Symbol("positive"), Symbol("diseased")  # the variables behind + and -, and behind words
-BARS = ("|", r"\mid")
 _ADVICE = r"Write an event as A, \bar A, A \cap B, A \cup B, D = 1 or X > c."
 _COMPLEMENT = re.compile(r"(\^(\{?(c|C|\\complement|\\prime|\\[a-z]+\{[cC]\})\}?)|')$")
 _SIGN = re.compile(r"[_^]?(?:([+-])|\{([+-])\})$")
@@ -31,7 +32,7 @@ _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9 '-]*[A-Za-z0-9+-]|[+-]")
 
 
 def _bare(tokens: Tokens) -> str:
-    return spelt([token for token in tokens if token.text not in (*FONTS, "{", "}")])
+    return spelt(without(tokens, *FONT_MARKUP))
 
 
 def _ending(tokens: Tokens, suffix: str) -> Tokens:
@@ -42,13 +43,21 @@ def _ending(tokens: Tokens, suffix: str) -> Tokens:
 
 
 def _trimmed(tokens: Tokens) -> Tokens:
-    shown = [place for place, token in enumerate(tokens) if token.text not in (" ", GAP)]
-    return tokens[shown[0] : shown[-1] + 1] if shown else []
+    return stripped(tokens, (" ", GAP), (" ", GAP))
 
 
 class EventReader:
-    def __init__(self, value: Callable[[Tokens], Basic], variable: Callable[[Tokens], Basic]) -> None:
-        self.value, self.variable = value, variable
+    def __init__(self, value: Callable[[Tokens], Basic]) -> None:
+        self.value = value
+
+    def variable(self, tokens: Tokens) -> Basic:
+        """The random variable, or event, that a letter or some words name."""
+        said = _bare(tokens)
+        if _is_words(tokens) or re.fullmatch("[A-Za-z]{2}", said):
+            return Symbol(re.sub(r"\W", "", said if said.isupper() else said.lower()))
+        if not is_lone(variable := self.value(tokens)):
+            raise Unreadable(_ADVICE, tokens)
+        return variable
 
     def conditional(self, tokens: Tokens) -> tuple[Tokens, Basic]:
         """What stands before the bar, and the event after it."""
@@ -94,7 +103,7 @@ class EventReader:
         text, first = spelt(tokens), tokens[0].text
         if first in (r"\neg", r"\sim", "!"):
             return Complement(self.event(tokens[1:]))
-        if first in (*OPENINGS, "{") and closing(tokens, 0) == len(tokens) - 1:
+        if is_enclosed(tokens):
             return self.event(tokens[1:-1])
         if mark := _COMPLEMENT.search(text):
             return Complement(self.event(_ending(tokens, mark[0])))
@@ -118,8 +127,7 @@ class EventReader:
             if said.lower() in yes | no:
                 return Outcome(variable, Integer(said.lower() in yes))
         if _LABEL.fullmatch(said) and (denied := words.DENIAL.fullmatch(said.lower())):
-            letters = [token for token in tokens if token.text not in (*FONTS, "{", "}")]
-            return Complement(self.event(_trimmed(letters)[-len(denied[1]) :]))
+            return Complement(self.event(_trimmed(without(tokens, *FONT_MARKUP))[-len(denied[1]) :]))
         if sign := _SIGN.search(spelt(tokens)):
             named = self.variable(_ending(tokens, sign[0]))
             return Outcome(named, Integer((sign[1] or sign[2]) == "+"))
@@ -130,14 +138,3 @@ def _is_words(tokens: Tokens) -> bool:
     return (
         bool(re.fullmatch(r"[^\W\d_](?:[^\W\d_]|[ -]){2,}", _bare(tokens))) and "-" not in _bare(tokens)[:3]
     )
-
-
-def variable_in(tokens: Tokens, read: Callable[[Tokens], Basic]) -> Basic:
-    """The random variable, or event, that a letter or some words name."""
-    if _is_words(tokens) or re.fullmatch("[A-Za-z]{2}", _bare(tokens)):
-        said = _bare(tokens)
-        return Symbol(re.sub(r"\W", "", said if said.isupper() else said.lower()))
-    variable = read(tokens)
-    if not is_lone(variable):
-        raise Unreadable(_ADVICE, tokens)
-    return variable

@@ -53,6 +53,11 @@ class Habits:
     is_nbsym: bool = False
     has_utilities: bool = False
 
+    @property
+    def sizes(self) -> set[str]:
+        """The letters at which sums end."""
+        return {last[0] for ends in self.ranges.values() for _, last in ends}
+
     @classmethod
     def of(cls, formulas: Iterable[Tokens]) -> "Habits":
         habits = cls()

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from sympy import Basic, Expr, Function, Indexed, IndexedBase, Symbol
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.reading.constructs import rewritten
 from nbsym.manuscripts.reading.habits import Habits
+from nbsym.manuscripts.reading.trees import rewritten
 from nbsym.manuscripts.vocabulary import Vocabulary, quantity_spelt
 from nbsym.notation import nodes
-from nbsym.notation.spelling import ABBREVIATIONS, ACCENTS, GREEK_NAMES, QUANTITIES, compound, latex_of
+from nbsym.notation.spelling import ABBREVIATIONS, ACCENTS, GREEK_NAMES, MARKS, QUANTITIES, compound, latex_of
 from nbsym.notation.tex import names as strict
 from nbsym.notation.tex import words
+from nbsym.notation.tex.marks import BARS
 from nbsym.notation.tex.tokens import FONTS, Tokens, solid, spelt, split
 
 _OPERATORS = {*words.FUNCTIONS, *words.PROBABILITY, *words.VARIANCE, *words.COVARIANCE}
@@ -20,14 +21,14 @@ _SUMMED_OUT = ("+", r"\cdot", ".", r"\bullet")
 _BORROWED = ("NB", "EU", "EL")  # nbsym's only beside a utility matrix; otherwise the author's
 
 
-class Names:
+class SymbolTable:
     def __init__(self, habits: Habits, vocabulary: Vocabulary) -> None:
         self.habits, self.vocabulary = habits, vocabulary
         self.spellings: dict[str, str] = {}  # an array's has #1, #2 for its indices
         self.margins: dict[str, tuple[str, int]] = {}  # for p_{i+}: the table, and the axis that is summed
         self.phrases: set[str] = set()  # names made of several words
         self._names: dict[tuple[str, int, bool], str] = {}
-        self._strict = strict.Vocabulary(bound=set(habits.indices))
+        self._strict = strict.KnownLetters(bound=set(habits.indices))
 
     def words_in(self, letters: str) -> list[str]:
         """A run of italic letters as the symbols that it multiplies."""
@@ -56,12 +57,7 @@ class Names:
         return len(letters) < 2 or self._is_word(letters)
 
     def _is_word(self, letters: str) -> bool:
-        if (
-            len(letters) == 2
-            and letters.islower()
-            and letters != "ln"
-            and set(letters) <= self.habits.letters
-        ):
+        if self._are_two_letters(letters) and letters != "ln":
             return False  # tp is t times p where both have a meaning
         is_staged = self.vocabulary.is_staged and len(letters) > 1 and letters in strict.WORDS
         is_known = (
@@ -69,6 +65,9 @@ class Names:
         )
         is_product = len(letters) == 2 and not letters.isupper() and letters[0] in self.habits.letters
         return bool(is_staged or is_known or (letters in self.habits.names and not is_product))
+
+    def _are_two_letters(self, text: str) -> bool:
+        return len(text) == 2 and text.islower() and set(text) <= self.habits.letters
 
     def is_plain_word(self, word: str) -> bool:
         """Whether it is a Greek letter or a quantity, and so no function of a sum."""
@@ -84,7 +83,7 @@ class Names:
             return "T"
         if len(text) == 1 and text.isupper() and len(word) > 1 and word not in GREEK_NAMES:
             return text
-        if word == "e" or (len(text) == 2 and text.islower() and set(text) <= self.habits.letters):
+        if word == "e" or self._are_two_letters(text):
             return None
         return strict.superscript_label(word, script, self._strict)
 
@@ -95,11 +94,18 @@ class Names:
         known = self._in_vocabulary(word, whole, below, above, parse)
         if known is not None:
             return known
-        latex = _latex(word) + (above and f"^{{{_latex_label(above)}}}")
-        positions = self._positions(below) if below else None
+        latex, positions = _latex(word) + _superscript(above), self._positions(below) if below else None
         if below is None or positions is None:
-            name = self._own(whole, 0, latex + (f"_{{{spelt(below)}}}" if below else ""))
-            return Symbol(name)
+            return Symbol(self._own(whole, 0, latex + _subscript(below)))
+        name, kept = self._array(
+            compound(word, "", above), latex, positions, has_bar=bool(split(below, BARS)[1])
+        )
+        return IndexedBase(name)[tuple(nodes.position(parse(position)) for position in kept)]
+
+    def _array(
+        self, array: str, latex: str, positions: list[Tokens], *, has_bar: bool
+    ) -> tuple[str, list[Tokens]]:
+        """The name of an array or of its margin, such as p_{i+}, with the indices that are not summed out."""
         summed = [axis for axis, position in enumerate(positions) if spelt(position) in _SUMMED_OUT]
         kept = [position for axis, position in enumerate(positions) if axis not in summed]
         slots = iter(range(1, 10))
@@ -107,15 +113,14 @@ class Names:
             spelt(at) + " " * (len(spelt(at)) > 1) if axis in summed else f"#{next(slots)}"
             for axis, at in enumerate(positions)
         ]
-        bar = "|" if len(positions) == 2 and split(below, ["|", r"\mid"])[1] else ""
+        bar = "|" if len(positions) == 2 and has_bar else ""
         template = f"{latex}_{{{bar.join(shown).strip()}}}"
-        array = compound(word, "", above)
         if summed:
             name = self._own(f"{array}_{('col', 'row')[summed[0]]}", 1, template)
             self.margins[name] = self._own(array, 2, f"{latex}_{{#1#2}}"), summed[0]
         else:
             name = self._own(array, len(kept), template)
-        return IndexedBase(name)[tuple(nodes.position(parse(position)) for position in kept)]
+        return name, kept
 
     def applied(self, head: Expr, arguments: list[Basic], given: str = "") -> Expr:
         """A function's value. Its subscripts are its first arguments; `given` keeps f(x | y) from f(x, y)."""
@@ -169,8 +174,7 @@ class Names:
                     return nodes.entry(word, *map(parse, positions))
         if name is None:
             return None
-        script = f"_{{{spelt(below)}}}" if below else ""
-        self.spellings.setdefault(name, _latex(word) + script + (above and f"^{{{_latex_label(above)}}}"))
+        self.spellings.setdefault(name, _latex(word) + _subscript(below) + _superscript(above))
         return Symbol(name)
 
     def _positions(self, below: Tokens) -> list[Tokens] | None:
@@ -183,15 +187,13 @@ class Names:
             other = next(text for text in texts if text not in _SUMMED_OUT)
             return [parts[:1], parts[1:]] if other.isalnum() else None
         letters = [text.lstrip("\\") for text in texts if text.lstrip("\\").isalpha() and text != r"\mid"]
-        is_size = len(letters) == 1 and any(
-            letters[0] == last[0] for ends in self.habits.ranges.values() for _, last in ends
-        )
+        is_size = len(letters) == 1 and letters[0] in self.habits.sizes
         is_shifted = (
             len(letters) == 1 and len(letters[0]) == 1 and bool(re.search(r"\w[+-]\d", "".join(texts)))
         )
         if not (all(map(self.is_index, letters)) or is_size or is_shifted) or not texts[-1][-1].isalnum():
             return None
-        listed, commas = split(parts, [",", "|", r"\mid"])
+        listed, commas = split(parts, [",", *BARS])
         if commas or any(text in "+-" for text in texts):
             return listed if all(listed) else None
         is_plain = len(texts) <= 3 and all(text.lstrip("\\").isalnum() for text in texts)
@@ -207,5 +209,9 @@ def _latex(word: str) -> str:
     return word if len(word) == 1 else rf"\mathrm{{{word}}}"
 
 
-def _latex_label(label: str) -> str:
-    return {"star": "*", "prime": r"\prime", "plus": "+", "minus": "-"}.get(label, label)
+def _subscript(below: Tokens | None) -> str:
+    return f"_{{{spelt(below)}}}" if below else ""
+
+
+def _superscript(label: str) -> str:
+    return label and f"^{{{MARKS.get(label, label)}}}"

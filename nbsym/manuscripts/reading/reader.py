@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
-from sympy import Basic, Expr, Integer, Sum, Symbol, Tuple
+from sympy import Basic, Integer, Sum, Symbol, Tuple
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.reading.constructs import Derivative, Product
-from nbsym.manuscripts.reading.events import EventReader, variable_in
+from nbsym.manuscripts.reading.events import EventReader
 from nbsym.manuscripts.reading.habits import Habits, mentions, without_fonts
 from nbsym.manuscripts.reading.lexer import DERIVATIVE, ManuscriptLexer
-from nbsym.manuscripts.reading.names import Names
+from nbsym.manuscripts.reading.names import SymbolTable
 from nbsym.manuscripts.vocabulary import Vocabulary
 from nbsym.notation import nodes
 from nbsym.notation.tex.grammar import Builder, built
 from nbsym.notation.tex.lexer import Lexeme
-from nbsym.notation.tex.ranges import ranges
+from nbsym.notation.tex.ranges import Ends, ranges
 from nbsym.notation.tex.tokens import Tokens, Unreadable, solid, spelt, split
 
-Ends = tuple[Expr, Expr]
 _DEEPEST = 12
 
 
 class Reader:
     def __init__(self, habits: Habits, vocabulary: Vocabulary) -> None:
-        self.names = Names(habits, vocabulary)
-        self.events = EventReader(self.value, lambda tokens: variable_in(tokens, self.value))
+        self.names = SymbolTable(habits, vocabulary)
+        self.events = EventReader(self.value)
         self.sources: dict[Basic, str] = {}  # the LaTeX of each probability and function value
         self.declared_ends: Callable[[Basic, Basic], Ends | None] = lambda index, body: None
         self.outer: frozenset[Basic] = frozenset()  # the indices of the sums that are open
@@ -108,10 +108,7 @@ class _Builder(Builder):
         operator, below, above = mark.value
         self.indices_of[id(tree)] = set()
         if operator == DERIVATIVE:
-            value = self.build(tree.children[1])
-            for _ in range(above):
-                value = Derivative(value, below)
-            return value
+            return reduce(Derivative, [below] * above, self.build(tree.children[1]))
         reader, outer = self.reader, self.reader.outer
         first = split(solid(below or ()), ["=", r"\in", r"\ne", "<", ">", r"\ge"])[0][0]
         letters = [token for token in first if token.text.isalpha()]
@@ -123,12 +120,8 @@ class _Builder(Builder):
         if operator != r"\prod":
             self.indices_of[id(tree)] = {limit[0] for limit in blocks[0]}
             return self.reduced(operator, body, blocks)
-        factors = []
-        for limits in blocks:
-            factors.append(body)
-            for limit in nodes.reduction(Sum, Integer(1), limits).limits:
-                factors[-1] = Product(factors[-1], limit)
-        return nodes.multiply(factors)
+        checked = (nodes.reduction(Sum, Integer(1), limits).limits for limits in blocks)
+        return nodes.multiply([reduce(Product, limits, body) for limits in checked])
 
     def check_side_by_side(self, before: Basic, bracketed: Basic | None) -> None:
         """The lexer has settled which brackets hold arguments."""

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from nbsym.notation.tex import words
-from nbsym.notation.tex.tidying import ALL_RELATIONS, GAP, ROW, tidied
+from nbsym.notation.tex.marks import ALL_RELATIONS, GAP, ROW
+from nbsym.notation.tex.tidying import tidied
 from nbsym.notation.tex.tokens import CLOSINGS, TEXT_FONTS, Token, Tokens, spelt
 
 # Matched on one character for each token: see `_sketch`.

@@ -5,22 +5,52 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nbsym.notation.tex import words
-from nbsym.notation.tex.rows import PUNCTUATION, content, has_any
-from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, OPERATORS, ROW, UNCLEAR_BREAK
-from nbsym.notation.tex.tokens import CLOSINGS, TEXT_FONTS, Cursor, Token, Tokens, solid, spelt, with_depth
+from nbsym.notation.tex.marks import (
+    ALL_RELATIONS,
+    ARROWS,
+    BLANKS,
+    GAP,
+    OPERATORS,
+    PUNCTUATION,
+    UNCLEAR_BREAK,
+    content,
+    has_any,
+)
+from nbsym.notation.tex.tokens import (
+    TEXT_FONTS,
+    Cursor,
+    Token,
+    Tokens,
+    is_enclosed,
+    solid,
+    spelt,
+    stripped,
+    with_depth,
+    without,
+)
 
-Role = Literal["statement", "condition", "where", "reason", "remark", "caveat"]
+ClauseRole = Literal["statement", "condition", "where", "reason", "remark", "caveat"]
 
 _NUMBER = re.compile(r"\(([A-Z]?[0-9.]*[0-9][a-z']?|[ivx]+|\*+)\)")
 _OPENING_SIZE = re.compile(r"(\( )?k (=|>|\\ge)( [0-9])+( \))?( :)?")
-CONDITION_LETTERS = set("bdijklr")
+_CONDITION_LETTERS = set("bdijklr")
+_OPENERS: list[tuple[ClauseRole, re.Pattern[str]]] = [
+    ("condition", words.CONDITION),
+    ("where", words.WHERE),
+    ("reason", words.SINCE),
+    ("statement", words.THEN),
+    ("statement", words.THAT_IS),
+    ("remark", words.REMARK),
+    ("caveat", words.PROSE),
+]
+_UNREAD = ("remark", "caveat")
 _GAPS = ("&", GAP)
 _BINDING = (*OPERATORS, *ALL_RELATIONS, *ARROWS, r"\lor")
 
 
 @dataclass
 class Clause:
-    role: Role  # a caveat may restrict the statement, a reason is a claim of its own, and a remark is neither
+    role: ClauseRole  # a caveat may restrict the statement, a reason is a claim of its own, and a remark is neither
     tokens: list[Token] = field(default_factory=list)
     after: str = ""  # the separator before it; empty for the first clause, and after words
     opener: str = ""  # those words
@@ -33,40 +63,35 @@ def clauses(tokens: Tokens) -> list[Clause]:
     pieces = _with_size_last(_pieces(tokens))
     in_logic = has_any(tokens, (*ARROWS, r"\lor"))
     for place, piece in enumerate(pieces):
-        if piece.role not in ("remark", "caveat"):
+        if piece.role not in _UNREAD:
             _classify(piece, pieces[place + 1 : place + 2])
         previous = found[-1] if found else None
         if piece.role == "reason" and _bounds_a_letter(content(piece.tokens)):
             piece.role = "condition"
         if previous and previous.role == "caveat" and piece.role in ("condition", "where"):
             piece.role = "caveat"  # words such as "except when" may reverse it, so it cannot be assumed
-        if (
-            previous is None
-            or not piece.after
-            or piece.role in ("remark", "caveat")
-            or previous.role in ("remark", "caveat")
-        ):
+        if previous is None or not piece.after or piece.role in _UNREAD or previous.role in _UNREAD:
             found.append(piece)
-        elif previous.role == "condition" and len(content(previous.tokens)) == 1 and piece.after == ",":
-            previous.tokens += [Token(",", piece.tokens[0].at), *piece.tokens]  # b, d = 0, 1
-        elif piece.role == "statement" and not (
-            has_any(piece.tokens, ALL_RELATIONS) and has_any(previous.tokens, ALL_RELATIONS)
-        ):
-            previous.tokens += [Token(piece.after, piece.tokens[0].at), *piece.tokens]
-        elif (
-            in_logic
-            and previous.role == "statement"
-            and (
-                piece.role == "statement"
-                or piece.after == r"\land"
-                or has_any(tokens[tokens.index(piece.tokens[0]) :], ARROWS)
-            )
-        ):
-            previous.tokens += [Token(r"\land", piece.tokens[0].at), *piece.tokens]
+        elif joint := _joint(previous, piece, tokens, in_logic=in_logic):
+            previous.tokens += [Token(joint, piece.tokens[0].at), *piece.tokens]
         else:
             piece.role = piece.role if previous.role == "statement" else previous.role
             found.append(piece)
     return found
+
+
+def _joint(previous: Clause, piece: Clause, tokens: Tokens, *, in_logic: bool) -> str:
+    """The token that makes a piece part of the clause before it; empty if it is a clause of its own."""
+    if previous.role == "condition" and len(content(previous.tokens)) == 1 and piece.after == ",":
+        return ","  # b, d = 0, 1
+    if piece.role == "statement" and not all(
+        has_any(each.tokens, ALL_RELATIONS) for each in (piece, previous)
+    ):
+        return piece.after
+    if not in_logic or previous.role != "statement":
+        return ""
+    is_premise = has_any(tokens[tokens.index(piece.tokens[0]) :], ARROWS)
+    return r"\land" if piece.role == "statement" or piece.after == r"\land" or is_premise else ""
 
 
 def _with_size_last(pieces: list[Clause]) -> list[Clause]:
@@ -79,13 +104,7 @@ def _with_size_last(pieces: list[Clause]) -> list[Clause]:
 
 
 def _trimmed(tokens: Tokens) -> list[Token]:
-    blank = (" ", ROW, *_GAPS)
-    start, stop = 0, len(tokens)
-    while start < stop and tokens[start].text in blank:
-        start += 1
-    while start < stop and tokens[stop - 1].text in (*blank, *PUNCTUATION):
-        stop -= 1
-    return list(tokens[start:stop])
+    return stripped(tokens, BLANKS, (*BLANKS, *PUNCTUATION))
 
 
 def _without_number(tokens: Tokens) -> list[Token]:
@@ -106,32 +125,16 @@ def _without_number(tokens: Tokens) -> list[Token]:
 def unwrapped(tokens: Tokens) -> list[Token]:
     """Without brackets that enclose whole equations."""
     tokens = _trimmed(tokens)
-    is_enclosed = all(depth > 0 for _, _, depth in with_depth(tokens)) and not any(
-        depth == 1 and token.text in CLOSINGS for _, token, depth in with_depth(tokens[:-1])
-    )
-    ends = tuple(token.text for token in (*tokens[:1], *tokens[-1:]))
-    return (
-        _trimmed(tokens[1:-1])
-        if is_enclosed and ends in (("(", ")"), ("[", "]")) and has_any(tokens[1:-1], ALL_RELATIONS)
-        else tokens
-    )
+    is_bracketed = is_enclosed(tokens) and (tokens[0].text, tokens[-1].text) in (("(", ")"), ("[", "]"))
+    return _trimmed(tokens[1:-1]) if is_bracketed and has_any(tokens[1:-1], ALL_RELATIONS) else tokens
 
 
 def _words(tokens: Tokens) -> str:
     return spelt(tokens).lower().strip(" ,;:.()")
 
 
-def _role_of(said: str) -> Role | None:
-    patterns: list[tuple[Role, re.Pattern[str]]] = [
-        ("condition", words.CONDITION),
-        ("where", words.WHERE),
-        ("reason", words.SINCE),
-        ("statement", words.THEN),
-        ("statement", words.THAT_IS),
-        ("remark", words.REMARK),
-        ("caveat", words.PROSE),
-    ]
-    return next((role for role, pattern in patterns if pattern.fullmatch(said)), None)
+def _role_of(said: str) -> ClauseRole | None:
+    return next((role for role, pattern in _OPENERS if pattern.fullmatch(said)), None)
 
 
 def _pieces(tokens: Tokens) -> list[Clause]:
@@ -147,7 +150,7 @@ def _pieces(tokens: Tokens) -> list[Clause]:
                 continue  # the bracket that closes a remark
             cursor.place = cursor.place if role else place
         if role or (token.text == r"\forall" and depths[place - 1] <= 0):
-            said = tokens[place - 1 : cursor.place] if role in ("remark", "caveat") else []
+            said = tokens[place - 1 : cursor.place] if role in _UNREAD else []
             pieces.append(Clause(role or "condition", list(said), opener=phrase))
         elif depths[place - 1] > 0 or token.text not in (",", ";", r"\land", *_GAPS):
             pieces[-1].tokens.append(token)
@@ -157,7 +160,7 @@ def _pieces(tokens: Tokens) -> list[Clause]:
             last in _BINDING or _next_seen(cursor) in (*_BINDING, ",", ";", r"\land")
         ):
             pieces.append(Clause("statement", after=token.text))
-        last = token.text if token.text not in (" ", ROW, *_GAPS) else last
+        last = token.text if token.text not in BLANKS else last
     for piece in pieces:
         piece.tokens = _trimmed(piece.tokens)
     return [piece for piece in pieces if piece.tokens]
@@ -175,13 +178,13 @@ def _classify(piece: Clause, following: list[Clause]) -> None:
     enclosed = seen[0] == "(" and all(depth > 0 for _, _, depth in with_depth(piece.tokens))
     inner = solid(piece.tokens)[1:-1] if enclosed else solid(piece.tokens)
     if inner and inner[0].text in TEXT_FONTS and not has_any(inner, (*ALL_RELATIONS, *OPERATORS, "_", "^")):
-        said = _words([token for token in piece.tokens if token.text not in (*TEXT_FONTS, "{", "}")])
+        said = _words(without(piece.tokens, *TEXT_FONTS, "{", "}"))
         piece.role = "remark" if words.REMARK.fullmatch(said) else "caveat"
     elif enclosed and has_any(inner, ALL_RELATIONS):
         piece.role, piece.tokens = "condition", inner
     elif _bounds_a_letter(seen) or (
         len(seen) == 1
-        and seen[0] in CONDITION_LETTERS
+        and seen[0] in _CONDITION_LETTERS
         and any(_bounds_a_letter(content(other.tokens)) for other in following)
     ):
         piece.role = "condition"
@@ -192,4 +195,4 @@ def _bounds_a_letter(seen: list[str]) -> bool:
     if len(seen) > 4 and seen[0].isdigit() and seen[1] in ("<", r"\le"):
         seen = seen[2:]
     is_formula = seen[1:2] == ["="] and not all(text.isdigit() or text in "kKnO.-" for text in seen[2:])
-    return len(seen) > 2 and seen[0] in CONDITION_LETTERS and seen[1] in ALL_RELATIONS and not is_formula
+    return len(seen) > 2 and seen[0] in _CONDITION_LETTERS and seen[1] in ALL_RELATIONS and not is_formula

@@ -14,7 +14,7 @@ from nbsym.notation import nodes
 from nbsym.notation.limits import check_growth, check_nesting
 from nbsym.notation.tex.dots import with_dots_summed
 from nbsym.notation.tex.lexer import Lexeme
-from nbsym.notation.tex.tidying import RELATIONS
+from nbsym.notation.tex.marks import RELATIONS
 from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, Tokens, Unreadable
 
 # A sum takes in the rest of its product, and so ends at the next plus or minus.

@@ -10,20 +10,20 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.spelling import ACCENTS, GREEK_NAMES
 from nbsym.notation.tex.dots import DOTS
-from nbsym.notation.tex.tidying import (
+from nbsym.notation.tex.marks import (
     ARROWS,
+    BLANKS,
     DEFINED_BY,
     DEFINES,
-    GAP,
     INEXACT,
     LAYOUT_EDGES,
     ONLY_EXACT,
     RELATIONS,
-    ROW,
     UNCLEAR_BREAK,
 )
 from nbsym.notation.tex.tokens import (
     CLOSINGS,
+    FONT_MARKUP,
     FONTS,
     OPENINGS,
     Cursor,
@@ -33,6 +33,7 @@ from nbsym.notation.tex.tokens import (
     solid,
     spelt,
     split,
+    without,
 )
 
 _KINDS = {
@@ -53,7 +54,7 @@ _DIGITS = set("0123456789")
 _LONGEST_WORD = 100
 _VALUE_ENDS = ("NAME", "NUMBER", "CLOSE", "_END")
 _WORD = re.compile(r"[A-Za-z](?:[A-Za-z0-9]|\\_)*")
-_UNSEEN = {" ", "&", GAP, ROW, *LAYOUT_EDGES}
+_UNSEEN = {*BLANKS, *LAYOUT_EDGES}
 _REASONS = {
     **dict.fromkeys(INEXACT, ONLY_EXACT),
     UNCLEAR_BREAK: r"It is unclear whether the equation goes on here. Start with an operator, or end it with a comma.",
@@ -104,25 +105,16 @@ class Lexer(ABC):
         if text in _KINDS:
             self.emit(_KINDS[text], text, source)
         elif text in _DIGITS or (text == "." and cursor.peek(spaces=True) in _DIGITS):
-            self.emit(
-                "NUMBER",
-                nodes.number(text + _run(cursor, r"[0-9]*" if text == "." else r"[0-9]*(\.[0-9]+)?")),
-                source,
-            )
+            digits = text + _run(cursor, r"[0-9]*" if text == "." else r"[0-9]*(\.[0-9]+)?")
+            self.emit("NUMBER", nodes.number(digits), source)
         elif text.isascii() and text.isalpha():
-            letters = text + _run(cursor, "[A-Za-z]*")
-            if len(letters) > _LONGEST_WORD:
-                raise Unreadable(f"More than {_LONGEST_WORD} letters stand in a row.", source)
-            *leading, last = [letters] if upright else self.words_in(letters)
-            for word in leading:
-                self.name(word, Cursor([]), source)
-            self.name(last, cursor, source)
+            self._letters(text + _run(cursor, "[A-Za-z]*"), cursor, source, upright)
         elif text[1:] in GREEK_NAMES:
             self.name(text[1:], cursor, source)
         elif text in FONTS:
             self.styled(cursor.argument(), cursor, source)
         elif text in _ACCENTS:
-            word, *marks = _leading_word(cursor.argument(), source)
+            word, marks = _leading_word(cursor.argument(), source)
             self.name(f"{word}_{_ACCENTS[text]}", _prepended(marks, cursor), source)
         elif text in (r"\texttt", r"\mathtt"):
             self.name(spelt(cursor.argument()).replace(r"\_", "_"), cursor, source, verbatim=True)
@@ -139,7 +131,7 @@ class Lexer(ABC):
             self.argument([Token("2", source[0].at)] if degree is None else degree, source)
             self.argument(cursor.argument(), source)
         elif text in (r"\sum", r"\prod") or (text in (r"\max", r"\min") and cursor.peek() == "_"):
-            limits = scripts(cursor)
+            limits = _scripts(cursor)
             self.emit("BIG", (text, limits.get("_"), limits.get("^")), source)
         elif text in _FUNCTIONS:
             self.emit("FUNCTION", _FUNCTIONS[text], source)
@@ -152,6 +144,14 @@ class Lexer(ABC):
         else:
             unknown = "It is not arithmetic, a sum or a maximum, and no macro defines it."
             raise Unreadable(_REASONS.get(text, unknown), source)
+
+    def _letters(self, letters: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
+        if len(letters) > _LONGEST_WORD:
+            raise Unreadable(f"More than {_LONGEST_WORD} letters stand in a row.", source)
+        *leading, last = [letters] if upright else self.words_in(letters)
+        for word in leading:
+            self.name(word, Cursor([]), source)
+        self.name(last, cursor, source)
 
     def fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
         self.emit("_FRAC", None, source)
@@ -240,7 +240,7 @@ def _run(cursor: Cursor, pattern: str) -> str:
     return found[0]
 
 
-def scripts(cursor: Cursor) -> dict[str, Tokens]:
+def _scripts(cursor: Cursor) -> dict[str, Tokens]:
     found: dict[str, Tokens] = {}
     while cursor.peek() in ("_", "^") and cursor.peek() not in found:
         mark = cursor.take().text
@@ -250,7 +250,7 @@ def scripts(cursor: Cursor) -> dict[str, Tokens]:
 
 def _script_tokens(cursor: Cursor) -> Tokens:
     start = cursor.place
-    scripts(cursor)
+    _scripts(cursor)
     return cursor.tokens[start : cursor.place]
 
 
@@ -258,14 +258,13 @@ def _prepended(marks: list[Token], cursor: Cursor) -> Cursor:
     return Cursor([*marks, *_script_tokens(cursor)]) if marks else cursor
 
 
-def _leading_word(content: Tokens, source: Tokens) -> tuple[Any, ...]:
+def _leading_word(content: Tokens, source: Tokens) -> tuple[str, list[Token]]:
     r"""The word under an accent, and the tokens of its scripts, as in \hat{\tau_{00}}."""
     parts = solid(content)
     stop = next((place for place, token in enumerate(parts) if token.text in "_^"), len(parts))
-    unseen = (*FONTS, "{", "}", r"\boldsymbol")
-    word = "".join(token.text.lstrip("\\") for token in parts[:stop] if token.text not in unseen)
+    word = "".join(token.text.lstrip("\\") for token in without(parts[:stop], *FONT_MARKUP, r"\boldsymbol"))
     rest = Cursor(parts[stop:])
-    scripts(rest)
+    _scripts(rest)
     if not word.isalnum() or rest.peek():
         raise Unreadable("An accent or a bold face belongs on one symbol.", source)
-    return (word, *parts[stop:])
+    return word, parts[stop:]

@@ -9,13 +9,17 @@ from nbsym.notation.nodes import SCALARS, position
 from nbsym.notation.tex.tokens import Tokens, Unreadable, solid, spelt, split
 
 Parse = Callable[[Tokens], Basic]
-Ends = Callable[[Basic], tuple[Expr, Expr]]
+Ends = tuple[Expr, Expr]  # the first value and the last
 _ADVICE = r"Give the range in full, as in \sum_{i=1}^{k-1}."
 _COMPARISONS = ("=", "<", r"\le", ">", r"\ge", r"\ne", r"\in")
 
 
 def ranges(
-    below: Tokens | None, above: Tokens | None, outer: Set[Basic], parse: Parse, ends: Ends | None = None
+    below: Tokens | None,
+    above: Tokens | None,
+    outer: Set[Basic],
+    parse: Parse,
+    ends: Callable[[Basic], Ends] | None = None,
 ) -> list[list[Tuple]]:
     """The limits, innermost first, of each block of the range. `outer` are the indices of enclosing sums.
 
@@ -36,7 +40,7 @@ def ranges(
     bottom, last = ends(indices[0]) if ends else (S.Zero, k - 1)
     top = last if above is None else value(above)
     starts_unclear = ends is None and _starts_unclear(indices)
-    blocks: list[tuple[Expr, Expr]] = []
+    blocks: list[Ends] = []
     if signs == ["="] and above is not None:
         blocks = [(value(sides[1]), top)]
     elif signs in (["="], [r"\in"]) and above is None:
@@ -71,7 +75,7 @@ def _starts_unclear(indices: list[Basic]) -> bool:
     return any(index.name in ("i", "j") for index in indices)
 
 
-def _listed(tokens: Tokens, value: Callable[[Tokens], Expr]) -> list[tuple[Expr, Expr]]:
+def _listed(tokens: Tokens, value: Callable[[Tokens], Expr]) -> list[Ends]:
     r"""The range 0, 1, \dots, k-1 or 1, 2, with or without set braces."""
     if tokens[0].text == r"\{" and tokens[-1].text == r"\}":
         tokens = tokens[1:-1]

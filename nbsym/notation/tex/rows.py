@@ -2,36 +2,20 @@
 
 from itertools import pairwise
 
-from nbsym.notation.tex.tidying import ALL_RELATIONS, ARROWS, GAP, LAYOUT_EDGES, OPERATORS, ROW, UNCLEAR_BREAK
-from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, TEXT_FONTS, Token, Tokens, solid, with_depth
-
-PUNCTUATION = (",", ".", ";")
-LOGIC = (*ARROWS, r"\land", r"\lor")
-
-
-def is_label(token: Token) -> bool:
-    return token.text.startswith(r"\label{")
-
-
-def content(tokens: Tokens) -> list[str]:
-    """What a reader sees of the tokens."""
-    return [
-        token.text for token in solid(tokens) if token.text not in ("&", GAP, ROW) and not is_label(token)
-    ]
-
-
-def has_any(tokens: Tokens, marks: tuple[str, ...]) -> bool:
-    """Whether one of `marks` stands outside all brackets, and so is not under a sum or in a probability."""
-    outermost = 0  # a row may close brackets that an earlier one opened
-    for _, token, depth in with_depth(tokens):
-        outermost = min(outermost, depth)
-        if depth == outermost and token.text in marks:
-            return True
-    return False
-
-
-def without_layout(tokens: Tokens) -> list[Token]:
-    return [token for token in tokens if token.text not in LAYOUT_EDGES]
+from nbsym.notation.tex.marks import (
+    ALL_RELATIONS,
+    ARROWS,
+    GAP,
+    LOGIC,
+    OPERATORS,
+    PUNCTUATION,
+    ROW,
+    UNCLEAR_BREAK,
+    content,
+    has_any,
+    is_label_command,
+)
+from nbsym.notation.tex.tokens import CLOSINGS, OPENINGS, TEXT_FONTS, Token, Tokens, solid
 
 
 def rows(tokens: Tokens) -> list[list[Token]]:
@@ -45,7 +29,7 @@ def rows(tokens: Tokens) -> list[list[Token]]:
             found[-1].append(token)
     for before, row in pairwise(found):
         if not content(row):
-            before += filter(is_label, row)
+            before += filter(is_label_command, row)
     return [row for row in found if content(row)]
 
 
@@ -74,7 +58,7 @@ def equations(tokens: Tokens) -> list[list[Token]]:
 def _link(before: Tokens, row: Tokens, following: str, related: bool, has_arrow: bool) -> str | None:
     """The token that joins `row` to the equation before it, or None if it starts its own."""
     first, last = content(row)[0], content(before)[-1]
-    texts = [token.text for token in solid(row) if not is_label(token)]
+    texts = [token.text for token in solid(row) if not is_label_command(token)]
     lead = texts[: texts.index(first)]
     if last in (*OPERATORS, *ALL_RELATIONS, *LOGIC, *OPENINGS) or first in LOGIC:
         return ROW

@@ -10,7 +10,7 @@ from nbsym.notation import nodes
 from nbsym.notation.spelling import looks_like_a_call
 from nbsym.notation.tex.grammar import Builder, built
 from nbsym.notation.tex.lexer import Lexeme, Lexer
-from nbsym.notation.tex.names import Vocabulary, named, superscript_label
+from nbsym.notation.tex.names import KnownLetters, named, superscript_label, words_in
 from nbsym.notation.tex.ranges import ranges
 from nbsym.notation.tex.tokens import Cursor, Tokens, Unreadable, spelt
 
@@ -18,22 +18,22 @@ _MAX_SCRIPT_DEPTH = 3
 _DIFFERENTIAL = re.compile(r"(d|\\(mathrm|text|operatorname) ?\{d\})(\^\S+)? ?($|[a-zA-Z(\\{])")
 
 
-def parse(tokens: Tokens, vocabulary: Vocabulary, depth: int = 0) -> Basic:
+def parse(tokens: Tokens, known: KnownLetters, depth: int = 0) -> Basic:
     """The tree of tidied tokens. Abbreviations such as O and r_U are still symbols of their own."""
     if depth > _MAX_SCRIPT_DEPTH:
         raise Unreadable("Subscripts are nested too deeply.", tokens)
-    builder = _Builder(vocabulary, depth)
+    builder = _Builder(known, depth)
     return built(_Lexer(builder).read(tokens), builder, tokens)
 
 
 class _Builder(Builder):
-    def __init__(self, vocabulary: Vocabulary, depth: int) -> None:
+    def __init__(self, known: KnownLetters, depth: int) -> None:
         super().__init__()
-        self.vocabulary, self.depth = vocabulary, depth
+        self.known, self.depth = known, depth
         self.outer: frozenset[Basic] = frozenset()
 
     def index(self, tokens: Tokens) -> Basic:
-        return parse(tokens, self.vocabulary, self.depth + 1)
+        return parse(tokens, self.known, self.depth + 1)
 
     def big(self, tree: Any, mark: Lexeme) -> Basic:
         operator, below, above = mark.value
@@ -56,24 +56,21 @@ class _Builder(Builder):
 class _Lexer(Lexer):
     def __init__(self, builder: _Builder) -> None:
         super().__init__()
-        self.vocabulary, self.index = builder.vocabulary, builder.index
+        self.known, self.index = builder.known, builder.index
 
     def emit(self, kind: str, value: Any, source: Tokens) -> None:
         if kind == "BIG":
-            self.vocabulary.bound |= {token.text.lstrip("\\") for token in value[1] or ()}
+            self.known.bound |= {token.text.lstrip("\\") for token in value[1] or ()}
         super().emit(kind, value, source)
 
     def words_in(self, letters: str) -> list[str]:
-        return self.vocabulary.words_in(letters)
+        return words_in(letters)
 
     def label_above(self, word: str, script: Tokens) -> str | None:
-        return superscript_label(word, script, self.vocabulary)
+        return superscript_label(word, script, self.known)
 
     def fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
-        if (
-            all(_DIFFERENTIAL.match(spelt(part)) for part in (above, below))
-            and "d" not in self.vocabulary.bound
-        ):
+        if all(_DIFFERENTIAL.match(spelt(part)) for part in (above, below)) and "d" not in self.known.bound:
             raise Unreadable("Derivatives cannot be checked.", source)
         super().fraction(above, below, source)
 
@@ -82,7 +79,7 @@ class _Lexer(Lexer):
         if verbatim and below is None and not above:
             if not word.isidentifier():
                 raise Unreadable("This is not a name.", source)
-            self.vocabulary.verbatim.add(word)
+            self.known.verbatim.add(word)
             self.raised(nodes.symbol(word), exponents, source)
         else:
-            self.raised(named(word, below, above, self.vocabulary, self.index), exponents, source)
+            self.raised(named(word, below, above, self.known, self.index), exponents, source)

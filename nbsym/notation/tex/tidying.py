@@ -1,10 +1,24 @@
 """Dropping what only affects the look of a formula, and giving each operator one spelling."""
 
 import re
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from nbsym.notation.escaping import GREEK
 from nbsym.notation.limits import MAX_NESTING
+from nbsym.notation.tex.marks import (
+    ALL_RELATIONS,
+    ARROWS,
+    BLANKS,
+    DEFINED_BY,
+    DEFINES,
+    GAP,
+    OPERATORS,
+    PUNCTUATION,
+    RELATIONS,
+    ROW,
+    is_label_command,
+)
 from nbsym.notation.tex.tokens import (
     FONTS,
     TEXT_FONTS,
@@ -15,24 +29,11 @@ from nbsym.notation.tex.tokens import (
     commands,
     spelt,
     with_depth,
+    without,
 )
 from nbsym.notation.tex.words import LOGICAL
 
-GAP = r"\quad"
-ROW = "\\\\"
-UNCLEAR_BREAK = r"\;"  # put where it is unclear whether an equation goes on; tidying leaves no other
-LAYOUT_EDGES = {
-    rf"\{edge}{{{name}}}"
-    for edge in ("begin", "end")
-    for name in ("aligned", "alignedat", "split", "gathered", "multlined")
-}
-DEFINES, DEFINED_BY = ":=", "=:"
-RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
-INEXACT = commands(r"\approx \propto \sim \simeq \cong \to \in \subset \ll \gg \lesssim \gtrsim")
-ONLY_EXACT = r"Only =, <, >, \le, \ge and \ne can be checked."
-ALL_RELATIONS = (*RELATIONS, DEFINES, DEFINED_BY, *INEXACT)
-ARROWS = (r"\iff", r"\implies", r"\impliedby")
-OPERATORS = ("+", "-", r"\cdot", "/")
+_Parts = Sequence[str | Tokens]  # a string is one tidy token; tokens are yet to be tidied
 
 _SPELLINGS = {
     " ": r"\, \; \: \! \> ~ \thinspace \medspace \thickspace \negthinspace \enspace \space \xspace \allowbreak "
@@ -95,7 +96,7 @@ _SIZES = {rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side 
 _SIZES |= {r"\left", r"\right", r"\middle", r"\mleft", r"\mright"}
 _UNSEEN = commands(
     r"\label \tag \phantom \hphantom \vphantom \color \vspace \mspace \footnote \intertext "
-    r"\shortintertext"
+    r"\shortintertext \hspace"
 )
 _WRAPPERS = commands(
     r"\ensuremath \boxed \smash \mathop \mathclap \mathrlap \mathllap \lefteqn \shoveleft \shoveright "
@@ -124,7 +125,7 @@ def _without_repeats(tokens: list[Token]) -> list[Token]:
     """An operator that ends one row and starts the next is meant once."""
     kept, last, broken = [], "", False
     for token in tokens:
-        if token.text in (" ", "&", GAP, ROW) or token.text.startswith(r"\label{"):
+        if token.text in BLANKS or is_label_command(token):
             broken |= token.text == ROW
         elif broken and token.text == last and last in (*OPERATORS, *RELATIONS):
             broken = False
@@ -138,91 +139,109 @@ def _without_repeats(tokens: list[Token]) -> list[Token]:
 def _tidied(tokens: Tokens, keep_labels: bool) -> list[Token]:
     result: list[Token] = []
     cursor = Cursor(tokens)
-
-    def emit(*parts: str | Tokens) -> None:
-        for part in parts:
-            result.extend([Token(part, token.at)] if isinstance(part, str) else _tidied(part, keep_labels))
-
     for token in cursor:
         text = _ONE_SPELLING.get(token.text, token.text)
+        parts: _Parts = [text]
         if (text, cursor.peek(spaces=True)) in _PAIRS:
-            emit(_PAIRS[text, cursor.take().text])
-        elif text == "." == cursor.peek(spaces=True):
-            while cursor.skip("."):
-                pass
-            emit(r"\dots")
+            parts = [_PAIRS[text, cursor.take().text]]
         elif text == "{" and _spaces_an_operator(result, cursor):
             cursor.take()
-            emit(*"{}" * (cursor.peek() in ("_", "^")))
-        elif text[:1] != "\\":
-            emit(*filter(None, [text]))
-        elif text in _SIZES:
-            side = "l" if text.endswith(("l", "left")) else "r" if text.endswith(("r", "right")) else ""
-            if not cursor.skip(".") and side and (cursor.skip("|") or cursor.skip(r"\vert")):
-                emit(rf"\{side}vert")
+            parts = ["{", "}"] if cursor.peek() in ("_", "^") else []
         elif text == r"\label" and keep_labels:
-            emit(rf"\label{{{spelt(cursor.argument())}}}")
-        elif text in _UNSEEN or text == r"\hspace":
-            cursor.skip("*")
-            hidden = [part for part in cursor.argument() if part.text != "$"]
-            if text == r"\tag" and re.fullmatch(r"k ?= ?[0-9]+", spelt(hidden)):
-                emit(GAP, "(", hidden, ")", GAP)
-            emit(GAP if text == r"\hspace" else " ")
-        elif text in _WRAPPERS:
-            emit(cursor.argument())
-        elif text in (r"\textcolor", r"\underbrace", r"\overbrace", r"\cancel"):
-            if text == r"\textcolor":
-                cursor.argument()
-            emit("{", cursor.argument(), "}")
-            if text.endswith("brace") and cursor.skip("_" if text == r"\underbrace" else "^"):
-                cursor.script()
-        elif text in (r"\stackrel", r"\overset", r"\underset"):
-            stacked, marked = cursor.argument(), cursor.argument()
-            remark = spelt(stacked)
-            if text == r"\underset" and spelt(marked) in (r"\max", r"\min", r"\sum", r"\prod"):
-                emit(marked, "_", "{", stacked, "}")
-            elif spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
-                emit(DEFINES)
-            elif spelt(_tidied(marked, False)) in (r"\to", r"\sim"):
-                emit(marked)
-            elif (
-                text == r"\underset"
-                or spelt(_tidied(marked, False)) not in (*RELATIONS, *ARROWS)
-                or "=" in remark
-            ):
-                emit(r"\overset")  # what is stacked may change the meaning, so the lexer refuses it
-            else:
-                emit(marked)
-        elif text in _OLD_FONTS:
-            emit(_OLD_FONTS[text], "{", _rest_of_group(cursor), "}")
+            parts = [rf"\label{{{spelt(cursor.argument())}}}"]
+        elif text in _RULES:
+            parts = _RULES[text](Token(text, token.at), cursor)
         elif text.startswith(r"\begin{"):
-            emit(text)
             _skip_settings(text, cursor)
-        elif text == ROW:
-            if cursor.peek(spaces=True) == "*":
-                cursor.take()
-            if cursor.peek(spaces=True) == "[":
-                cursor.option()
-            emit(ROW)
-        elif text in FONTS:
-            cursor.skip("*")
-            content = cursor.argument()
-            words = spelt(_tidied(content, False))
-            dollars = [place for place, each in enumerate(content) if each.text == "$"]
-            parts = [content[start + 1 : stop] for start, stop in pairwise([-1, *dollars, len(content)])]
-            if text in TEXT_FONTS and dollars:  # as in \text{for $k = 3$}
-                for place, part in enumerate(parts):
-                    said = [each for each in part if each.text not in "()"]
-                    emit(part if place % 2 else [token, Token("{", token.at), *said, Token("}", token.at)])
-            elif meant := [mark for mark, pattern in LOGICAL.items() if pattern.fullmatch(words)]:
-                emit(meant[0])
-            elif text in TEXT_FONTS and words in ("", ",", ".", ";"):
-                emit(words or " ")
-            else:
-                emit(text, "{", content, "}")
-        else:
-            emit(text)
+        for part in filter(None, parts):
+            result += [Token(part, token.at)] if isinstance(part, str) else _tidied(part, keep_labels)
     return result
+
+
+def _stops(stop: Token, cursor: Cursor) -> _Parts:
+    if cursor.peek(spaces=True) != ".":
+        return ["."]
+    while cursor.skip("."):
+        pass
+    return [r"\dots"]
+
+
+def _sized(size: Token, cursor: Cursor) -> _Parts:
+    """Only a bar needs the side that its size gives."""
+    side = "l" if size.text.endswith(("l", "left")) else "r" if size.text.endswith(("r", "right")) else ""
+    is_bar = not cursor.skip(".") and side and (cursor.skip("|") or cursor.skip(r"\vert"))
+    return [rf"\{side}vert"] if is_bar else []
+
+
+def _unseen(command: Token, cursor: Cursor) -> _Parts:
+    cursor.skip("*")
+    hidden = without(cursor.argument(), "$")
+    if command.text == r"\tag" and re.fullmatch(r"k ?= ?[0-9]+", spelt(hidden)):
+        return [GAP, "(", hidden, ")", GAP, " "]
+    return [GAP if command.text == r"\hspace" else " "]
+
+
+def _decorated(command: Token, cursor: Cursor) -> _Parts:
+    if command.text == r"\textcolor":
+        cursor.argument()
+    inside = cursor.argument()
+    if command.text.endswith("brace") and cursor.skip("_" if command.text == r"\underbrace" else "^"):
+        cursor.script()
+    return ["{", inside, "}"]
+
+
+def _stacked(command: Token, cursor: Cursor) -> _Parts:
+    stacked, marked, is_below = cursor.argument(), cursor.argument(), command.text == r"\underset"
+    remark = spelt(stacked)
+    if is_below and spelt(marked) in (r"\max", r"\min", r"\sum", r"\prod"):
+        return [marked, "_", "{", stacked, "}"]
+    if spelt(marked) == "=" and any(word in remark for word in ("def", "Delta", "triangle")):
+        return [DEFINES]
+    mark = spelt(_tidied(marked, False))
+    if mark in (r"\to", r"\sim") or (mark in (*RELATIONS, *ARROWS) and not is_below and "=" not in remark):
+        return [marked]
+    return [r"\overset"]  # what is stacked may change the meaning, so the lexer refuses it
+
+
+def _row_end(row: Token, cursor: Cursor) -> _Parts:
+    if cursor.peek(spaces=True) == "*":
+        cursor.take()
+    if cursor.peek(spaces=True) == "[":
+        cursor.option()
+    return [ROW]
+
+
+def _in_font(font: Token, cursor: Cursor) -> _Parts:
+    cursor.skip("*")
+    inside = cursor.argument()
+    said = spelt(_tidied(inside, False))
+    dollars = [place for place, each in enumerate(inside) if each.text == "$"]
+    if font.text in TEXT_FONTS and dollars:  # as in \text{for $k = 3$}
+        parts = [inside[start + 1 : stop] for start, stop in pairwise([-1, *dollars, len(inside)])]
+        for place in range(0, len(parts), 2):
+            parts[place] = [font, Token("{", font.at), *without(parts[place], "(", ")"), Token("}", font.at)]
+        return parts
+    if meant := [mark for mark, pattern in LOGICAL.items() if pattern.fullmatch(said)]:
+        return meant[:1]
+    if font.text in TEXT_FONTS and said in ("", *PUNCTUATION):
+        return [said or " "]
+    return [font.text, "{", inside, "}"]
+
+
+# Each takes a command's arguments from the cursor, and gives what stands for the whole.
+_RULES: dict[str, Callable[[Token, Cursor], _Parts]] = {
+    ".": _stops,
+    ROW: _row_end,
+    **dict.fromkeys(_SIZES, _sized),
+    **dict.fromkeys(_UNSEEN, _unseen),
+    **dict.fromkeys(_WRAPPERS, lambda _, cursor: [cursor.argument()]),
+    **dict.fromkeys(commands(r"\textcolor \underbrace \overbrace \cancel"), _decorated),
+    **dict.fromkeys(commands(r"\stackrel \overset \underset"), _stacked),
+    **dict.fromkeys(
+        _OLD_FONTS, lambda font, cursor: [_OLD_FONTS[font.text], "{", _rest_of_group(cursor), "}"]
+    ),
+    **dict.fromkeys(FONTS, _in_font),
+}
 
 
 def _spaces_an_operator(before: Tokens, cursor: Cursor) -> bool:

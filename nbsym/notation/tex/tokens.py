@@ -1,16 +1,11 @@
 """TeX's tokens, and a cursor that takes arguments as TeX does."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from nbsym.errors import InputError
 
-_TOKEN = re.compile(
-    r"(?P<comment>%[^\n]*(\n[ \t]*(?![ \t\n]))?)|(?P<space>\s+)"
-    r"|(?P<environment>\\(begin|end)\s*\{[a-zA-Z]+\*?\})|\\[a-zA-Z]+|\\?.",
-    re.DOTALL,
-)
 PARAGRAPH = r"\par"
 
 
@@ -22,7 +17,9 @@ def commands(listed: str) -> tuple[str, ...]:
 TEXT_FONTS = commands(r"\text \textrm \textit \textsf \textsc \textup \textnormal \textbf \mbox \hbox \emph")
 MATH_FONTS = commands(r"\mathrm \mathit \mathsf \mathnormal \operatorname")
 FONTS = TEXT_FONTS + MATH_FONTS
+FONT_MARKUP = (*FONTS, "{", "}")
 OPENINGS, CLOSINGS = ("(", "[", r"\{", r"\lvert"), (")", "]", r"\}", r"\rvert")
+_OPENING, _CLOSING = {"{", *OPENINGS}, {"}", *CLOSINGS}
 
 
 class Token(NamedTuple):
@@ -31,6 +28,7 @@ class Token(NamedTuple):
 
 
 Tokens = Sequence[Token]
+_Found = TypeVar("_Found")
 
 
 class Unreadable(InputError):
@@ -40,19 +38,6 @@ class Unreadable(InputError):
         self.reason, self.at = reason, rest[0].at if rest else None
         self.excerpt = spelt(rest[:16])
         super().__init__(f"Stopped at '{self.excerpt}'. {reason}" if rest else reason)
-
-
-def tokenize(text: str) -> list[Token]:
-    r"""The tokens of `text`, without comments. \begin{name} is one token, and loses any star."""
-    tokens = []
-    for match in _TOKEN.finditer(text):
-        if match.lastgroup is None:
-            tokens.append(Token(match[0], match.start()))
-        elif match.lastgroup == "space":
-            tokens.append(Token(PARAGRAPH if match[0].count("\n") > 1 else " ", match.start()))
-        elif match.lastgroup == "environment":
-            tokens.append(Token(re.sub(r"[\s*]", "", match[0]), match.start()))
-    return tokens
 
 
 def spelt(tokens: Tokens) -> str:
@@ -65,17 +50,30 @@ def spelt(tokens: Tokens) -> str:
     return " ".join(re.sub(r"\0(?=[a-zA-Z])", " ", text).replace("\0", "").split())
 
 
+def without(tokens: Tokens, *texts: str) -> list[Token]:
+    return [token for token in tokens if token.text not in texts]
+
+
 def solid(tokens: Tokens) -> list[Token]:
-    return [token for token in tokens if token.text != " "]
+    return without(tokens, " ")
+
+
+def stripped(tokens: Tokens, leading: Container[str] = (), trailing: Container[str] = ()) -> list[Token]:
+    start, stop = 0, len(tokens)
+    while start < stop and tokens[start].text in leading:
+        start += 1
+    while start < stop and tokens[stop - 1].text in trailing:
+        stop -= 1
+    return list(tokens[start:stop])
 
 
 def with_depth(tokens: Tokens) -> Iterator[tuple[int, Token, int]]:
     """Each token with its place and the number of brackets around it. A bracket counts as inside itself."""
     depth = 0
     for place, token in enumerate(tokens):
-        depth += token.text in ("{", *OPENINGS) or token.text.startswith(r"\begin{")
+        depth += token.text in _OPENING or token.text.startswith(r"\begin{")
         yield place, token, depth
-        depth -= token.text in ("}", *CLOSINGS) or token.text.startswith(r"\end{")
+        depth -= token.text in _CLOSING or token.text.startswith(r"\end{")
 
 
 def closing(tokens: Tokens, start: int) -> int | None:
@@ -83,10 +81,15 @@ def closing(tokens: Tokens, start: int) -> int | None:
     depth = 0
     for place in range(start, len(tokens)):
         text = tokens[place].text
-        depth += (text in ("{", *OPENINGS)) - (text in ("}", *CLOSINGS))
+        depth += (text in _OPENING) - (text in _CLOSING)
         if depth <= 0:
             return place if place > start else None
     return None
+
+
+def is_enclosed(tokens: Tokens) -> bool:
+    """Whether the first token is a bracket that the last one closes."""
+    return closing(tokens, 0) == len(tokens) - 1
 
 
 def split(tokens: Tokens, separators: Sequence[str]) -> tuple[list[Tokens], list[Token]]:
@@ -130,14 +133,14 @@ class Cursor:
     def skip(self, text: str) -> bool:
         return self.peek() == text and bool(self.take())
 
-    def until(self, closing: str) -> Tokens:
-        """The tokens up to `closing`, which is taken too. What is in braces is passed over."""
+    def until(self, end: str) -> Tokens:
+        """The tokens up to `end`, which is taken too. What is in braces is passed over."""
         start, depth = self.place, 0
         for token in self:
-            if token.text == closing and depth == 0:
+            if token.text == end and depth == 0:
                 return self.tokens[start : self.place - 1]
             depth += (token.text == "{") - (token.text == "}")
-        raise Unreadable(f"The closing {closing} is missing.", self.tokens[max(start - 1, 0) : start + 16])
+        raise Unreadable(f"The closing {end} is missing.", self.tokens[max(start - 1, 0) : start + 16])
 
     def argument(self) -> Tokens:
         first = self.take()
@@ -154,3 +157,18 @@ class Cursor:
 
     def option(self) -> Tokens | None:
         return self.until("]") if self.skip("[") else None
+
+    def bracketed(self, *openings: str) -> Tokens | None:
+        """Take what the brackets that come next hold, if they are of these kinds."""
+        start = self._next_solid()
+        if self.peek() not in openings or (stop := closing(self.tokens, start)) is None:
+            return None
+        self.place = stop + 1
+        return self.tokens[start + 1 : stop]
+
+    def trying(self, read: Callable[..., _Found | None], *arguments: object) -> _Found | None:
+        """What `read(self, *arguments)` finds. If that is None, nothing is taken."""
+        start = self.place
+        if (found := read(self, *arguments)) is None:
+            self.place = start
+        return found

@@ -1,4 +1,4 @@
-"""Every word that bears on how mathematics is read. All are matched in lower case."""
+"""Every word that bears on how mathematics is read. All but those on tables are matched in lower case."""
 
 import re
 
@@ -88,8 +88,16 @@ NAMING = _any_of(r"let|letting|where|with|define[sd]?|defining|denotes?|denoting
 FILLER = re.compile(
     r"(?:[\s,:(]|\b(?:and|that|also|now|further|we|have|both|all|any|every|each|of|where)\b)*"
 )
+LISTING = re.compile(r"[\s,;)]*(?:(?:and|that) )*(?:\w+ )?")
+AND_MORE = re.compile(r" and (?!$)")
+FOR_ONE = re.compile(r"\b(for|at) (an? \w+ )?$")
+STATING = re.compile(r"\b(is|are|have|has|get|equals) $")
+NOT = re.compile(r"\bnot\b")
+OR = re.compile(r"[ ,]*or ")
+DENIED_CUE = re.compile(r"\b(not|never) \w* ?\w*$")
+EXCEPTING = re.compile(r"\b(unless|except)\b[^,]*$")
 REVERSING = _any_of(r"unless|except|not|never|or|neither|nor|otherwise|whereas|but|however|while|unlike|than")
-QUALIFIER = _any_of(
+_QUALIFIER = _any_of(
     r"for(?! (?:any|all|every|each|example|instance|(?:the |an? )?(?:general|arbitrary|given|fixed|k[ -]stage|rule-)"
     r"|(?:two|three) (?:events|sets)(?=[,: ]*$| the\b)|the (?:numerator|denominator)"
     r"|later|future|short|brevity|clarity|completeness|reference))"
@@ -99,7 +107,7 @@ QUALIFIER = _any_of(
     r"|für(?! (?:alle|jede\w?|beliebige))|wenn|falls(?= (?:die|der|das|ein))|sofern|bei|indien|wanneer"
     r"|si|lorsqu\w*|quand|pour(?! tou)|cuando|para(?! (?:tod|cualquier))|quando|jeśli|jeżeli|gdy|если|когда|при"
 )
-QUALIFIER = re.compile(f"{QUALIFIER.pattern}|如果|若|当|假设|假定|場合|とき|ならば")
+QUALIFIER = re.compile(f"{_QUALIFIER.pattern}|如果|若|当|假设|假定|場合|とき|ならば")
 # A qualifier that only names the result on which a probability is conditional.
 OF_A_RESULT = re.compile(
     r"(?:for|if|when) (?!.*\b(?:false|true|no|all|always|never|only|every\w*)\b)"
@@ -208,3 +216,18 @@ INTRODUCING = re.compile(
 )
 APPOSITION = re.compile(r"\b(\w+)(?: (?:is|be|by|as|(?:is )?denoted(?: by| as)?))?[ ,(]*$")
 OF_SOMETHING = re.compile(r"\s*(?:of|in|among|at|for)\b(?! (?:the |a )?(?:disease|test|condition)\b(?! \w))")
+FIGURE = re.compile(r"\b(\w+) (?:of|is|=|was) (\d*\.?\d+) ?(%)?(?![\d.,]*\d| ?(?:in|out|per|/|to)\b)")
+
+# On tables, in text whose formulas stand between dollars.
+IS_THE = r"(?:(?:be|is|as|for|denotes?|represents?) )?(?:the|a \w+'s)"
+TABLE_ENTRY = re.compile(
+    r"\$\\?(?P<name>[A-Za-z]+)_\{(?P<first>[a-z]),?(?P<second>[a-z])\}(?:=[^$]*)?\$,? "
+    r"(?:(?:be|is|as|for|denotes?|represents?|gives?) the (?:observed )?"
+    r"(?:(?P<counts>number of|count|frequency)|(?P<joint>joint (?:probability|proportion))))?"
+)
+TRUE_STAGE = r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
+TRUE_STAGE += r"(?:stage|class|category|status|state|grade|label|diagnosis)"
+RESULT = (
+    r"\b(?:diagnosis|decision|prediction|classification|test result|(?:predicted|assigned|diagnosed) \w+)"
+)
+TOTAL = r"\b(?:total|sample size)"

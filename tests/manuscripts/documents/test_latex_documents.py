@@ -5,8 +5,17 @@ from pathlib import Path
 import pytest
 
 from nbsym import InputError
-from nbsym.manuscripts.documents.reading import read_latex_text
+from nbsym.manuscripts.documents.collecting import Collector
+from nbsym.manuscripts.documents.files import Files, Source
+from nbsym.manuscripts.documents.latex import LatexReader
 from nbsym.manuscripts.documents.stream import Display
+
+
+def read_latex_text(text):
+    parts = Collector()
+    LatexReader(Files(Path("paper.tex"), lambda _: ""), parts).read(Source("paper.tex", text))
+    return parts.finished()
+
 
 PROSE = {
     r"If $r = O$, \emph{then}~\[ a \] where \(b\) is 5\%.": "If $r = O$ , then [a] where $b$ is 5%.",
@@ -67,7 +76,7 @@ def test_parts(sketch, text, expected):
 def test_a_display_knows_its_place_and_source():
     text = "\\def\\x{a}\n\n\\begin{alignat*}{2}\n \\x &= b \\label{eq:b} \\\\\n c &= d\n\\end{alignat*} e"
     (display,) = (part for part in read_latex_text(text) if isinstance(part, Display))
-    assert (display.line, display.last_line, display.environment, display.label) == (3, 6, "alignat", "eq:b")
+    assert (display.line, display.environment, display.label) == (3, "alignat", "eq:b")
     assert display.source == text[text.index(r"\begin") : -2]
     assert [token.at for token in display.tokens if token.text in "ac"] == [4, 5]
 

@@ -44,10 +44,10 @@ def test_lines_labels_and_environments(read):
         "\\begin{align}\nb \\\\\nc (\\#eq:c)\n\\end{align}\n\n$$\\begin{gather*} d \\end{gather*}$$"
     )
     displays = [part for part in read({"paper.Rmd": text}) if isinstance(part, Display)]
-    assert [(each.line, each.last_line, each.environment, each.label) for each in displays] == [
-        (7, 9, "displaymath", "eq-a"),
-        (11, 14, "align", "eq:c"),
-        (16, 16, "gather", None),
+    assert [(each.line, each.environment, each.label) for each in displays] == [
+        (7, "displaymath", "eq-a"),
+        (11, "align", "eq:c"),
+        (16, "gather", None),
     ]
     assert [token.at for token in displays[1].tokens if token.text.isalpha()] == [12, 13]
 

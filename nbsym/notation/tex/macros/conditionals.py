@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from nbsym.notation.tex.macros.input import Input, is_command, joined, texts
-from nbsym.notation.tex.macros.table import ABSENT, TRUE, Macro, Table
+from nbsym.notation.tex.macros.table import ABSENT, TRUE, Macro, MacroTable
 from nbsym.notation.tex.tokens import Token, Tokens, Unreadable
 
 UNDECIDED = r"\if undecided"  # the space keeps it from any name of the author's
@@ -15,7 +15,7 @@ _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 class State(Protocol):
     input: Input
-    table: Table
+    table: MacroTable
     in_math: bool
 
     def expanded_token(self) -> Token | None: ...
@@ -131,7 +131,7 @@ CHOICES: dict[str, tuple[_Choice, str]] = {
 } | {rf"\If{name}{ends}": (test, ends) for name, test in _XPARSE.items() for ends in ("TF", "T", "F")}
 
 
-def chosen(state: State, use: Token) -> list[Token]:
+def chosen_branch(state: State, use: Token) -> list[Token]:
     test, ends = CHOICES[use.text]
     value = test(state, state.input.argument())
     branches = {end: state.input.argument() for end in ends}

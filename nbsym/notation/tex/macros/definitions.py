@@ -8,7 +8,7 @@ from nbsym.notation.tex.macros.input import Input, joined, lexed, texts
 from nbsym.notation.tex.macros.table import Macro, Parameter
 from nbsym.notation.tex.tokens import Token, Unreadable
 
-Definitions = dict[str, Macro]
+_Defined = dict[str, Macro]
 PROGRAMMED = "is set by TeX programming that is not interpreted"
 _PLAIN, _STAR = Parameter("plain"), Parameter("flag", ("*",))
 _OPTION = Parameter("optional", ("[", "]"))
@@ -34,30 +34,30 @@ def _counted(source: Input) -> tuple[Parameter, ...]:
     return (*first, *[_PLAIN] * (int(count) - len(first)))
 
 
-def _command(source: Input) -> Definitions:
+def _command(source: Input) -> _Defined:
     name, parameters = _name(source), _counted(source)
     is_robust = any(parameter.kind == "optional" for parameter in parameters)
     return {name: Macro(texts(source.argument()), parameters, robust=is_robust)}
 
 
-def _robust_command(source: Input) -> Definitions:
+def _robust_command(source: Input) -> _Defined:
     return {name: replace(macro, robust=True) for name, macro in _command(source).items()}
 
 
-def _environment(source: Input) -> Definitions:
+def _environment(source: Input) -> _Defined:
     name, parameters = _name(source), _counted(source)
     opening, closing = texts(source.argument()), texts(source.argument())
     return {rf"\{name}": Macro(opening, parameters), rf"\end{name}": Macro(closing)}
 
 
-def _collecting(name: str, parameters: tuple[Parameter, ...], body: tuple[str, ...]) -> Definitions:
+def _collecting(name: str, parameters: tuple[Parameter, ...], body: tuple[str, ...]) -> _Defined:
     """An environment whose contents are its last argument."""
     end = texts(lexed(rf"\end{{{name}}}"))
     contents = Parameter("until", end)
     return {rf"\{name}": Macro((*body, *end), (*parameters, contents)), rf"\end{name}": Macro()}
 
 
-def _environ(source: Input) -> Definitions:
+def _environ(source: Input) -> _Defined:
     name, parameters = _name(source), _counted(source)
     contents = ("#", str(len(parameters) + 1))
     body = [part for text in texts(source.argument()) for part in (contents if text == r"\BODY" else [text])]
@@ -84,14 +84,14 @@ def _specified(source: Input) -> tuple[list[Parameter], str]:
     return parameters, ""
 
 
-def _document_command(source: Input) -> Definitions:
+def _document_command(source: Input) -> _Defined:
     name, (parameters, unknown) = _name(source), _specified(source)
     return {
         name: Macro(texts(source.argument()), tuple(parameters), robust=True, doubt=unknown and PROGRAMMED)
     }
 
 
-def _document_environment(source: Input) -> Definitions:
+def _document_environment(source: Input) -> _Defined:
     name, (parameters, unknown) = _name(source), _specified(source)
     opening, closing = texts(source.argument()), texts(source.argument())
     if unknown == "b":
@@ -99,17 +99,17 @@ def _document_environment(source: Input) -> Definitions:
     return {rf"\{name}": Macro(opening, tuple(parameters)), rf"\end{name}": Macro(closing)}
 
 
-def _operator(source: Input) -> Definitions:
+def _operator(source: Input) -> _Defined:
     name = _name(source)
     return {name: Macro((r"\operatorname", "{", *texts(source.argument()), "}"))}
 
 
-def _paired(source: Input) -> Definitions:
+def _paired(source: Input) -> _Defined:
     name, left, right = _name(source), texts(source.argument()), texts(source.argument())
     return {name: Macro((*left, "#", "3", *right), (_STAR, _OPTION, _PLAIN), robust=True)}
 
 
-def _paired_with_body(source: Input, *, affixes: bool = False) -> Definitions:
+def _paired_with_body(source: Input, *, affixes: bool = False) -> _Defined:
     name, parameters = _name(source), _counted(source)
     *around, body = (texts(source.argument()) for _ in range(5 if affixes else 3))
     before, left, right, after = around if affixes else ((), *around, ())
@@ -137,17 +137,17 @@ def primitive_definition(source: Input) -> tuple[str, tuple[Parameter, ...], lis
     return name, (*literal, *parameters), source.until("}")
 
 
-def _switch(source: Input) -> Definitions:
+def _switch(source: Input) -> _Defined:
     name = source.take().text
     setters = {rf"\{name[3:]}{value}": Macro((r"\let", name, rf"\if{value}")) for value in ("true", "false")}
     return {name: Macro(original=r"\iffalse"), **setters}
 
 
-def _programmed(source: Input) -> Definitions:
+def _programmed(source: Input) -> _Defined:
     return {joined(source.argument()): Macro(doubt=PROGRAMMED)}
 
 
-def _each(names: str, reader: Callable[[Input], Definitions]) -> dict[str, Callable[[Input], Definitions]]:
+def _each(names: str, reader: Callable[[Input], _Defined]) -> dict[str, Callable[[Input], _Defined]]:
     return {rf"\{name}": reader for name in names.split()}
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from nbsym.errors import InputError
 from nbsym.notation.limits import MAX_LENGTH, MAX_NESTING
-from nbsym.notation.tex.macros.conditionals import CHOICES, UNDECIDED, Conditionals, chosen
+from nbsym.notation.tex.macros.conditionals import CHOICES, UNDECIDED, Conditionals, chosen_branch
 from nbsym.notation.tex.macros.definitions import PROGRAMMED, READERS, primitive_definition, template
 from nbsym.notation.tex.macros.input import Input, is_command, joined, lexed, texts
-from nbsym.notation.tex.macros.table import Macro, Parameter, Table
+from nbsym.notation.tex.macros.table import Macro, MacroTable, Parameter
 from nbsym.notation.tex.tokens import FONTS, Token, Tokens, Unreadable, commands
 
 MAX_EXPANDED = 2 * MAX_LENGTH  # tokens from one use of a macro
@@ -55,7 +55,7 @@ class Expander:
     """The caller sees `landmarks` even inside TeX programming, and `fixed` commands even if it redefines them."""
 
     def __init__(self, landmarks: Collection[str] = (), fixed: Collection[str] = ()) -> None:
-        self.input, self.table = Input(), Table()
+        self.input, self.table = Input(), MacroTable()
         self.in_math = self.in_package = False
         self.conditionals = Conditionals(self)
         self._landmarks, self._fixed = frozenset(landmarks), frozenset(fixed)
@@ -70,7 +70,7 @@ class Expander:
             r"\or": lambda _: self.conditionals.divide(),
             r"\fi": lambda _: self.conditionals.end(),
             r"\@ifnextchar": self._if_next,
-            **dict.fromkeys(CHOICES, lambda use: self._push(chosen(self, use))),
+            **dict.fromkeys(CHOICES, lambda use: self._push(chosen_branch(self, use))),
         }
         self._commands: dict[str, Callable[[Token], Token | None]] = {
             **dict.fromkeys(READERS, self._learn),

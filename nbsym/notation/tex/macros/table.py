@@ -64,7 +64,7 @@ class Macro:
         return result
 
 
-class Table:
+class MacroTable:
     def __init__(self) -> None:
         self.meanings: dict[str, Macro] = {}
         self._groups: list[tuple[dict[str, Macro | None], bool]] = []  # what to restore; whether that is sure

@@ -8,7 +8,7 @@ from nbsym.manuscripts.documents.commands import DISPLAYS, INPUTS, NUMBERING, OV
 from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.macros.expander import Expander
 from nbsym.notation.tex.macros.input import Input, joined, lexed
-from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable, spelt
+from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable, solid, spelt
 
 # Each opening delimiter, with its environment. The bare \equation is what \begin{equation} calls.
 OPENERS = {r"\[": "displaymath", "$$": "displaymath"} | {
@@ -25,11 +25,15 @@ _LABEL = re.compile(r"\\label ?\{([^{}]*)\}")
 
 
 @dataclass
-class Formula:
+class GatheredFormula:
     environment: str = "displaymath"
     tokens: list[Token] = field(default_factory=list)
     fault: str = ""
     end: int = 0  # the place of its last token
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.fault and not solid(self.tokens)
 
     @property
     def label(self) -> str | None:
@@ -43,8 +47,8 @@ class Gatherer:
     def __init__(self, expander: Expander, text_of: Callable[[], str]) -> None:
         self._expander, self._text_of = expander, text_of
 
-    def inline(self, opener: Token) -> Formula:
-        formula, depth = Formula(), 0
+    def inline(self, opener: Token) -> GatheredFormula:
+        formula, depth = GatheredFormula(), 0
         while token := self._next(formula):
             if token.text == INLINE[opener.text] and depth <= 0:
                 return formula
@@ -56,8 +60,8 @@ class Gatherer:
         formula.fault = f"{opener.text} is never closed."
         return formula
 
-    def display(self, opener: Token) -> Formula:
-        formula, depth = Formula(OPENERS[opener.text], end=opener.at), 0
+    def display(self, opener: Token) -> GatheredFormula:
+        formula, depth = GatheredFormula(OPENERS[opener.text], end=opener.at), 0
         environment = formula.environment
         self._layout(formula)
         while token := self._next(formula):
@@ -77,9 +81,9 @@ class Gatherer:
         formula.fault = formula.fault or f"{opener.text} is never closed by {closer}."
         return formula
 
-    def whole(self) -> Formula:
+    def whole(self) -> GatheredFormula:
         """All the input, which Markdown or Word has marked as a formula. It may be one environment."""
-        formula = Formula()
+        formula = GatheredFormula()
         while token := self._next(formula):
             if _starts_display(token) and not joined(formula.tokens):
                 formula.environment = OPENERS[token.text]
@@ -90,7 +94,7 @@ class Gatherer:
                 self._keep(formula, Token("\\\\", token.at) if _starts_display(token) else token)
         return formula
 
-    def _layout(self, formula: Formula) -> None:
+    def _layout(self, formula: GatheredFormula) -> None:
         """Take the environment's own arguments."""
         source, name = self._expander.input, formula.environment
         try:
@@ -105,7 +109,7 @@ class Gatherer:
         elif name.endswith("numcases"):
             formula.fault = r"Write numcases as \begin{cases} inside an equation."
 
-    def _keep(self, formula: Formula, token: Token) -> None:
+    def _keep(self, formula: GatheredFormula, token: Token) -> None:
         formula.end = max(formula.end, token.at)
         if len(formula.tokens) < MAX_LENGTH:
             formula.tokens.append(token)
@@ -117,7 +121,7 @@ class Gatherer:
             self._expander.table.close()
         self._expander.input.push(lexed(token.text, token.at))
 
-    def _next(self, formula: Formula) -> Token | None:
+    def _next(self, formula: GatheredFormula) -> Token | None:
         expander = self._expander
         expander.in_math = True
         try:

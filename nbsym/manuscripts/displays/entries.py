@@ -5,9 +5,17 @@ from collections.abc import Iterator
 
 from nbsym.notation.tex import words
 from nbsym.notation.tex.clauses import clauses
-from nbsym.notation.tex.rows import PUNCTUATION, content, equations, is_label, without_layout
-from nbsym.notation.tex.tidying import ALL_RELATIONS, GAP, LAYOUT_EDGES, ROW
-from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, solid, spelt, split
+from nbsym.notation.tex.marks import (
+    ALL_RELATIONS,
+    GAP,
+    LAYOUT_EDGES,
+    PUNCTUATION,
+    ROW,
+    content,
+    is_label_command,
+)
+from nbsym.notation.tex.rows import equations
+from nbsym.notation.tex.tokens import Token, Tokens, Unreadable, solid, spelt, split, without
 
 _BY_ROW = ("align", "flalign", "alignat", "xalignat", "xxalignat", "gather", "eqnarray", "IEEEeqnarray")
 _CASES = ("cases", "dcases", "rcases")
@@ -22,8 +30,8 @@ def entries(tokens: Tokens, environment: str, line: int) -> Iterator[tuple[int, 
     parts = [part for part in (equations(tokens) if by_row else [tokens]) if content(part)]
     for part in parts or [[]]:
         shown = next((token.at for token in part if content([token])), line)
-        label = next((token.text[len(r"\label{") : -1] for token in part if is_label(token)), None)
-        yield shown if by_row else line, label, [token for token in part if not is_label(token)]
+        label = next((token.text[len(r"\label{") : -1] for token in part if is_label_command(token)), None)
+        yield shown if by_row else line, label, [token for token in part if not is_label_command(token)]
 
 
 def carries_on(tokens: Tokens) -> bool:
@@ -36,7 +44,7 @@ def lines_of(entry: Tokens) -> Iterator[tuple[Tokens, bool]]:
     if is_table(entry):
         return
     system = _system(entry)
-    for row in equations(without_layout(entry)) if system is None else system:
+    for row in equations(without(entry, *LAYOUT_EDGES)) if system is None else system:
         yield row, system is not None
 
 
@@ -64,7 +72,7 @@ def _system(tokens: Tokens) -> list[list[Token]] | None:
         if rf"\begin{{{name}}}" not in texts or rf"\end{{{name}}}" not in texts:
             continue
         start, stop = texts.index(rf"\begin{{{name}}}"), texts.index(rf"\end{{{name}}}")
-        before = [token for token in solid(tokens[:start]) if token.text not in ("&", GAP, *LAYOUT_EDGES)]
+        before = without(tokens[:start], " ", "&", GAP, *LAYOUT_EDGES)
         after = [text for text in content(tokens[stop + 1 :]) if text not in (*PUNCTUATION, *LAYOUT_EDGES)]
         braces = 0
         if before and before[-1].text == r"\{":

@@ -3,23 +3,35 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from sympy import Basic, Symbol
+from sympy import Basic
 
 from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.arithmetic import APPROXIMATE, Side, compared, is_number, shown
-from nbsym.manuscripts.deciding.claims import Claim, Written
-from nbsym.manuscripts.deciding.examples import Example, is_quantity
-from nbsym.manuscripts.defining import Defining
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope, Value
+from nbsym.manuscripts.deciding.arithmetic import APPROXIMATE, PrintedNumber, compared, is_numeric
+from nbsym.manuscripts.deciding.claims import ClaimJudge
+from nbsym.manuscripts.deciding.examples import ExampleJudge
+from nbsym.manuscripts.deciding.slips import TypedLink
+from nbsym.manuscripts.declarations import declare_outcomes, declare_shares
+from nbsym.manuscripts.displays.defining import DefinitionJudge
+from nbsym.manuscripts.knowledge import GivenValue, Knowledge
 from nbsym.manuscripts.meaning.matrices import paired_entries
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.constructs import Cases, Matrix, Probability
+from nbsym.manuscripts.reading.trees import contains, equation, is_lone, is_quantity, rewritten, symbols_in
+from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
-from nbsym.notation.tex.rows import content, has_any
-from nbsym.notation.tex.tidying import ALL_RELATIONS, DEFINED_BY, DEFINES, ONLY_EXACT, RELATIONS
-from nbsym.notation.tex.tokens import Tokens, Unreadable, spelt, split, tokenize
+from nbsym.notation.tex.macros.input import lexed
+from nbsym.notation.tex.marks import (
+    ALL_RELATIONS,
+    DEFINED_BY,
+    DEFINES,
+    ONLY_EXACT,
+    RELATIONS,
+    content,
+    has_any,
+)
+from nbsym.notation.tex.tokens import Tokens, Unreadable, spelt, split
 from nbsym.notation.text import to_text
 from nbsym.proof.limits import Unsupported
 
@@ -31,24 +43,26 @@ NOT_CLAIMS = (r"\sim", r"\to", r"\in", r"\subset")
 
 
 @dataclass
-class Chain:
+class ChainJudge:
     """It may go on over several rows or displays."""
 
     knowledge: Knowledge
-    scope: Scope
-    is_quiet: bool = False  # in the running text, which teaches but is not checked
-    last: Tokens = ()
-    head: Basic | None = None
+    scope: LinkScope
+    learns_only: bool = False  # in the running text, which teaches but is not checked
+    last: Tokens = ()  # its last side so far
+    head: Basic | None = None  # its first side
     length: int = 0  # in links
-    is_verified: bool = False
-    open: list[Premise] = field(default_factory=list)  # what it asserts or supposes without proof
+    is_verified: bool = False  # whether a link of it is proved
+    unproved: list[Premise] = field(default_factory=list)  # what it asserts or supposes
 
     def links(self, tokens: Tokens) -> list[Link]:
         self.knowledge.reader.within([*self.last, *tokens])
         sides, relations = split(tokens, ALL_RELATIONS)
         if relations and has_any(tokens, (r"\lor",)) and not self.scope.is_condition:
             tree = self.knowledge.reader.value(tokens)
-            return [Link("undecided") if self.is_quiet else Claim(tree, self.scope, self.knowledge).link()]
+            return [
+                Link("undecided") if self.learns_only else ClaimJudge(tree, self.scope, self.knowledge).link()
+            ]
         if not content(sides[0]):
             sides[0] = self.last
         if len(sides) > 1 and not content(sides[-1]) and content(sides[-2]):  # the next display goes on
@@ -63,7 +77,7 @@ class Chain:
             self.head = trees[0]
         links = []
         for place, relation in enumerate(relations):
-            written = Written(sides[place], relation.text, sides[place + 1])
+            written = TypedLink(sides[place], relation.text, sides[place + 1])
             try:
                 link = self._link(trees[place], trees[place + 1], written)
             except Unsupported as error:
@@ -72,13 +86,7 @@ class Chain:
                 link = Link("unreadable", reason=str(error))
             self.length, self.is_verified = self.length + 1, self.is_verified or link.status == "proved"
             links.append(replace(link, source=str(written)))
-        self.knowledge.seen |= {
-            part
-            for tree in trees
-            if isinstance(tree, Basic)
-            for part in made.parts_of(tree)
-            if made.is_lone(part)
-        }
+        self.knowledge.seen |= symbols_in(*(tree for tree in trees if isinstance(tree, Basic)))
         return links
 
     def _read(self, side: Tokens) -> Basic | InputError:
@@ -91,25 +99,30 @@ class Chain:
 
     def _without_claim(self, sides: list[Tokens], relations: list[str]) -> Link:
         if relations[-1:] == [r"\in"]:
-            self.knowledge.declare_range(sides[-2], sides[-1])
+            declare_outcomes(self.knowledge, sides[-2], sides[-1])
         if self.scope.is_condition:
             return Link("condition")
         texts = [token.text for token in sides[0]]
+        may_hide_a_claim = set(texts) & set(RELATIONS) or texts.count("{") != texts.count("}")
+        is_table = any(
+            text.startswith((r"\begin{array", r"\begin{tabular")) or "matrix" in text for text in texts
+        )
         if (
             not relations
-            and (set(texts) & set(RELATIONS) or texts.count("{") != texts.count("}"))
+            and may_hide_a_claim
             and isinstance(error := self._read(sides[0]), InputError)
-        ) and not any(
-            token.text.startswith((r"\begin{array", r"\begin{tabular")) or "matrix" in token.text
-            for token in sides[0]
+            and not is_table
         ):
             return Link("unreadable", reason=str(error))
         if relations and relations[0] == "=" and r"\sim" not in relations:
             return Link("unreadable", reason=ONLY_EXACT)
         return Link("no_claim")
 
-    def _link(self, left: Basic | InputError, right: Basic | InputError, written: Written) -> Link:
-        relation, defining = written.relation, Defining(self.knowledge, self.scope, opens=not self.length)
+    def _link(self, left: Basic | InputError, right: Basic | InputError, written: TypedLink) -> Link:
+        relation, defining = (
+            written.relation,
+            DefinitionJudge(self.knowledge, self.scope, opens=not self.length),
+        )
         if relation == DEFINED_BY:
             left, right, relation = right, left, DEFINES
         if isinstance(left, InputError) or isinstance(right, InputError):
@@ -123,16 +136,20 @@ class Chain:
         tree = nodes.compare([left, right], [RELATIONS.get(relation, "==")])
         link = self._judged(tree, written, defining)
         is_posed = (
-            link.status == "definition" and is_number(right) and not self.length and not is_quantity(left)
+            link.status == "definition" and is_numeric(right) and not self.length and not is_quantity(left)
         )
         is_open = (link.status in ("condition", "undecided") or is_posed) and relation not in APPROXIMATE
-        if is_open and not (is_number(left) and is_number(right)):
+        if is_open and not (is_numeric(left) and is_numeric(right)):
             kind = "hypothesis" if link.status == "condition" else "earlier line"
-            self.open.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(written))))
+            self.unproved.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(written))))
         return link if link.read_as else replace(link, read_as=to_text(tree, as_typed=True))
 
     def _unread(
-        self, left: Basic | InputError, right: Basic | InputError, written: Written, defining: Defining
+        self,
+        left: Basic | InputError,
+        right: Basic | InputError,
+        written: TypedLink,
+        defining: DefinitionJudge,
     ) -> Link:
         if self.scope.is_condition:
             return Link("condition", reason="It cannot be read, so it is not used.")
@@ -142,95 +159,85 @@ class Chain:
         if may_define and (link := defining.opaque(left, is_declared=written.relation == DEFINES)):
             return link
         texts = [spelt(written.left), spelt(written.right)]
-        if (
-            may_define
-            and isinstance(left, made.Probability)
-            and _LIMIT.match(texts[1])
-            and not self.scope.follows
-        ):
+        is_limit = isinstance(left, Probability) and _LIMIT.match(texts[1])
+        if may_define and is_limit and not self.scope.follows:
             return Link("definition", reason="It ties a probability to a limit, which is not used.")
         if written.relation == "=" and any(_SET.fullmatch(text) for text in texts):
             return Link("no_claim", reason="It is about sets.")
-        if (
-            self.length
-            and written.relation == "="
-            and isinstance(right, InputError)
-            and _WORDED.search(texts[1])
-        ):
+        is_worded = isinstance(right, InputError) and _WORDED.search(texts[1])
+        if self.length and written.relation == "=" and is_worded:
             return Link("definition", reason="One side is the other in words.")
         if written.relation in ("<", r"\le") and {r"\dots", r"\infty"} & set(texts):
             return Link("condition")
         raise left if isinstance(left, InputError) else right
 
-    def _judged(self, tree: Basic, written: Written, defining: Defining) -> Link:
+    def _judged(self, tree: Basic, written: TypedLink, defining: DefinitionJudge) -> Link:
         left, right = tree.args
-        if is_number(left) and is_number(right):
-            return self._arithmetic(Side(left, written.left), written.relation, Side(right, written.right))
-        if tree.is_Equality and (is_number(left) or is_number(right)):
+        if is_numeric(left) and is_numeric(right):
+            return self._arithmetic(
+                PrintedNumber(left, written.left), written.relation, PrintedNumber(right, written.right)
+            )
+        if tree.is_Equality and (is_numeric(left) or is_numeric(right)):
             return self._with_number(tree, written)
         if self.scope.is_condition:
             is_choice = tree.is_Equality and words.CHOOSING.search(self.scope.words)
             return (defining.fresh(left, right) if is_choice else None) or Link("condition")
         if tree.is_Equality and (link := defining.in_words(left, right, self.head)):
             return link
-        if tree.is_Equality and (link := defining.link(left, right, written, is_quiet=self.is_quiet)):
+        if tree.is_Equality and (link := defining.link(left, right, written, learns_only=self.learns_only)):
             return link
-        if self.is_quiet:
-            return Link("undecided")
+        return Link("undecided") if self.learns_only else self._claimed(tree, written)
+
+    def _claimed(self, tree: Basic, written: TypedLink) -> Link:
         expanded = self.knowledge.expansion(self.scope.pinned).of(tree)
-        if made.holds(expanded, made.Grid) and tree.is_Equality:
+        if contains(expanded, Matrix) and tree.is_Equality:
             return self._matrices(*expanded.args)
-        if written.relation in APPROXIMATE and made.holds(expanded, made.Cases):
+        if written.relation in APPROXIMATE and contains(expanded, Cases):
             return Link("undecided", reason="An approximation is not checked.")
         scope = self.scope if written.relation not in APPROXIMATE else self.scope.doubting(written.relation)
-        link = Claim(tree, replace(scope, opens=not self.length), self.knowledge, written).link()
+        link = ClaimJudge(tree, replace(scope, opens=not self.length), self.knowledge, written).link()
+        return (link.status == "undecided" and self._as_condition(tree)) or link
+
+    def _as_condition(self, tree: Basic) -> Link | None:
+        """What could not be decided may be no claim: an order of new symbols, a rule, or a condition again."""
+        scope = self.scope
         is_order = all(self.knowledge.is_fresh(side, scope.pinned) for side in tree.args)
-        if (
-            link.status == "undecided"
-            and not tree.is_Equality
-            and (is_order or words.RULE.search(scope.words))
-        ):
+        if not tree.is_Equality and (is_order or words.RULE.search(scope.words)):
             return Link("condition")
-        for line in reversed(scope.earlier or self.knowledge.remarks) if link.status == "undecided" else ():
+        for line in reversed(scope.earlier or self.knowledge.remarks):
             if line.origin.kind == "hypothesis" and _is_renamed(line.claim, tree):
                 return Link("condition", reason="It repeats a condition.", used=(line.origin,))
+        return None
+
+    def _arithmetic(self, left: PrintedNumber, relation: str, right: PrintedNumber) -> Link:
+        is_count = (
+            self.head is None or not is_lone(self.head) or words.COUNT.search(name_of(self.head).lower())
+        )
+        link = compared(left, relation, right, self.knowledge.rounded, is_count=bool(is_count))
+        if link.status != "refuted" and relation in ("=", *APPROXIMATE) and left.value != right.value:
+            printed = [right.value] if right.half_digit else [value for value, _ in right.decimals]
+            self.knowledge.rounded.update(printed)
         return link
 
-    def _arithmetic(self, left: Side, relation: str, right: Side) -> Link:
-        is_count = (
-            self.head is None or not made.is_lone(self.head) or words.COUNT.search(name_of(self.head).lower())
-        )
-        status, reason = compared(left, relation, right, self.knowledge.rounded, is_count=bool(is_count))
-        if status != "refuted" and relation in ("=", *APPROXIMATE):
-            if left.value != right.value:
-                printed = [right.value] if right.half_digit else [value for value, _ in right.decimals]
-                self.knowledge.rounded.update(printed)
-            return Link(status, reason=reason)
-        sides = shown(left.value), shown(right.value)
-        return Link(status, reason=reason, sides=sides if status == "refuted" else None)
-
-    def _with_number(self, tree: Basic, written: Written) -> Link:
-        is_first = is_number(tree.lhs)
+    def _with_number(self, tree: Basic, written: TypedLink) -> Link:
+        is_first = is_numeric(tree.lhs)
         formula = tree.rhs if is_first else tree.lhs
-        number = Side(tree.lhs, written.left) if is_first else Side(tree.rhs, written.right)
+        number = PrintedNumber(tree.lhs, written.left) if is_first else PrintedNumber(tree.rhs, written.right)
         knowledge, scope = self.knowledge, self.scope
-        if not scope.is_condition and knowledge.declare_shares(formula, number.tree, scope.pinned):
+        if not scope.is_condition and declare_shares(knowledge, formula, number.tree, scope.pinned):
             return Link("definition", reason="Its entries are taken as shares of a whole.")
-        if scope.is_condition or self.is_quiet:
-            if self.is_quiet or words.CHOOSING.search(scope.words) or not number.is_whole:
+        if scope.is_condition or self.learns_only:
+            if self.learns_only or words.CHOOSING.search(scope.words) or not number.is_whole:
                 self._give(formula, number, is_result=False)
             return Link("condition" if scope.is_condition else "undecided")
         is_exact = number.is_whole and written.relation == "="
-        is_law = (
-            is_exact
-            and number.value in (0, 1)
-            and (not is_quantity(formula) or scope.is_implied or bool(self.length))
-        )
+        is_given = is_quantity(formula) and not scope.is_implied and not self.length
+        is_law = is_exact and number.value in (0, 1) and not is_given
         if is_law or (is_exact and not is_quantity(formula)):
-            link = Claim(tree, scope, knowledge, written).link()
+            link = ClaimJudge(tree, scope, knowledge, written).link()
             if link.status == "proved" or (is_law and not knowledge.values):
                 return link
-        example = Example(
+        example = ExampleJudge(
             formula, written.relation, number, scope, knowledge, not self.length, self.is_verified
         ).link()
         if is_law and example.status != "proved":
@@ -243,36 +250,22 @@ class Chain:
                 knowledge.rounded.add(number.value)
         return example
 
-    def _give(self, subject: Basic | None, number: Side, *, is_result: bool) -> None:
+    def _give(self, subject: Basic | None, number: PrintedNumber, *, is_result: bool) -> None:
         knowledge = self.knowledge
-        if (
-            subject is None
-            or not is_quantity(subject)
-            or subject in knowledge.variables.ranges
-            or knowledge.variables.seen.get(subject)
-        ):
+        if subject is None or not is_quantity(subject) or knowledge.is_index_or_variable(subject):
             return
-        if not (
-            isinstance(subject, Symbol)
-            and (
-                knowledge.reader.names.is_index(subject.name)
-                or subject.name in knowledge.vocabulary.model.size_names
-            )
-        ):
-            origin = self.scope.origin._replace(kind="value")
-            is_passing = self.scope.is_limited and not self.is_quiet and not self.scope.is_condition
-            knowledge.give(
-                subject, Value(number.value, origin, -1 if is_passing else knowledge.sentence, is_result)
-            )
+        is_passing = self.scope.is_limited and not self.learns_only and not self.scope.is_condition
+        origin, sentence = self.scope.origin._replace(kind="value"), -1 if is_passing else knowledge.sentence
+        knowledge.give(subject, GivenValue(number.value, origin, sentence, is_result))
 
     def _matrices(self, left: Basic, right: Basic) -> Link:
         links = []
         for one, other in paired_entries(left, right):
-            if is_number(one) and is_number(other):
+            if is_numeric(one) and is_numeric(other):
                 printed = [] if not other.is_Rational else _decimal_tokens(other)
-                links.append(self._arithmetic(Side(one), "=", Side(other, printed)))
+                links.append(self._arithmetic(PrintedNumber(one), "=", PrintedNumber(other, printed)))
             else:
-                links.append(Claim(made.equation(one, other), self.scope, self.knowledge).link())
+                links.append(ClaimJudge(equation(one, other), self.scope, self.knowledge).link())
         return min(links, key=lambda link: WORST_FIRST.index(link.status))
 
 
@@ -284,25 +277,11 @@ def _is_ordering(sides: list[Tokens], relations: Tokens) -> bool:
 
 def _is_renamed(old: Basic, new: Basic) -> bool:
     """Whether `new` is `old`, with at most one symbol in the place of another."""
-    before, after = ({part for part in made.parts_of(tree) if made.is_lone(part)} for tree in (old, new))
+    before, after = symbols_in(old), symbols_in(new)
     renamed = dict(zip(before - after, after - before, strict=False))
-    return len(before ^ after) <= 2 and len(before) > 2 and made.rewritten(old, renamed.get) == new
+    return len(before ^ after) <= 2 and len(before) > 2 and rewritten(old, renamed.get) == new
 
 
 def _decimal_tokens(number: Basic) -> Tokens:
     """An entry of a matrix as the decimal that it must have been typed as."""
-    return tokenize(str(number) if number.is_Integer else repr(float(number)))
-
-
-def premises_in(tokens: Tokens, knowledge: Knowledge, scope: Scope) -> list[Premise]:
-    """The links of a chain that is supposed. Raises InputError if one cannot be read."""
-    knowledge.reader.within(tokens)
-    sides, relations = split(tokens, ALL_RELATIONS)
-    if not relations or any(mark.text not in RELATIONS for mark in relations):
-        raise InputError("A condition needs one of the relations =, <, >, \\le, \\ge and \\ne.")
-    trees = [knowledge.reader.value(side) for side in sides]
-    origin = scope.origin._replace(kind="hypothesis", text=spelt(tokens))
-    return [
-        Premise(nodes.compare(trees[place : place + 2], [RELATIONS[mark.text]]), origin)
-        for place, mark in enumerate(relations)
-    ]
+    return lexed(str(number) if number.is_Integer else repr(float(number)))

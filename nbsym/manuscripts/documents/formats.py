@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.documents.collecting import Collector
-from nbsym.manuscripts.documents.files import Files, Source
+from nbsym.manuscripts.documents.files import Files
 from nbsym.manuscripts.documents.latex import LatexReader
 from nbsym.manuscripts.documents.markdown import MARKDOWN, MarkdownReader
 from nbsym.manuscripts.documents.stream import Part
@@ -33,11 +33,4 @@ def read_document(path: Path, read: Callable[[Path], str]) -> list[Part]:
         MarkdownReader(files, parts, latex).read_main(path)
     else:
         latex.read_file(path)
-    return parts.finished()
-
-
-def read_latex_text(text: str, name: str = "paper.tex") -> list[Part]:
-    """The parts of LaTeX that is in no file, and includes none."""
-    parts = Collector()
-    LatexReader(Files(Path(name), lambda _: ""), parts).read(Source(name, text))
     return parts.finished()

@@ -2,16 +2,28 @@
 
 from dataclasses import dataclass, replace
 
-from sympy import Add, Basic, Indexed, Sum, Symbol
+from sympy import Add, Basic, Indexed, S, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.arithmetic import APPROXIMATE
-from nbsym.manuscripts.deciding.attempts import Attempt
-from nbsym.manuscripts.deciding.claims import Claim, Written
-from nbsym.manuscripts.knowledge import Knowledge, Premise, Scope
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.deciding.attempts import ProofAttempt
+from nbsym.manuscripts.deciding.claims import ClaimJudge
+from nbsym.manuscripts.deciding.slips import TypedLink
+from nbsym.manuscripts.knowledge import Knowledge
+from nbsym.manuscripts.meaning.definitions import DocumentDefinition
+from nbsym.manuscripts.reading.constructs import AND_SO_ON, Construct, Expectation, Probability
+from nbsym.manuscripts.reading.trees import (
+    contains,
+    difference,
+    equation,
+    found_in,
+    is_lone,
+    subtrees,
+    symbols_in,
+)
+from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import Link
 from nbsym.manuscripts.vocabulary import LIKELY_MEANINGS, PROPORTIONS, total
 from nbsym.notation import nodes
@@ -22,23 +34,23 @@ from nbsym.proof.limits import Unsupported
 
 
 @dataclass(frozen=True)
-class Defining:
+class DefinitionJudge:
     knowledge: Knowledge
-    scope: Scope
+    scope: LinkScope
     opens: bool  # whether the link is the first of its chain
 
-    def link(self, left: Basic, right: Basic, written: Written, *, is_quiet: bool) -> Link | None:
+    def link(self, left: Basic, right: Basic, written: TypedLink, *, learns_only: bool) -> Link | None:
         """None if the link is a plain claim."""
-        knowledge, pinned = self.knowledge, self.scope.pinned
+        knowledge = self.knowledge
         if self._is_solved_for(left) or self._is_solved_for(right) or self._rearranges(left, right):
             return None
         if written.relation in APPROXIMATE:
             return self.opaque(left) if self.opens else None
         if solved := self._renamed_solution(left, right, written):
             return solved
-        if link := self.fresh(left, right, is_firm=not is_quiet or self._is_named):
+        if link := self.fresh(left, right, is_firm=not learns_only or self._is_named):
             return link
-        if (right not in knowledge.seen or made.is_lone(left) or isinstance(left, made.Construct)) and (
+        if (right not in knowledge.seen or is_lone(left) or isinstance(left, Construct)) and (
             link := self.fresh(right, left)
         ):
             return link
@@ -46,19 +58,17 @@ class Defining:
             return self._part_by_part(left, right)
         if self._is_title(left, right):
             return Link("definition", reason="Its left side is taken as one new name, which is not used.")
-        if (
-            knowledge.vocabulary.may_be_redefined(left)
-            and not self.scope.hypotheses
-            and not self.scope.earlier
-        ):
-            return self._redefined(left, right, is_quiet=is_quiet)
-        if (
-            left not in knowledge.vocabulary
-            and knowledge.definitions.of(left, pinned)
-            and not self._is_circular(left, right)
-        ):
-            return self._restated(left, right, written, is_quiet=is_quiet)
+        if knowledge.vocabulary.may_be_redefined(left) and not (self.scope.hypotheses or self.scope.earlier):
+            return self._redefined(left, right, learns_only=learns_only)
+        if self._own_definition(left) and not self._is_circular(left, right):
+            return self._restated(left, right, written, learns_only=learns_only)
         return self._tie(left, right, written)
+
+    def _own_definition(self, subject: Basic) -> DocumentDefinition | None:
+        knowledge = self.knowledge
+        return (
+            None if subject in knowledge.vocabulary else knowledge.definitions.of(subject, self.scope.pinned)
+        )
 
     @property
     def _is_named(self) -> bool:
@@ -73,14 +83,8 @@ class Defining:
 
     def _is_solved_for(self, side: Basic) -> bool:
         """Whether it is a symbol of a line from which this one is said to follow."""
-        lines = tuple(each for each in self.scope.hypotheses if not each.is_standing) + (
-            self.scope.earlier if self.scope.follows or self.scope.is_implied else ()
-        )
-        return (
-            made.is_lone(side)
-            and not self._is_range_only
-            and any(side in made.parts_of(line.claim) for line in lines)
-        )
+        lines = (*self.scope.own_hypotheses, *(self.scope.earlier if self.scope.is_consequence else ()))
+        return not self._is_range_only and side in symbols_in(*(line.claim for line in lines))
 
     def _rearranges(self, left: Basic, right: Basic) -> bool:
         """Whether it is in just the symbols of the equation before it, whatever the words between them."""
@@ -91,43 +95,35 @@ class Defining:
 
     @property
     def _is_range_only(self) -> bool:
-        is_index = self.knowledge.reader.names.is_index
-        hypotheses = [each for each in self.scope.hypotheses if not each.is_standing]
-        return bool(hypotheses) and all(
-            any(is_index(str(side)) for side in each.claim.args) for each in hypotheses
-        )
+        hypotheses = self.scope.own_hypotheses
+        return bool(hypotheses) and all(map(self.knowledge.bounds_an_index, hypotheses))
 
-    def _renamed_solution(self, left: Basic, right: Basic, written: Written) -> Link | None:
+    def _renamed_solution(self, left: Basic, right: Basic, written: TypedLink) -> Link | None:
         """After "solving gives", p_t = C/(B + C) names the one symbol of the line before that it lacks."""
         scope, knowledge = self.scope, self.knowledge
         lines, is_solved = (*scope.earlier, *scope.hypotheses), words.SOLVING.search(scope.words)
-        is_announced = is_solved or scope.follows or scope.is_implied
-        if (
-            not lines
-            or not is_announced
-            or not made.is_lone(left)
-            or not knowledge.is_fresh(left, scope.pinned)
-        ):
+        is_new = is_lone(left) and knowledge.is_fresh(left, scope.pinned)
+        if not (lines and (is_solved or scope.is_consequence) and is_new):
             return None
         line = lines[-1]
         try:
             trees = [knowledge.expansion(scope.pinned).of(tree) for tree in (line.claim, right)]
         except (Unsupported, InputError):
             return None
-        before, after = ({part for part in made.parts_of(tree) if made.is_lone(part)} for tree in trees)
+        before, after = map(symbols_in, trees)
         if len(before - after) != 1 or not after <= before or not line.claim.is_Relational:
             return None
         (unknown,) = before - after
         is_marked = name_of(left) in (f"{name_of(unknown)}__star", f"{name_of(unknown)}_hat")
         if not is_marked and not (is_solved and name_of(left)[0] == name_of(unknown)[0]):
             return None
-        edge = replace(line, claim=made.equation(*line.claim.args))  # a threshold is where a rule's sides tie
+        edge = line.as_equation()  # a threshold is where a rule's sides tie
         earlier, hypotheses = (
             tuple(edge if each is line else each for each in listed)
             for listed in (scope.earlier, scope.hypotheses)
         )
         solved = replace(scope, earlier=earlier, hypotheses=hypotheses)
-        link = Claim(made.equation(unknown, right), solved, knowledge, written).link()
+        link = ClaimJudge(equation(unknown, right), solved, knowledge, written).link()
         knowledge.define(left, right, scope)
         return link
 
@@ -137,19 +133,16 @@ class Defining:
         except (Unsupported, InputError):
             expanded = value
         if not isinstance(subject, Indexed) or all(index.is_Integer for index in subject.indices):
-            return subject in made.parts_of(expanded)
-        return any(
-            isinstance(part, Indexed) and part.base == subject.base for part in made.parts_of(expanded)
-        )
+            return subject in subtrees(expanded)
+        return any(entry.base == subject.base for entry in found_in(expanded, Indexed))
 
     def _learnt(self, subject: Basic, value: Basic | None, reason: str = "", *, is_firm: bool = True) -> Link:
         scope = self.scope
-        if made.AND_SO_ON in subject.args:
+        if AND_SO_ON in subject.args:
             value, reason = None, "Its arguments are not all listed, so it stays unknown."
-        conditions = [each.claim for each in scope.hypotheses if not each.is_standing]
-        if value is not None and conditions and scope.is_limited and not self._is_range_only:
-            symbols = {part for each in conditions for part in made.parts_of(each) if made.is_lone(part)}
-            if symbols & {*made.parts_of(value), *made.parts_of(subject)} or any(
+        if value is not None and scope.own_hypotheses and scope.is_limited and not self._is_range_only:
+            symbols = symbols_in(*(each.claim for each in scope.own_hypotheses))
+            if symbols & symbols_in(value, subject) or any(
                 each in self.knowledge.vocabulary for each in symbols
             ):
                 value, reason = None, "It holds only under a condition, so it is not used."
@@ -161,12 +154,12 @@ class Defining:
     def fresh(self, subject: Basic, value: Basic, *, is_firm: bool = True) -> Link | None:
         if not self.knowledge.is_fresh(subject, self.scope.pinned) or self._is_circular(subject, value):
             return None
-        if subject.is_Pow and subject.base in made.parts_of(value):
+        if subject.is_Pow and subject.base in subtrees(value):
             return None
         is_composite = isinstance(subject, AppliedUndef) and any(
             each.is_Add or each.is_Mul for each in subject.args
         )
-        if is_composite and any(part.func == subject.func for part in made.parts_of(value)):
+        if is_composite and any(part.func == subject.func for part in subtrees(value)):
             return None  # f(-x) = 1 - f(x) is a fact about f
         return self._learnt(subject, value, is_firm=is_firm)
 
@@ -174,16 +167,13 @@ class Defining:
         """The symbols of a side, if none has a meaning or stands on the other side."""
         found = _outermost(side)
         is_new = all(
-            self.knowledge.is_fresh(part, self.scope.pinned) and part not in made.parts_of(other)
-            for part in found
+            self.knowledge.is_fresh(part, self.scope.pinned) and part not in subtrees(other) for part in found
         )
-        return found if is_new and not made.holds(side, made.Construct, Sum) else []
+        return found if is_new and not contains(side, Construct, Sum) else []
 
     def _is_title(self, left: Basic, right: Basic) -> bool:
         """As in "weighted kappa", in italics, or a name with a label above it that reads as a power."""
-        found = (
-            self._new_in(left, right) if (left.is_Mul or left.is_Pow) and not made.holds(left, Add) else []
-        )
+        found = self._new_in(left, right) if (left.is_Mul or left.is_Pow) and not contains(left, Add) else []
         is_worded = any(
             len(name_of(part)) > 5 and name_of(part).partition("_")[0] not in GREEK_NAMES for part in found
         )
@@ -203,8 +193,8 @@ class Defining:
 
     def in_words(self, left: Basic, right: Basic, head: Basic | None) -> Link | None:
         """A later link of a chain that puts one side into words, as in "cases over population"."""
-        phrases = self.knowledge.reader.names.phrases
-        leaves = [[part for part in made.parts_of(side) if made.is_lone(part)] for side in (left, right)]
+        phrases = self.knowledge.names.phrases
+        leaves = [symbols_in(left), symbols_in(right)]
         worded = [
             any(
                 name_of(part) in phrases and self.knowledge.is_fresh(part, self.scope.pinned) for part in each
@@ -214,7 +204,7 @@ class Defining:
         if self.opens or worded[0] == worded[1]:
             return None
         side = left if worded[0] else right
-        if made.is_lone(side) or made.holds(side, Add) or set(leaves[worded[1]]) & set(PROPORTIONS):
+        if is_lone(side) or contains(side, Add) or leaves[worded[1]] & set(PROPORTIONS):
             return None
         old = self.knowledge.definitions.of(head, self.scope.pinned) if head is not None else None
         if worded[0] and old is not None and old.value == left:
@@ -227,120 +217,108 @@ class Defining:
         if self._is_solved_for(subject) and not is_declared:
             return None
         may_change = is_declared or knowledge.vocabulary.may_be_redefined(subject) or self._is_marked_new
-        if knowledge.is_fresh(subject, self.scope.pinned) or (may_change and made.is_lone(subject)):
+        if knowledge.is_fresh(subject, self.scope.pinned) or (may_change and is_lone(subject)):
             return self._learnt(subject, None, "Its right side is not read, so the symbol stays unknown.")
-        if isinstance(subject, made.Probability) and self._is_marked_new:
+        if isinstance(subject, Probability) and self._is_marked_new:
             return Link("definition", reason="Its right side is not read, so it is not used.")
-        if (
-            made.is_lone(subject)
-            and subject not in knowledge.vocabulary
-            and (old := knowledge.definitions.of(subject, self.scope.pinned))
-        ):
+        if is_lone(subject) and (old := self._own_definition(subject)):
             knowledge.definitions.learn(replace(old, is_firm=False))
         return None
 
     def declared(self, subject: Basic, value: Basic) -> Link:
         """With :=, which alone can replace one of the vocabulary's quantities."""
         knowledge, vocabulary = self.knowledge, self.knowledge.vocabulary
-        claim = made.equation(subject, value)
-        if vocabulary.is_parameter(subject) and not vocabulary.may_be_redefined(subject):
-            knowledge.standing.append(
-                Premise(claim, self.scope.origin._replace(kind="definition"), is_standing=True)
-            )
+        claim = equation(subject, value)
+        premise = Premise(claim, self.scope.origin._replace(kind="definition"))
+        if vocabulary.is_fixed_parameter(subject):
+            knowledge.standing.append(replace(premise, is_standing=True))
             return Link("definition", to_text(claim, as_typed=True))
-        if not made.is_lone(subject) and not knowledge.is_fresh(subject, self.scope.pinned):
-            if not isinstance(subject, made.Construct):
+        if not is_lone(subject) and not knowledge.is_fresh(subject, self.scope.pinned):
+            if not isinstance(subject, Construct):
                 raise InputError("Only a lone symbol, with or without indices or arguments, can be defined.")
-            knowledge.tie(Premise(claim, self.scope.origin._replace(kind="definition")))
+            knowledge.tie(premise)
             return Link("definition", to_text(claim, as_typed=True))
         if subject in vocabulary:
-            return self._redefined(subject, value, is_quiet=False)
+            return self._redefined(subject, value, learns_only=False)
         if self._is_circular(subject, value):
             return self._learnt(subject, None, "It depends on itself, so the symbol stays unknown.")
         return self._learnt(subject, value)
 
-    def _redefined(self, subject: Basic, value: Basic, *, is_quiet: bool) -> Link:
-        claim = made.equation(subject, value)
-        if Claim(claim, replace(self.scope, earlier=()), self.knowledge).plain.is_proved:
+    def _redefined(self, subject: Basic, value: Basic, *, learns_only: bool) -> Link:
+        claim = equation(subject, value)
+        if ClaimJudge(claim, replace(self.scope, earlier=()), self.knowledge).plain.is_proved:
             return Link("definition", to_text(claim, as_typed=True).replace("==", ":=", 1))
-        if is_quiet and not self._is_named:
+        if learns_only and not self._is_named:
             return Link("undecided")
         if self._is_circular(subject, value):
-            return Claim(claim, self.scope, self.knowledge).link()
+            return ClaimJudge(claim, self.scope, self.knowledge).link()
         return self._learnt(subject, value, "From here on it replaces the vocabulary's meaning.")
 
-    def _restated(self, subject: Basic, value: Basic, written: Written, *, is_quiet: bool) -> Link:
+    def _restated(self, subject: Basic, value: Basic, written: TypedLink, *, learns_only: bool) -> Link:
         knowledge, scope = self.knowledge, self.scope
-        claim = Claim(made.equation(subject, value), scope, knowledge, written, restates=True)
+        claim = ClaimJudge(equation(subject, value), scope, knowledge, written, restates=True)
         old = knowledge.definitions.of(subject, scope.pinned)
         assert old is not None
-        if is_quiet and (old.value == value or not self._is_named or claim.plain.is_proved):
+        if learns_only and (old.value == value or not self._is_named or claim.plain.is_proved):
             return Link("undecided")
-        if is_quiet or (self._is_marked_new and not claim.plain.is_proved):
+        if learns_only or (self._is_marked_new and not claim.plain.is_proved):
             return self._learnt(subject, value, f"It replaces the definition of line {old.origin.line}.")
         link = claim.link()
         if link.status == "undecided":
             self._learnt(subject, value, is_firm=False)
         return link
 
-    def _tie(self, quantity: Basic, value: Basic, written: Written) -> Link | None:
+    def _tie(self, quantity: Basic, value: Basic, written: TypedLink) -> Link | None:
         """A known quantity in symbols that are not known."""
         knowledge, scope = self.knowledge, self.scope
-        is_mean = isinstance(quantity, made.Expectation) and made.holds(value, Sum)
-        if not (quantity in knowledge.vocabulary or isinstance(quantity, made.Probability) or is_mean):
+        is_mean = isinstance(quantity, Expectation) and contains(value, Sum)
+        if not (quantity in knowledge.vocabulary or isinstance(quantity, Probability) or is_mean):
             return None
-        claim = Claim(made.equation(quantity, value), scope, knowledge, written)
-        attempt = Attempt(value, knowledge, scope.pinned)
-        if not attempt.can_be_written or not (own := attempt.own_symbols(attempt.lowering.lowered[0])):
+        claim = ClaimJudge(equation(quantity, value), scope, knowledge, written)
+        attempt = ProofAttempt(value, knowledge, scope.pinned)
+        if not attempt.can_be_lowered or not (own := attempt.own_symbols(attempt.lowering.lowered[0])):
             return None
         if attempt.has_known(attempt.lowering.lowered[0]) and not is_mean:
             return self._guessed(claim, own)
-        before = [*knowledge.ties.values(), *(scope.earlier if scope.follows or scope.is_implied else ())]
-        if any(own & set(made.parts_of(line.claim)) for line in before):
+        before = [*knowledge.ties.values(), *(scope.earlier if scope.is_consequence else ())]
+        if any(own & set(subtrees(line.claim)) for line in before):
             link = claim.link()
             table = knowledge.ties.get(total)
-            is_settled = table is not None and own <= set(made.parts_of(table.claim))
-            if (
-                link.status != "undecided"
-                or is_settled
-                or (scope.earlier and (scope.follows or scope.is_implied))
-            ):
+            is_settled = table is not None and own <= set(subtrees(table.claim))
+            if link.status != "undecided" or is_settled or (scope.earlier and scope.is_consequence):
                 return link
-        if (
-            len(own) == 1
-            and isinstance(symbol := own.pop(), Symbol)
-            and value == made.difference(nodes.number("1"), symbol)
-        ):
-            return self._learnt(symbol, made.difference(nodes.number("1"), quantity))
+        symbol = _only_symbol(own)
+        if symbol is not None and value == difference(S.One, symbol):
+            return self._learnt(symbol, difference(S.One, quantity))
         knowledge.tie(Premise(claim.tree, scope.origin._replace(kind="definition")))
         return Link("definition", reason="It ties a known quantity to the author's own symbols.")
 
-    def _guessed(self, claim: Claim, own: set[object]) -> Link | None:
+    def _guessed(self, claim: ClaimJudge, own: set[object]) -> Link | None:
         """Among the standard quantities, one unexplained letter may be the prevalence, the total or the like."""
-        if (
-            len(own) != 1
-            or not isinstance(symbol := next(iter(own)), Symbol)
-            or self.knowledge.vocabulary.notation != "standard"
-        ):
+        knowledge, symbol = self.knowledge, _only_symbol(own)
+        if symbol is None or knowledge.vocabulary.notation != "standard":
             return None
         for meaning in LIKELY_MEANINGS:
-            supposed = {symbol: Premise(made.equation(symbol, meaning), self.scope.origin)}
-            if replace(claim.plain, supposed=supposed).is_proved:
-                self.knowledge.define(symbol, meaning, self.scope, is_firm=False)
-                return Link(
-                    "definition",
-                    reason=f"It holds if {self.knowledge.spelt(symbol)} is {to_text(meaning)}, and is taken to say so.",
+            if claim.plain.holds_with({symbol: meaning}):
+                knowledge.define(symbol, meaning, self.scope, is_firm=False)
+                reason = (
+                    f"It holds if {knowledge.spelt(symbol)} is {to_text(meaning)}, and is taken to say so."
                 )
+                return Link("definition", reason=reason)
         return None
 
 
+def _only_symbol(own: set[object]) -> Symbol | None:
+    return next((each for each in own if isinstance(each, Symbol)), None) if len(own) == 1 else None
+
+
 def _outermost(tree: Basic) -> list[Basic]:
-    return [tree] if made.is_lone(tree) else [found for part in tree.args for found in _outermost(part)]
+    return [tree] if is_lone(tree) else [found for part in tree.args for found in _outermost(part)]
 
 
 def _aligned(pattern: Basic, tree: Basic) -> list[tuple[Basic, Basic]] | None:
     """What stands in `tree` in the place of each symbol of `pattern`."""
-    if made.is_lone(pattern):
+    if is_lone(pattern):
         return [(pattern, tree)]
     if pattern.is_Mul and tree.is_Mul and pattern.args[0] == tree.args[0] == -1:
         return _aligned(nodes.multiply(pattern.args[1:]), nodes.multiply(tree.args[1:]))

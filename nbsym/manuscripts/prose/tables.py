@@ -9,39 +9,28 @@ from sympy import Basic, Indexed, Sum
 from nbsym.algebra.model import Array, Axis
 from nbsym.manuscripts.documents.stream import Inline, Part, Words
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.reading.trees import found_in
+from nbsym.notation.tex import words
 from nbsym.notation.tex.tokens import spelt
-
-_ENTRY = re.compile(
-    r"\$\\?(?P<name>[A-Za-z]+)_\{(?P<first>[a-z]),?(?P<second>[a-z])\}(?:=[^$]*)?\$,? "
-    r"(?:(?:be|is|as|for|denotes?|represents?|gives?) the (?:observed )?"
-    r"(?:(?P<counts>number of|count|frequency)|(?P<joint>joint (?:probability|proportion))))?"
-)
-_TRUE = r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
-_TRUE += r"(?:stage|class|category|status|state|grade|label|diagnosis)"
-_CALLED = (
-    r"\b(?:diagnosis|decision|prediction|classification|test result|(?:predicted|assigned|diagnosed) \w+)"
-)
-_TOTAL = r"\b(?:total|sample size)"
 
 
 @dataclass(frozen=True)
-class Table:
+class DescribedTable:
     holds_counts: bool
     is_joint: bool
     stage_axis: int | None
 
 
 @dataclass(frozen=True)
-class Described:
+class TableDescriptions:
     """The tables by name, and the letters that are said to be the true stage, the result and the total."""
 
-    tables: tuple[tuple[str, Table], ...]
+    tables: tuple[tuple[str, DescribedTable], ...]
     truths: frozenset[str]
     results: frozenset[str]
     totals: frozenset[str]
 
-    def _of(self, name: str) -> list[Table]:
+    def _of(self, name: str) -> list[DescribedTable]:
         return [table for own, table in self.tables if own == name.rstrip("_")]
 
     def is_stage(self, variable: Basic) -> bool:
@@ -62,28 +51,28 @@ class Described:
         return Array(name, (axis, axis), "positive", (0, 1) * table.is_joint, holds_counts=table.holds_counts)
 
 
-def described(parts: Iterable[Part], variables: Iterable[Basic]) -> Described:
+def described(parts: Iterable[Part], variables: Iterable[Basic]) -> TableDescriptions:
     text = re.sub(" +", " ", "".join(map(_as_text, parts)))
     tables = (table for sentence in re.split(r"(?<=[.;]) |\n", text) for table in _tables(sentence))
-    truths = _letters(text, _TRUE) & {str(variable).rstrip("_") for variable in variables}
-    return Described(tuple(tables), truths, _letters(text, _CALLED), _letters(text, _TOTAL))
+    truths = _letters(text, words.TRUE_STAGE) & {str(variable).rstrip("_") for variable in variables}
+    return TableDescriptions(tuple(tables), truths, _letters(text, words.RESULT), _letters(text, words.TOTAL))
 
 
-def _letters(text: str, words: str) -> frozenset[str]:
-    """Those that stand after these words, or are said to be what they name."""
+def _letters(text: str, phrase: str) -> frozenset[str]:
+    """Those that stand after the phrase, or are said to be what it names."""
     letter = r"\$([A-Za-z])(?:\\in[^$]*)?\$"
-    before = re.findall(rf"{letter} (?:(?:be|is|as|for|denotes?|represents?) )?(?:the|a \w+'s) {words}", text)
-    return frozenset([*before, *re.findall(rf"{words}(?: is)? {letter}", text)])
+    before = re.findall(rf"{letter} {words.IS_THE} {phrase}", text)
+    return frozenset([*before, *re.findall(rf"{phrase}(?: is)? {letter}", text)])
 
 
-def _tables(sentence: str) -> Iterator[tuple[str, Table]]:
-    entries = list(_ENTRY.finditer(sentence))
+def _tables(sentence: str) -> Iterator[tuple[str, DescribedTable]]:
+    entries = list(words.TABLE_ENTRY.finditer(sentence))
     if len({entry.group("first", "second") for entry in entries}) == 1:
         indices = entries[0].group("first", "second")
-        axes = [axis for axis, index in enumerate(indices) if index in _letters(sentence, _TRUE)]
+        axes = [axis for axis, index in enumerate(indices) if index in _letters(sentence, words.TRUE_STAGE)]
         stage_axis = axes[0] if len(axes) == 1 else None
         for entry in entries:
-            yield entry["name"], Table(bool(entry["counts"]), bool(entry["joint"]), stage_axis)
+            yield entry["name"], DescribedTable(bool(entry["counts"]), bool(entry["joint"]), stage_axis)
 
 
 def _as_text(part: Part) -> str:
@@ -93,15 +82,15 @@ def _as_text(part: Part) -> str:
 
 
 def _widest_range(name: str, formulas: Iterable[Basic]) -> Axis | None:
-    sums = [part for formula in formulas for part in made.parts_of(formula) if isinstance(part, Sum)]
+    sums = [part for formula in formulas for part in found_in(formula, Sum)]
     letters = {limit[0] for part in sums for limit in part.limits}
     ranges = [
         (low, high)
         for part in sums
         for index, low, high in part.limits
         if low.is_Integer and not high.free_symbols & letters
-        for entry in made.parts_of(part)
-        if isinstance(entry, Indexed) and entry.base.name == name and index in entry.indices
+        for entry in found_in(part, Indexed)
+        if entry.base.name == name and index in entry.indices
     ]
     if len({high.as_coeff_Add()[1] for _, high in ranges}) != 1:
         return None

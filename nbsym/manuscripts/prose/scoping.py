@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nbsym.manuscripts.knowledge import MOST_CARRIED, Knowledge, Premise, Scope, as_hints
-from nbsym.manuscripts.prose import Said, Sentence
+from nbsym.manuscripts.knowledge import Knowledge
+from nbsym.manuscripts.prose.sentences import Sentence
+from nbsym.manuscripts.prose.suppositions import Supposed
+from nbsym.manuscripts.scope import MOST_CARRIED, LinkScope, Premise, as_hints
 from nbsym.manuscripts.verdicts import Used
 from nbsym.notation.tex import words
 
@@ -16,18 +18,18 @@ class Passage:
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
-        self._said: list[Said] = []
+        self._said: list[Supposed] = []
         self._goes_on = False  # whether those words are the rest of the last display's sentence
-        self._last: Scope | None = None  # with the lines that it left unproved as its earlier ones
+        self._last: LinkScope | None = None  # with the lines that it left unproved as its earlier ones
         self._last_pinned: int | None = None  # by directive, as opposed to hypothesis
         self._for_section: list[Premise] = []
         self._standing_caveats: list[str] = []
 
     @property
-    def intro(self) -> Said:
-        return self._said[-1] if self._said else Said()
+    def intro(self) -> Supposed:
+        return self._said[-1] if self._said else Supposed()
 
-    def add(self, sentence: Sentence, said: Said) -> None:
+    def add(self, sentence: Sentence, said: Supposed) -> None:
         self._goes_on &= sentence.goes_on and not self._said and not sentence.is_finished
         if words.STANDING.search(said.words) and words.ASSUMING.search(said.words):
             self._stand(said.hypotheses, said.words)
@@ -54,10 +56,10 @@ class Passage:
     def forget(self) -> None:
         self._said, self._last = [], None
 
-    def scope(self, origin: Used, pinned: int | None) -> Scope:
+    def scope(self, origin: Used, pinned: int | None) -> LinkScope:
         intro = self.intro
         is_general = bool(words.GENERALLY.search(intro.words))
-        scope = Scope(
+        scope = LinkScope(
             origin,
             pinned,
             hypotheses=(*self.knowledge.standing, *self._for_section),
@@ -69,12 +71,11 @@ class Passage:
         )
         if not is_general:
             scope = self._after_sentences(self._after_display(scope))
-        for premise in intro.hypotheses:
-            scope = scope.assuming(premise)
+        scope = scope.assuming(*intro.hypotheses)
         hypotheses, caveats = tuple(dict.fromkeys(scope.hypotheses)), tuple(dict.fromkeys(scope.caveats))
         return replace(scope, hypotheses=hypotheses, caveats=caveats)
 
-    def _after_display(self, scope: Scope) -> Scope:
+    def _after_display(self, scope: LinkScope) -> LinkScope:
         last, intro = self._last, self.intro
         if last is None or len(self._said) > REACH or not (scope.follows or self._goes_on or not self._said):
             return scope
@@ -83,10 +84,7 @@ class Passage:
         if any(
             words.LIFTING.search(said.words) or words.GENERALLY.search(said.words) for said in self._said[:-1]
         ):
-            lifted = [each for each in last.hypotheses if not each.is_standing]
-            last = replace(
-                last, hypotheses=(), caveats=(*last.caveats, *(each.origin.text for each in lifted))
-            )
+            last = replace(last.doubting(*(each.origin.text for each in last.own_hypotheses)), hypotheses=())
         scope = replace(scope, earlier=last.earlier)
         is_listed = self._goes_on and words.CONTINUING.fullmatch(intro.words)
         if is_listed:
@@ -94,28 +92,31 @@ class Passage:
             if words.REPHRASING.fullmatch(intro.words) and last.follows:
                 scope = replace(scope, follows=True)
         elif not scope.follows:
-            return replace(scope, caveats=(*scope.caveats, *as_hints(last.caveats if self._goes_on else ())))
+            return scope.doubting(*as_hints(last.caveats if self._goes_on else ()))
         renewed = {premise.claim.args[0] for premise in intro.hypotheses}
-        return replace(
-            scope,
-            pinned=last.pinned if scope.pinned == self._last_pinned else scope.pinned,
-            hypotheses=(
-                *scope.hypotheses,
-                *(each for each in last.hypotheses if each.claim.args[0] not in renewed),
-            ),
-            caveats=(*scope.caveats, *(last.caveats if is_listed else as_hints(last.caveats))),
-        )
+        kept = (each for each in last.hypotheses if each.claim.args[0] not in renewed)
+        pinned = last.pinned if scope.pinned == self._last_pinned else scope.pinned
+        scope = scope.doubting(*(last.caveats if is_listed else as_hints(last.caveats)))
+        return replace(scope, pinned=pinned, hypotheses=(*scope.hypotheses, *kept))
 
-    def _after_sentences(self, scope: Scope) -> Scope:
+    def _after_sentences(self, scope: LinkScope) -> LinkScope:
         for said in self._said[-1 - REACH : -1]:
             is_premise = scope.follows and said is self._said[-2]
-            for premise in said.hypotheses if is_premise and not self.intro.hypotheses else ():
-                scope = scope.assuming(premise)
+            if is_premise and not self.intro.hypotheses:
+                scope = scope.assuming(*said.hypotheses)
             if is_premise or words.NOT_ASSERTED.search(said.words) or words.SPECIAL_CASE.search(said.words):
-                scope = replace(scope, caveats=(*scope.caveats, *as_hints(said.caveats)))
+                scope = scope.doubting(*as_hints(said.caveats))
         return scope
 
-    def close(self, scope: Scope, unproved: list[Premise], pinned: int | None, *, is_read: bool) -> None:
+    def close(
+        self,
+        scope: LinkScope,
+        unproved: list[Premise],
+        pinned: int | None,
+        *,
+        is_read: bool,
+        has_full_stop: bool,
+    ) -> None:
         """After a display. `is_read` is false if it states a condition that could not be read."""
         earlier = (*(scope.earlier if scope.follows or self._goes_on else ()), *unproved)
         caveats = () if scope.is_condition else scope.caveats
@@ -124,7 +125,4 @@ class Passage:
         if scope.is_condition and words.STANDING.search(scope.words):
             self._stand((each for each in unproved if each.origin.kind == "hypothesis"), scope.words)
         self._last = replace(scope, earlier=earlier[-MOST_CARRIED:], caveats=caveats)
-        self._said, self._last_pinned = [], pinned
-
-    def ends_sentence(self, has_full_stop: bool) -> None:
-        self._goes_on = not has_full_stop
+        self._said, self._last_pinned, self._goes_on = [], pinned, not has_full_stop

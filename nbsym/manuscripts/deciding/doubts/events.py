@@ -7,27 +7,57 @@ from random import Random
 from sympy import Basic, Rational, S
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.attempts import Attempt
+from nbsym.manuscripts.deciding.attempts import ProofAttempt
+from nbsym.manuscripts.deciding.doubts.refutation import Refutation
 from nbsym.manuscripts.meaning.finite_table import Cell, FiniteTable
-from nbsym.manuscripts.reading import constructs as made
+from nbsym.manuscripts.meaning.variables import variables_in
+from nbsym.manuscripts.reading.constructs import Both, Complement, Probability
+from nbsym.manuscripts.reading.trees import contains, difference, found_in, is_lone, rewritten, subtrees
+from nbsym.manuscripts.scope import LinkScope
 from nbsym.notation import nodes
+from nbsym.notation.tex import words
 
 Weights = list[Rational]
+_MOST_EVENTS = 3
 
 
-def saving_structure(attempt: Attempt, among: Container[str] | None = None) -> str:
+def related_events(link: Refutation) -> Iterator[str]:
+    lowering, slip, named = link.attempt.lowering, link.slip, structures_named(link.scope)
+    tables, (claim, *premises) = lowering.tables, lowering.expanded
+    is_indexed = set(tables.finite) - {()}
+    if any(table.is_tangled for table in tables.finite.values()) or (is_indexed and not slip.of_any_kind):
+        yield "It is false of unrelated events, but these may be related in ways that are not read."
+    if claim.is_Relational:
+        left, right = map(variables_in, claim.args)
+        are_linked = left <= right or right <= left or left | right <= variables_in(*premises)
+        is_many = len(left | right) > _MOST_EVENTS  # and so open to several structures at once
+        if not are_linked or (is_many and not slip.of_sign_or_index):
+            yield "It is false of unrelated events, so it may be a new fact about them."
+    if tables.ranged and len(variables_in(claim)) > 1 and contains(link.attempt.claim, Probability):
+        if not (slip.of_sign_or_index if "independent" in named else slip.of_any_kind):
+            yield "It is false in general, but may rest on independence or the like."
+    elif contains(lowering.written[0], Probability):
+        # If the link is one edit from needing no structure, only the one that the words name excuses it.
+        meant = named if named == ["independent"] and slip.of_any_kind else None
+        if kind := saving_structure(link.attempt, meant):
+            yield f"It is false in general, but would hold if its events were {kind}. Assume that in a formula."
+
+
+def structures_named(scope: LinkScope) -> list[str]:
+    return [kind for kind, pattern in words.STRUCTURES.items() if pattern.search(scope.words)]
+
+
+def saving_structure(attempt: ProofAttempt, among: Container[str] | None = None) -> str:
     """Such as "independent", if the link holds at a random table of that kind; otherwise empty."""
     lowering, claim = attempt.lowering, attempt.lowering.lowered[0]
     table = lowering.tables.finite.get(())
     if table is None or len(table.outcomes) < 2 or not claim.is_Relational:
         return ""
     random = Random(0)
-    others = {part: _share(random) for part in sorted(made.parts_of(claim), key=str) if made.is_lone(part)}
-    probabilities = {
-        part for part in made.parts_of(lowering.expanded[0]) if isinstance(part, made.Probability)
-    }
-    events = {event for each in probabilities for event in (made.Both(*each.args), each.args[1])}
-    events |= {made.Both(made.Complement(each.args[0]), each.args[1]) for each in probabilities}
+    others = {part: _share(random) for part in sorted(filter(is_lone, subtrees(claim)), key=str)}
+    probabilities = set(found_in(lowering.expanded[0], Probability))
+    events = {event for each in probabilities for event in (Both(*each.args), each.args[1])}
+    events |= {Both(Complement(each.args[0]), each.args[1]) for each in probabilities}
     supports = [
         [place for place, cell in enumerate(table.cells) if table.happens(event, cell)] for event in events
     ]
@@ -39,7 +69,7 @@ def saving_structure(attempt: Attempt, among: Container[str] | None = None) -> s
             continue
         point = others | dict(zip(table.weights, weights, strict=True))
         try:
-            gap = nodes.evaluated(made.rewritten(made.difference(claim.lhs, claim.rhs), point.get))
+            gap = nodes.evaluated(rewritten(difference(claim.lhs, claim.rhs), point.get))
         except InputError:
             continue
         if gap == 0 or (gap.is_number and not gap.is_Rational and abs(gap.evalf()) < 1e-12):

@@ -1,0 +1,1 @@
+"""Why a counterexample may not refute what the author meant. Each doubt turns "refuted" into "undecided"."""

@@ -1,0 +1,1 @@
+"""What the running text defines and supposes, and how far that reaches."""
