@@ -164,13 +164,13 @@ def _pick(kind: str, name: str | None, parts: Mapping[str, _Part]) -> _Part:
 
 def _by_file_stem(kind: str, parts: Mapping[str, _Part]) -> dict[str, _Part]:
     """Under distinct names that are safe on any system, since a name may hold a user's column name."""
-    named: dict[str, _Part] = {}
+    named: dict[str, tuple[str, _Part]] = {}  # some systems ignore case
     for name, part in _some(kind, parts).items():
         safe = "".join(char if char.isalnum() or char in "-_" else "-" for char in name)
         stem = base = safe[:60].strip("-") or "unnamed"
         copy = 1
-        while stem.casefold() in map(str.casefold, named):
+        while stem.casefold() in named:
             copy += 1
             stem = f"{base}-{copy}"
-        named[stem] = part
-    return named
+        named[stem.casefold()] = stem, part
+    return dict(named.values())

@@ -1,6 +1,5 @@
 """The options and the printing that every command with a result shares."""
 
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -83,9 +82,11 @@ class Output:
         from nbsym.report.formats.text import choices_text, notes_text, summary_text
 
         summary = result.summary()
-        if self.as_json:
-            sys.stdout.writelines(result.iter_json())
-        click.echo("" if self.as_json else summary_text(summary, notes=False, full=self.full))
+        for piece in (
+            result.iter_json() if self.as_json else [summary_text(summary, notes=False, full=self.full)]
+        ):
+            click.echo(piece, nl=False)
+        click.echo()
         if self.as_json and (summary.choices or summary.details):
             click.echo(choices_text(summary), err=True)
         if summary.notes:

@@ -46,6 +46,7 @@ def test_piped_tables_that_differ_get_different_hashes(call):
         lambda path: nbsym.evaluate_table({"old": [[40, 5], [20, 35]], "new": path}),
         lambda path: nbsym.evaluate_table({"site": {"new": str(path)}}),
         lambda path: nbsym.roc(path),
+        lambda path: nbsym.simulate(["normal(0, 1)"] * 2, 5, utility=path, n_studies=2, n_resamples=0),
     ],
 )
 def test_an_export_never_replaces_an_input(call, table):

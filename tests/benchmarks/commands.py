@@ -33,6 +33,7 @@ OTHERS = [
     "evaluate million.csv --stage y --marker x",
     "roc million.csv --stage y --marker x --split 1",
     "evaluate 20000-markers.csv --stage y --all-markers",
+    "evaluate 20000-markers.csv --stage y --all-markers --json",
     "simulate --distribution 'normal(0,1)' --distribution 'normal(1,1)' --sizes 100",
 ]
 

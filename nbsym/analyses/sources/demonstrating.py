@@ -18,7 +18,7 @@ from nbsym.analyses.symbolic.printing import latex
 from nbsym.analyses.symbolic.proving import prove
 from nbsym.data.writing import check_writable, write_atomically
 from nbsym.errors import InputError
-from nbsym.report.tour import SIMULATED, SIMULATED_TITLE, CrossCheck, Tour
+from nbsym.report.tour import SIMULATED, SIMULATED_TITLE, cross_check_text, tour_text
 
 _CLAIMS = ("r_upper == prior_odds*gplr", "gnlr == gnlr_stage1")
 
@@ -48,17 +48,16 @@ class Demonstration:
 
     def __repr__(self) -> str:
         worst = max(found.error for found in self.agreement.values())
-        tour = Tour(
-            str(derive("r_upper")),
-            latex("gplr", k=3, left_side=True),
-            list(map(str, self.verdicts.values())),
-            str(check(DATA / "paper.tex")).replace(f"{DATA}{sep}", ""),
-            CrossCheck(self.passed, len(self.agreement), STAGES, worst),
-            self.published.summary(),
-            self.simulated.summary(),
-            self.files,
+        return tour_text(
+            derivation=str(derive("r_upper")),
+            latex=latex("gplr", k=3, left_side=True),
+            verdicts=map(str, self.verdicts.values()),
+            manuscript=str(check(DATA / "paper.tex")).replace(f"{DATA}{sep}", ""),
+            cross_check=cross_check_text(self.passed, len(self.agreement), STAGES, worst),
+            published=self.published.summary(),
+            simulated=self.simulated.summary(),
+            files=self.files,
         )
-        return str(tour)
 
 
 def _example_files() -> dict[str, str]:

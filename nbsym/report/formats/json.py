@@ -42,6 +42,10 @@ def streamed_json(obj: Any) -> Iterator[str]:
         yield _one_line(strict(obj))
         return
     for at, (key, item) in enumerate(obj.items()):
-        yield ("," if at else "{") + f"\n{json.dumps(str(key))}:"
-        yield from streamed_json(item) if isinstance(obj, dict) else [_one_line(strict(item))]
+        lead = ("," if at else "{") + f"\n{json.dumps(str(key))}:"
+        if isinstance(obj, dict):
+            yield lead
+            yield from streamed_json(item)
+        else:
+            yield lead + _one_line(strict(item))
     yield "}"
