@@ -19,6 +19,7 @@ from nbsym.data.plain_numbers import parsed_where_plain
 from nbsym.data.spelling import (
     MISSING,
     Decimals,
+    LabelKey,
     folded,
     is_numeric,
     label_key,
@@ -66,6 +67,7 @@ class Dataset:
         self._positions = positions_by(self.names)
         self._stored: dict[int, Any] = {}
         self._parsed: dict[int, Any] = {}
+        self._numbers: dict[tuple[int, frozenset[LabelKey]], Floats] = {}
 
     def __len__(self) -> int:
         return self.length
@@ -103,8 +105,12 @@ class Dataset:
         at, codes = self._position(column), missing_keys(missing)
         labels = self.labels_of(self.names[at])
         codes |= {code for code, text in labels.items() if label_key(text) in codes or means_no_value(text)}
-        (cells,) = self._parse([at])
-        return as_numbers(cells, self.names[at], missing=codes, place=self.place, decimals=self.decimals)
+        if (key := (at, frozenset(codes))) not in self._numbers:
+            (cells,) = self._parse([at])
+            self._numbers[key] = as_numbers(
+                cells, self.names[at], missing=codes, place=self.place, decimals=self.decimals
+            )
+        return self._numbers[key]
 
     def stages(
         self, column: str, *, order: LabelOrder | None = None, missing: Iterable[object] = ()

@@ -13,10 +13,7 @@ from nbsym.data.texts import Texts, filtered, flags, lengths, to_numpy
 from nbsym.kernels.threads import on_threads
 
 _WORDS = dict.fromkeys(MISSING, np.nan) | {
-    "inf": np.inf,
-    "-inf": -np.inf,
-    "infinity": np.inf,
-    "-infinity": -np.inf,
+    word: float(word) for word in ("inf", "-inf", "infinity", "-infinity")
 }
 
 

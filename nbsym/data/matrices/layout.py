@@ -41,7 +41,7 @@ class WrittenTable:
     is_frame: bool = False
 
 
-def read_layout(
+def table_in_file(
     path: Path, sheet: SheetName = None, decimal: str | None = None, encoding: str | None = None
 ) -> WrittenTable:
     content, where = read_bytes(path, max_bytes=MAX_MATRIX_BYTES), str(path)
@@ -72,10 +72,8 @@ def _labels_first(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[i
     """The columns' positions, with those that label the rows in front. Row numbers before a label are left out."""
     written = list(range(len(names)))
     numeric = [sum(is_numeric(row[at]) for row in rows) for at in written]
-    first_names_the_rows = role_of_name(split_corner(names[0])[0]) not in (
-        None,
-        *map(role_of_name, names[1:-1]),
-    )
+    role = role_of_name(split_corner(names[0])[0])
+    first_names_the_rows = role is not None and role not in map(role_of_name, names[1:-1])
     if not rows or numeric[0] < len(rows) or first_names_the_rows:
         return written
     labels = [at for at in written if not numeric[at] and all(folded(row[at]) not in MISSING for row in rows)]
@@ -161,7 +159,7 @@ def _axis_names(above: GridLine | None, header: GridLine) -> tuple[str, str]:
     return corner, ""
 
 
-def frame_layout(frame: Any, stages: Sequence[str] | None) -> WrittenTable:
+def table_in_frame(frame: Any, stages: Sequence[str] | None) -> WrittenTable:
     names, index = [shown(name) for name in frame.columns], frame.index
     if stages is not None and len(names) == len(stages) and type(frame.columns).__name__ == "RangeIndex":
         names = list(stages)  # made from a bare array

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nbsym.data.axes import axis_key
 from nbsym.data.checks import refuse_reading
-from nbsym.data.matrices.layout import LAYOUT, WrittenTable, by_marker, frame_layout, read_layout
+from nbsym.data.matrices.layout import LAYOUT, WrittenTable, by_marker, table_in_file, table_in_frame
 from nbsym.data.matrices.margins import total_row
 from nbsym.data.matrices.orientation import LabelledAxis, LabelledMatrix, are_stage_numbers, oriented
 from nbsym.data.matrices.vocabulary import split_corner
@@ -40,13 +40,13 @@ def read_matrices(
     """Each marker's table, where a leading column names the marker; a lone table is named after its file.
 
     Its columns are `stages`, in that order, if they are given. `counts` says that the cells are subjects or their
-    shares, and not utilities or losses. `reading` has the options of `read_layout`.
+    shares, and not utilities or losses. `reading` has the options of `table_in_file`.
     """
     if isinstance(source, str | PathLike):
-        name, table = Path(source).stem, read_layout(Path(source), **reading)
+        name, table = Path(source).stem, table_in_file(Path(source), **reading)
     elif is_frame(source):
         refuse_reading("a DataFrame", **reading)
-        name, table = "test", frame_layout(as_pandas(source), stages)
+        name, table = "test", table_in_frame(as_pandas(source), stages)
     else:
         raise InputError(f"A labelled table must be a path or a DataFrame; got a {type(source).__name__}.")
     return {

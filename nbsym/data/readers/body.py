@@ -82,10 +82,10 @@ def _require_fit(body: CellGrid, header: GridLine, columns: int, broken: Flags) 
 
 def _require_no_run_on(grid: CellGrid, separators: int) -> None:
     """Two stray quotes join the lines between them into one field, which would drop those subjects."""
-    for line in grid:
-        if any("\n" in cell and cell.count(grid.separator) >= separators for cell in line.cells):
+    for number, cell in zip(np.repeat(grid.numbers, grid.counts), grid.cells(), strict=True):
+        if "\n" in cell and cell.count(grid.separator) >= separators:
             raise InputError(
-                f"Line {line.number} of {grid.where} opens a quote that runs on over the next subjects. "
+                f"Line {number} of {grid.where} opens a quote that runs on over the next subjects. "
                 "Close or remove the quote."
             )
 

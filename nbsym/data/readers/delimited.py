@@ -18,7 +18,7 @@ from nbsym.errors import InputError
 from nbsym.kernels.threads import on_threads
 
 SEPARATORS = "\t;,|"
-LONGEST_FIELD = 1 << 17  # characters
+LONGEST_FIELD = 1 << 17  # bytes of UTF-8
 PIECE = 1 << 19  # characters that are parsed at a time
 LEADING_CHARACTERS = 1 << 20
 _CLOSING = "\0"  # no text file holds it

@@ -62,9 +62,13 @@ class CellGrid:
         return "line" if self.separator else "row"
 
     def line(self, at: int) -> GridLine:
-        return GridLine(
-            int(self.numbers[at]), list(self.cells_at(self.starts[at] + np.arange(self.counts[at])))
-        )
+        positions = self.starts[at] + np.arange(self.counts[at])
+        return GridLine(int(self.numbers[at]), list(self.cells_at(positions)))
+
+    def cells(self) -> Any:
+        """Those of all the lines, in order."""
+        shifts = np.repeat(self.starts - offsets(self.counts, 0), self.counts)
+        return self.cells_at(shifts + np.arange(len(shifts)))
 
     def filled(self) -> Self:
         """Without the empty lines."""
@@ -80,8 +84,8 @@ class CellGrid:
 
     def decimals(self) -> Decimals:
         first = self[:LEADING_LINES]
-        start, end = (first.starts[0], first.starts[-1] + first.counts[-1]) if first else (0, 0)
-        return usual_mark(self.cells_at(np.arange(start, min(end, start + LEADING_CELLS))), self.separator)
+        first = first[offsets(first.counts, 0) < LEADING_CELLS]
+        return usual_mark(first.cells()[:LEADING_CELLS], self.separator)
 
     def heading_of_row_names(self, header: GridLine) -> list[str]:
         """An empty name if these lines have a first cell that the header lacks, and otherwise nothing."""
