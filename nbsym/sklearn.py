@@ -12,7 +12,7 @@ from nbsym.data.columns import is_categorical
 from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError
 from nbsym.rules.cuts import Cuts
-from nbsym.rules.rule import rates
+from nbsym.rules.rule import cross_table, rates
 from nbsym.rules.score import Score
 from nbsym.rules.search.formula_criterion import FormulaCriterion
 
@@ -163,8 +163,7 @@ def _score(
     results = cohort.numbers("y_pred", levels=setting.results)
     if np.isnan(results).any():
         raise InputError("Every subject needs a predicted stage.")
-    cells = results.astype(np.intp) * cohort.k + cohort.codes
-    tau = rates(np.bincount(cells, cohort.weights, setting.utility.size).reshape(-1, cohort.k))
+    tau = rates(cross_table(results.astype(np.intp), cohort, len(setting.utility), cohort.weights))
     value = float(setting.stacked(tau, setting.asked[:1])[0])
     if greater is None:
         greater = not FormulaCriterion(setting.formula(setting.asked[0]), setting).minimised

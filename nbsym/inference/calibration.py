@@ -5,16 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from nbsym.algebra.quantity import PROBABILITY, RATIO
+from nbsym.algebra.quantity import PROBABILITY, RATIO, UNBOUNDED
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
 from nbsym.inference.tables import including, wald_interval
 from nbsym.rules.grouping import effective_size
+from nbsym.rules.regression import OrdinalModel
 
 MOST_GROUPS, FEWEST_IN_A_GROUP = 10, 20
-_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,17 @@ class Calibration:
         sample = _WeightedSubjects.of(subjects, setting)
         weights, uncertain = sample.weights, (risks > 0) & (risks < 1)
         ratio = weights @ ill / (weights @ risks)
-        ratio_moves = weights * (ill - ratio * risks) / (weights @ risks)
+        ratio_influences = weights * (ill - ratio * risks) / (weights @ risks)
         log_odds = np.where(uncertain, np.log(risks) - np.log1p(-risks), 0)
-        ones = np.ones((len(risks), 1))
-        level, level_moves = _logistic(ones, log_odds, ill, weights * uncertain)
-        line, line_moves = _logistic(
-            np.column_stack([ones, log_odds]), 0 * log_odds, ill, weights * uncertain
-        )
-        errors = sample.standard_errors(np.stack([ratio_moves, level_moves[0], line_moves[1]]))
+        level, level_influences = _regression(log_odds, ill, weights * uncertain, free_slope=False)
+        line, line_influences = _regression(log_odds, ill, weights * uncertain, free_slope=True)
+        errors = sample.standard_errors(np.stack([ratio_influences, level_influences[0], line_influences[1]]))
         values = {
             "observed_over_expected": float(ratio),
             "intercept": float(level[0]),
             "slope": float(line[1]),
         }
-        scales = (RATIO, (-np.inf, np.inf), (-np.inf, np.inf))
+        scales = (RATIO, UNBOUNDED, UNBOUNDED)
         intervals = {
             name: sample.interval(value, error, scale)
             for (name, value), error, scale in zip(values.items(), errors, scales, strict=True)
@@ -104,28 +101,26 @@ class _WeightedSubjects:
         return float(low), float(high)
 
 
-def _logistic(columns: Floats, offset: Floats, ill: Flags, weights: Floats) -> tuple[Floats, Floats]:
-    """The coefficients by Newton's method, and each subject's influence on them; NaN if there is no maximum."""
-    coefficients = np.zeros(columns.shape[1])
+def _regression(log_odds: Floats, ill: Flags, weights: Floats, *, free_slope: bool) -> tuple[Floats, Floats]:
+    """The intercept, and the slope unless it is held at 1, with each subject's influence on them.
 
-    def log_likelihood(trial: Floats) -> float:
-        linear = offset + columns @ trial
-        return float(weights @ (ill * linear - np.logaddexp(0, linear)))
-
-    reached = log_likelihood(coefficients)
-    for _ in range(_MOST_STEPS):
-        fitted = 1 / (1 + np.exp(-offset - columns @ coefficients))
-        information = columns.T * (weights * fitted * (1 - fitted)) @ columns
-        if not np.linalg.cond(information) < 1e13:
-            break
-        moves = np.linalg.inv(information) @ (columns.T * (weights * (ill - fitted)))
-        step = moves.sum(axis=1)
-        if np.abs(step).max() < 1e-10:
-            return coefficients + step, moves
-        while (trial := log_likelihood(coefficients + step)) < reached * (1 + 1e-13):
-            step /= 2
-        coefficients, reached = coefficients + step, trial
-    return np.full(columns.shape[1], np.nan), np.full(columns.T.shape, np.nan)
+    They are NaN where the likelihood has no maximum: without cases or controls, or for a slope if those do not overlap.
+    """
+    columns = np.stack([np.ones(len(ill)), log_odds])[: 1 + free_slope]
+    used = weights > 0
+    cases, controls = log_odds[used & ill], log_odds[used & ~ill]
+    if not (len(cases) and len(controls)) or (
+        free_slope and (cases.min() >= controls.max() or cases.max() <= controls.min())
+    ):
+        return np.full(len(columns), np.nan), np.full(columns.shape, np.nan)
+    offset = log_odds * (not free_slope)
+    model = OrdinalModel(
+        columns[1:, used], ill[used].astype(np.int8), 2, weights[used], offset=offset[used], ridge=0
+    )
+    coefficients = np.concatenate(model.unscaled(model.parameters))
+    fitted = 1 / (1 + np.exp(-offset - coefficients @ columns))
+    information = columns * (weights * fitted * (1 - fitted)) @ columns.T
+    return coefficients, np.linalg.pinv(information) @ (columns * (weights * (ill - fitted)))
 
 
 def _risk_groups(risks: Floats, ill: Flags, sample: _WeightedSubjects) -> list[RiskGroup]:

@@ -1,9 +1,11 @@
 """Resamplers give batches of row weights, to each of which a rule is fitted again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar, Protocol
+from functools import cache, cached_property
+from threading import Lock
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -17,6 +19,7 @@ FOLDS = 5
 WEIGHTS_IN_A_BATCH = 1 << 18
 MOST_RESAMPLES_IN_A_BATCH = 500
 ONE_THREAD_FROM = 500_000  # subjects; each thread holds a few arrays of that length
+_LIMITING_BLAS = Lock()
 
 Advance = Callable[[int], None]
 
@@ -156,6 +159,23 @@ def _restore_empty_stages(weights: Flags | Floats, cohort: Cohort) -> None:
         weights[resample, members] = 1 if cohort.weights is None else cohort.weights[members]
 
 
+@contextmanager
+def _blas_on_one_thread() -> Iterator[None]:
+    """Its own threads would compete with the batches'. The limit is the process's, so one caller at a time sets it."""
+    with ExitStack() as stack:
+        if _LIMITING_BLAS.acquire(blocking=False):
+            stack.callback(_LIMITING_BLAS.release)
+            stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 @dataclass(frozen=True)
 class Plan:
     """How much to resample. The draws depend on the seed and the subjects alone, so rules share them."""
@@ -178,8 +198,10 @@ class Plan:
 
         finished = []
         threads = 1 if subjects >= ONE_THREAD_FROM else self.threads
-        for refits in on_threads(batch, range(0, self.resamples, size), threads):
-            finished.append(refits)
-            if advance:
-                advance(len(refits.train))
+        starts = range(0, self.resamples, size)
+        with _blas_on_one_thread() if len(starts) > 2 and threads != 1 else nullcontext():
+            for refits in on_threads(batch, starts, threads):
+                finished.append(refits)
+                if advance:
+                    advance(len(refits.train))
         return Refits.joined(finished)

@@ -102,7 +102,7 @@ def held_out_volume(rescore: Callable[[Resamples], Floats], folds: Folds, plan: 
         for scores, weights in zip(rescore(resamples), resamples.weights, strict=True):
             marker = Sorted(np.where(weights, np.nan, scores), cohort.codes, cohort.k)
             if sizes_of(marker.groups).all():
-                volumes.append(subject_influences(marker, cohort, "higher")[0])
+                volumes.append(estimate_and_error(marker, cohort, "higher")[0])
     return float(np.mean(volumes)) if volumes else None
 
 

@@ -42,7 +42,7 @@ def between(left: Floats, right: Floats, low: Flags) -> Floats:
         middle = np.where(np.isinf(left), np.maximum(right - np.maximum(np.abs(right), 1), -largest), middle)
         middle = np.where(np.isinf(left) & np.isinf(right), 0.0, middle)
     middle = np.where(low, np.where(middle < right, middle, left), np.where(middle > left, middle, right))
-    return np.where(np.isnan(left), -np.inf, np.where(np.isnan(right), np.inf, middle))
+    return np.where(np.isnan(right), np.inf, np.where(np.isnan(left), -np.inf, middle))
 
 
 @np.errstate(over="ignore")  # a cut may be the lowest float

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Integers
-from nbsym.data.cohort import Cohort
+from nbsym.data.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -26,20 +24,6 @@ class Refits:
     whole: Floats  # of all the subjects
     cuts: Floats | None = None
     higher: Flags | None = None
-
-    @classmethod
-    def of(
-        cls, results: Integers, resamples: Resamples, cohort: Cohort, count: int, **chosen: Any
-    ) -> "Refits":
-        """From each subject's result in each resample, out of `count` results."""
-        shape = (len(resamples.weights), count, cohort.k)
-        cells = ((np.arange(shape[0])[:, None] * count + results) * cohort.k + cohort.codes).ravel()
-        everyone = None if cohort.weights is None else np.tile(cohort.weights, shape[0])
-        train, whole = (
-            np.bincount(cells, weights, np.prod(shape)).reshape(shape).astype(np.float64)
-            for weights in (resamples.weights.ravel(), everyone)
-        )
-        return cls(train, whole, **chosen)
 
     @classmethod
     def joined(cls, batches: Sequence["Refits"]) -> "Refits":

@@ -4,13 +4,14 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Integers
+from nbsym.data.arrays import Counts, Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
@@ -71,12 +72,9 @@ class Fit:
     @classmethod
     def of(cls, rule: "FittedRule", cohort: Cohort, setting: Setting, **chosen: Any) -> "Fit":
         """The table of the rule's results. `chosen` are further fields."""
-        cells = cohort.cells(rule.classify(cohort))
-
-        def table(weights: Floats | None) -> Any:
-            return np.bincount(cells, weights, setting.utility.size + cohort.k).reshape(-1, cohort.k)[1:]
-
-        counts, totals = table(None), None if cohort.weights is None else table(cohort.weights)
+        results, count = rule.classify(cohort), len(setting.utility)
+        counts = cross_table(results, cohort, count)
+        totals = None if cohort.weights is None else cross_table(results, cohort, count, cohort.weights)
         require_every_stage(", ".join(rule.columns), counts.sum(axis=0), cohort.stages)
         return cls(counts, rates(counts if totals is None else totals), totals=totals, rule=rule, **chosen)
 
@@ -113,6 +111,13 @@ class Fit:
     def record(self) -> dict[str, Any]:
         names = ("direction", "cuts", "tied_cuts", "counts", "tau", "parameters")
         return {name: getattr(self, name) for name in names}
+
+
+def cross_table(results: Integers, cohort: Cohort, count: int, weights: Floats | None = None) -> Counts:
+    """The subjects, or their `weights`, by result and stage. Leading axes are for several rules; -1 is no result."""
+    cells, shape = cohort.cells(results).reshape(-1, len(cohort)), (count + 1, cohort.k)
+    tables = np.array([np.bincount(row, weights, prod(shape)) for row in cells])
+    return tables.reshape(*results.shape[:-1], *shape)[..., 1:, :]
 
 
 @np.errstate(invalid="ignore")

@@ -140,7 +140,7 @@ class Score(Rule):
         subjects = cohort.subset(self.present(cohort))
         terms, covariates, model = self._model(subjects)
         for term, part in zip(terms, _by_term(terms, covariates), strict=True):
-            if not np.ptp(part, axis=0).any():
+            if not np.ptp(part, axis=1).any():
                 raise Unusable(
                     str(term),
                     "is constant among the subjects who have every term. Leave it out of the score.",
@@ -204,7 +204,7 @@ class Score(Rule):
         require_every_stage(self.name, subjects.sizes, subjects.stages)
         terms = [Term.read(term).found_in(subjects).with_levels(subjects) for term in self.terms]
         covariates = _covariates(terms, subjects)
-        model = OrdinalModel(covariates[:, _free(terms)], subjects.codes, subjects.k, subjects.weights)
+        model = OrdinalModel(covariates[_free(terms)], subjects.codes, subjects.k, subjects.weights)
         return terms, covariates, model
 
 
@@ -213,7 +213,7 @@ def _complete(terms: Sequence[Term], rows: Rows) -> Flags:
 
 
 def _covariates(terms: Sequence[Term], rows: Rows) -> Floats:
-    return np.hstack([term.covariates(rows) for term in terms])
+    return np.vstack([term.covariates(rows) for term in terms])
 
 
 def _free(terms: Sequence[Term]) -> Flags:
@@ -222,7 +222,7 @@ def _free(terms: Sequence[Term]) -> Flags:
 
 
 def _by_term(terms: Sequence[Term], values: Floats) -> list[Floats]:
-    return np.split(values, np.cumsum([len(term.levels or "1") for term in terms])[:-1], axis=-1)
+    return np.split(values, np.cumsum([len(term.levels or "1") for term in terms])[:-1])
 
 
 def _coefficients(
@@ -237,7 +237,8 @@ def _coefficients(
 
 def _scores(intercepts: Floats, slopes: Floats, covariates: Floats) -> Floats:
     """(fits, rows). Summed term by term, since a matrix product may round equal rows apart and so break ties."""
-    scores = np.repeat(intercepts[:, None], len(covariates), axis=1)
-    for slope, covariate in zip(slopes.T, covariates.T, strict=True):
-        scores += slope[:, None] * covariate
+    scores = np.repeat(intercepts[:, None], covariates.shape[1], axis=1)
+    term = np.empty_like(scores)
+    for slope, covariate in zip(slopes.T, covariates, strict=True):
+        scores += np.multiply(slope[:, None], covariate, out=term)
     return scores

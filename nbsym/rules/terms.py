@@ -64,9 +64,9 @@ class Term:
         return replace(self, levels=levels)
 
     def covariates(self, rows: Rows) -> Floats:
-        """(rows, coefficients), for rows that are all `present`: a factor has an indicator for each level."""
+        """(coefficients, rows), for rows that are all `present`: a factor has an indicator for each level."""
         if self.levels is not None:
-            return np.eye(len(self.levels))[self._places(rows, self.levels)]
+            return np.eye(len(self.levels)).take(self._places(rows, self.levels), axis=1)
         values = rows.numbers(self.column)
         with np.errstate(all="ignore"):
             found = _FUNCTIONS[self.function](values + self.shift) if self.function else values
@@ -81,7 +81,7 @@ class Term:
                 f"{quoted(self.column)} holds {shown(values[row])} at {rows.place(row)}, where a score cannot use "
                 f"{self}. {fix} that value with --missing."
             )
-        return found[:, None]
+        return found[None]
 
     def _places(self, rows: Rows, levels: tuple[str, ...]) -> Integers:
         column = rows.categories(self.column)

@@ -44,17 +44,17 @@ def held_out_by_statsmodels(x, codes):
 
 
 def score():
-    for rows, stages in ((500, 2), (5000, 2), (500, 3)):
-        x, codes = covariates(rows, stages, 4)
-        frame = {"y": codes, **dict(zip("abcd", x.T, strict=True))}
-        markers = {"score": nbsym.Score(list("abcd"))}
+    for rows, stages, terms in ((500, 2, 4), (5000, 2, 4), (50_000, 2, 4), (50_000, 2, 12), (500, 3, 4)):
+        x, codes = covariates(rows, stages, terms)
+        columns = {f"x{at}": column for at, column in enumerate(x.T)}
+        frame, markers = {"y": codes, **columns}, {"score": nbsym.Score(list(columns))}
         ours, seconds = best_time(
             lambda frame=frame, m=markers: nbsym.evaluate(frame, "y", m, n_resamples=FITS)
         )
         theirs, peer = best_time(lambda x=x, codes=codes: held_out_by_statsmodels(x, codes))
         agree(list(ours.markers["score"].rule.slopes.values()), slopes_by_statsmodels(x, codes), 1e-3)
         agree(ours.markers["score"].validated["rnb_rule_in"], theirs, 0.02)
-        work = f"`Score` of 4 terms in {FITS} resamples, {stages} stages, {rows:,} rows"
+        work = f"`Score` of {terms} terms in {FITS} resamples, {stages} stages, {rows:,} rows"
         yield Row(work, seconds, "loop over statsmodels", peer, 10)
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import nbsym
 from nbsym.reference import best_cuts_by_search
+from nbsym.rules.search.candidates import candidates_of_many
 from tests.rules.large_data import searched_as_large
 
 seeds = st.integers(0, 10**6)
@@ -198,3 +199,15 @@ def test_series_in_different_orders_are_not_paired_by_position():
 def test_prevalences_are_matched_by_label():
     found = nbsym.cutpoints([1, 2, 3], [0.0, 1.0, 2.0], prevalence={2.0: 0.1, 0: 0.7, "1": 0.2})
     assert found.to_dict()["prevalence"] == pytest.approx([0.7, 0.2, 0.1])
+
+
+AWKWARD = [-np.inf, -1.7e308, -1.0, -0.0, 0.0, 5e-324, 1.0, 1 + 2**-52, 1 + 2**-51, 1e308, np.inf, np.nan]
+
+
+@given(st.lists(st.lists(st.sampled_from(AWKWARD), min_size=9, max_size=9), min_size=1, max_size=3))
+def test_many_markers_are_sorted_exactly_however_close_or_large_their_values(rows):
+    values, stages = np.array(rows), np.arange(9, dtype=np.int8) % 2
+    found = candidates_of_many(values, stages, 2)
+    for row, below in zip(values, found.below, strict=True):
+        expected = {tuple(np.bincount(stages[row <= value], minlength=2)) for value in [np.nan, *row]}
+        assert set(map(tuple, below.T)) == expected

@@ -34,7 +34,7 @@ def test_a_weighted_fit_is_that_of_statsmodels_on_repeated_rows(k, terms, seed):
     codes = np.arange(90) % k
     x = rng.normal(size=(90, terms)) + codes[:, None] / k
     counts = rng.poisson(1.5, (2, 90))
-    model = OrdinalModel(x, codes, k, None)
+    model = OrdinalModel(x.T, codes, k, None)
     intercepts, slopes = model.unscaled(model.refit(counts))
     peer = OrderedModel(codes.repeat(counts[1]), x.repeat(counts[1], axis=0), distr="logit")
     theirs = peer.fit(method="newton", disp=False).params
@@ -73,8 +73,8 @@ def test_a_resample_gets_the_rule_that_its_own_subjects_would(method, grid, near
 def test_held_out_subjects_do_not_steer_a_regression_that_separates():
     rng = np.random.default_rng(0)
     x, codes, kept = rng.normal(size=(24, 20)), np.arange(24) % 2, np.arange(24) < 18
-    model = OrdinalModel(x, codes, 2, None)
-    other = OrdinalModel(x, np.where(kept, codes, 1 - codes), 2, None)
+    model = OrdinalModel(x.T, codes, 2, None)
+    other = OrdinalModel(x.T, np.where(kept, codes, 1 - codes), 2, None)
     assert model.separated
     assert_allclose(model.refit(kept[None]), other.refit(kept[None]), atol=1e-3)
 

@@ -12,6 +12,7 @@ from nbsym.rules.search.optimiser import Choice
 
 FULL_UP_TO = 20_000  # subjects; above this the candidates start as a coarse grid
 COARSE_CANDIDATES = 1024  # for each stage
+_LARGEST = np.finfo(np.float64).max
 
 
 @dataclass(frozen=True)
@@ -125,31 +126,51 @@ def affordable_candidates(groups: Groups) -> Candidates:
 def candidates_of_many(
     values: Floats, codes: Integers, stages: int, weights: Floats | Flags | None = None
 ) -> Candidates:
-    """All the candidates of many markers (markers, subjects) at once. Within tied values a candidate repeats."""
-    absent = np.isnan(values)
-    counts = values.shape[1] - np.count_nonzero(absent, axis=1)
-    # NumPy sorts several times faster without NaN, for which infinity can stand unless it is a value too.
-    order = np.argsort(values if np.isposinf(values).any() else np.where(absent, np.inf, values), axis=1)
-    order = order[:, : max(counts.max(), 1)]
-    ascending = np.pad(_along_rows(values, order), ((0, 0), (1, 1)), constant_values=np.nan)
-    left, right = ascending[:, :-1], ascending[:, 1:]
-    beyond = np.isnan(left)
+    """All the candidates of many markers (markers, subjects) at once.
+
+    An absent value is NaN or, given `weights`, weighs 0. A candidate repeats within tied values, and past the
+    end of a marker that has fewer values than others.
+    """
+    present = ~np.isnan(values) if weights is None else weights.astype(bool, copy=False)
+    order, ascending = _sorted_rows(values, present)
+    sides = np.pad(ascending, ((0, 0), (1, 1)), constant_values=np.nan)
+    left, right = sides[:, :-1], sides[:, 1:]
     members = (
         np.pad(codes.take(order), ((0, 0), (1, 0)))[:, None] == np.arange(stages, dtype=np.int8)[:, None]
     )
-    members &= ~beyond[:, None]
+    members &= ~np.isnan(left)[:, None]
     running: list[Any] = [np.cumsum(members, axis=-1, dtype=np.int32)]
     if weights is not None and weights.dtype != bool:
-        running.append(
-            np.cumsum(members * np.pad(_along_rows(weights, order), ((0, 0), (1, 0)))[:, None], axis=-1)
-        )
-    tied = left == right
-    if tied.any() or counts.min() < order.shape[1]:
-        places = np.maximum.accumulate(np.where(tied | beyond, 0, np.arange(left.shape[1])), axis=1)
+        in_order = np.pad(_along_rows(weights, order), ((0, 0), (1, 0)))
+        running.append(np.cumsum(members * in_order[:, None], axis=-1))
+    if (tied := left == right).any():
+        places = np.maximum.accumulate(np.where(tied, 0, np.arange(left.shape[1])), axis=1)
         left, right = (_along_rows(side, places) for side in (left, right))
-    if tied.any():
         running = [_along_rows(totals, places[:, None]) for totals in running]
     return Candidates(running[0], left, right, *running[1:])
+
+
+def _sorted_rows(values: Floats, present: Flags) -> tuple[Integers, Floats]:
+    """The order of the values that are present in each row, and those values; NaN fills up the shorter rows.
+
+    `np.sort` is several times as fast as `np.argsort`, so each value carries its place in its last bits.
+    """
+    counts = np.count_nonzero(present, axis=1)
+    width, last_bits = max(counts.max(), 1), (1 << values.shape[1].bit_length()) - 1
+    keys = values.clip(-_LARGEST / 2, _LARGEST / 2, out=np.empty(values.shape))
+    keys.put(np.flatnonzero(~present), _LARGEST)  # quicker than a mask, which the processor cannot predict
+    bits = keys.view(np.int64)
+    bits &= ~last_bits
+    bits |= np.arange(values.shape[1])
+    keys.sort(axis=1)
+    order = bits[:, :width] & last_bits
+    ascending = _along_rows(values, order)
+    ascending[:, counts.min() :][np.arange(counts.min(), width) >= counts[:, None]] = np.nan
+    # Values that differ only in those bits may be out of order, and a stable sort is quick to mend that.
+    for row in np.flatnonzero((ascending[:, 1:] < ascending[:, :-1]).any(axis=1)):
+        mended = np.argsort(ascending[row], kind="stable")
+        order[row], ascending[row] = order[row, mended], ascending[row, mended]
+    return order, ascending
 
 
 def _along_rows(array: Any, places: Integers) -> Any:

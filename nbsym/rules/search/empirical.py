@@ -10,7 +10,7 @@ from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.rules.grouping import between, classify, ties_go_low
 from nbsym.rules.refits import Refits, Resamples
-from nbsym.rules.rule import Fit, rates
+from nbsym.rules.rule import Fit, cross_table, rates
 from nbsym.rules.search.candidates import (
     Candidates,
     affordable_candidates,
@@ -92,11 +92,12 @@ class EmpiricalEstimator:
 
 def refit_scores(scores: Floats, resamples: Resamples, cohort: Cohort, search: Search) -> Refits:
     """The best cuts in each resample, of a marker whose values (resamples, subjects) differ between them."""
-    candidates = candidates_of_many(
-        np.where(resamples.weights, scores, np.nan), cohort.codes, cohort.k, resamples.weights
-    )
+    candidates = candidates_of_many(scores, cohort.codes, cohort.k, resamples.weights)
     choice = search.choose(candidates.cdfs, resamples.rho, MOST_PLACEMENTS_IN_A_RESAMPLE)
     low = ties_go_low(choice.higher, search.at_cut)[:, None]
     cuts = candidates.cuts_at(choice.positions, low)
     results = classify(scores, cuts, choice.higher, search.at_cut)
-    return Refits.of(results, resamples, cohort, cuts.shape[1] + 1, cuts=cuts, higher=choice.higher)
+    whole = cross_table(results, cohort, cuts.shape[1] + 1, cohort.weights)
+    return Refits(
+        candidates.tables(choice)[1].astype(np.float64), whole.astype(np.float64), cuts, choice.higher
+    )
