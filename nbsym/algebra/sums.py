@@ -6,15 +6,32 @@ A sum whose upper limit is below its lower one is empty here, whereas `Sum.doit`
 from collections.abc import Mapping
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Indexed, IndexedBase, Integer, Max, S, Sum, Symbol
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Expr,
+    Heaviside,
+    Indexed,
+    IndexedBase,
+    Integer,
+    Max,
+    Min,
+    S,
+    Sum,
+    Symbol,
+    log,
+)
 from sympy.core.relational import Relational
 
 from nbsym.algebra.symbols import AXES, MaxOver, W, k, n_results
+from nbsym.algebra.trees import is_finite
 from nbsym.errors import InputError
 
 Limit = tuple[Symbol, Expr, Expr]
 Positions = Mapping[Symbol, Integer]  # of the sizes, and of the indices of the sums around a term
 MAX_TERMS = 1_000_000
+_FEW_STAGES = 8
 
 
 def total(term: Expr, *limits: Limit) -> Expr:
@@ -94,7 +111,14 @@ def written_out(expr: Basic, values: Positions) -> Basic:
     if not expr.args:
         return values.get(expr, expr)
     arguments = [written_out(argument, values) for argument in expr.args]
-    return expr.func(*arguments, evaluate=False) if isinstance(expr, Relational) else expr.func(*arguments)
+    # SymPy would study each long sum here, for its sign or for a 0 * infinity, and find nothing.
+    if expr.is_Mul and any(part is S.Zero for part in arguments) and is_finite(*arguments):
+        return S.Zero
+    of_sums = isinstance(expr, log | Abs | Max | Min | Heaviside) and expr.has(Sum, MaxOver)
+    is_long = of_sums and values[k] > _FEW_STAGES and not all(part.is_number for part in arguments)
+    if isinstance(expr, Relational) or is_long:
+        return expr.func(*arguments, evaluate=False)
+    return expr.func(*arguments)
 
 
 @lru_cache(maxsize=4096)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import Basic, Indexed, Symbol
+from sympy import Basic, Indexed, S, Symbol
 
 
 def map_arguments(expr: Basic, change: Callable[[Basic], Basic]) -> Basic:
@@ -24,3 +24,8 @@ def subexpressions(*exprs: Basic) -> set[Basic]:
 def symbol_names(*exprs: Basic) -> set[str]:
     """The names of the symbols and arrays, and of the indices, bound or free."""
     return {part.name for part in subexpressions(*exprs) if isinstance(part, Symbol)}
+
+
+def is_finite(*exprs: Basic) -> bool:
+    """Whether no division by zero has left its mark."""
+    return subexpressions(*exprs).isdisjoint({S.ComplexInfinity, S.NaN})

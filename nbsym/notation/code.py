@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from sympy import Basic, Expr, Indexed, KroneckerDelta, Sum, Symbol
+from sympy import Basic, Expr, Heaviside, Indexed, KroneckerDelta, Le, Lt, Piecewise, Sum, Symbol
 from sympy.printing.codeprinter import CodePrinter, PrintMethodNotImplementedError
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.pycode import PythonCodePrinter
@@ -92,6 +92,14 @@ class ModelPrinter(CodePrinter):
 
     def _print_KroneckerDelta(self, expr: KroneckerDelta) -> str:
         return self.indicator.format(*map(self._print, expr.args))
+
+    def _print_Heaviside(self, expr: Heaviside) -> str:
+        """SymPy would turn the deltas inside it into cases too, and move those out of the sums that bind them."""
+        value, at_zero = expr.args
+        tie = [] if at_zero == 1 else [(at_zero, Le(value, 0, evaluate=False))]
+        return (
+            f"({self._print(Piecewise((0, Lt(value, 0, evaluate=False)), *tie, (1, True), evaluate=False))})"
+        )
 
     def _print_Sum(self, expr: Expr) -> str:
         body, (index, low, high) = peel(expr)

@@ -89,9 +89,17 @@ def test_counts_are_refused_where_shares_cannot_stand_for_them(paper):
         nbsym.formula("B", using=unoriented)
 
 
-def test_the_variance_on_counts_is_statsmodels(paper):
+def test_the_variance_on_counts_is_statsmodels(paper, cli):
     expected = cohens_kappa(COUNTS, wt="linear").var_kappa
     assert value(nbsym.delta_variance("kappa", 3, using=paper(COUNTED))) == pytest.approx(expected)
+    functions = {}
+    exec(
+        cli("derive", "kappa", "--variance", "--format", "python", "--using", paper(COUNTED)).stdout,
+        functions,
+    )
+    assert functions["kappa_variance"](COUNTS / SIZES, SIZES / SIZES.sum(), SIZES.sum()) == pytest.approx(
+        expected
+    )
     by_stage = nbsym.delta_variance("B", 3, prevalence="known", using=paper(COUNTED))
     assert value(by_stage) == pytest.approx((RECALLS * (1 - RECALLS) / SIZES).sum() / 9)
 

@@ -82,3 +82,15 @@ def test_names_that_differ_in_a_greek_letter_stay_apart():
     assert (functions["Abeta"](1), functions["Agamma"](1)) == (2, 3)
     with pytest.raises(nbsym.InputError, match="would both be a_b"):
         nbsym.export({"a b": "r", "a-b": "2*r"}, "r")
+
+
+@pytest.mark.parametrize("k", [None, 2])
+def test_the_variance_of_a_maximum_is_exported(k, program, tmp_path):
+    # Action 1 is best, so the quantity is -rho[0], whose variance is binomial.
+    own = {"k": k, "define": ["u[b,d] := -Abs(b - d)", "u[0,1] := -3"]}
+    variance = {"spread": nbsym.delta_variance("eu_no_test", prevalence="estimated", define=own["define"])}
+    functions = {}
+    exec(nbsym.export(variance, "python", **own), functions)
+    assert functions["spread"]([0.6, 0.4], 10) == pytest.approx(0.024)
+    source = nbsym.export(variance, "r", **own)
+    assert run_r(program, tmp_path, f"{source}\ncat(spread(c(0.6, 0.4), 10))") == pytest.approx([0.024])

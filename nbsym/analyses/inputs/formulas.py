@@ -2,14 +2,14 @@
 
 from typing import TypeAlias, get_args
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import K_STAGE, Model, name_of
 from nbsym.algebra.roles import STANDARD, roles_of
 from nbsym.algebra.symbols import checked_size
-from nbsym.algebra.trees import subexpressions
+from nbsym.algebra.trees import is_finite
 from nbsym.errors import InputError, require_choice, suggestion
 from nbsym.notation.cases import computable
 from nbsym.notation.definitions import definitions_of
@@ -112,7 +112,7 @@ def checked_prevalences(prevalence: Prevalences | None) -> Prevalences | None:
 
 
 def checked_finite(expr: Expr, where: str) -> Expr:
-    if not subexpressions(expr).isdisjoint({S.ComplexInfinity, S.NaN}):
+    if not is_finite(expr):
         raise InputError(f"The formula divides by zero {where}.")
     return expr
 

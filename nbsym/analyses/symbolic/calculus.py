@@ -7,6 +7,7 @@ from sympy import Add, Basic, Dummy, Expr, Indexed, IndexedBase, Sum, Symbol
 
 from nbsym.algebra.calculus import Calculus, at_each_entry
 from nbsym.algebra.forms import resolve
+from nbsym.algebra.model import Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import MaxOver, checked_size, tau
@@ -90,19 +91,23 @@ def delta_variance(
     """
     model = own_model(define, assume, using)
     expr = read_value(formula, model)
-    model = with_assumed_stage_axis(expr, model) if prevalence == "known" else model
-    calculus = ModelCalculus(in_own_arrays(expr, model), model)
-    prevalence = checked_prevalences(prevalence) or calculus.usual_prevalences
-    variance = calculus.variance(prevalence)
+    calculus, prevalence = for_variance(expr, model, prevalence)
+    model, roles, size = calculus.model, calculus.roles, calculus.sample_size
     if k is None:
-        return at_own_size(variance, model, calculus.roles.fixed_size, calculus.roles)
-    stages, size = checked_size(k), calculus.sample_size
-    if prevalence == "estimated" and calculus.roles.holds_counts:
-        variance *= calculus.subjects / size
+        return at_own_size(calculus.variance(prevalence), model, roles.fixed_size, roles)
+    stages, variance = checked_size(k), calculus.variance_from_shares(prevalence)
     whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
     if Symbol("n") not in whole.atoms(Symbol):  # the author's own n is written out, so the letter is free
         variance = variance.xreplace({IndexedBase(size.name): IndexedBase("n"), size: Symbol("n")})
     return _in_entries_of(whole, variance, stages)
+
+
+def for_variance(
+    expr: Expr, model: Model, prevalence: Prevalences | None
+) -> tuple[ModelCalculus, Prevalences]:
+    model = with_assumed_stage_axis(expr, model) if prevalence == "known" else model
+    calculus = ModelCalculus(in_own_arrays(expr, model), model)
+    return calculus, checked_prevalences(prevalence) or calculus.usual_prevalences
 
 
 def _in_entries_of(formula: Expr, expr: Expr, stages: int) -> Expr:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import is_matrix, optional_size
+from nbsym.analyses.inputs.formulas import is_matrix, optional_size, read_value
+from nbsym.analyses.symbolic.calculus import for_variance
 from nbsym.analyses.symbolic.deriving import derived
 from nbsym.analyses.symbolic.exporting import exported
 from nbsym.errors import InputError
@@ -49,6 +50,8 @@ class Request:
             return exported(self._chosen, language, self.k, self.model)
         if self.what != "variance":
             raise InputError(f"--{self.what} gives equations, not a function. Use text or latex.")
-        found = {name: derived(name, None, self.model, self.what, self.prevalence) for name in self._chosen}
-        variances = {f"{name}_variance": each.formula for name, each in found.items()}
-        return exported(variances, language, self.k, found[self._chosen[0]].model)
+        variances, model = {}, self.model
+        for name in self._chosen:
+            calculus, prevalence = for_variance(read_value(name, self.model), self.model, self.prevalence)
+            variances[f"{name}_variance"], model = calculus.variance_from_shares(prevalence), calculus.model
+        return exported(variances, language, self.k, model)

@@ -93,3 +93,8 @@ class ModelCalculus:
             return substituted(variance, {self.sample_size: self.subjects})
         self.roles.require_stage_axis("With known prevalences, each stage is a sample of its own")
         return self.moved(self.inner.variance_by_stage(IndexedBase(self.sample_size.name)))
+
+    def variance_from_shares(self, prevalences: Prevalences) -> Expr:
+        """The same, in a form where shares can stand for counts: the `sample_size` stands for their total."""
+        is_in_counts = prevalences == "estimated" and self.roles.holds_counts
+        return self.variance(prevalences) * (self.subjects / self.sample_size if is_in_counts else 1)

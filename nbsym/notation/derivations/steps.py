@@ -2,7 +2,7 @@
 
 import re
 
-from sympy import Add, Basic, Derivative, Expr, Function, Indexed, IndexedBase, Mul, S, Symbol
+from sympy import Add, Basic, Derivative, Expr, Function, Indexed, IndexedBase, S, Symbol
 
 from nbsym.algebra.calculus import at_each_entry
 from nbsym.algebra.catalogue import oos, prior_odds
@@ -136,5 +136,5 @@ def _sides(balance: Expr, density: type[Function], deriver: Deriver) -> tuple[Ex
         if W.name not in deriver.model.own_names:
             slope = slope.xreplace({deriver.moved(W[1]): S.One})  # the one diseased stage has all the weight
         return high / low, _operating_slope(deriver) if slope == r / prior_odds else slope
-    losses = Add(*(term for term in Add.make_args(balance) if Mul.make_args(term)[0].is_negative))
+    losses = Add(*(term for term in Add.make_args(balance) if term.as_coeff_Mul()[0] < 0))
     return (balance - losses, -losses) if losses != balance else (-balance, S.Zero)
