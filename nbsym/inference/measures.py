@@ -1,6 +1,6 @@
 """The quantities of an assessment: apparent, validated and corrected values, and one interval for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
@@ -103,31 +103,58 @@ def measures(assessments: Sequence[Assessment], setting: Setting | None = None) 
     measured = {}
     for members in positions_by(starmap(batch, enumerate(assessments))).values():
         own = setting or assessments[members[0]].setting
-        arrays = _arrays([assessments[at] for at in members], own)
+        alike = _Batch([assessments[at] for at in members], own)
         for column, at in enumerate(members):
-            measured[at] = Measures(own, {kind: array[:, column] for kind, array in arrays.items()})
+            measured[at] = Measures(own, _OwnArrays(alike, column))
     return [measured[at] for at in range(len(assessments))]
 
 
-def _arrays(alike: Sequence[Assessment], setting: Setting) -> dict[str, Floats]:
-    taus = {"estimates": [found.fit.tau for found in alike]}
-    if alike[0].validated_tau is not None:
-        taus["validated"] = [found.ranked_tau for found in alike]
-        taus["corrected"] = [found.expected_tau for found in alike]
-    arrays = dict(zip(taus, setting.stacked(np.array([*taus.values()])).swapaxes(0, 1), strict=True))
-    tables = [found.table for found in alike if found.table is not None]
-    if not tables:
-        return arrays
-    errors, intervals = ClassificationTable.stacked(tables).errors_and_intervals(setting, setting.names)
-    for kind in ("validated", "corrected") if "validated" in arrays else ("estimates",):
-        intervals = including(intervals, arrays[kind])
-    # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.
-    rates = np.array([setting.bounds(name) in (PROBABILITY, RATIO) for name in setting.names])[:, None]
-    intervals = including(intervals, np.where(rates, arrays["estimates"], np.nan))
-    for name, worst in _worst_benefits(setting).items():
-        low = intervals[setting.names.index(name), :, 0]
-        low[low < worst] = worst
-    return arrays | {"standard_errors": errors, "intervals": intervals}
+class _Batch:
+    """Arrays by kind, with a column for each assessment. Intervals wait: most of a screen's are never asked for."""
+
+    def __init__(self, alike: Sequence[Assessment], setting: Setting) -> None:
+        taus = {"estimates": [found.fit.tau for found in alike]}
+        if alike[0].validated_tau is not None:
+            taus["validated"] = [found.ranked_tau for found in alike]
+            taus["corrected"] = [found.expected_tau for found in alike]
+        self.values = dict(zip(taus, setting.stacked(np.array([*taus.values()])).swapaxes(0, 1), strict=True))
+        self._tables, self._setting = [found.table for found in alike if found.table is not None], setting
+        self.kinds = (*taus, "standard_errors", "intervals") if self._tables else tuple(taus)
+
+    @cached_property
+    def uncertainty(self) -> dict[str, Floats]:
+        setting, values = self._setting, self.values
+        errors, intervals = ClassificationTable.stacked(self._tables).errors_and_intervals(
+            setting, setting.names
+        )
+        for kind in ("validated", "corrected") if "validated" in values else ("estimates",):
+            intervals = including(intervals, values[kind])
+        # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.
+        rates = np.array([setting.bounds(name) in (PROBABILITY, RATIO) for name in setting.names])[:, None]
+        intervals = including(intervals, np.where(rates, values["estimates"], np.nan))
+        for name, worst in _worst_benefits(setting).items():
+            low = intervals[setting.names.index(name), :, 0]
+            low[low < worst] = worst
+        return {"standard_errors": errors, "intervals": intervals}
+
+
+@dataclass(frozen=True, eq=False)
+class _OwnArrays(Mapping[str, Floats]):
+    batch: _Batch
+    column: int
+
+    def __getitem__(self, kind: str) -> Floats:
+        if kind not in self.batch.kinds:
+            raise KeyError(kind)
+        return (self.batch.values if kind in self.batch.values else self.batch.uncertainty)[kind][
+            :, self.column
+        ]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.batch.kinds)
+
+    def __len__(self) -> int:
+        return len(self.batch.kinds)
 
 
 def _worst_benefits(setting: Setting) -> dict[str, float]:

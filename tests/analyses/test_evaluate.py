@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 
 import numpy as np
@@ -284,7 +285,7 @@ def test_the_json_of_a_wide_screen_comes_in_pieces_and_is_short_past_the_leaders
     whole = nbsym.evaluate(wide, "stage", **options).to_dict()["markers"]
     monkeypatch.setattr(studying, "SCREEN_LEADERS", 3)
     result = nbsym.evaluate(wide, "stage", **options)
-    written = strict_json(result.to_json())
+    written = strict_json(pickle.loads(pickle.dumps(result)).to_json())
     assert written == result.to_dict()
     assert max(map(len, result.iter_json())) < len(result.to_json()) / 3
     assert [written["markers"][name] == whole[name] for name in result.ranking[:4]] == [True] * 3 + [False]

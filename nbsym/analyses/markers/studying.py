@@ -58,6 +58,8 @@ def _results(
 ) -> dict[str, MarkerResult]:
     cohort, results, shared = panel.cohort, {}, Development.of(panel.cohort, panel.setting)
     for (name, found), measured in zip(assessments.items(), measures([*assessments.values()]), strict=True):
+        if name in detailed:
+            _ = measured.intervals  # worked out now, while the limit on cores holds
         fit = found.fit
         marker = fit.rule.marker(cohort) if fit.rule and name in detailed else None
         results[name] = MarkerResult(
