@@ -48,6 +48,7 @@ class GivenValue:
 class Knowledge:
     habits: Habits
     vocabulary: Vocabulary
+    has_units_of_time: bool = False  # in any of its formulas
     definitions: DocumentDefinitions = field(default_factory=DocumentDefinitions)
     variables: Variables = field(default_factory=Variables)
     arrays: dict[str, Array] = field(default_factory=dict)  # those that are said to sum to 1

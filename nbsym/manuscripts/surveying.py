@@ -14,6 +14,7 @@ from nbsym.manuscripts.reading.habits import Habits
 from nbsym.manuscripts.reading.typography import normalised, uses_decimal_commas
 from nbsym.manuscripts.vocabulary import Vocabulary
 from nbsym.notation.limits import MAX_LENGTH
+from nbsym.notation.tex import words
 from nbsym.notation.tex.tokens import Tokens, Unreadable, closing, spelt
 
 _FORMULAS = (Display, Inline, Directive)
@@ -23,9 +24,8 @@ _BEFORE_AN_EVENT = re.compile(r"(?:(?<![A-Za-z])Pr?|\\Pr?|Prob)\}?$")
 
 def surveyed(documents: Sequence[Sequence[Part]], notation: str | None) -> tuple[list[list[Part]], Knowledge]:
     """The documents with their formulas tidied, and what is known before any is read in order."""
-    commas = uses_decimal_commas(
-        part.tokens for parts in documents for part in parts if isinstance(part, _FORMULAS)
-    )
+    typed = [part.tokens for parts in documents for part in parts if isinstance(part, _FORMULAS)]
+    commas = uses_decimal_commas(typed)
     tidy = [[_tidied(part, commas) for part in parts] for parts in documents]
     formulas = [part.tokens for parts in tidy for part in parts if isinstance(part, _FORMULAS)]
     habits = Habits.of(formulas)
@@ -33,7 +33,15 @@ def surveyed(documents: Sequence[Sequence[Part]], notation: str | None) -> tuple
         isinstance(part, Directive) and re.match(r"\s*k\s*=", part.text) for parts in tidy for part in parts
     )
     is_staged = habits.is_nbsym or (counts_stages and bool({("rho", True), ("tau", True)} & habits.values))
-    knowledge = Knowledge(habits, Vocabulary(notation or ("nbsym" if is_staged else "standard")))
+    vocabulary = Vocabulary(notation or ("nbsym" if is_staged else "standard"))
+    knowledge = Knowledge(
+        habits, vocabulary, any(words.UNIT_OF_TIME.search(spelt(tokens)) for tokens in typed)
+    )
+    _note_outcomes(formulas, knowledge)
+    return tidy, knowledge
+
+
+def _note_outcomes(formulas: list[Tokens], knowledge: Knowledge) -> None:
     events = {spelt(inside): inside for tokens in formulas for inside in _events(tokens)}
     for inside in events.values():
         with suppress(InputError):
@@ -43,7 +51,6 @@ def surveyed(documents: Sequence[Sequence[Part]], notation: str | None) -> tuple
     for found in filter(None, (_OUTCOMES.fullmatch(spelt(tokens)) for tokens in formulas)):
         if knowledge.variables.seen.get(variable := Symbol(found[1])):
             knowledge.variables.seen[variable] |= set(map(int, re.findall(r"\d", found[2])))
-    return tidy, knowledge
 
 
 def _tidied(part: Part, commas: bool) -> Part:

@@ -29,7 +29,7 @@ def meets(expected, found):
         return bool(found) and expected[4:] not in found
     if expected == "flagged":
         return bool(found & FLAGS)
-    return expected in found and (expected == "refuted" or not found & FLAGS)
+    return expected in found and (expected in FLAGS or not found & FLAGS)
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])

@@ -23,8 +23,9 @@ _PRINTED = re.compile(r"[+-]?(\d*)(?:\.(\d+))?(\\%)?(?:\\cdot10\^([+-]?\d+))?(\\
 _DECIMAL = re.compile(r"(\d*\.(\d+))(\\%)?")
 _DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _ODDS = re.compile(r"\([\d.]+/[\d.]+\)")  # as a:b is spelt once tidied
+_TIME_FACTORS = (7, 12, 24, 52, 60, 365, 3600)
 _MOST_MISTYPED = 12  # decimals that are tried
-_ROUGHLY = Rational(1, 10)  # how far "about 1000" may be off before it is refuted
+_ROUGHLY = Rational(1, 10)  # how far "about 1000" may be off before it is refuted, and = before it is doubted
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,10 @@ def value_of(tree: Basic) -> Expr:
     return value
 
 
+def differ_by_a_unit_of_time(left: Expr, right: Expr) -> bool:
+    return any(left * factor == right or left == right * factor for factor in _TIME_FACTORS)
+
+
 def in_digits(value: Expr) -> str:
     return str(value) if value.is_Integer else f"{float(value):.6g}"
 
@@ -101,6 +106,10 @@ def compared(
     if relation in ("=", *APPROXIMATE):
         mismatch = _Mismatch(left, right, abs(gap), relation in APPROXIMATE)
         holds = mismatch.gap <= mismatch.allowed
+        if holds and relation == "=" and mismatch.gap > _ROUGHLY * abs(mismatch.exact):
+            return Link(
+                "undecided", reason=r"It holds only by a rounding of more than a tenth. Write \approx."
+            )
         if not holds and (excuse := mismatch.excuse(rounded, is_count=is_count)):
             return Link("undecided", reason=excuse)
     else:
@@ -120,6 +129,11 @@ class _Mismatch:
         """Half the last digit of a side that may be a rounded result; 0 if neither may."""
         results = (side for side in (self.left, self.right) if self.is_approximate or not side.is_whole)
         return max((side.half_digit for side in results if side.half_digit), default=S.Zero)
+
+    @property
+    def exact(self) -> Expr:
+        """The value of the side that is not the rounded result."""
+        return self.left.value if self.right.half_digit == self.allowed else self.right.value
 
     def excuse(self, rounded: set[Rational], *, is_count: bool) -> str:
         """Why it may be no error; empty if it is one."""

@@ -12,7 +12,7 @@ from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.deciding.values import WorkedValue, worked_out
 from nbsym.manuscripts.knowledge import GivenValue, Knowledge
-from nbsym.manuscripts.reading.constructs import Probability
+from nbsym.manuscripts.reading.constructs import Covariance, Probability
 from nbsym.manuscripts.reading.trees import (
     difference,
     equation,
@@ -176,6 +176,12 @@ class ExampleJudge:
             return Link(
                 "undecided",
                 reason="A probability lies between 0 and 1, unless this is a percentage or a density.",
+            )
+        is_variance = isinstance(formula, Covariance) and formula.args[0] == formula.args[1]
+        if is_variance and number == 0 and not is_lone(formula.args[0]):
+            return Link(
+                "undecided",
+                reason='Only a constant has variance 0. If that is supposed, write "if" before it.',
             )
         is_step = not self.opens and not is_quantity(formula)
         is_announced = self.opens and self.scope.follows and not self.scope.is_condition

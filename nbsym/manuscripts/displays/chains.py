@@ -7,7 +7,13 @@ from sympy import Basic
 
 from nbsym.algebra.model import name_of
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.arithmetic import APPROXIMATE, PrintedNumber, compared, is_numeric
+from nbsym.manuscripts.deciding.arithmetic import (
+    APPROXIMATE,
+    PrintedNumber,
+    compared,
+    differ_by_a_unit_of_time,
+    is_numeric,
+)
 from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.deciding.examples import ExampleJudge
 from nbsym.manuscripts.deciding.slips import TypedLink
@@ -214,6 +220,9 @@ class ChainJudge:
             self.head is None or not is_lone(self.head) or words.COUNT.search(name_of(self.head).lower())
         )
         link = compared(left, relation, right, self.knowledge.rounded, is_count=bool(is_count))
+        may_convert = link.status == "refuted" and self.knowledge.has_units_of_time
+        if may_convert and differ_by_a_unit_of_time(left.value, right.value):
+            return Link("undecided", reason="It holds if its sides are in different units of time.")
         if link.status != "refuted" and relation in ("=", *APPROXIMATE) and left.value != right.value:
             printed = [right.value] if right.half_digit else [value for value, _ in right.decimals]
             self.knowledge.rounded.update(printed)

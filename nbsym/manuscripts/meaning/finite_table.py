@@ -47,7 +47,8 @@ class FiniteTable:
         if known and named <= set(known):
             return list(known)
         is_whole_run = len(seen) > 1 and seen[0] in (0, 1) and seen == list(range(seen[0], seen[-1] + 1))
-        if is_whole_run and len(named) == len(seen) and variable not in self.known.ranges:
+        may_have_more = variable in self.known.ranges or variable in self.known.many_valued
+        if is_whole_run and len(named) == len(seen) and not may_have_more:
             return list(seen)
         return [*sorted(named), OTHER]
 

@@ -38,6 +38,7 @@ class Variables:
     seen: dict[Basic, set[int]] = field(default_factory=lambda: defaultdict(set))  # in the whole document
     roles: dict[Basic, Basic] = field(default_factory=dict)  # which of them are TEST and DISEASE
     partitions: set[str] = field(default_factory=set)  # for A, the events A_1, ..., A_n make one variable
+    many_valued: set[Basic] = field(default_factory=set)  # by the words, so what is seen may not be all
     random: set[str] = field(default_factory=set)  # the symbols that the words call so
 
     def note(self, tree: Basic) -> None:
@@ -60,7 +61,7 @@ class Variables:
                 if first.is_Integer and last.is_Integer and last - first < 10
                 else None
             )
-        seen = sorted(self.seen[variable])
+        seen = [] if variable in self.many_valued else sorted(self.seen[variable])
         return [0, 1] if variable in (TEST, DISEASE) else seen if seen in ([0, 1], [-1, 1]) else None
 
     def normalised(self, event: Basic, roles: dict[Basic, Basic]) -> Basic:

@@ -1,4 +1,4 @@
-"""What a sentence says in so many words: that a letter is a quantity, a matrix or random, and a quantity's value."""
+"""What a sentence says in so many words: that a letter is a quantity, a matrix or a count, and a quantity's value."""
 
 import re
 from dataclasses import replace
@@ -41,11 +41,14 @@ def learn_apposition(knowledge: Knowledge, tokens: Tokens, before: str, after: s
 def learn_kinds(knowledge: Knowledge, sentence: Sentence) -> None:
     for formula in sentence.formulas if words.PARTITION.search(sentence.words) else ():
         declare_partition(knowledge, formula.tokens)
-    for formula in sentence.formulas:
+    is_coded = len(sentence.formulas) == 1 and words.CODING_SEVERAL.search(sentence.words)
+    for formula, after in zip(sentence.formulas, sentence.words.split(FORMULA)[1:], strict=False):
         listed = spelt(formula.tokens)
         letters = set(re.findall(r"\w+", listed)) if _LETTERS.fullmatch(listed) else set()
         if words.MATRIX.search(sentence.words):
             knowledge.matrices |= {letter for letter in letters if letter[0].isupper()}
+        if is_coded or words.COUNTING.match(after):
+            knowledge.variables.many_valued |= set(map(Symbol, letters))
         if words.RANDOM.search(sentence.words):
             knowledge.variables.random |= letters
 

@@ -37,6 +37,7 @@ CASE_OPENER = re.compile(r"(if|for|when|where|si|se|pour|para|wenn|falls|für)?"
 NOT_A_UNIT = _any_of(
     r"per|percent|million|thousand|billion|if|for|when|unless|under|otherwise|se|sp|tp|fp|fn|tn"
 )
+UNIT_OF_TIME = _any_of("(?:second|minute|hour|day|week|month|year)s?")
 
 # Events.
 DENIAL = re.compile(r"(?:not|no|non|without)[ -]+(.+)")
@@ -201,6 +202,9 @@ STRUCTURES = {
     "disjoint": re.compile(r"(?<!not )\b(?:disjoint|incompatible|mutually exclusive)"),
     "a partition": _any_of("partitions?"),
 }
+# Beside a sentence's letter, these say that it has more outcomes than two.
+COUNTING = re.compile(r" (?:counts?|(?:is|be|denotes?) the (?:number|count) of)\b")
+CODING_SEVERAL = re.compile(r"\w, \w+,? (?:or|and) \w.*\b(?:en)?cod(?:e[ds]?|ing)\b")
 RANDOM = _any_of("random variables?")
 ONE_OF_A_PAIR = _any_of(
     "upper|lower|left|right|opposite|other|second|another|difference|conversely|while|negative"

@@ -27,6 +27,10 @@ def related_events(link: Refutation) -> Iterator[str]:
     is_indexed = set(tables.finite) - {()}
     if any(table.is_tangled for table in tables.finite.values()) or (is_indexed and not slip.of_any_kind):
         yield "It is false of unrelated events, but these may be related in ways that are not read."
+    known = link.attempt.knowledge.variables
+    unlisted = variables_in(claim) & known.many_valued - set(known.ranges)
+    if unlisted and not slip.of_any_kind:
+        yield f"It is false if {min(map(str, unlisted))} has other outcomes too. State its range in a formula."
     if claim.is_Relational:
         left, right = map(variables_in, claim.args)
         are_linked = left <= right or right <= left or left | right <= variables_in(*premises)
