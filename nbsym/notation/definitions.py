@@ -30,7 +30,7 @@ def matched(
     for own, given in zip(pattern, indices, strict=True):
         wanted = values.setdefault(own, given) if own in parameters else own
         if wanted != given:
-            if (given - wanted).is_number:
+            if nodes.is_claim(given) or nodes.is_claim(wanted) or (given - wanted).is_number:
                 return None
             conditions.append((given, wanted))
     return values, conditions

@@ -29,8 +29,7 @@ from nbsym.manuscripts.reading.trees import (
 from nbsym.manuscripts.scope import Premise
 from nbsym.manuscripts.verdicts import Used
 from nbsym.proof.claims.problem import pose
-from nbsym.proof.counterexamples.points import round_points
-from nbsym.proof.counterexamples.witnesses import search
+from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
 from nbsym.proof.premises import ImpossiblePremise
 from nbsym.proof.prover import decide
@@ -91,8 +90,7 @@ class ProofAttempt:
         with suppress(Unsupported, InputError, OutOfTime):
             claim, model, pinned = self._posed
             problem, size = pose(claim, model.assumptions, model), pinned or 2
-            points, budget = round_points(size, range(_TRIAL_POINTS)), Budget(Clock(TIME_LIMIT, _TRIAL_WORK))
-            if search(problem, size, points, budget):
+            if fails_at(problem, size, _TRIAL_POINTS, Budget(Clock(TIME_LIMIT, _TRIAL_WORK))):
                 return _Failure(size if problem.names.sizes else None)
         return None
 

@@ -50,6 +50,7 @@ class Slip:
 
     def __init__(self, link: TypedLink | None, attempt: ProofAttempt, *, restates: bool = False) -> None:
         self._link, self._attempt, self._restates = link, attempt, restates
+        self._false = {attempt.claim}  # different edits often give the same tree
         self._repairs: dict[edits.Edits, str] = {}
 
     @property
@@ -81,11 +82,14 @@ class Slip:
     def _first_proved(self, kind: edits.Edits) -> str:
         failed, tried = self._attempt, 0
         for edited, claim in self._edited(kind):
+            if claim in self._false:
+                continue
             attempt = replace(failed, claim=claim, work_limit=SIDE_WORK)
             # Most edits fail at the counterexample's size, which is quicker to see than a proof for every size.
             size = None if attempt.pinned else failed.failing_size
             at_size = replace(attempt, pinned=size) if size else attempt
             if not at_size.can_be_lowered or at_size.fails_at_once:
+                self._false.add(claim)
                 continue
             if at_size.is_proved and attempt.is_proved:
                 return str(edited)

@@ -1,7 +1,7 @@
 """Writing a link and its premises in what the prover knows, with the Model that they are about."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import sympy
 from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, exp
@@ -41,6 +41,7 @@ _BASIC_ARRAYS = [
 ]
 _COUNTED = {"binomial": sympy.binomial, "factorial": sympy.factorial}
 _LARGEST_COUNTED = 500
+_factor = lru_cache(maxsize=128)(factoring.factor)  # the edits of a link share its products
 
 
 class Lowering:
@@ -83,7 +84,7 @@ class Lowering:
                 return self.knowledge.variables.normalised(part, self.roles)
             return AS_PROBABILITIES.get(part) if self._in_cells else None
 
-        return rewritten(tree, rule)
+        return rewritten(tree, rule) if self._in_cells or contains(tree, Probability) else tree
 
     @cached_property
     def model(self) -> Model:
@@ -195,9 +196,7 @@ class Lowering:
     def _product(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
         """A product over a symbolic range is an unknown for each irreducible factor of its term."""
         body, (index, low, high) = tree.args
-        term = factoring.factor(
-            nodes.evaluated(self._lower(body, (*bound, index))).xreplace({index: Symbol("index")})
-        )
+        term = _factor(nodes.evaluated(self._lower(body, (*bound, index))).xreplace({index: Symbol("index")}))
         factors = []
         for factor in Mul.make_args(term):
             base, times = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)

@@ -30,7 +30,7 @@ class Moments:
         self.random = known.random | {name_of(operand) for operand in operands if is_lone(operand)}
 
     def without(self, tree: Basic) -> Basic:
-        return rewritten(tree, self._moment)
+        return rewritten(tree, self._moment) if contains(tree, Expectation, Covariance) else tree
 
     def _moment(self, tree: Basic) -> Basic | None:
         if isinstance(tree, Covariance):

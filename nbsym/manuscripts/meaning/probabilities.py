@@ -81,7 +81,7 @@ class JointTables:
         ranges = {**self.known.ranges, **self.ranges, CELL: (S.Zero, Integer(cells - 1))}
         factors = factorisation([*variables, *[CELL] * (cells > 1)], usable)
         self.arrays += [factor.array(ranges) for factor in factors]
-        return RangedTable(factors, {axis: ranges[axis] for factor in factors for axis in factor.axes})
+        return RangedTable(tuple(factors), {axis: ranges[axis] for factor in factors for axis in factor.axes})
 
     def lowered(self, probability: Basic) -> Expr:
         event, given = probability.args

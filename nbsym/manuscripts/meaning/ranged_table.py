@@ -1,8 +1,8 @@
 """Probabilities of one or two variables that run over ranges such as 1..K, as sums over a model's arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sympy import Add, Basic, Expr, IndexedBase, KroneckerDelta, S, Sum, Symbol, Tuple
 
@@ -62,13 +62,13 @@ def factorisation(variables: Sequence[Basic], named: Sequence[ProbabilityArray])
     return chosen
 
 
+@dataclass(frozen=True)
 class RangedTable:
-    def __init__(self, factors: Sequence[ProbabilityArray], ranges: Mapping[Basic, Ends]) -> None:
-        self.factors, self.ranges = factors, ranges
-        self._indices = (Symbol(f"outcome_{number}") for number in count())
+    factors: tuple[ProbabilityArray, ...]
+    ranges: Mapping[Basic, Ends] = field(hash=False)
 
     def mass(self, event: Basic) -> Expr:
-        return self._of_all([event], [])
+        return _mass(self, event)
 
     def _of_all(self, waiting: list[Basic], atoms: list[Basic]) -> Expr:
         """By inclusion and exclusion, down to events that are conjunctions of comparisons."""
@@ -108,13 +108,18 @@ class RangedTable:
                     weight *= KroneckerDelta(equal[0], other)
             else:
                 first, last = self.ranges[variable]
-                at[variable] = next(self._indices)
+                at[variable] = Symbol(f"outcome_{len(limits)}")
                 limits.insert(
                     0, Tuple(at[variable], above[0] + 1 if above else first, below[0] - 1 if below else last)
                 )
         for factor in factors:
             weight *= IndexedBase(factor.name)[tuple(at[variable] for variable in factor.axes)]
         return nodes.reduction(Sum, weight, limits) if limits else Add(weight)
+
+
+@lru_cache(maxsize=512)  # the edits of a link have nearly all its events
+def _mass(table: RangedTable, event: Basic) -> Expr:
+    return table._of_all([event], [])
 
 
 def _decided_at(
