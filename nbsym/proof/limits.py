@@ -34,7 +34,7 @@ class Budget:
     """Work that one attempt may do. Counting work, not seconds, gives every machine the same verdicts."""
 
     def __init__(self, clock: Clock, work: float = float("inf")) -> None:
-        self.clock, self.work = clock, work
+        self.clock, self.allowance, self.work = clock, work, work
 
     def part(self, work: float) -> "Budget":
         return Budget(self.clock, work)

@@ -1,7 +1,6 @@
 """Indices and limits: whole-number combinations of k and other indices. As a constraint, one means ">= 0"."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
@@ -12,20 +11,23 @@ SIZE = "k#"  # the size that a proof is general in, whatever the model calls it;
 _MAX_CONSTRAINTS = 400
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Affine:
+class Affine(NamedTuple):
+    """A tuple, because sets of these are hashed and compared all the time."""
+
     terms: tuple[tuple[str, int], ...] = ()
     constant: int = 0
 
-    def __add__(self, other: "Affine | int") -> "Affine":
+    def __add__(self, other: "Affine | int") -> "Affine":  # type: ignore[override]
         if isinstance(other, int):
             return Affine(self.terms, self.constant + other)
+        if not (self.terms and other.terms):
+            return Affine(self.terms or other.terms, self.constant + other.constant)
         merged = dict(self.terms)
         for name, slope in other.terms:
             merged[name] = merged.get(name, 0) + slope
         return Affine(tuple(sorted(t for t in merged.items() if t[1])), self.constant + other.constant)
 
-    def __mul__(self, factor: int) -> "Affine":
+    def __mul__(self, factor: int) -> "Affine":  # type: ignore[override]
         terms = tuple((name, slope * factor) for name, slope in self.terms) if factor else ()
         return Affine(terms, self.constant * factor)
 

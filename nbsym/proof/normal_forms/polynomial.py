@@ -137,7 +137,7 @@ class Polynomial:
     def mapped(self, image: Callable[[Monomial], "Polynomial"]) -> "Polynomial":
         return add(image(monomial).scaled(c) for monomial, c in self.terms.items())
 
-    def at(self, values: Mapping[int, Fraction]) -> Fraction:
+    def at(self, values: Mapping[int, Number]) -> Fraction:
         powers = {power: values[power[0]] ** power[1] for power in self.occurrences}
         return Fraction(sum(c * prod(powers[p] for p in m if powers[p] != 1) for m, c in self.terms.items()))
 

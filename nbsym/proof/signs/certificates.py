@@ -182,7 +182,7 @@ def _solved(sized: SizedFormula, start: int, budget: Budget) -> tuple[int, Solve
     """From `start` on, or from a little later if that leaves no solution."""
 
     def from_size(first: int) -> tuple[int, Solver, Assignment | None]:
-        solver = Solver(budget.part(_SOLVER_WORK))
+        solver = Solver(budget.part(min(_SOLVER_WORK, 2 * budget.allowance)))
         return first, solver, solver.solve(System(sized.positive, {}), sized.starting_at(first, budget))
 
     soonest = from_size(start)

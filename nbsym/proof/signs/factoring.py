@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
+from math import gcd
+from random import Random
 
 from sympy import QQ, ZZ, Poly, Symbol
 from sympy.polys.rings import ring
@@ -14,6 +16,7 @@ from nbsym.proof.normal_forms.ratio import Ratio, product
 
 # SymPy cannot be interrupted, so it only gets polynomials on which it is quick.
 _MAX_VARIABLES, _MAX_TERMS, _MAX_DEGREE, _MAX_BITS = 12, 80, 16, 200
+_LARGE_POINT, _CHANCE_FACTOR = Random(0).sample(range(10**8, 10**9), _MAX_VARIABLES), 10**4
 
 
 def is_small(polynomial: Polynomial) -> bool:
@@ -31,12 +34,22 @@ def in_factors(value: Ratio) -> Ratio:
 
 
 def factored(primitive: Polynomial) -> Ratio:
-    # A linear variable that one term alone holds, or lacks, leaves no room for a factor.
-    holding = (primitive.occurrences[name, 1] for name, degree in primitive.degrees.items() if degree == 1)
-    if not is_small(primitive) or any(min(count, len(primitive) - count) <= 1 for count in holding):
+    if not is_small(primitive) or _seems_irreducible(primitive):
         return Ratio.of_factor(primitive)
     # Equal polynomials may order their terms differently, and that steers the solver to its counterexample.
     return _factors(tuple(primitive.terms.items()))
+
+
+def _seems_irreducible(primitive: Polynomial) -> bool:
+    """A factor of a*x + b divides a and b, so their values at a large point would share a large one.
+
+    A factor that is missed costs a proof at worst.
+    """
+    linear = next((name for name, degree in primitive.degrees.items() if degree == 1), None)
+    if linear is None:
+        return False
+    point = dict(zip(primitive.degrees, _LARGE_POINT, strict=False))
+    return gcd(*(int(part.at(point)) for part in primitive.coefficients(linear))) < _CHANCE_FACTOR
 
 
 @lru_cache(maxsize=4096)
