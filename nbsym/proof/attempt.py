@@ -6,20 +6,20 @@ from fractions import Fraction
 from typing import Literal
 
 from nbsym.proof.bounds.termwise import TermBound
-from nbsym.proof.claims.terms import Comparison
-from nbsym.proof.counterexamples.points import Place
-from nbsym.proof.signs.masses import Masses
+from nbsym.proof.claims.tree import Relation
+from nbsym.proof.counterexamples.points import Address
+from nbsym.proof.signs.encoding import Encoder
+from nbsym.proof.signs.shares import Shares
 from nbsym.proof.signs.sizes import SizedFormula
-from nbsym.proof.signs.statements import Statements
 
 
 @dataclass
 class Case:
     """How one region was proved."""
 
-    statements: Statements
+    encoder: Encoder
     method: Literal["vacuous", "identity", "coefficients", "elimination"]
-    masses: Masses | None = None
+    shares: Shares | None = None
     used_general_facts: bool = False
 
 
@@ -28,14 +28,14 @@ class Attempt:
     proved: bool = False
     valid_from: int = 2
     cases: list[Case] = field(default_factory=list)
-    guess: Mapping[Place, Fraction] | None = None  # a point at which the claim may fail
+    guess: Mapping[Address, Fraction] | None = None  # a point at which the claim may fail
     depends_on_k: bool = False  # so the claim may first fail at a large k
     unrefuted: SizedFormula | None = None  # what a failure comes to, in the last case that was tried
     obstacle: str = ""
     margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
     is_by_bounds: bool = False  # then it has no cases, but these:
     bounds: list[TermBound] = field(default_factory=list)
-    squares: list[Comparison] = field(default_factory=list)  # cases of Cauchy-Schwarz
+    squares: list[Relation] = field(default_factory=list)  # cases of Cauchy-Schwarz
 
     @property
     def vacuous(self) -> bool:

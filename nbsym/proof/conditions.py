@@ -10,13 +10,14 @@ from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Affine, Range
 from nbsym.proof.claims.problem import Problem, Statement
 from nbsym.proof.claims.relations import ANY_SIGN, RELATIONS, Signs
-from nbsym.proof.claims.terms import Node, signed, walk, within
-from nbsym.proof.limits import Budget
+from nbsym.proof.claims.tree import Node, signed, walk, within
+from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.methods import at_each_k
+from nbsym.proof.signs.certificates import FEW_STAGES
 
 
 def check_existence(problem: Problem, pinned: int | None, budget: Budget) -> None:
@@ -49,15 +50,15 @@ def conditions(problem: Problem, pinned: int | None, budget: Budget) -> Iterator
 
 
 def _needs(node: Node) -> Iterator[tuple[Node, Basic, str]]:
-    if isinstance(node, terms.Power) and _may_be_negative(node.exponent):
+    if isinstance(node, tree.Power) and _may_be_negative(node.exponent):
         yield node.base, node.source, "!="
-    elif isinstance(node, terms.Call) and terms.is_partial(node):
+    elif isinstance(node, tree.Call) and tree.is_partial(node):
         is_root = node.source.is_Pow and node.source.exp.is_Rational and node.source.exp > 0
         yield node.arguments[0], node.source.args[0], ">=" if is_root else ">"
 
 
 def _may_be_negative(position: Affine) -> bool:
-    return position.constant < 0 or any(slope < 0 for _, slope in position.terms)
+    return position.constant < 0 or any(slope < 0 for _, slope in position.slopes)
 
 
 def _is_always(
@@ -66,4 +67,6 @@ def _is_always(
     """Whether `value` is proved to have one of these signs, under the same assumptions."""
     indices = sorted({*problem.claim.indices, *value.free, *(each.name for each in ranges)})
     claim = Statement(within(signed(value, signs), ranges), tuple(indices))
-    return at_each_k(replace(problem, claim=claim), [pinned] if pinned else None, budget)
+    # To write out a large size is slow, and all that a failure here costs is one more printed condition.
+    work = ATTEMPT_WORK // 10 if pinned and pinned > FEW_STAGES else ATTEMPT_WORK
+    return at_each_k(replace(problem, claim=claim), [pinned] if pinned else None, budget, work)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from nbsym.errors import InputError
 from nbsym.proof.boundary.feasibility import may_hold_only_on_boundary, possible_sizes
 from nbsym.proof.boundary.placing import on_its_boundary
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import NULL
-from nbsym.proof.claims.terms import Node
+from nbsym.proof.claims.tree import Node
 from nbsym.proof.limits import Budget, Unsupported
 
 _MAX_ALTERNATIVES = 16
@@ -36,7 +36,7 @@ class Parts:
         return sizes
 
 
-def parts_of(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
+def claim_parts(problem: Problem, pinned: int | None, budget: Budget) -> Parts:
     parts = Parts()
     for assumed in _alternatives(problem):
         whole = on_its_boundary(assumed, pinned, budget)
@@ -54,9 +54,8 @@ def _by_premises(
     for options, conclusion in _implications(assumed.claim.node):
         concluding = assumed.claiming(conclusion)
         possible = [whole] if options == [()] else []
-        for supposing in (
-            each for premises in options if premises for each in _alternatives(concluding.assuming(*premises))
-        ):
+        supposed = (concluding.assuming(*premises) for premises in options if premises)
+        for supposing in chain.from_iterable(map(_alternatives, supposed)):
             placed = on_its_boundary(supposing, pinned, budget)
             if parts.possible_sizes(placed, pinned, budget, least_only=True):
                 possible.append(placed)
@@ -64,39 +63,39 @@ def _by_premises(
             raise _impossible("The premise cannot hold", "it", assumed, pinned)
         on_faces += [part for part in possible if part.faces != whole.faces]
         is_inside |= any(part.faces == whole.faces for part in possible)
-    return [whole] * is_inside + on_faces
+    return [whole, *on_faces] if is_inside else on_faces
 
 
 def _implications(claim: Node) -> Iterator[tuple[list[tuple[Node, ...]], Node]]:
     """The parts of a claim, each with the premises under which it says something: one set or another."""
-    if isinstance(claim, terms.Implication):
+    if isinstance(claim, tree.Implication):
         for options, conclusion in _implications(claim.parts[1]):
             yield [(claim.parts[0].parts[0], *premises) for premises in options], conclusion
-    elif isinstance(claim, terms.AllOf) and claim.parts:
+    elif isinstance(claim, tree.AllOf) and claim.parts:
         yield from (found for part in claim.parts for found in _implications(part))
     else:
-        yield [(side,) for side in claim.parts] if isinstance(claim, terms.Alike) else [()], claim
+        yield [(side,) for side in claim.parts] if isinstance(claim, tree.Alike) else [()], claim
 
 
 def _alternatives(problem: Problem) -> list[Problem]:
     """Assumptions with "or" between equations are taken one equation at a time, as each may have its own face."""
 
     def options(node: Node) -> list[tuple[Node, ...]]:
-        if isinstance(node, terms.AllOf):
+        if isinstance(node, tree.AllOf):
             return [
                 sum(choice, ())
                 for choice in islice(product(*map(options, node.parts)), _MAX_ALTERNATIVES + 1)
             ]
-        splits = type(node) is terms.AnyOf and any(c.signs == NULL for c in terms.comparisons(node))
+        splits = type(node) is tree.AnyOf and any(c.signs == NULL for c in tree.comparisons(node))
         return [option for part in node.parts for option in options(part)] if splits else [(node,)]
 
-    choices = options(terms.AllOf(tuple(a.node for a in problem.assumptions if not a.indices)))
+    choices = options(tree.AllOf(tuple(a.node for a in problem.assumptions if not a.indices)))
     if len(choices) > _MAX_ALTERNATIVES:
         raise Unsupported(f"its premises have more than {_MAX_ALTERNATIVES} alternatives")
     if len(choices) == 1:
         return [problem]
     general = replace(
-        problem, assumptions=tuple(a for a in problem.assumptions if a.indices), excluded=problem.gaps
+        problem, assumptions=tuple(a for a in problem.assumptions if a.indices), excluded=problem.exclusions
     )
     return [general.assuming(*choice) for choice in choices]
 

@@ -7,11 +7,11 @@ from itertools import takewhile
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof.attempt import Attempt
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.counterexamples.points import Point, completed, extreme_points, round_points
+from nbsym.proof.counterexamples.points import ModelPoint, completed, extreme_points, round_points
 from nbsym.proof.counterexamples.witnesses import Counterexample, fails_at, search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.methods import at_k, fails_for_large_k, for_large_k, from_general
-from nbsym.proof.signs.certificates import FEW_STAGES, keeping_sums, written_out
+from nbsym.proof.signs.certificates import FEW_STAGES, keeping_sums, writing_out
 
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof
@@ -92,12 +92,12 @@ class Sweep:
             return  # free indices have no upper bound, so for them only a proof shows that nothing exists
         if not is_few and self._proves(size, keeping_sums(problem, size, budget)):
             return
-        if self._refutes(size, round_points(size, range(2)), () if is_few else extreme_points(size, 24)):
+        if self._refutes(size, round_points(size, range(2))):
             return
-        more = round_points(size, range(2, 40) if is_few else ())
+        more = round_points(size, range(2, 40)) if is_few else extreme_points(size, 24)
         if size > 2 and not problem.is_equation and self._refutes(size, more):
             return  # an inequality is slow to fail by algebra
-        method = at_k if is_few or work >= ATTEMPT_WORK else written_out
+        method = at_k if is_few or work >= ATTEMPT_WORK else writing_out
         tried = method(problem, size, budget, work) if len(self.open) < _MAX_OPEN else Attempt()
         guess = [] if tried.guess is None else [completed(size, tried.guess)]
         extremes = extreme_points(size, 192) if is_few else ()
@@ -110,7 +110,7 @@ class Sweep:
             self.proofs[size] = attempt
         return attempt.proved
 
-    def _refutes(self, size: int, *batches: Iterable[Point]) -> bool:
+    def _refutes(self, size: int, *batches: Iterable[ModelPoint]) -> bool:
         for points in batches if self.searching else ():
             if found := search(self.problem, size, points, self.budget):
                 self.failure = size, found

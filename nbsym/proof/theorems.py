@@ -28,107 +28,104 @@ _COLLAPSED = {"u[b, d]": f"r*{_NEGATIVE}*{_HEALTHY} + (1 - {_NEGATIVE})*(1 - {_H
 _IN_RANGE = "r_lower_exact < r < r_upper"
 
 
-def theorems() -> tuple[Theorem, ...]:
-    return (
-        Theorem(
-            "Two stages: the expected utility is the binary one",
-            "eu_rule_in == r*rho[0]*tau[0,0] + rho[1]*tau[1,1]",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "Two stages: the relative net benefit for rule-in is the binary one",
-            "rnb_rule_in == tau[1,1] - r*(1 - tau[0,0])*rho[0]/rho[1]",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "Two stages: the relative net benefit for rule-out is the binary one",
-            "rnb_rule_out == tau[0,0] - (1 - tau[1,1])*rho[1]/(r*rho[0])",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "Two stages: GPLR is the positive likelihood ratio",
-            "gplr == tau[1,1]/(1 - tau[0,0])",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "Two stages: both GNLRs are the negative likelihood ratio",
-            "gnlr == gnlr_stage1 == (1 - tau[1,1])/tau[0,0]",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "Two stages: the Youden index is the usual one",
-            "youden == sensitivity + specificity - 1",
-            _TWO_STAGES,
-        ),
-        Theorem(
-            "A test beats never treating exactly below the upper bound",
-            "Equivalent(nb_rule_in > 0, r < r_upper)",
-        ),
-        Theorem(
-            "A test beats always treating exactly above the exact lower bound",
-            "Equivalent(nb_rule_out > 0, r > r_lower_exact)",
-        ),
-        Theorem(
-            "A random test is a mixture of never and always treating",
-            "nb_random == q[0]*nb_rule_in + (1 - q[0])*r*nb_rule_out",
-        ),
-        Theorem(
-            "Inside the range of r, a test beats every random test", f"Implies({_IN_RANGE}, nb_random > 0)"
-        ),
-        Theorem(
-            "Outside the range of r, one of the two trivial random tests is as good",
-            f"Equivalent({_IN_RANGE}, And(eu_rule_in > r*rho[0], eu_rule_in > prevalence))",
-        ),
-        Theorem(
-            "The bounds are the odds of disease after each result",
-            "And(r_upper == prior_odds*gplr, r_lower_exact == prior_odds*gnlr)",
-        ),
-        Theorem(
-            "The range of r is not empty exactly for an informative test",
-            "Equivalent(r_lower_exact < r_upper, gplr > 1)",
-        ),
-        Theorem(
-            "The published range lies inside the exact one",
-            "Implies(r_lower < r_upper, r_lower_exact < r_lower)",
-        ),
-        Theorem(
-            "The collapse is exact for one cost C and one benefit B",
-            f"Implies(r*B == C, expected_utility == {_NEVER_TREAT} + B*nb_rule_in)",
-            {"assume": (_COSTS, _BENEFITS)},
-        ),
-        Theorem(
-            "The collapsed matrix gives the expected utility for rule-in",
-            "expected_utility == eu_rule_in",
-            {"define": _COLLAPSED},
-        ),
-        Theorem(
-            "With the collapsed matrix, relative utility is RNB for rule-in from the prior odds up",
-            "Implies(r >= prior_odds, relative_utility == rnb_rule_in)",
-            {"define": _COLLAPSED},
-        ),
-        Theorem(
-            "With the collapsed matrix, relative utility is RNB for rule-out up to the prior odds",
-            "Implies(r <= prior_odds, relative_utility == rnb_rule_out)",
-            {"define": _COLLAPSED},
-        ),
-        Theorem("No test beats knowing the stage", "expected_utility <= eu_perfect"),
-        Theorem(
-            "The net benefit of a positive test is a constant less the cost of mistakes",
-            "nb_rule_in == prevalence - cost_of_mistakes",
-        ),
-        Theorem(
-            "The net benefit of a negative test is a constant less the cost of mistakes",
-            "nb_negative_test == r*rho[0] - cost_of_mistakes",
-        ),
-        Theorem(
-            "The benefit of correct diagnoses is a constant less the cost of mistakes",
-            "eu_rule_in == r*rho[0] + prevalence - cost_of_mistakes",
-        ),
-    )
+THEOREMS = (
+    Theorem(
+        "Two stages: the expected utility is the binary one",
+        "eu_rule_in == r*rho[0]*tau[0,0] + rho[1]*tau[1,1]",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "Two stages: the relative net benefit for rule-in is the binary one",
+        "rnb_rule_in == tau[1,1] - r*(1 - tau[0,0])*rho[0]/rho[1]",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "Two stages: the relative net benefit for rule-out is the binary one",
+        "rnb_rule_out == tau[0,0] - (1 - tau[1,1])*rho[1]/(r*rho[0])",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "Two stages: GPLR is the positive likelihood ratio",
+        "gplr == tau[1,1]/(1 - tau[0,0])",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "Two stages: both GNLRs are the negative likelihood ratio",
+        "gnlr == gnlr_stage1 == (1 - tau[1,1])/tau[0,0]",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "Two stages: the Youden index is the usual one",
+        "youden == sensitivity + specificity - 1",
+        _TWO_STAGES,
+    ),
+    Theorem(
+        "A test beats never treating exactly below the upper bound",
+        "Equivalent(nb_rule_in > 0, r < r_upper)",
+    ),
+    Theorem(
+        "A test beats always treating exactly above the exact lower bound",
+        "Equivalent(nb_rule_out > 0, r > r_lower_exact)",
+    ),
+    Theorem(
+        "A random test is a mixture of never and always treating",
+        "nb_random == q[0]*nb_rule_in + (1 - q[0])*r*nb_rule_out",
+    ),
+    Theorem("Inside the range of r, a test beats every random test", f"Implies({_IN_RANGE}, nb_random > 0)"),
+    Theorem(
+        "Outside the range of r, one of the two trivial random tests is as good",
+        f"Equivalent({_IN_RANGE}, And(eu_rule_in > r*rho[0], eu_rule_in > prevalence))",
+    ),
+    Theorem(
+        "The bounds are the odds of disease after each result",
+        "And(r_upper == prior_odds*gplr, r_lower_exact == prior_odds*gnlr)",
+    ),
+    Theorem(
+        "The range of r is not empty exactly for an informative test",
+        "Equivalent(r_lower_exact < r_upper, gplr > 1)",
+    ),
+    Theorem(
+        "The published range lies inside the exact one",
+        "Implies(r_lower < r_upper, r_lower_exact < r_lower)",
+    ),
+    Theorem(
+        "The collapse is exact for one cost C and one benefit B",
+        f"Implies(r*B == C, expected_utility == {_NEVER_TREAT} + B*nb_rule_in)",
+        {"assume": (_COSTS, _BENEFITS)},
+    ),
+    Theorem(
+        "The collapsed matrix gives the expected utility for rule-in",
+        "expected_utility == eu_rule_in",
+        {"define": _COLLAPSED},
+    ),
+    Theorem(
+        "With the collapsed matrix, relative utility is RNB for rule-in from the prior odds up",
+        "Implies(r >= prior_odds, relative_utility == rnb_rule_in)",
+        {"define": _COLLAPSED},
+    ),
+    Theorem(
+        "With the collapsed matrix, relative utility is RNB for rule-out up to the prior odds",
+        "Implies(r <= prior_odds, relative_utility == rnb_rule_out)",
+        {"define": _COLLAPSED},
+    ),
+    Theorem("No test beats knowing the stage", "expected_utility <= eu_perfect"),
+    Theorem(
+        "The net benefit of a positive test is a constant less the cost of mistakes",
+        "nb_rule_in == prevalence - cost_of_mistakes",
+    ),
+    Theorem(
+        "The net benefit of a negative test is a constant less the cost of mistakes",
+        "nb_negative_test == r*rho[0] - cost_of_mistakes",
+    ),
+    Theorem(
+        "The benefit of correct diagnoses is a constant less the cost of mistakes",
+        "eu_rule_in == r*rho[0] + prevalence - cost_of_mistakes",
+    ),
+)
 
 
 def prove_theorems() -> Iterator[Verdict]:
-    for title, claim, options in theorems():
+    for title, claim, options in THEOREMS:
         define = [(read(left), read(right)) for left, right in options.get("define", {}).items()]
         assume = [read(assumption) for assumption in options.get("assume", ())]
         yield replace(

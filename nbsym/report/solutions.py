@@ -8,7 +8,7 @@ from sympy import And, Basic, Eq, S
 from nbsym.notation.latex import to_latex
 from nbsym.notation.layout import COLUMN
 from nbsym.notation.text import to_text
-from nbsym.proof.solutions import Solution
+from nbsym.proof.solving.solutions import Solution
 
 
 def _plain(claim: Basic) -> str:

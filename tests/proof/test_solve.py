@@ -85,8 +85,14 @@ def test_an_answer_for_every_k_serves_a_large_one():
     assert nbsym.prove("Equivalent(nb_rule_in == harm, r == (tp - harm)/fp)", k=30)
 
 
+def test_one_entry_of_a_long_formula_is_solved_for():
+    size = 32  # with more entries than SymPy's polynomials can nest
+    (root,) = nbsym.solve(f"Sum(u[b,d], (b, 0, {size - 1}), (d, 0, {size - 1})) == 0", "u[1,1]", size)
+    assert root.xreplace(dict.fromkeys(root.atoms(sympy.Indexed), 1)) == 1 - size**2
+
+
 def test_a_refusal_does_not_ask_for_the_k_that_was_given(monkeypatch):
     unproved = nbsym.prove("r == 1")
-    monkeypatch.setattr("nbsym.proof.solutions.decide", lambda *_, **__: unproved)
+    monkeypatch.setattr("nbsym.proof.solving.solutions.decide", lambda *_, **__: unproved)
     with pytest.raises(nbsym.InputError, match=r"not proved\. Assume more"):
         nbsym.solve("x == 1", "x", 3)

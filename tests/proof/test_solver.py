@@ -16,7 +16,7 @@ from nbsym.proof.normal_forms.polynomial import Polynomial, number
 from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.prover import decide
 from nbsym.proof.signs import solver
-from nbsym.proof.signs.logic import Both, Sign, has_sign, leaves
+from nbsym.proof.signs.logic import Conjunction, Sign, has_sign, leaves
 from nbsym.proof.signs.solver import Solver, System
 from tests.proof.bound_generator import BoundGenerator
 from tests.proof.brute_force import text
@@ -66,7 +66,9 @@ def test_a_system_with_a_solution_is_never_refuted(seeds=range(400)):
 
 def _in_z3(z3, formula):
     if not isinstance(formula, Sign):
-        return (z3.And if isinstance(formula, Both) else z3.Or)([_in_z3(z3, part) for part in formula.parts])
+        return (z3.And if isinstance(formula, Conjunction) else z3.Or)(
+            [_in_z3(z3, part) for part in formula.parts]
+        )
     value = z3.RealVal(str(formula.ratio.scale))
     for factor, power in formula.ratio.factors.items():  # only the sign counts, and a denominator is not zero
         terms = (

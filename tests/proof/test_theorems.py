@@ -22,7 +22,7 @@ def test_a_wrong_step_is_caught(monkeypatch):
     assert next(theorems.prove_derivations()).status == "refuted"
 
 
-@pytest.mark.parametrize("theorem", [t for t in theorems.theorems() if t.options], ids=lambda t: t.title)
+@pytest.mark.parametrize("theorem", [t for t in theorems.THEOREMS if t.options], ids=lambda t: t.title)
 def test_a_theorem_needs_its_options(theorem):
     assert nbsym.prove(theorem.claim).status == "refuted"
 

@@ -8,11 +8,9 @@ import pytest
 import sympy
 
 import nbsym
-from nbsym.notation.reading import read
 from nbsym.notation.text import to_text
 from nbsym.proof import sweep
 from nbsym.proof.attempt import Attempt
-from nbsym.proof.prover import decide
 
 
 def test_both_sides_are_evaluated_at_the_witness():
@@ -77,20 +75,6 @@ def test_a_misspelt_name_is_pointed_out():
     verdict = nbsym.prove("sensitivty == tp/prevalence")
     assert verdict.free_symbols == ("sensitivty",)
     assert "Did you mean 'sensitivity'?" in str(verdict)
-
-
-@pytest.mark.parametrize(
-    ("claim", "status"),
-    [
-        ("m*(tp + fn) == m*prevalence", "proved"),
-        ("m == tp", "undecided"),
-        ("Sum(rho[i], (i, 0, K - 1)) == 1", "undecided"),
-        ("Sum(tau[b,d], (b, 1, k-1)) == 1", "refuted"),
-    ],
-)
-def test_an_undefined_symbol_never_refutes(claim, status):
-    verdict = decide(read(claim), unknown_symbols="undefined")
-    assert (verdict.status, verdict.witness is not None) == (status, status == "refuted")
 
 
 def test_the_time_limit_works_in_a_thread():

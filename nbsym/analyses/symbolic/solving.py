@@ -8,7 +8,7 @@ from nbsym.analyses.inputs.formulas import Formula, optional_size, read_claim
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError
 from nbsym.notation.reading import read
-from nbsym.proof.solutions import Solution, solution
+from nbsym.proof.solving.solutions import Solution, solution
 
 
 def solve(

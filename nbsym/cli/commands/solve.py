@@ -36,7 +36,7 @@ def command(
     """
     from nbsym.analyses.inputs.own_model import own_model
     from nbsym.analyses.symbolic.solving import solved
-    from nbsym.proof.solutions import Unsolved
+    from nbsym.proof.solving.algebra import Unsolved
     from nbsym.report.solutions import solution_dict, solution_latex, solution_text
 
     require_one_output(as_json, style)

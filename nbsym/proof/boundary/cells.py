@@ -7,15 +7,15 @@ from nbsym.proof.claims.affine import SIZE, Affine, contradictory, index, whole
 from nbsym.proof.limits import TOO_LARGE, Unsupported
 
 _MAX_PIECES = 200
-Cell = Mapping[str, int]  # an entry's place, with k and the claim's free indices
-Piece = tuple[Affine, ...]  # the cells that meet all these constraints
+CellAt = Mapping[str, int]  # an entry's place, with k and the claim's free indices
+CellSet = tuple[Affine, ...]  # the cells that meet all these constraints
 
 
 def coordinate(axis: int) -> str:
     return f"#{axis}"
 
 
-def without(pieces: Sequence[Piece], others: Sequence[Piece], within: Piece) -> list[Piece]:
+def without(pieces: Sequence[CellSet], others: Sequence[CellSet], within: CellSet) -> list[CellSet]:
     """The cells of `pieces` that are in none of the `others`, less any piece that is shown to be empty."""
     left = [piece for piece in pieces if not _is_empty(*piece, *within)]
     for other in others:
@@ -31,7 +31,7 @@ def _is_empty(*constraints: Affine) -> bool:
     return contradictory(frozenset(constraints))
 
 
-def simplified(pieces: Sequence[Piece], within: Piece) -> tuple[Piece, ...]:
+def simplified(pieces: Sequence[CellSet], within: CellSet) -> tuple[CellSet, ...]:
     """Without the constraints that follow from the others."""
     simple = []
     for piece in map(set, without(pieces, (), within)):
@@ -42,14 +42,14 @@ def simplified(pieces: Sequence[Piece], within: Piece) -> tuple[Piece, ...]:
     return tuple(dict.fromkeys(simple))
 
 
-def description(zeros: Sequence[Cell], others: Sequence[Cell]) -> tuple[Piece, ...]:
+def description(zeros: Sequence[CellAt], others: Sequence[CellAt]) -> tuple[CellSet, ...]:
     """Constraints on differences of indices that hold of the `zeros`, and of none of the `others`.
 
     An index is counted from the nearer end of its range or always from the start, whichever is shorter.
     """
 
-    def described(from_start: bool) -> tuple[Piece, ...]:
-        pieces: list[Piece] = []
+    def described(from_start: bool) -> tuple[CellSet, ...]:
+        pieces: list[CellSet] = []
         for cell in sorted(zeros, key=lambda cell: (-cell[SIZE], -len({0, cell[SIZE] - 1, *cell.values()}))):
             if not _covers(pieces, cell):
                 pieces.append(_widened(list(_pinning(cell, from_start)), others))
@@ -59,22 +59,22 @@ def description(zeros: Sequence[Cell], others: Sequence[Cell]) -> tuple[Piece, .
     return first if len(first) == 1 else min(first, described(from_start=True), key=len)
 
 
-def _covers(pieces: Sequence[Piece], cell: Cell) -> bool:
+def _covers(pieces: Sequence[CellSet], cell: CellAt) -> bool:
     return any(all(constraint.at(cell) >= 0 for constraint in piece) for piece in pieces)
 
 
-def _pinning(cell: Cell, from_start: bool) -> Iterator[Affine]:
+def _pinning(cell: CellAt, from_start: bool) -> Iterator[Affine]:
     """Constraints that leave only this cell, with those first that are least likely to hold at every size."""
 
     def likelihood(gap: Affine) -> tuple[bool, bool, int, int]:
-        return bool(gap.names), from_start and not gap.slope(SIZE), -abs(gap.at(cell)), -len(gap.terms)
+        return bool(gap.names), from_start and not gap.slope(SIZE), -abs(gap.at(cell)), -len(gap.slopes)
 
     gaps = [first - second for first, second in combinations([*map(index, cell), whole(0)], 2)]
     for gap in sorted(gaps, key=likelihood):
         yield from (gap - gap.at(cell), -gap + gap.at(cell))
 
 
-def _widened(piece: list[Affine], others: Sequence[Cell]) -> Piece:
+def _widened(piece: list[Affine], others: Sequence[CellAt]) -> CellSet:
     """Drop each constraint that keeps out no other cell, then loosen the rest as far as they go."""
     for loosening in (False, True):
         for constraint in list(piece):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from nbsym.proof.boundary.cells import Piece, coordinate, simplified, without
-from nbsym.proof.claims import terms
+from nbsym.proof.boundary.cells import CellSet, coordinate, simplified, without
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.affine import Affine, between, index, whole
 from nbsym.proof.claims.rewriting import fresh, with_variables
-from nbsym.proof.claims.terms import Node, Variable
+from nbsym.proof.claims.tree import Node, Variable
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Face:
     """Each column's share in the `zeros` moves to its home row, which maps the interior onto this face."""
 
     variable: str
-    zeros: tuple[Piece, ...]
+    zeros: tuple[CellSet, ...]
     homes: tuple[Affine, ...]  # the first of these rows that is not zero
     empties_a_column: bool = False  # such a column is left as it is, so that the premises fail
 
@@ -30,21 +30,21 @@ class Face:
 
         def weight(entry: Variable) -> Node:
             row, *column = entry.indices
-            in_row, *same = (terms.is_zero(at - index(coordinate(n))) for n, at in enumerate(entry.indices))
+            in_row, *same = (tree.is_zero(at - index(coordinate(n))) for n, at in enumerate(entry.indices))
             home = self._is_home(row, column)
-            return terms.Plus((home, terms.Times((*same, terms.difference(in_row, home)))))
+            return tree.Plus((home, tree.Times((*same, tree.difference(in_row, home)))))
 
         return with_variables(node, lambda entry: weight(entry) if entry.name == self.variable else entry)
 
     def _moved(self, entry: Variable) -> Node:
         row, *column = entry.indices
         other = fresh("b")
-        dropped = terms.Times(
+        dropped = tree.Times(
             (self._is_zero(index(other), column), Variable(entry.name, (index(other), *column), entry.domain))
         )
-        share = terms.Total(other, whole(0), entry.rows - 1, dropped)
-        kept = terms.Times((terms.complement(self._is_zero(row, column)), entry))
-        return terms.Plus((kept, terms.Times((self._is_home(row, column), share))))
+        share = tree.Total(other, whole(0), entry.rows - 1, dropped)
+        kept = tree.Times((tree.complement(self._is_zero(row, column)), entry))
+        return tree.Plus((kept, tree.Times((self._is_home(row, column), share))))
 
     def _is_home(self, row: Affine, column: Sequence[Affine]) -> Node:
         at_home: list[Node] = []
@@ -52,28 +52,30 @@ class Face:
         for general in self.homes:
             home = general.substitute({coordinate(n): at for n, at in enumerate(column, 1)})
             is_zero = self._is_zero(home, column)
-            at_home.append(terms.Times((*passed, terms.is_zero(row - home), terms.complement(is_zero))))
+            at_home.append(tree.Times((*passed, tree.is_zero(row - home), tree.complement(is_zero))))
             passed.append(is_zero)
-        return terms.Plus(tuple(at_home))
+        return tree.Plus(tuple(at_home))
 
     def _is_zero(self, row: Affine, column: Sequence[Affine]) -> Node:
         place = {coordinate(axis): at for axis, at in enumerate((row, *column))}
         outside = []
         for piece in self.zeros:
             constraints = [constraint.substitute(place) for constraint in piece]
-            if all(c.terms or c.constant >= 0 for c in constraints):
-                inside = terms.Times((terms.UNITY, *(terms.Holds(c) for c in constraints if c.terms)))
-                outside.append(terms.complement(inside))
-        return terms.complement(terms.Times((terms.UNITY, *outside)))
+            if all(c.slopes or c.constant >= 0 for c in constraints):
+                inside = tree.Times((tree.UNITY, *(tree.Holds(c) for c in constraints if c.slopes)))
+                outside.append(tree.complement(inside))
+        return tree.complement(tree.Times((tree.UNITY, *outside)))
 
 
-def face_of(entry: Variable, zeros: Sequence[Piece], within: Piece, missing: Sequence[Piece]) -> Face | None:
+def face_of(
+    entry: Variable, zeros: Sequence[CellSet], within: CellSet, missing: Sequence[CellSet]
+) -> Face | None:
     """The face with these zeros, if a home is found for every column that has another entry.
 
     Only the cells `within` the array matter, less those at which the claim's entries are `missing`.
     """
     rows, row = entry.rows, coordinate(0)
-    always = (whole(0), rows - 1, whole(1)) if rows.terms else tuple(map(whole, range(rows.constant)))
+    always = (whole(0), rows - 1, whole(1)) if rows.slopes else tuple(map(whole, range(rows.constant)))
     diagonals = (index(coordinate(axis)) for axis in range(1, len(entry.indices)))
     zeros = simplified(zeros, within)
     for homes in (*((home,) for home in (*always, *diagonals)), always):

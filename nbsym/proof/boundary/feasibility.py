@@ -9,11 +9,11 @@ from math import inf
 from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.proof.attempt import Attempt
 from nbsym.proof.boundary.forced_zeros import probabilities, reach_of
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import POSITIVE
 from nbsym.proof.claims.rewriting import with_parts, without_negation
-from nbsym.proof.claims.terms import Comparison, Node, find
+from nbsym.proof.claims.tree import Node, Relation, find
 from nbsym.proof.counterexamples.points import even_point, round_points
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import Budget, Unsupported
@@ -22,7 +22,7 @@ from nbsym.proof.signs.certificates import keeping_sums
 
 _CHECKING_WORK = 100_000
 _SMALL_SIZE, _MODERATE_SIZE, _LARGE_SIZES = 4, 12, (5, 6, 8, 12, 25, 60, MAX_STAGES)
-_MARGIN = terms.Constant(Fraction(1, 1000))
+_MARGIN = tree.Constant(Fraction(1, 1000))
 
 
 def possible_sizes(problem: Problem, pinned: int | None, budget: Budget, least_only: bool = False) -> range:
@@ -65,16 +65,16 @@ def _with_margin(problem: Problem) -> Problem | None:
     def widened(node: Node) -> Node:
         if not probabilities(node):
             return node
-        if isinstance(node := without_negation(node), terms.AllOf | terms.AnyOf):
+        if isinstance(node := without_negation(node), tree.AllOf | tree.AnyOf):
             parts = tuple(map(widened, node.parts))
             return with_parts(node, parts)
-        if not isinstance(node, Comparison):
-            return terms.AnyOf((node, terms.AllOf(())))
+        if not isinstance(node, Relation):
+            return tree.AnyOf((node, tree.AllOf(())))
         if 0 not in node.signs or node.source in problem.placed:
             return node
         sides = ((node.right, node.left, 1), (node.left, node.right, -1))
-        ends = (Comparison(terms.Plus((a, _MARGIN)), b, POSITIVE) for a, b, s in sides if s not in node.signs)
-        return terms.AllOf(tuple(ends))
+        ends = (Relation(tree.Plus((a, _MARGIN)), b, POSITIVE) for a, b, s in sides if s not in node.signs)
+        return tree.AllOf(tuple(ends))
 
     wider = tuple(replace(each, node=widened(each.node)) for each in problem.assumptions)
     return None if wider == problem.assumptions else replace(problem, assumptions=wider)
@@ -109,7 +109,7 @@ def _last_special_size(problem: Problem, general: Attempt, budget: Budget) -> fl
     parts = find(Node, *(each.node for each in problem.assumptions))
     if any(_is_function_of_size(node) for node in parts):
         return inf
-    if any(isinstance(node, terms.Over) and _counts(node) for node in parts):
+    if any(isinstance(node, tree.Over) and _counts(node) for node in parts):
         last = max(last, reach)  # elimination knows only bounds on such a sum
     if general.unrefuted and not general.obstacle:
         with suppress(Unsupported):
@@ -119,19 +119,19 @@ def _last_special_size(problem: Problem, general: Attempt, budget: Budget) -> fl
 
 
 def _counts(formula: Node) -> bool:
-    return bool(find(terms.Count, formula))
+    return bool(find(tree.Count, formula))
 
 
 def _is_function_of_size(node: Node) -> bool:
     """Whether k or an index stands under a root or a logarithm, or in an exponent."""
-    if isinstance(node, terms.Power):
-        return bool(node.exponent.terms)
-    return isinstance(node, terms.Call) and _counts(node)
+    if isinstance(node, tree.Power):
+        return bool(node.exponent.slopes)
+    return isinstance(node, tree.Call) and _counts(node)
 
 
 def _absurd(problem: Problem) -> Problem:
     """A claim that is true only where the assumptions fail."""
-    return problem.claiming(terms.FALSE)
+    return problem.claiming(tree.FALSE)
 
 
 def _has_example(problem: Problem, size: int, budget: Budget) -> bool:

@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice, product
 
-from nbsym.proof.bounds.expansion import Term, expanded, multiplied_out
-from nbsym.proof.claims import evident, terms
+from nbsym.proof.bounds.expansion import SumTerm, expanded, multiplied_out
+from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import index
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.rewriting import key
-from nbsym.proof.claims.terms import Comparison, Times, at_least, find
+from nbsym.proof.claims.tree import Relation, Times, at_least, find
 from nbsym.proof.limits import Budget
 
 
-def _outer_terms(problem: Problem, budget: Budget) -> list[Term]:
-    sums = find(terms.Total, problem.claim.node, outermost=True)
+def _outer_terms(problem: Problem, budget: Budget) -> list[SumTerm]:
+    sums = find(tree.Total, problem.claim.node, outermost=True)
     return [term for node in sums for term in expanded(node, budget) if term.ranges]
 
 
 def cauchy_schwarz(
-    problem: Problem, budget: Budget, is_nonnegative: Callable[[Term], bool]
-) -> Iterator[Comparison]:
+    problem: Problem, budget: Budget, is_nonnegative: Callable[[SumTerm], bool]
+) -> Iterator[Relation]:
     """Sum(s)*Sum(t) >= Sum(h)**2 for terms s, t >= 0 with s*t = h**2, where s or h is one of the claim's.
 
     Twice the difference is the sum over pairs of indices of (sqrt(s[i]*t[j]) - sqrt(s[j]*t[i]))**2 or more.
@@ -39,38 +39,38 @@ def cauchy_schwarz(
             yield at_least(Times((first.node, second.node)), Times((middle.node, middle.node)))
 
 
-def opposite_squares(problem: Problem, budget: Budget) -> Iterator[Comparison]:
+def opposite_squares(problem: Problem, budget: Budget) -> Iterator[Relation]:
     """For a mean of (i - j)**2, Cauchy-Schwarz for i + j, which bounds the covariance from the other side."""
     for term in (term.varying() for term in _outer_terms(problem, budget) if len(term.ranges) == 2):
         for factor, power in term.factors.values():
-            gap, last = terms.as_position(factor), term.indices[-1]
-            weights = term * Term.of([(factor, -2)])
-            is_spread = power == 2 and evident.is_mass(weights.node)
+            gap, last = tree.as_position(factor), term.indices[-1]
+            weights = term * SumTerm.of([(factor, -2)])
+            is_spread = power == 2 and evident.is_subtraction_free(weights.node)
             if is_spread and gap is not None and gap.names == set(term.indices):
-                other = Term.of([(terms.Count(gap.substitute({last: -index(last)})), 1)])
+                other = SumTerm.of([(tree.Count(gap.substitute({last: -index(last)})), 1)])
                 mean = (weights * other).node
                 yield at_least(Times(((weights * other**2).node, weights.node)), Times((mean, mean)))
 
 
-def _squares(first: Term, others: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
-    weights = Term.of((factor, 1) for factor, power in first.factors.values() if power % 2)
+def _squares(first: SumTerm, others: list[SumTerm]) -> Iterator[tuple[SumTerm, SumTerm, SumTerm]]:
+    weights = SumTerm.of((factor, 1) for factor, power in first.factors.values() if power % 2)
     alike = (other.renamed(first.indices) for other in others if len(other.ranges) == len(first.ranges))
     for second in (replace(weights, ranges=first.ranges), *alike):
         powers = (first * second).factors.values()
         differ = any(power for _, power in (first * second**-1).factors.values())
         if second.ranges == first.ranges and differ and not any(power % 2 for _, power in powers):
             halves = [(factor, power // 2) for factor, power in powers]
-            sizes = [(f if evident.is_nonnegative(f) else terms.magnitude(f), n) for f, n in halves]
+            sizes = [(f if evident.is_nonnegative(f) else tree.magnitude(f), n) for f, n in halves]
             for middle in (halves, sizes):
-                yield first, second, replace(Term.of(middle), ranges=first.ranges)
+                yield first, second, replace(SumTerm.of(middle), ranges=first.ranges)
 
 
-def _roots(middle: Term, budget: Budget) -> Iterator[tuple[Term, Term, Term]]:
+def _roots(middle: SumTerm, budget: Budget) -> Iterator[tuple[SumTerm, SumTerm, SumTerm]]:
     for root, power in middle.factors.values():
-        if power == 1 and terms.is_square_root(root):
-            weights, inside = middle * Term.of([(root, -1)]), expanded(root.parts[0], budget)
+        if power == 1 and tree.is_square_root(root):
+            weights, inside = middle * SumTerm.of([(root, -1)]), expanded(root.parts[0], budget)
             if len(inside) == 1 and not inside[0].ranges:
                 pairs = list(inside[0].factors.values())
                 for chosen in islice(product((False, True), repeat=len(pairs)), 4):
-                    part = Term.of(pair for pair, taken in zip(pairs, chosen, strict=True) if taken)
+                    part = SumTerm.of(pair for pair, taken in zip(pairs, chosen, strict=True) if taken)
                     yield weights * part, weights * inside[0] * part**-1, middle

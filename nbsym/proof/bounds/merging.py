@@ -11,13 +11,15 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, permutations, product
 
-from nbsym.proof.bounds.expansion import Term
-from nbsym.proof.claims import evident, terms
+from nbsym.proof.bounds.expansion import SumTerm
+from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Affine, K, Range, between, implied, index, inside, whole
 from nbsym.proof.claims.rewriting import key, substituted
-from nbsym.proof.claims.terms import Variable, find
+from nbsym.proof.claims.tree import Variable, find
+from nbsym.proof.limits import Budget
 
 _MAX_INDICES, _MAX_FRAMES, _MAX_PLACINGS, _MAX_TRIED = 6, 3, 4, 400
+_PLACING_WORK = 50
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Merged:
     """One sum over `ranges`, which do not depend on one another, of `parts`, which have no sums of their own."""
 
     ranges: tuple[Range, ...]
-    parts: tuple[Term, ...]
+    parts: tuple[SumTerm, ...]
 
     def symmetrised(self) -> "Merged | None":
         """Twice the sum over pairs, with each pair beside its mirror image."""
@@ -36,7 +38,7 @@ class Merged:
         return replace(self, parts=(*self.parts, *mirrored))
 
 
-def mergings(parts: Sequence[Term], facts: frozenset[Affine]) -> Iterator[Merged]:
+def mergings(parts: Sequence[SumTerm], facts: frozenset[Affine], budget: Budget) -> Iterator[Merged]:
     """Ways to write the total of `parts` as one sum, the likeliest first. `facts` hold of the free indices."""
     most = max(len(part.ranges) for part in parts)
     largest = [part for part in parts if len(part.ranges) == most <= _MAX_INDICES]
@@ -44,7 +46,10 @@ def mergings(parts: Sequence[Term], facts: frozenset[Affine]) -> Iterator[Merged
         if (frame := _Frame.around(leader, facts)) is None:
             continue
         own = tuple(frame.ranges.values())
-        options = [list(frame.placings(part, own if part is leader else None)) for part in parts]
+        options = []
+        for part in parts:
+            options.append(list(frame.placings(part, own if part is leader else None)))
+            budget.spend(_PLACING_WORK * len(options[-1]))
         best = [sorted(placings, key=lambda pair: pair[0])[:_MAX_PLACINGS] for placings in options]
         choices = sorted(islice(product(*best), _MAX_TRIED), key=lambda choice: sum(n for n, _ in choice))
         yield from (Merged(own, tuple(term for _, term in choice)) for choice in choices[: 2 * _MAX_PLACINGS])
@@ -54,7 +59,7 @@ def mergings(parts: Sequence[Term], facts: frozenset[Affine]) -> Iterator[Merged
 class _Spread:
     """Weights over one index that add to 1."""
 
-    weight: Term
+    weight: SumTerm
     place: Affine | None = None  # if all the weight is on one
 
     @property
@@ -64,12 +69,12 @@ class _Spread:
 
 @dataclass(frozen=True)
 class _Frame:
-    leader: Term
+    leader: SumTerm
     ranges: Mapping[str, Range]
     facts: frozenset[Affine]
 
     @staticmethod
-    def around(leader: Term, facts: frozenset[Affine]) -> "_Frame | None":
+    def around(leader: SumTerm, facts: frozenset[Affine]) -> "_Frame | None":
         ranges, known = {}, facts
         for own in leader.ranges:
             known = known.union(own.constraints)
@@ -92,7 +97,7 @@ class _Frame:
         inner = find(Variable, *(factor for factor, _ in self.leader.factors.values()), outermost=True)
         return list({key(entry): entry for entry in inner}.values())
 
-    def placings(self, term: Term, only: Sequence[Range] | None) -> Iterator[tuple[int, Term]]:
+    def placings(self, term: SumTerm, only: Sequence[Range] | None) -> Iterator[tuple[int, SumTerm]]:
         """The term as a sum over the frame, each time with the number of entries in which it is unlike the leader."""
         orders = [[over.name for over in only]] if only else permutations(self.ranges, len(term.ranges))
         for names in islice(orders, _MAX_TRIED):
@@ -106,7 +111,7 @@ class _Frame:
                 if _can_be_summed_in_turn(spreads):
                     yield self._spread_out(placed, spreads)
 
-    def _guarded(self, term: Term) -> Term | None:
+    def _guarded(self, term: SumTerm) -> SumTerm | None:
         """The product, times 0 outside its own ranges. None if those do not fit into the frame's."""
         own = frozenset(inside(term.ranges))
         outer = frozenset(c for c in self.facts if c.names.isdisjoint(self.ranges))
@@ -116,9 +121,9 @@ class _Frame:
         guards = [c for c in sorted(own) if not implied(c, self.facts)]
         if guards and not evident.is_defined(replace(term, ranges=()).node):
             return None
-        return replace(term, ranges=()) * Term.of((terms.Holds(c), 1) for c in guards)
+        return replace(term, ranges=()) * SumTerm.of((tree.Holds(c), 1) for c in guards)
 
-    def _spreads(self, name: str, term: Term, missing: Sequence[str]) -> Iterator[_Spread]:
+    def _spreads(self, name: str, term: SumTerm, missing: Sequence[str]) -> Iterator[_Spread]:
         _, low, high = self.ranges[name]
         columns = [
             entry
@@ -127,9 +132,9 @@ class _Frame:
             and entry.indices[0] == index(name) - low
             and not any(at.slope(name) for at in entry.indices[1:])
         ]
-        yield from (_Spread(Term.of([(entry, 1)])) for entry in columns)
+        yield from (_Spread(SumTerm.of([(entry, 1)])) for entry in columns)
         if len(columns) > 1:
-            yield _Spread(Term(Fraction(1, len(columns))) * Term.of([(terms.Plus(tuple(columns)), 1)]))
+            yield _Spread(SumTerm(Fraction(1, len(columns))) * SumTerm.of([(tree.Plus(tuple(columns)), 1)]))
         if columns and len(self.ranges) > 2:
             return
         outer = frozenset(c for c in self.facts if c.names.isdisjoint(missing))  # whose ranges may be empty
@@ -139,19 +144,19 @@ class _Frame:
             if (first.names | last.names).isdisjoint(self.ranges) and implied(last - first, outer):
                 guards = (c for c in between(index(name), first, last) if not implied(c, self.facts))
                 yield _Spread(
-                    Term.of([(terms.Count(last - first + 1), -1), *((terms.Holds(c), 1) for c in guards)])
+                    SumTerm.of([(tree.Count(last - first + 1), -1), *((tree.Holds(c), 1) for c in guards)])
                 )
         entries = (factor for factor, _ in term.factors.values() if isinstance(factor, Variable))
         for place in dict.fromkeys(at for entry in entries for at in entry.indices):
             if all(implied(c, outer) for c in between(place, low, high)):
-                yield _Spread(Term.of([(terms.is_zero(index(name) - place), 1)]), place)
+                yield _Spread(SumTerm.of([(tree.is_zero(index(name) - place), 1)]), place)
 
-    def _spread_out(self, term: Term, spreads: Mapping[str, _Spread]) -> tuple[int, Term]:
+    def _spread_out(self, term: SumTerm, spreads: Mapping[str, _Spread]) -> tuple[int, SumTerm]:
         places = {name: spread.place for name, spread in spreads.items() if spread.place is not None}
         for entry in self.variables:  # where an index is pinned, spell an entry as the leader does
             there = substituted(entry, places)
             if key(entry) not in term.factors and term.factors.get(key(there), (there, 0))[1] > 0:
-                term *= Term.of([(there, -1), (entry, 1)])
+                term *= SumTerm.of([(there, -1), (entry, 1)])
         for spread in spreads.values():
             term *= spread.weight
         own = {name for name, (factor, _) in term.factors.items() if isinstance(factor, Variable)}

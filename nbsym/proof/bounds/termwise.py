@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, islice, product
 
-from nbsym.proof.bounds.expansion import Term, over_one_denominator, total
+from nbsym.proof.bounds.expansion import SumTerm, over_one_denominator, total
 from nbsym.proof.bounds.merging import Merged, mergings
-from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Affine, Range, implied, index, inside, size_facts
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import NONNEGATIVE, POSITIVE, Signs
 from nbsym.proof.claims.rewriting import key, substituted
-from nbsym.proof.claims.terms import Comparison, Node, difference, find, minus, signed
+from nbsym.proof.claims.tree import Node, Relation, difference, find, minus, signed
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget
 
@@ -35,16 +35,16 @@ class TermBound:
 @dataclass
 class Termwise:
     problem: Problem
-    stages: int | None
+    pinned: int | None
     budget: Budget
-    proves: Callable[[Problem], bool]  # at `stages`, by other means
+    proves: Callable[[Problem], bool]  # at the same sizes, by other means
     bounds: list[TermBound] = field(default_factory=list)
     _proofs_tried: int = 0
 
-    def shows(self, comparison: Comparison) -> bool:
+    def shows(self, comparison: Relation) -> bool:
         gap = difference(*comparison.parts)
         strict = 0 not in comparison.signs
-        sides = [gap] * (1 in comparison.signs) + [minus(gap)] * (-1 in comparison.signs)
+        sides = [side for sign, side in ((1, gap), (-1, minus(gap))) if sign in comparison.signs]
         if not sides:
             return self._exceeds_nought(gap, False) and self._exceeds_nought(minus(gap), False)
         return any(self._exceeds_nought(side, strict) for side in sides)
@@ -53,7 +53,7 @@ class Termwise:
     def _facts(self) -> frozenset[Affine]:
         sizes = self.problem.names.sizes
         least = (index(name) - 2 * (name in sizes) for name in self.problem.claim.indices)
-        return frozenset([*size_facts(self.stages), *least])
+        return frozenset([*size_facts(self.pinned), *least])
 
     def _exceeds_nought(self, value: Node, strict: bool, denominator: Node | None = None) -> bool:
         if evident.is_positive(value):
@@ -75,10 +75,10 @@ class Termwise:
         signed = ((1, divisor), (-1, minus(divisor)))
         return next((side for side, value in signed if self._exceeds_nought(value, strict, divisor)), 0)
 
-    def _adds_up(self, parts: list[Term], strict: bool, denominator: Node | None) -> bool:
+    def _adds_up(self, parts: list[SumTerm], strict: bool, denominator: Node | None) -> bool:
         if not any(part.ranges for part in parts):
             return self._holds(total(parts), POSITIVE if strict else NONNEGATIVE)
-        plain = list(mergings(parts, self._facts))
+        plain = list(mergings(parts, self._facts, self.budget))
         for merged in chain(plain, filter(None, map(Merged.symmetrised, plain))):
             self.budget.spend(200)
             bound, ranges = _reduced(merged)
@@ -101,7 +101,9 @@ class Termwise:
         if not all(implied(high - low, facts) for _, low, high in merged.ranges):
             return
         ranges = [over for over in merged.ranges if over.name in bound.indices]
-        ends = ([low, high, *[low + 1][: implied(high - low - 1, facts)]] for _, low, high in ranges)
+        ends = (
+            [low, high, low + 1] if implied(high - low - 1, facts) else [low, high] for _, low, high in ranges
+        )
         for place in islice(product(*ends), _MAX_PLACES):
             values = dict(zip(bound.indices, place, strict=True))
             counts = all(implied(c.substitute(values), facts) for c in bound.where)
@@ -114,7 +116,7 @@ class Termwise:
         if evident.is_positive(value):
             return True
         side = self.problem.claiming(signed(value, signs), indices, where)
-        size = self.stages or _SAMPLE_SIZE
+        size = self.pinned or _SAMPLE_SIZE
         if self._proofs_tried >= _MAX_PROOFS or fails_at(side, size, 3, self.budget):
             return False
         proved = self.proves(side)
@@ -124,8 +126,8 @@ class Termwise:
 
 def _outer_divisors(value: Node) -> Iterator[Node]:
     """Those that the claim takes not to be zero. One inside a sum may be, where that sum is empty."""
-    powers = find(terms.Power, value, outermost=True)
-    return (power.base for power in powers if power.may_divide and not power.exponent.terms)
+    powers = find(tree.Power, value, outermost=True)
+    return (power.base for power in powers if power.may_divide and not power.exponent.slopes)
 
 
 def _reduced(merged: Merged) -> tuple[TermBound, list[Range]]:
@@ -134,12 +136,12 @@ def _reduced(merged: Merged) -> tuple[TermBound, list[Range]]:
     where: list[Affine] = []
     for name, (factor, _) in {name: f for part in parts for name, f in part.factors.items()}.items():
         least = min(part.factors.get(name, (factor, 0))[1] for part in parts)
-        is_guard = isinstance(factor, terms.Holds) and least > 0
+        is_guard = isinstance(factor, tree.Holds) and least > 0
         if is_guard or (least and evident.is_positive(factor)):
-            parts = [part * Term.of([(factor, -least)]) for part in parts]
+            parts = [part * SumTerm.of([(factor, -least)]) for part in parts]
             where += factor.positions if is_guard else ()
     if len(parts) == 1:
-        parts = [parts[0] * Term(1 / abs(Fraction(parts[0].scale)))]
+        parts = [parts[0] * SumTerm(1 / abs(Fraction(parts[0].scale)))]
     larger, smaller = total(p for p in parts if p.scale > 0), total(-p for p in parts if p.scale < 0)
     used = larger.free.union(smaller.free, *(c.names for c in where))
     ranges = [over for over in merged.ranges if over.name in used]

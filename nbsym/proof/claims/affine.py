@@ -14,22 +14,22 @@ _MAX_CONSTRAINTS = 400
 class Affine(NamedTuple):
     """A tuple, because sets of these are hashed and compared all the time."""
 
-    terms: tuple[tuple[str, int], ...] = ()
+    slopes: tuple[tuple[str, int], ...] = ()
     constant: int = 0
 
     def __add__(self, other: "Affine | int") -> "Affine":  # type: ignore[override]
         if isinstance(other, int):
-            return Affine(self.terms, self.constant + other)
-        if not (self.terms and other.terms):
-            return Affine(self.terms or other.terms, self.constant + other.constant)
-        merged = dict(self.terms)
-        for name, slope in other.terms:
+            return Affine(self.slopes, self.constant + other)
+        if not (self.slopes and other.slopes):
+            return Affine(self.slopes or other.slopes, self.constant + other.constant)
+        merged = dict(self.slopes)
+        for name, slope in other.slopes:
             merged[name] = merged.get(name, 0) + slope
         return Affine(tuple(sorted(t for t in merged.items() if t[1])), self.constant + other.constant)
 
     def __mul__(self, factor: int) -> "Affine":  # type: ignore[override]
-        terms = tuple((name, slope * factor) for name, slope in self.terms) if factor else ()
-        return Affine(terms, self.constant * factor)
+        slopes = tuple((name, slope * factor) for name, slope in self.slopes) if factor else ()
+        return Affine(slopes, self.constant * factor)
 
     def __neg__(self) -> "Affine":
         return self * -1
@@ -40,26 +40,26 @@ class Affine(NamedTuple):
     @property
     def names(self) -> frozenset[str]:
         """The indices that it mentions; k is not one."""
-        return frozenset(name for name, _ in self.terms if name != SIZE)
+        return frozenset(name for name, _ in self.slopes if name != SIZE)
 
     def slope(self, name: str) -> int:
-        for own, slope in self.terms:
+        for own, slope in self.slopes:
             if own == name:
                 return slope
         return 0
 
     def substitute(self, values: Mapping[str, "Affine"]) -> "Affine":
-        replaced = [(values[name], slope) for name, slope in self.terms if name in values]
+        replaced = [(values[name], slope) for name, slope in self.slopes if name in values]
         if not replaced:
             return self
-        if len(self.terms) == 1 and replaced[0][1] == 1:
+        if len(self.slopes) == 1 and replaced[0][1] == 1:
             return replaced[0][0] + self.constant
-        rest = Affine(tuple(term for term in self.terms if term[0] not in values), self.constant)
+        rest = Affine(tuple(term for term in self.slopes if term[0] not in values), self.constant)
         return sum((value * slope for value, slope in replaced), rest)
 
     def at(self, values: Mapping[str, int]) -> int:
         total = self.constant
-        for name, slope in self.terms:
+        for name, slope in self.slopes:
             total += slope * values[name]
         return total
 
@@ -82,6 +82,7 @@ def whole(number: int) -> Affine:
 K = index(SIZE)
 
 
+@lru_cache(maxsize=1 << 12)
 def between(value: Affine, low: Affine, high: Affine) -> tuple[Affine, Affine]:
     return value - low, high - value
 
@@ -118,20 +119,22 @@ def eliminate(constraints: Iterable[Affine], name: str, *, exact: bool = False) 
             kept.add(tightened(lower * -down + upper * up))
     if len(kept) > _MAX_CONSTRAINTS:
         raise Unsupported("it has too many nested ranges")
-    return {constraint for constraint in kept if constraint.terms or constraint.constant < 0}
+    return {constraint for constraint in kept if constraint.slopes or constraint.constant < 0}
 
 
 def tightened(constraint: Affine) -> Affine:
     """The same constraint on whole numbers, with no common factor in its slopes."""
-    common = gcd(*(slope for _, slope in constraint.terms)) or 1
-    return Affine(tuple((n, slope // common) for n, slope in constraint.terms), constraint.constant // common)
+    common = gcd(*(slope for _, slope in constraint.slopes)) or 1
+    return Affine(
+        tuple((n, slope // common) for n, slope in constraint.slopes), constraint.constant // common
+    )
 
 
 @lru_cache(maxsize=1 << 14)
 def contradictory(constraints: frozenset[Affine]) -> bool:
     """True only if no whole numbers satisfy the constraints."""
     left = set(constraints)
-    for name in sorted({name for constraint in constraints for name, _ in constraint.terms}, reverse=True):
+    for name in sorted({name for constraint in constraints for name, _ in constraint.slopes}, reverse=True):
         left = eliminate(left, name)
     return any(constraint.constant < 0 for constraint in left)
 

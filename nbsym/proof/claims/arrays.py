@@ -13,16 +13,16 @@ from math import prod
 from sympy import Expr, IndexedBase, Integer, S, Sum, Symbol
 
 from nbsym.algebra.model import Array
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.affine import Affine, K, index, whole
 from nbsym.proof.claims.relations import ANY_SIGN, NONNEGATIVE, POSITIVE
-from nbsym.proof.claims.terms import Domain, Node, Variable
+from nbsym.proof.claims.tree import Domain, Node, Variable
 
 _SIGNS = {"real": ANY_SIGN, "positive": POSITIVE, "nonnegative": NONNEGATIVE}
 
 
 @dataclass(frozen=True)
-class Layout:
+class ArrayLayout:
     """The variables behind one array. Their indices start at 0, whatever the array's do."""
 
     array: Array
@@ -37,8 +37,10 @@ class Layout:
         """The summed axes in groups, each conditional on those before it; none if a length is irregular."""
         summed = self.array.sums_over
         sized = [(axis,) for axis in reversed(summed) if self.lengths[axis] == K]
-        fixed = tuple(axis for axis in summed if not self.lengths[axis].terms)
-        return [*sized, *[fixed][: len(fixed)]] if len(sized) + len(fixed) == len(summed) else []
+        fixed = tuple(axis for axis in summed if not self.lengths[axis].slopes)
+        if len(sized) + len(fixed) < len(summed):
+            return []
+        return [*sized, fixed] if fixed else [*sized]
 
     @property
     def variables(self) -> list[str]:
@@ -46,7 +48,7 @@ class Layout:
 
     def entry(self, indices: Sequence[Affine]) -> Node:
         at = [position - first for position, (first, _) in zip(indices, self.ranges, strict=True)]
-        return terms.Element(tuple(self._factors(at)), self.array.name, tuple(indices), self.ranges)
+        return tree.Element(tuple(self._factors(at)), self.array.name, tuple(indices), self.ranges)
 
     def _factors(self, at: list[Affine]) -> Iterator[Node]:
         name, values = self.array.name, self.array.values
@@ -80,9 +82,9 @@ class Layout:
             name, tuple(index(bound[n]) if n in bound else p for n, p in enumerate(at)), domain
         )
         for axis, own in bound.items():
-            total = terms.Total(own, whole(0), self.lengths[axis] - 1, total)
+            total = tree.Total(own, whole(0), self.lengths[axis] - 1, total)
         yield Variable(name, tuple(at), domain)
-        yield terms.Power(total, whole(-1), S.One)
+        yield tree.Power(total, whole(-1), S.One)
 
     def written(self, variable: str, at: Sequence[Expr]) -> Expr:
         """A variable in the array's own terms."""

@@ -4,8 +4,7 @@ from functools import lru_cache
 
 from nbsym.proof.claims.affine import SIZE, Affine
 from nbsym.proof.claims.relations import POSITIVE
-from nbsym.proof.claims.terms import (
-    Comparison,
+from nbsym.proof.claims.tree import (
     Constant,
     Count,
     Holds,
@@ -17,6 +16,7 @@ from nbsym.proof.claims.terms import (
     Over,
     Plus,
     Power,
+    Relation,
     Times,
     Total,
     Variable,
@@ -26,7 +26,7 @@ from nbsym.proof.claims.terms import (
 )
 
 
-def is_mass(node: Node) -> bool:
+def is_subtraction_free(node: Node) -> bool:
     """Whether it is made of positive variables and numbers by adding, multiplying and dividing."""
     if isinstance(node, Variable):
         return node.domain.signs == POSITIVE
@@ -34,12 +34,12 @@ def is_mass(node: Node) -> bool:
         return node.value > 0
     if isinstance(node, Count):
         return _is_at_least(node.value, 1)
-    return isinstance(node, Plus | Times | Power | Total) and all(map(is_mass, node.parts))
+    return isinstance(node, Plus | Times | Power | Total) and all(map(is_subtraction_free, node.parts))
 
 
 def is_positive(node: Node) -> bool:
-    """Whether it is a mass none of whose sums is empty at any k."""
-    return is_mass(node) and not any(map(may_be_empty, find(Total, node)))
+    """Whether it is free of subtraction, and none of its sums is empty at any k."""
+    return is_subtraction_free(node) and not any(map(may_be_empty, find(Total, node)))
 
 
 def may_be_empty(loop: Over) -> bool:
@@ -51,7 +51,7 @@ def _is_at_least(position: Affine, least: int) -> bool:
 
 
 def is_nonnegative(node: Node) -> bool:
-    if isinstance(node, Power) and not node.exponent.terms and node.exponent.constant % 2 == 0:
+    if isinstance(node, Power) and not node.exponent.slopes and node.exponent.constant % 2 == 0:
         return True
     if isinstance(node, LargerIndex):
         return node.first == -node.second or _is_at_least(node.first, 0) or _is_at_least(node.second, 0)
@@ -62,9 +62,9 @@ def is_nonnegative(node: Node) -> bool:
     if isinstance(node, Plus | Times | Power | Over):
         return all(map(is_nonnegative, node.parts))
     return (
-        isinstance(node, Holds | Comparison)
+        isinstance(node, Holds | Relation)
         or (isinstance(node, Constant) and node.value == 0)
-        or is_mass(node)
+        or is_subtraction_free(node)
     )
 
 

@@ -12,20 +12,21 @@ from nbsym.algebra.symbols import MAX_STAGES
 from nbsym.errors import InputError
 from nbsym.proof.boundary.faces import Face
 from nbsym.proof.claims.affine import SIZE, Affine, eliminate, index
+from nbsym.proof.claims.names import ModelNames
 from nbsym.proof.claims.relations import NULL
-from nbsym.proof.claims.terms import Element, Maximum, Node, comparisons, find, walk
-from nbsym.proof.claims.translation import Names, Translator, check_size
+from nbsym.proof.claims.translation import Translator, check_size
+from nbsym.proof.claims.tree import Element, Maximum, Node, comparisons, find, walk
 from nbsym.proof.limits import MAX_FREE_INDICES, Budget, Unsupported
 
 
 @dataclass(frozen=True)
-class Gap:
+class Exclusion:
     """Constraints on k and the free indices under which something in a statement does not exist."""
 
     constraints: frozenset[Affine]
     place: tuple[Element, int, int] | None = field(default=None, compare=False)  # an entry, its axis and end
 
-    def is_open(self, values: Mapping[str, int]) -> bool:
+    def applies(self, values: Mapping[str, int]) -> bool:
         return all(constraint.at(values) >= 0 for constraint in self.constraints)
 
 
@@ -37,31 +38,35 @@ class Statement:
     indices: tuple[str, ...] = ()
 
     @cached_property
-    def gaps(self) -> tuple[Gap, ...]:
-        found: dict[Gap, None] = {}
+    def exclusions(self) -> tuple[Exclusion, ...]:
+        found: dict[Exclusion, None] = {}
         for node, around in walk(self.node):
             for violation, place in _violations(node):
                 constraints = {violation}
                 for each in reversed(around):
                     constraints = eliminate(constraints.union(each.constraints), each.name, exact=True)
-                if all(c.terms or c.constant >= 0 for c in constraints):
-                    found[Gap(frozenset(constraints), place)] = None
+                if all(c.slopes or c.constant >= 0 for c in constraints):
+                    found[Exclusion(frozenset(constraints), place)] = None
         return tuple(found)
 
     @cached_property
     def reach(self) -> int:
         """How far from the ends of an array its indices are shifted."""
-        return max((abs(c.constant) for gap in self.gaps for c in gap.constraints), default=0)
+        return max(
+            (abs(c.constant) for exclusion in self.exclusions for c in exclusion.constraints), default=0
+        )
 
     def tried_below(self, size: int) -> int:
         return size + min(self.reach, MAX_STAGES) + 2
 
-    def instances(self, values: Mapping[str, int], budget: Budget, size: int = 0) -> Iterator[dict[str, int]]:
+    def instances(
+        self, values: Mapping[str, int], budget: Budget, beyond: int = 0
+    ) -> Iterator[dict[str, int]]:
         """`values`, which hold k, with each choice of the statement's own indices up to a little past k."""
-        for choice in product(range(self.tried_below(max(size, values[SIZE]))), repeat=len(self.indices)):
+        for choice in product(range(self.tried_below(max(beyond, values[SIZE]))), repeat=len(self.indices)):
             budget.spend()
             extended = {**values, **dict(zip(self.indices, choice, strict=True))}
-            if not any(gap.is_open(extended) for gap in self.gaps):
+            if not any(exclusion.applies(extended) for exclusion in self.exclusions):
                 yield extended
 
 
@@ -76,13 +81,13 @@ def _violations(node: Node) -> Iterator[tuple[Affine, tuple[Element, int, int] |
 
 @dataclass(frozen=True)
 class Problem:
-    names: Names
+    names: ModelNames
     claim: Statement
     assumptions: tuple[Statement, ...] = ()  # they share the claim's free indices
     unknown: tuple[str, ...] = ()  # symbols outside the model, which stand for any real numbers
     quantities: tuple[str, ...] = ()  # the built-in names that it uses
     firsts: tuple[tuple[str, int], ...] = ()  # the prover counts each free index from its first value
-    excluded: tuple[Gap, ...] = ()  # besides the gaps of its own statements
+    excluded: tuple[Exclusion, ...] = ()  # besides those of its own statements
     faces: tuple[Face, ...] = ()  # of the model's boundary, already applied to the statements
     boundary: tuple[Basic | None, ...] = ()  # the premises that call for them
     placed: tuple[Basic | None, ...] = ()  # those of them whose face is proved at every size in question
@@ -120,10 +125,10 @@ class Problem:
         return "".join(self.names.sizes[:1])
 
     @cached_property
-    def gaps(self) -> tuple[Gap, ...]:
+    def exclusions(self) -> tuple[Exclusion, ...]:
         """Where the claim, or an assumption with no indices of its own, does not exist."""
         single = (assumption for assumption in self.assumptions if not assumption.indices)
-        own = (gap for statement in (self.claim, *single) for gap in statement.gaps)
+        own = (exclusion for statement in (self.claim, *single) for exclusion in statement.exclusions)
         return tuple(dict.fromkeys((*self.excluded, *own)))
 
     @cached_property
@@ -132,18 +137,18 @@ class Problem:
         reach = max(statement.reach for statement in (self.claim, *self.assumptions))
         return min(2 + (1 + len(self.claim.indices)) * reach, MAX_STAGES)
 
-    def cases(self, stages: int, budget: Budget) -> Iterator[dict[str, int]]:
+    def cases(self, size: int, budget: Budget) -> Iterator[dict[str, int]]:
         """k with each choice of the free indices at which everything exists."""
-        for values in self.claim.instances({SIZE: stages}, budget):
-            if not any(gap.is_open(values) for gap in self.gaps):
+        for values in self.claim.instances({SIZE: size}, budget):
+            if not any(exclusion.applies(values) for exclusion in self.exclusions):
                 yield values
 
-    def exists_at(self, stages: int, budget: Budget) -> bool:
-        return next(self.cases(stages, budget), None) is not None
+    def exists_at(self, size: int, budget: Budget) -> bool:
+        return next(self.cases(size, budget), None) is not None
 
-    def why_missing(self, stages: int) -> str:
-        values = {SIZE: stages} | {name: 2 * (name in self.names.sizes) for name in self.claim.indices}
-        place = next((gap.place for gap in self.gaps if gap.is_open(values)), None)
+    def why_missing(self, size: int) -> str:
+        values = {SIZE: size} | {name: 2 * (name in self.names.sizes) for name in self.claim.indices}
+        place = next((exclusion.place for exclusion in self.exclusions if exclusion.applies(values)), None)
         if place is None:
             return "a maximum is taken over an empty range"
         entry, axis, end = place
@@ -154,15 +159,15 @@ class Problem:
 
     def claiming(self, node: Node, indices: Iterable[str] = (), where: Iterable[Affine] = ()) -> "Problem":
         """Another claim under the same assumptions, wherever this one exists and `where` holds of its indices."""
-        outside = (Gap(frozenset({constraint.negation()})) for constraint in where)
+        outside = (Exclusion(frozenset({constraint.negation()})) for constraint in where)
         claim = Statement(node, (*self.claim.indices, *indices))
-        return replace(self, claim=claim, excluded=(*self.gaps, *outside))
+        return replace(self, claim=claim, excluded=(*self.exclusions, *outside))
 
 
 def pose(claim: Basic, assumptions: Sequence[Basic], model: Model) -> Problem:
     for expr in (claim, *assumptions):
         check_size(expr)
-    names = Names.for_claims(model, (claim, *assumptions))
+    names = ModelNames.for_claims(model, (claim, *assumptions))
     translator = Translator(names)
     assumed_of = [names.free_indices(expr) for expr in assumptions]
     mentioned = names.free_indices(claim, in_position=True)
@@ -182,6 +187,6 @@ def pose(claim: Basic, assumptions: Sequence[Basic], model: Model) -> Problem:
         statement(expr, {name: first for name, first in indices.items() if name not in shared})
         for expr, indices in zip(assumptions, assumed_of, strict=True)
     )
-    too_small = tuple(Gap(frozenset({-index(size) + 1})) for size in names.sizes[1:])
+    too_small = tuple(Exclusion(frozenset({-index(size) + 1})) for size in names.sizes[1:])
     unknown, quantities = tuple(translator.unknown), tuple(translator.quantities)
     return Problem(names, posed, assumed, unknown, quantities, tuple(shared.items()), too_small)

@@ -24,19 +24,19 @@ class Enclosure:
     low: Fraction
     high: Fraction
 
-    def __add__(self, other: "Value") -> "Value":
+    def __add__(self, other: "Real") -> "Real":
         low, high = ends(other)
         return _enclosing(self.low + low, self.high + high)
 
-    def __mul__(self, other: "Value") -> "Value":
+    def __mul__(self, other: "Real") -> "Real":
         return _enclosing(*(own * end for own in ends(self) for end in ends(other)))
 
-    def __neg__(self) -> "Value":
+    def __neg__(self) -> "Real":
         return Enclosure(-self.high, -self.low)
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __pow__(self, exponent: int) -> "Value":
+    def __pow__(self, exponent: int) -> "Real":
         through_zero = self.low <= 0 <= self.high
         if exponent < 0 and through_zero:
             raise Undefined
@@ -44,10 +44,10 @@ class Enclosure:
         return _enclosing(*(end**exponent for end in (*ends(self), *inner)))
 
 
-Value = Fraction | Enclosure
+Real = Fraction | Enclosure
 
 
-def ends(value: Value) -> tuple[Fraction, Fraction]:
+def ends(value: Real) -> tuple[Fraction, Fraction]:
     return (value.low, value.high) if isinstance(value, Enclosure) else (value, value)
 
 
@@ -55,14 +55,14 @@ def _decimal(value: Fraction, rounding: str) -> Decimal:
     return Context(_DIGITS, rounding).divide(value.numerator, value.denominator)
 
 
-def _enclosing(*values: Fraction) -> Value:
+def _enclosing(*values: Fraction) -> Real:
     low, high = min(values), max(values)
     if low == high:
         return low
     return Enclosure(Fraction(_decimal(low, ROUND_FLOOR)), Fraction(_decimal(high, ROUND_CEILING)))
 
 
-def sign(value: Value) -> int:
+def sign(value: Real) -> int:
     """Raises Undefined where the digits do not tell, so that the point counts for nothing."""
     low, high = ends(value)
     if low != high and low <= 0 <= high:
@@ -70,7 +70,7 @@ def sign(value: Value) -> int:
     return (low > 0) - (high < 0)
 
 
-def total(values: list[Value]) -> Value:
+def total(values: list[Real]) -> Real:
     """Fractions are reduced once and not at each step, which is most of the cost of their arithmetic."""
     above, below = 0, 1
     for value in values:
@@ -85,7 +85,7 @@ def total(values: list[Value]) -> Value:
     return Fraction(above, below)
 
 
-def product(values: list[Value]) -> Value:
+def product(values: list[Real]) -> Real:
     above = below = 1
     for value in values:
         if isinstance(value, Enclosure):
@@ -97,7 +97,7 @@ def product(values: list[Value]) -> Value:
     return Fraction(above, below)
 
 
-def whole_power(base: Value, *, exponent: int) -> Value:
+def whole_power(base: Real, *, exponent: int) -> Real:
     _check_size(bit_size(ends(base)[0]) * abs(exponent))
     if exponent < 0 and not base:
         raise Undefined
@@ -109,11 +109,11 @@ def _check_size(bits: int) -> None:
         raise Unsupported("its numbers grew past the size limit")
 
 
-def largest(values: list[Value]) -> Value:
+def largest(values: list[Real]) -> Real:
     return _enclosing(*map(max, zip(*map(ends, values), strict=True)))
 
 
-def _increasing(function: Callable[[Context, Decimal], Decimal], value: Value) -> Value:
+def _increasing(function: Callable[[Context, Decimal], Decimal], value: Real) -> Real:
     """The decimal module rounds ln and exp correctly, so one step outwards encloses the true value."""
     context, (low, high) = Context(_DIGITS), ends(value)
     below = context.next_minus(function(context, _decimal(low, ROUND_FLOOR)) or Decimal(-1).scaleb(-_DIGITS))
@@ -121,19 +121,19 @@ def _increasing(function: Callable[[Context, Decimal], Decimal], value: Value) -
     return Enclosure(Fraction(below), Fraction(above))
 
 
-def log(value: Value) -> Value:
+def log(value: Real) -> Real:
     if sign(value) <= 0:
         raise Undefined
     return Fraction(0) if value == 1 else _increasing(Context.ln, value)
 
 
-def exp(value: Value) -> Value:
+def exp(value: Real) -> Real:
     if max(map(abs, ends(value))) > _LARGEST_EXPONENT:
         raise Undefined
     return Fraction(1) if value == 0 else _increasing(Context.exp, value)
 
 
-def power(base: Value, exponent: Value) -> Value:
+def power(base: Real, exponent: Real) -> Real:
     """A power of a number that is not negative."""
     if base == 0 and sign(exponent) > 0:
         return Fraction(0)
@@ -146,7 +146,7 @@ def power(base: Value, exponent: Value) -> Value:
     return exp(exponent * log(base))
 
 
-def constant(number: Basic) -> Value:
+def constant(number: Basic) -> Real:
     """A named constant, such as pi."""
     if not number.is_NumberSymbol:
         raise Unsupported(f"{number} cannot be evaluated exactly")

@@ -7,30 +7,30 @@ from functools import lru_cache
 import sympy
 from sympy.core.function import AppliedUndef
 
-from nbsym.proof.claims import terms
-from nbsym.proof.claims.terms import Domain, Node
+from nbsym.proof.claims import tree
+from nbsym.proof.claims.tree import Domain, Node
 from nbsym.proof.counterexamples import enclosures
-from nbsym.proof.counterexamples.enclosures import Value
+from nbsym.proof.counterexamples.enclosures import Real
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.normal_forms.polynomial import Number
 
 Lookup = Callable[[str, tuple[Number, ...], Domain], Fraction]
-Known = dict[tuple[Node, tuple[int, ...]], Value]
+Known = dict[tuple[Node, tuple[int, ...]], Real]
 _fraction = lru_cache(maxsize=1024)(Fraction)
-_FUNCTIONS: Mapping[tuple[type, int], Callable[..., Value]] = {
+_FUNCTIONS: Mapping[tuple[type, int], Callable[..., Real]] = {
     (sympy.log, 1): enclosures.log,
     (sympy.exp, 1): enclosures.exp,
     (sympy.Pow, 2): enclosures.power,
 }
 
 
-def constant_value(node: Node, budget: Budget) -> Value:
+def constant_value(node: Node, budget: Budget) -> Real:
     """The value of a formula in numbers alone."""
 
     def refuse(*_: object) -> Fraction:
         raise Unsupported("it is not a constant")
 
-    if any(position.terms for part in terms.find(Node, node) for position in part.positions):
+    if any(position.slopes for part in tree.find(Node, node) for position in part.positions):
         refuse()
     return Evaluator(refuse, budget).value(node, {})
 
@@ -44,49 +44,49 @@ class Evaluator:
 
     def holds(self, node: Node, at: Mapping[str, int]) -> bool:
         """Every part is evaluated, so a zero denominator anywhere raises Undefined."""
-        if isinstance(node, terms.Holds):
+        if isinstance(node, tree.Holds):
             return node.value.at(at) >= 0
-        if isinstance(node, terms.Comparison):
+        if isinstance(node, tree.Relation):
             return enclosures.sign(self.value(node.left, at) + -self.value(node.right, at)) in node.signs
         truths = [self.holds(part, at) for part in node.parts]
-        if isinstance(node, terms.Alike):
+        if isinstance(node, tree.Alike):
             return len(set(truths)) <= 1
-        if isinstance(node, terms.Negation):
+        if isinstance(node, tree.Negation):
             return not truths[0]
-        return all(truths) if isinstance(node, terms.AllOf) else any(truths)
+        return all(truths) if isinstance(node, tree.AllOf) else any(truths)
 
-    def value(self, node: Node, at: Mapping[str, int]) -> Value:
+    def value(self, node: Node, at: Mapping[str, int]) -> Real:
         match node:  # the commonest first
-            case terms.Variable():
+            case tree.Variable():
                 return self.lookup(
                     node.name, tuple([position.at(at) for position in node.indices]), node.domain
                 )
-            case terms.Element(arguments=[only]):
+            case tree.Element(arguments=[only]):
                 return self.value(only, at)
-            case terms.Times():
+            case tree.Times():
                 return enclosures.product(self._parts(node, at))
-            case terms.Constant():
+            case tree.Constant():
                 return node.value
-            case terms.Plus():
+            case tree.Plus():
                 return enclosures.total(self._parts(node, at))
-            case terms.Count():
+            case tree.Count():
                 return _fraction(node.value.at(at))
-            case terms.Holds() | terms.Comparison():
+            case tree.Holds() | tree.Relation():
                 return _fraction(self.holds(node, at))
-            case terms.Over():
+            case tree.Over():
                 return self._over(node, at)
-            case terms.Power():
+            case tree.Power():
                 return enclosures.whole_power(*self._parts(node, at), exponent=node.exponent.at(at))
-            case terms.Call():
+            case tree.Call():
                 return self._call(node.source, self._parts(node, at))
         return enclosures.largest(self._parts(node, at))
 
-    def _parts(self, node: Node, at: Mapping[str, int]) -> list[Value]:
+    def _parts(self, node: Node, at: Mapping[str, int]) -> list[Real]:
         values = [self.value(part, at) for part in node.parts]
         self.budget.spend(len(values))
         return values
 
-    def _call(self, call: sympy.Basic, arguments: list[Value]) -> Value:
+    def _call(self, call: sympy.Basic, arguments: list[Real]) -> Real:
         self.budget.spend(30)
         exact = tuple(argument for argument in arguments if isinstance(argument, Fraction))
         if isinstance(call, AppliedUndef) and len(exact) == len(arguments):
@@ -95,13 +95,13 @@ class Evaluator:
             return function(*arguments)
         return enclosures.constant(call)
 
-    def _over(self, node: terms.Over, at: Mapping[str, int]) -> Value:
+    def _over(self, node: tree.Over, at: Mapping[str, int]) -> Real:
         key = node, tuple([at[name] for name in node.free])
         if key not in self._known:
             span = range(node.low.at(at), node.high.at(at) + 1)
             self.budget.spend(max(span.stop - span.start, 0))
             values = [self.value(node.body, {**at, node.index: position}) for position in span]
-            self._known[key] = (enclosures.total if isinstance(node, terms.Total) else enclosures.largest)(
+            self._known[key] = (enclosures.total if isinstance(node, tree.Total) else enclosures.largest)(
                 values
             )
         return self._known[key]

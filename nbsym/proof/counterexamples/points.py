@@ -7,27 +7,27 @@ from random import Random
 
 from nbsym.proof.claims.affine import SIZE
 from nbsym.proof.claims.relations import POSITIVE, sign_of
-from nbsym.proof.claims.terms import Domain
+from nbsym.proof.claims.tree import Domain
 from nbsym.proof.counterexamples.enclosures import total
 from nbsym.proof.counterexamples.evaluation import Known
 from nbsym.proof.normal_forms.polynomial import Number
 
-Place = tuple[str, tuple[Number, ...]]  # a variable, and its indices or a function's arguments
+Address = tuple[str, tuple[Number, ...]]  # a variable, and its indices or a function's arguments
 _ROUND_RATIOS = tuple(map(Fraction, ("1", "1/2", "2", "1/4", "3")))
 
 
-class Point:
+class ModelPoint:
     """Values for the variables, each drawn when it is first needed."""
 
     def __init__(
         self,
-        stages: int,
-        column: Callable[[Place, int], list[Fraction]],
-        number: Callable[[Place, Domain], Fraction],
+        size: int,
+        column: Callable[[Address, int], list[Fraction]],
+        number: Callable[[Address, Domain], Fraction],
     ):
-        self.stages, self._column, self._number = stages, column, number
-        self.columns: dict[Place, list[Fraction]] = {}
-        self.numbers: dict[Place, Fraction] = {}
+        self.size, self._column, self._number = size, column, number
+        self.columns: dict[Address, list[Fraction]] = {}
+        self.numbers: dict[Address, Fraction] = {}
         self.sums: Known = {}
         self._domains: dict[str, Domain] = {}
 
@@ -38,7 +38,7 @@ class Point:
             return self.numbers[name, at]
         place = name, at[1:]
         if (column := self.columns.get(place)) is None:
-            column = self.columns[place] = self._column(place, domain.rows.at({SIZE: self.stages}))
+            column = self.columns[place] = self._column(place, domain.rows.at({SIZE: self.size}))
         return column[int(at[0]) % len(column)]  # a row past the ends is only ever multiplied by 0
 
     def is_in_model(self) -> bool:
@@ -47,31 +47,31 @@ class Point:
         )
 
 
-def round_points(stages: int, seeds: Iterable[int]) -> Iterator[Point]:
+def round_points(size: int, seeds: Iterable[int]) -> Iterator[ModelPoint]:
     for seed in seeds:
         random = Random(seed)
 
-        def column(place: Place, rows: int, random: Random = random) -> list[Fraction]:
+        def column(place: Address, rows: int, random: Random = random) -> list[Fraction]:
             scale = next(scale for scale in (10, 20, 50, 100, 1000, 10 * rows) if scale >= 2 * rows)
             cuts = [0, *sorted(random.sample(range(1, scale), rows - 1)), scale]
             return [Fraction(high - low, scale) for low, high in pairwise(cuts)]
 
-        def number(place: Place, domain: Domain, random: Random = random, seed: int = seed) -> Fraction:
+        def number(place: Address, domain: Domain, random: Random = random, seed: int = seed) -> Fraction:
             if domain.signs == POSITIVE:
                 return random.choice(_ROUND_RATIOS)
             return Fraction(random.randint(-3 * (seed % 2) if -1 in domain.signs else 0, 4))
 
-        yield Point(stages, column, number)
+        yield ModelPoint(size, column, number)
 
 
-def extreme_points(stages: int, count: int) -> Iterator[Point]:
-    """Nearly perfect, nearly trivial and nearly reversed tests, rare stages, and very large or small numbers."""
+def extreme_points(size: int, count: int) -> Iterator[ModelPoint]:
+    """Nearly perfect, nearly trivial and nearly reversed tests, rare size, and very large or small numbers."""
     for seed in range(count):
         random = Random(seed)
         heavy = 10 ** (2, 4, 12, 40)[4 * seed // count]
 
         def column(
-            place: Place, rows: int, random: Random = random, heavy: int = heavy, kind: int = seed % 8
+            place: Address, rows: int, random: Random = random, heavy: int = heavy, kind: int = seed % 8
         ) -> list[Fraction]:
             stage = sum(place[1])
             favourites = (stage, 0, rows - 1, rows - 1 - stage, (stage + 1) % rows)
@@ -88,25 +88,25 @@ def extreme_points(stages: int, count: int) -> Iterator[Point]:
             scale = sum(weights)
             return [Fraction(weight, scale) for weight in weights]
 
-        def number(place: Place, domain: Domain, random: Random = random, heavy: int = heavy) -> Fraction:
-            size = random.choice(
+        def number(place: Address, domain: Domain, random: Random = random, heavy: int = heavy) -> Fraction:
+            magnitude = random.choice(
                 (Fraction(1, heavy), Fraction(heavy), Fraction(1), Fraction(random.randint(1, 9), 4))
             )
-            return size * (random.choice((-1, 0, 1, 1)) if -1 in domain.signs else 1)
+            return magnitude * (random.choice((-1, 0, 1, 1)) if -1 in domain.signs else 1)
 
-        yield Point(stages, column, number)
-
-
-def even_point(stages: int) -> Point:
-    return completed(stages, {})
+        yield ModelPoint(size, column, number)
 
 
-def completed(stages: int, values: Mapping[Place, Fraction]) -> Point:
+def even_point(size: int) -> ModelPoint:
+    return completed(size, {})
+
+
+def completed(size: int, values: Mapping[Address, Fraction]) -> ModelPoint:
     """The point with these values, where the other rows of each column share what is left."""
 
-    def column(place: Place, rows: int) -> list[Fraction]:
+    def column(place: Address, rows: int) -> list[Fraction]:
         given = [values.get((place[0], (row, *place[1]))) for row in range(rows)]
         share = Fraction(1 - sum(filter(None, given)), max(given.count(None), 1))
         return [share if value is None else value for value in given]
 
-    return Point(stages, column, lambda place, domain: values.get(place, Fraction(1)))
+    return ModelPoint(size, column, lambda place, domain: values.get(place, Fraction(1)))

@@ -9,12 +9,12 @@ from math import inf
 from typing import Any
 
 from nbsym.proof.claims.affine import index
-from nbsym.proof.claims.arrays import Layout
+from nbsym.proof.claims.arrays import ArrayLayout
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.terms import Element, Node, Variable, comparisons
-from nbsym.proof.counterexamples.enclosures import Value, ends
+from nbsym.proof.claims.tree import Element, Node, Variable, comparisons
+from nbsym.proof.counterexamples.enclosures import Real, ends
 from nbsym.proof.counterexamples.evaluation import Evaluator
-from nbsym.proof.counterexamples.points import Point, round_points
+from nbsym.proof.counterexamples.points import ModelPoint, round_points
 from nbsym.proof.evidence import Sides
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 
@@ -28,8 +28,10 @@ class Counterexample:
     sides: list[Sides]
 
 
-def search(problem: Problem, stages: int, points: Iterable[Point], budget: Budget) -> Counterexample | None:
-    for point, values in _failures(problem, stages, points, budget):
+def search(
+    problem: Problem, size: int, points: Iterable[ModelPoint], budget: Budget
+) -> Counterexample | None:
+    for point, values in _failures(problem, size, points, budget):
         evaluator = Evaluator(point, budget.part(inf), point.sums)
         with suppress(Unsupported):
             witness = _witness(problem, values, point, evaluator)
@@ -38,23 +40,23 @@ def search(problem: Problem, stages: int, points: Iterable[Point], budget: Budge
     return None
 
 
-def fails_at(problem: Problem, stages: int, points: Iterable[Point] | int, budget: Budget) -> bool:
+def fails_at(problem: Problem, size: int, points: Iterable[ModelPoint] | int, budget: Budget) -> bool:
     """A quick look, at these points or so many round ones. It saves trying to prove what is plainly false."""
-    points = round_points(stages, range(points)) if isinstance(points, int) else points
-    return any(_failures(problem, stages, points, budget))
+    points = round_points(size, range(points)) if isinstance(points, int) else points
+    return any(_failures(problem, size, points, budget))
 
 
 def _failures(
-    problem: Problem, stages: int, points: Iterable[Point], budget: Budget
-) -> Iterator[tuple[Point, dict[str, int]]]:
+    problem: Problem, size: int, points: Iterable[ModelPoint], budget: Budget
+) -> Iterator[tuple[ModelPoint, dict[str, int]]]:
     """Each point at which the claim fails, with the first values of the free indices at which it does."""
-    budget = budget.part(_SEARCH_WORK + 10 * stages**2)
+    budget = budget.part(_SEARCH_WORK + 10 * size**2)
     with suppress(Unsupported):
-        cases = list(islice(problem.cases(stages, budget), _MAX_CASES))
+        cases = list(islice(problem.cases(size, budget), _MAX_CASES))
         for point in points:
             evaluator = Evaluator(point, budget, point.sums)
             for values in cases:
-                budget.spend(stages)
+                budget.spend(size)
                 if _fails(problem, values, point, evaluator):
                     yield point, values
                     break
@@ -66,24 +68,26 @@ def _sides(claim: Node, values: Mapping[str, int], evaluator: Evaluator) -> Iter
         yield Sides(node.source, left[0], right[0], (left[0] == left[1], right[0] == right[1]))
 
 
-def _fails(problem: Problem, values: Mapping[str, int], point: Point, evaluator: Evaluator) -> bool:
+def _fails(problem: Problem, values: Mapping[str, int], point: ModelPoint, evaluator: Evaluator) -> bool:
     try:
         if evaluator.holds(problem.claim.node, values):
             return False
-        size = int(max([*(position for _, at in point.numbers for position in at), *values.values()]))
-        if size > _MAX_CASES and any(assumption.indices for assumption in problem.assumptions):
+        furthest = int(max([*(position for _, at in point.numbers for position in at), *values.values()]))
+        if furthest > _MAX_CASES and any(assumption.indices for assumption in problem.assumptions):
             return False
         return all(
             evaluator.holds(assumption.node, instance)
             for assumption in problem.assumptions
-            for instance in assumption.instances(values, evaluator.budget, size if assumption.indices else 0)
+            for instance in assumption.instances(
+                values, evaluator.budget, furthest if assumption.indices else 0
+            )
         )
     except Undefined:
         return False
 
 
 def _witness(
-    problem: Problem, values: Mapping[str, int], point: Point, evaluator: Evaluator
+    problem: Problem, values: Mapping[str, int], point: ModelPoint, evaluator: Evaluator
 ) -> dict[str, Any]:
     """The model's arrays in full, then single numbers and entries, then the free indices."""
     used = {node.array for node in problem.nodes if isinstance(node, Element)} - set(problem.model.built_in)
@@ -105,11 +109,11 @@ def _witness(
     return arrays | by_name | {name: values[name] + problem.first(name) for name in problem.claim.indices}
 
 
-def _entries(problem: Problem, layout: Layout, values: Mapping[str, int], evaluator: Evaluator) -> Any:
+def _entries(problem: Problem, layout: ArrayLayout, values: Mapping[str, int], evaluator: Evaluator) -> Any:
     axes = [f"@{axis}" for axis in range(len(layout.ranges))]
     entry = problem.on_boundary(layout.entry(list(map(index, axes))))
 
-    def nested(at: dict[str, int], axis: int) -> Value | list[Any]:
+    def nested(at: dict[str, int], axis: int) -> Real | list[Any]:
         if axis == len(axes):
             return evaluator.value(entry, at)
         first, last = (end.at(values) for end in layout.ranges[axis])

@@ -14,10 +14,10 @@ from nbsym.errors import InputError
 from nbsym.notation import nodes
 from nbsym.notation.definitions import without_definitions
 from nbsym.notation.text import to_text
-from nbsym.proof.claims.problem import pose
+from nbsym.proof.claims.problem import Problem, pose
 from nbsym.proof.counterexamples.points import round_points
 from nbsym.proof.counterexamples.witnesses import fails_at
-from nbsym.proof.explaining.differences import Difference, difference
+from nbsym.proof.explaining.differences import FactoredDifference, factored_difference
 from nbsym.proof.explaining.repairs import edits
 from nbsym.proof.limits import ATTEMPT_WORK, TIME_LIMIT, Budget, Clock, OutOfTime, Undefined, Unsupported
 from nbsym.proof.verdict import Verdict
@@ -41,7 +41,7 @@ class ProvingAdviser:
         return None
 
     def difference(self, refuted: Verdict) -> Expr | None:
-        if (found := _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2)) is None:
+        if (found := _difference_of(refuted)) is None:
             return None
         gap = nodes.add([refuted.claim.lhs, nodes.negate(refuted.claim.rhs)])
         if found.value == nodes.evaluated(gap):
@@ -58,10 +58,7 @@ class ProvingAdviser:
         return None
 
     def _conditions(self, refuted: Verdict) -> Iterator[Basic]:
-        found, relation = (
-            _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2),
-            getattr(refuted.claim, "rel_op", ""),
-        )
+        found, relation = _difference_of(refuted), getattr(refuted.claim, "rel_op", "")
         vanishing = [
             factor
             for factor in (found.factors if found else ())
@@ -74,7 +71,7 @@ class ProvingAdviser:
             yield nodes.connect(Or, [nodes.compare(factor.zeros[0], ["=="]) for factor in vanishing])
 
     def repaired(self, refuted: Verdict) -> Basic | None:
-        for edited in islice(self._plausible_edits(refuted), _MAX_PROOFS):
+        for edited in islice(_plausible_edits(refuted), _MAX_PROOFS):
             proof = self._proof(edited, refuted)
             if (
                 proof
@@ -84,37 +81,43 @@ class ProvingAdviser:
                 return edited
         return None
 
-    def _plausible_edits(self, refuted: Verdict) -> Iterator[Basic]:
-        """Those that say something, and survive a first few points."""
-        model, seen, budget = refuted.model, {refuted.claim}, Budget(Clock(TIME_LIMIT))
-        assumptions = [without_definitions(assumption, model) for assumption in model.assumptions]
-        sizes = dict.fromkeys([refuted.k or 2, *([] if refuted.pinned or not refuted.size else [4])])
-        points = {size: list(round_points(size, (1, 2))) for size in sizes}
-        with suppress(*_FAILURES):
-            size, original = (
-                refuted.k or 2,
-                pose(without_definitions(refuted.claim, model), assumptions, model),
-            )
-            failing = (
-                point for point in round_points(size, range(40)) if fails_at(original, size, [point], budget)
-            )
-            points[size][:0] = islice(failing, 2)
-            for edited in islice(edits(refuted.claim, model), _MAX_EDITS):
-                if edited in seen:
-                    continue
-                seen.add(edited)
-                with suppress(*_FAILURES):
-                    problem = pose(without_definitions(edited, model), assumptions, model)
-                    survives = not any(fails_at(problem, size, points[size], budget) for size in sizes)
-                    if survives and problem.exists_at(refuted.k or 2, budget) and not _is_trivial(edited):
-                        yield edited
+
+def _plausible_edits(refuted: Verdict) -> Iterator[Basic]:
+    """Those that say something, and survive a first few points."""
+    model, failing_size, budget = refuted.model, refuted.k or 2, Budget(Clock(TIME_LIMIT))
+    assumptions = [without_definitions(assumption, model) for assumption in model.assumptions]
+
+    def posed(claim: Basic) -> Problem:
+        return pose(without_definitions(claim, model), assumptions, model)
+
+    sizes = [failing_size] if refuted.pinned or not refuted.size else [failing_size, 4]
+    points = {size: list(round_points(size, (1, 2))) for size in sizes}
+    with suppress(*_FAILURES):
+        original, seen = posed(refuted.claim), {refuted.claim}
+        failing = (
+            p for p in round_points(failing_size, range(40)) if fails_at(original, failing_size, [p], budget)
+        )
+        points[failing_size][:0] = islice(failing, 2)
+        for edited in islice(edits(refuted.claim, model), _MAX_EDITS):
+            if edited in seen:
+                continue
+            seen.add(edited)
+            with suppress(*_FAILURES):
+                problem = posed(edited)
+                survives = not any(fails_at(problem, size, own, budget) for size, own in points.items())
+                if survives and problem.exists_at(failing_size, budget) and not _is_trivial(edited):
+                    yield edited
+
+
+def _difference_of(refuted: Verdict) -> FactoredDifference | None:
+    return _factored(refuted.claim, refuted.model, refuted.pinned if refuted.size else 2)
 
 
 @lru_cache(maxsize=8)
-def _factored(claim: Basic, model: Model, stages: int | None) -> Difference | None:
+def _factored(claim: Basic, model: Model, pinned: int | None) -> FactoredDifference | None:
     if isinstance(claim, Relational):
         with suppress(*_FAILURES):
-            found = difference(claim, model, stages, Budget(Clock(TIME_LIMIT), ATTEMPT_WORK // 4))
+            found = factored_difference(claim, model, pinned, Budget(Clock(TIME_LIMIT), ATTEMPT_WORK // 4))
             return found if found and len(to_text(found.value)) <= _MAX_LENGTH else None
     return None
 

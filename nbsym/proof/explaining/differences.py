@@ -10,10 +10,10 @@ from sympy import Basic, Expr, Mul, S, Symbol
 from nbsym.algebra.model import Model
 from nbsym.errors import InputError
 from nbsym.notation.definitions import without_definitions
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem, pose
-from nbsym.proof.claims.terms import find
 from nbsym.proof.claims.translation import Translator
+from nbsym.proof.claims.tree import find
 from nbsym.proof.explaining.writing import FormWriter
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import Entry
@@ -27,22 +27,24 @@ _MAX_TERMS = 16  # of a difference that is worth showing
 
 
 @dataclass(frozen=True)
-class Factor:
+class NamedFactor:
     value: Expr
     power: int
     zeros: tuple[tuple[Expr, Expr], ...]  # short equations that make it 0, the plainest first
 
 
 @dataclass(frozen=True)
-class Difference:
+class FactoredDifference:
     value: Expr
-    factors: tuple[Factor, ...]
+    factors: tuple[NamedFactor, ...]
 
 
-def difference(comparison: Basic, model: Model, stages: int | None, budget: Budget) -> Difference | None:
-    """Left less right, for large k or at `stages`, and for typical values of any free index. The caller checks it."""
+def factored_difference(
+    comparison: Basic, model: Model, pinned: int | None, budget: Budget
+) -> FactoredDifference | None:
+    """Left less right, for large k or at `pinned`, and for typical values of any free index. The caller checks it."""
     problem = pose(without_definitions(comparison, model), (), model)
-    region = replace(Region.everywhere(problem.claim.indices, stages), written_out=stages is not None)
+    region = replace(Region.everywhere(problem.claim.indices, pinned), written_out=pinned is not None)
     while True:
         normaliser = Normaliser(region, budget)
         try:
@@ -79,22 +81,22 @@ class _Namer:
         built_in = [name for name in model.built_in if not model.ranks[name]]
         if model.spellings and not problem.quantities:  # a paper's own claim stays in the paper's own names
             built_in = []
-        variables = {node.name for node in problem.nodes if isinstance(node, terms.Variable)}
+        variables = {node.name for node in problem.nodes if isinstance(node, tree.Variable)}
         for name in map(Symbol, dict.fromkeys([*own, *built_in])):
             with suppress(Unsupported, Undefined, Split, InputError):
                 node = Translator(problem.names).number(without_definitions(name, model), problem.names.scope)
-                if all(each.name in variables for each in find(terms.Variable, node)):
+                if all(each.name in variables for each in find(tree.Variable, node)):
                     value = self.normaliser.value(node, self.normaliser.scope)
                     if value.factors and value.variables <= self.gap.variables:
                         yield name, in_factors(value)
 
-    def written(self) -> Difference:
+    def written(self) -> FactoredDifference:
         value = self._formula(self.gap)
         factors = (
-            Factor(self._formula(Ratio.of_factor(factor)), power, tuple(self._zeros(factor)))
+            NamedFactor(self._formula(Ratio.of_factor(factor)), power, tuple(self._zeros(factor)))
             for factor, power in self.gap.factors.items()
         )
-        return Difference(value, tuple(factors))
+        return FactoredDifference(value, tuple(factors))
 
     def _formula(self, value: Ratio) -> Expr:
         for name, named in self.names.items():

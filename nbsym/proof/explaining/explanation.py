@@ -11,7 +11,7 @@ from nbsym.notation.text import to_text
 from nbsym.proof.attempt import Attempt, Case
 from nbsym.proof.claims.affine import Affine
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.terms import comparisons
+from nbsym.proof.claims.tree import comparisons
 from nbsym.proof.evidence import ProofStep
 from nbsym.proof.explaining.reasons import reasons
 from nbsym.proof.explaining.writing import FormWriter, shown
@@ -19,7 +19,7 @@ from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.verdict import Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
-_MAX_CASES, _MAX_VARIABLES = 4, 7
+_MAX_CASES = 4
 
 CONCLUSIONS = {
     "identity": "What remains is the same on both sides, or a true comparison of numbers.",
@@ -91,7 +91,7 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
         yield from _by_bounds(problem, attempt, opening)
     cases = [case for case in attempt.cases if case.method != "vacuous"]
     for case in cases[:_MAX_CASES]:
-        writer, region = _CaseWriter(case, problem), case.statements.region
+        writer, region = _CaseWriter(case, problem), case.encoder.region
         fixed = [
             f"{shown(n)} = {to_text(writer.position(v + problem.first(n)))}"
             for n, v in region.values.items()
@@ -103,11 +103,11 @@ def _in_full(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Proof
         yield ProofStep(
             f"{where}: {how}, and use that probabilities add to 1.", tuple(writer.reduced_sides())
         )
-        if case.statements.used_order:
+        if case.encoder.used_order:
             yield ProofStep(
                 "Multiply out the sums that remain and split them by the order of their indices: they cancel."
             )
-        if case.masses and case.used_general_facts:
+        if case.shares and case.used_general_facts:
             yield ProofStep(
                 "Apply what holds for every index (assumptions, and that a maximum is at least each of its "
                 "terms) to single entries, and add it over the other stages with positive weights."
@@ -147,7 +147,7 @@ def _by_bounds(problem: Problem, attempt: Attempt, opening: str) -> Iterator[Pro
 
 def _needed(facts: frozenset[Affine]) -> list[Affine]:
     """The facts about free indices, less those that a stronger one implies."""
-    return [f for f in sorted(facts) if f.names and not any(g.terms == f.terms and g < f for g in facts)]
+    return [f for f in sorted(facts) if f.names and not any(g.slopes == f.slopes and g < f for g in facts)]
 
 
 def _equal(left: Basic, right: Basic) -> Basic:
@@ -156,14 +156,14 @@ def _equal(left: Basic, right: Basic) -> Basic:
 
 class _CaseWriter(FormWriter):
     def __init__(self, case: Case, problem: Problem) -> None:
-        super().__init__(case.statements.normaliser, problem)
+        super().__init__(case.encoder.normaliser, problem)
         self.case, self.problem = case, problem
         self.normaliser.budget.lift()
 
     def _comparisons(self) -> Iterator[tuple[Basic, tuple[Ratio, Ratio]]]:
         for node in comparisons(self.problem.claim.node):
-            if node.source is not None and node in self.case.statements.sides:
-                yield node.source, self.case.statements.sides[node]
+            if node.source is not None and node in self.case.encoder.sides:
+                yield node.source, self.case.encoder.sides[node]
 
     def reduced_sides(self) -> Iterator[Basic]:
         for source, sides in self._comparisons():
@@ -173,22 +173,22 @@ class _CaseWriter(FormWriter):
 
     def certificate(self) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
         """The new variables, and the claim's comparisons in them; nothing if that is too long to read."""
-        masses = self.case.masses
-        if not masses or sum(len(family.shares) for family in masses.families) > _MAX_VARIABLES:
+        shares = self.case.shares
+        if not shares or not shares.are_few:
             return (), ()
         letter = IndexedBase("y" if "y" not in self.problem.unknown else "odds")
         odds: dict[int, Basic] = {}
-        for family in masses.families:
-            shares = [self.atom(share, {}, 0) for share in family.shares]
-            rest = self.polynomial(family.whole, {}, 0) - Add(*shares)
-            for number, share in zip(family.shares, shares, strict=True):
+        for family in shares.families:
+            written = [self.atom(share, {}, 0) for share in family.shares]
+            rest = self.polynomial(family.whole, {}, 0) - Add(*written)
+            for number, share in zip(family.shares, written, strict=True):
                 odds[number] = _equal(letter[len(odds) + 1], share / rest)
         restated = []
         self.renamed = {number: definition.lhs for number, definition in odds.items()}
         for source, sides in self._comparisons():
             if not all(map(_is_short, sides)):
                 return (), ()
-            gap = self.normaliser.difference(*sides).with_same_sign(masses.unconstrained)
+            gap = self.normaliser.difference(*sides).with_same_sign(shares.unconstrained)
             if not _is_short(gap, _MAX_TERMS // 2):
                 return (), ()
             new = nodes.compare([self.ratio(gap), S.Zero], [source.rel_op])

@@ -8,9 +8,9 @@ from sympy import Add, Basic, Expr, Mul, Symbol
 from nbsym.notation import nodes
 from nbsym.proof.attempt import Attempt
 from nbsym.proof.bounds.termwise import TermBound
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
-from nbsym.proof.claims.terms import Node, walk
+from nbsym.proof.claims.tree import Node, walk
 from nbsym.proof.evidence import Reason
 from nbsym.proof.explaining.writing import TreeWriter
 
@@ -29,8 +29,8 @@ def reasons(problem: Problem, proof: Attempt) -> Iterator[Reason]:
 
 def _is_plain(bound: TermBound) -> bool:
     def has_guard(node: Node) -> bool:
-        named = isinstance(node, terms.LargerIndex | terms.SameIndex)
-        return isinstance(node, terms.Holds) or (not named and any(map(has_guard, node.parts)))
+        named = isinstance(node, tree.LargerIndex | tree.SameIndex)
+        return isinstance(node, tree.Holds) or (not named and any(map(has_guard, node.parts)))
 
     sides = bound.larger, bound.smaller
     return len(list(walk(*sides))) <= _MAX_PARTS and not any(map(has_guard, sides))

@@ -22,10 +22,10 @@ def edits(claim: Basic, model: Model) -> Iterator[Basic]:
     vectors = [array.name for array in model.arrays if len(array.axes) == 1 and array.sums_over][:1]
     known = list(dict.fromkeys(names))
     continued = partial(_continued, model)
-    stages: list[_Edit] = [_relation, _transposed, _limit, continued, _index]
+    kinds: list[_Edit] = [_relation, _transposed, _limit, continued, _index]
     if not isinstance(_conclusion(claim), Relational) or _conclusion(claim).rel_op == "==":
         factors = [*known, *(scalar for scalar in scalars[:1] if scalar not in known)]
-        stages += [
+        kinds += [
             _sign,
             _power,
             _inverted,
@@ -33,7 +33,7 @@ def edits(claim: Basic, model: Model) -> Iterator[Basic]:
             _without,
             partial(_factor, factors, vectors),
         ]
-    for edit in stages:
+    for edit in kinds:
         yield from _everywhere(claim, edit, ())
         if edit is _transposed:
             yield from _all_transposed(claim, known)

@@ -9,11 +9,11 @@ from sympy import Add, Basic, Expr, IndexedBase, Mul, Rational, S, Sum, Symbol
 from nbsym.algebra.indices import unit_step
 from nbsym.algebra.symbols import MaxOver
 from nbsym.notation import nodes
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.affine import SIZE, Affine
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import RELATIONS
-from nbsym.proof.claims.terms import Node
+from nbsym.proof.claims.tree import Node
 from nbsym.proof.normal_forms.atoms import COUNT, RECIPROCAL, Block, Entry
 from nbsym.proof.normal_forms.normal_form import Normaliser
 from nbsym.proof.normal_forms.opaque import OWN, placeholder
@@ -30,7 +30,7 @@ class TreeWriter:
             names.first_index(name, axis)
             for name, layout in names.layouts.items()
             for axis, length in enumerate(layout.lengths)
-            if length.terms and name not in problem.model.built_in
+            if length.slopes and name not in problem.model.built_in
         )
         self.origin = min(sized, default=0)  # a sum's index is shown as counting from here
         self.taken = {*problem.claim.indices, *problem.unknown, *problem.model.ranks}
@@ -38,12 +38,12 @@ class TreeWriter:
     def letter(self, name: str, bound: Mapping[str, Expr]) -> Expr:
         """What a bound index stands for: an unused letter, less the origin."""
         taken = self.taken | {symbol.name for value in bound.values() for symbol in value.free_symbols}
-        letters = chain([terms.letter_of(name)] * name[:1].isalpha(), _LETTERS, (f"i{n}" for n in count()))
+        letters = chain([tree.letter_of(name)] * name[:1].isalpha(), _LETTERS, (f"i{n}" for n in count()))
         return Symbol(next(letter for letter in letters if letter not in taken)) - self.origin
 
     def position(self, position: Affine, bound: Mapping[str, Expr]) -> Expr:
         known = {SIZE: Symbol(self.problem.size_name), **bound}
-        parts = (n * known.get(v, Symbol(shown(v)) - self.problem.first(v)) for v, n in position.terms)
+        parts = (n * known.get(v, Symbol(shown(v)) - self.problem.first(v)) for v, n in position.slopes)
         return Add(position.constant, *parts)
 
     def constraint(self, constraint: Affine, bound: Mapping[str, Expr]) -> Basic:
@@ -64,17 +64,17 @@ class TreeWriter:
     def formula(self, node: Node, bound: Mapping[str, Expr]) -> Expr:
         at = [self.position(position, bound) for position in node.positions]
         match node:
-            case terms.Constant():
+            case tree.Constant():
                 return Rational(node.value)
-            case terms.Count():
+            case tree.Count():
                 return at[0]
-            case terms.Holds():
+            case tree.Holds():
                 return unit_step(at[0])
-            case terms.Variable():
+            case tree.Variable():
                 return self.entry(node.name, at)
-            case terms.SameIndex():
+            case tree.SameIndex():
                 return sympy.KroneckerDelta(*self.constraint(node.gap, bound).args)
-            case terms.LargerIndex():
+            case tree.LargerIndex():
                 first, second = (self.position(end, bound) for end in (node.first, node.second))
                 if first == -second:
                     return nodes.call("Abs", [first])
@@ -82,26 +82,26 @@ class TreeWriter:
                 return (
                     -nodes.call("Min", [-first, -second]) if is_least else nodes.call("Max", [first, second])
                 )
-            case terms.Over():
+            case tree.Over():
                 own = self.letter(node.index, bound)
                 limit = own + self.origin, at[0] + self.origin, at[1] + self.origin
-                kind = Sum if isinstance(node, terms.Total) else MaxOver
+                kind = Sum if isinstance(node, tree.Total) else MaxOver
                 body = self.formula(node.body, {**bound, node.index: own})
                 return at[1] - at[0] + 1 if body == 1 and kind is Sum else kind(body, limit)
         parts = [self.formula(part, bound) for part in node.parts]
         match node:
-            case terms.Power():
+            case tree.Power():
                 return parts[0] ** at[0]
-            case terms.Call():
+            case tree.Call():
                 return node.source.func(*parts)
-            case terms.Magnitude():
+            case tree.Magnitude():
                 return nodes.call("Abs", parts[:1])
-            case terms.Largest():
+            case tree.Largest():
                 return nodes.call("Max", parts)
-            case terms.Comparison():
+            case tree.Relation():
                 relation = next(name for name, signs in RELATIONS.items() if signs == node.signs)
                 return indicator(nodes.compare(parts, [relation]))
-        return Add(*parts) if isinstance(node, terms.Plus) else Mul(*parts)
+        return Add(*parts) if isinstance(node, tree.Plus) else Mul(*parts)
 
 
 def indicator(condition: Basic) -> Expr:
@@ -110,7 +110,7 @@ def indicator(condition: Basic) -> Expr:
 
 def shown(name: str) -> str:
     """A free index, or the place at which a maximum is attained."""
-    return terms.letter_of(name) + "_max" * ("'" in name)
+    return tree.letter_of(name) + "_max" * ("'" in name)
 
 
 class FormWriter:
@@ -123,7 +123,7 @@ class FormWriter:
         self.renamed: dict[int, Expr] = {}  # atoms that are shown by a name
 
     def position(self, position: Affine, bound: Mapping[str, Expr] | None = None) -> Expr:
-        pinned = {SIZE: S(self.region.stages)} if self.region.stages else {}
+        pinned = {SIZE: S(self.region.pinned)} if self.region.pinned else {}
         return self.trees.position(position, {**pinned, **(bound or {})})
 
     def ratio(self, ratio: Ratio, bound: Mapping[str, Expr] | None = None, depth: int = 0) -> Expr:
@@ -133,10 +133,11 @@ class FormWriter:
         return Mul(Rational(ratio.scale), *factors)
 
     def polynomial(self, polynomial: Polynomial, bound: Mapping[str, Expr], depth: int) -> Expr:
-        return Add(*(
-            Mul(Rational(c), *(self.atom(v, bound, depth) ** e for v, e in monomial))
+        terms = (
+            Mul(Rational(c), *(self.atom(number, bound, depth) ** power for number, power in monomial))
             for monomial, c in polynomial.terms.items()
-        ))  # fmt: skip
+        )
+        return Add(*terms)
 
     def atom(self, number: int, bound: Mapping[str, Expr], depth: int) -> Expr:
         atom = self.normaliser.atoms[number]

@@ -6,7 +6,7 @@ from itertools import chain, count, groupby, permutations, product
 
 from nbsym.proof.claims.affine import Affine, K, index
 from nbsym.proof.claims.relations import POSITIVE
-from nbsym.proof.claims.terms import Domain
+from nbsym.proof.claims.tree import Domain
 from nbsym.proof.limits import Budget
 from nbsym.proof.normal_forms.polynomial import Polynomial, variable
 from nbsym.proof.normal_forms.ratio import Ratio
@@ -158,7 +158,7 @@ class Atoms:
 
 
 def is_local(position: Affine) -> bool:
-    return any(name.startswith(LOCAL) for name, _ in position.terms)
+    return any(name.startswith(LOCAL) for name, _ in position.slopes)
 
 
 def counter(name: str) -> Entry:

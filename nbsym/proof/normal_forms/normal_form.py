@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from nbsym.proof.claims import evident, terms
+from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Affine, between, index, solvable, whole
-from nbsym.proof.claims.terms import Node, Over, find
+from nbsym.proof.claims.tree import Node, Over, find
 from nbsym.proof.limits import Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import LOCAL, Atoms, Block, Entry, is_local
 from nbsym.proof.normal_forms.opaque import Content, Opaque
@@ -20,7 +20,7 @@ _MAX_WRITTEN_OUT = 5000  # terms of one sum
 
 
 @dataclass(frozen=True)
-class Scope:
+class IndexScope:
     """The values of the indices, and the ranges of those whose sums are still being worked on."""
 
     values: Mapping[str, Affine]
@@ -31,13 +31,13 @@ class Scope:
     def next_name(self) -> str:
         return f"{LOCAL}{self.depth}"
 
-    def at(self, name: str, value: Affine) -> "Scope":
-        return Scope({**self.values, name: value}, self.local, self.depth)
+    def at(self, name: str, value: Affine) -> "IndexScope":
+        return IndexScope({**self.values, name: value}, self.local, self.depth)
 
-    def inside(self, name: str, low: Affine, high: Affine, value: Affine | None = None) -> "Scope":
+    def inside(self, name: str, low: Affine, high: Affine, value: Affine | None = None) -> "IndexScope":
         own = index(self.next_name)
         local = self.local.union(between(own, low, high))
-        return Scope({**self.values, name: value or own}, local, self.depth + 1)
+        return IndexScope({**self.values, name: value or own}, local, self.depth + 1)
 
 
 class Normaliser:
@@ -47,66 +47,64 @@ class Normaliser:
         self.sums = Summation(self.atoms, region, budget)
         self.opaque = Opaque(self.atoms, budget)
         self.reciprocals = Reciprocals(self.sums, self.opaque)
-        self.scope = Scope(region.values)
+        self.scope = IndexScope(region.values)
         self.divisors: dict[Polynomial, None] = {}  # the claim is made only where these are not zero
         self._known: dict[tuple[Node, tuple[Affine, ...]], Ratio] = {}
 
-    def position(self, position: Affine, scope: Scope) -> Affine:
+    def position(self, position: Affine, scope: IndexScope) -> Affine:
         return self.region.natural(position.substitute(scope.values))
 
-    def value(self, node: Node, scope: Scope) -> Ratio:
+    def value(self, node: Node, scope: IndexScope) -> Ratio:
         own = {name: scope.values[name] for name in sorted(node.free)}
         if scope.depth and any(map(is_local, own.values())):
             return self._value(node, scope)
         key = node, tuple(own.values())
         if key not in self._known:
-            self._known[key] = self._value(node, Scope(own))
+            self._known[key] = self._value(node, IndexScope(own))
         return self._known[key]
 
     def difference(self, left: Ratio, right: Ratio) -> Ratio:
         return add_ratios([left, -right], self.budget)
 
-    def _value(self, node: Node, scope: Scope) -> Ratio:
+    def _value(self, node: Node, scope: IndexScope) -> Ratio:
         self.budget.spend(5)
         parts = [self.value(part, scope) for part in node.parts] if not isinstance(node, Over) else []
         positions = tuple(self.position(position, scope) for position in node.positions)
         match node:
-            case terms.Constant():
+            case tree.Constant():
                 return Ratio(node.value)
-            case terms.Count():
+            case tree.Count():
                 return Ratio.of(self.sums.count(positions[0]))
-            case terms.Holds():
+            case tree.Holds():
                 return Ratio.of(self.sums.reduce(Block(constraints=positions), scope.local))
-            case terms.Variable():
+            case tree.Variable():
                 return Ratio.of(self._entry(Entry(node.name, positions, node.domain)))
-            case terms.Plus():
+            case tree.Plus():
                 return add_ratios(parts, self.budget)
-            case terms.Times():
+            case tree.Times():
                 return product(parts)
-            case terms.Power():
+            case tree.Power():
                 return self._power(parts[0], positions[0])
-            case terms.Largest():
+            case tree.Largest():
                 return self._largest(parts)
-            case terms.Comparison():
+            case tree.Relation():
                 return self.opaque.indicator(self.difference(*parts), node.signs)
-            case terms.Call():
+            case tree.Call():
                 return self.opaque.call(node.source.func, parts)
             case Over():
                 pieces = list(self._pieces(node, *positions, scope=scope))
                 return (
-                    add_ratios(pieces, self.budget)
-                    if isinstance(node, terms.Total)
-                    else self._largest(pieces)
+                    add_ratios(pieces, self.budget) if isinstance(node, tree.Total) else self._largest(pieces)
                 )
         raise TypeError(node)
 
     def _entry(self, entry: Entry) -> Polynomial:
         """Where a column has a known length, its last row is 1 less the others."""
         rows = entry.domain.rows
-        if rows is None or (rows.terms and not self.region.written_out):
+        if rows is None or (rows.slopes and not self.region.written_out):
             return self.atoms.polynomial(entry)
-        last = self.region.natural(rows - 1) if rows.terms else rows - 1
-        if not rows.terms:
+        last = self.region.natural(rows - 1) if rows.slopes else rows - 1
+        if not rows.slopes:
             entry = entry.in_row(self._single_row(entry.indices[0], rows.constant))
         if entry.indices[0] != last:
             return self.atoms.polynomial(entry)
@@ -115,7 +113,7 @@ class Normaliser:
     def _single_row(self, row: Affine, rows: int) -> Affine:
         """A row of a column of fixed length, as a plain number."""
         row = self.region.at_size(row)
-        if not row.terms:
+        if not row.slopes:
             return row
         if is_local(row):
             raise Unsupported("a sum of varying length runs over an index with a fixed range")
@@ -123,7 +121,7 @@ class Normaliser:
 
     def _power(self, base: Ratio, exponent: Affine) -> Ratio:
         exponent = self.region.at_size(exponent)
-        if exponent.terms:
+        if exponent.slopes:
             return self.opaque.value(Content("power", (base,), (exponent,)))
         if exponent.constant < 0 and not self.opaque.local_names(base):
             self.divisors.update(dict.fromkeys(base.factors))
@@ -142,10 +140,10 @@ class Normaliser:
                 kept = [*(other for other in kept if not at_least(value, other)), value]
         return kept[0] if len(kept) == 1 else self.opaque.value(Content("largest", tuple(kept)))
 
-    def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: Scope) -> Iterator[Ratio]:
+    def _pieces(self, node: Over, low: Affine, high: Affine, *, scope: IndexScope) -> Iterator[Ratio]:
         """The values whose sum or maximum `node` is."""
         width = high - low
-        if not width.terms and width.constant < _MAX_WRITTEN_OUT:
+        if not width.slopes and width.constant < _MAX_WRITTEN_OUT:
             self.budget.spend(max(width.constant, 0))
             for step in range(width.constant + 1):
                 yield self.value(node.body, scope.at(node.index, low + step))
@@ -178,44 +176,44 @@ class Normaliser:
             ends.append(low)
             low += 1
         while not high.names and region.settle(high - low) and not region.settle(region.high - high):
-            if (high - region.high).terms:
+            if (high - region.high).slopes:
                 break
             self.budget.spend(50)
             ends.append(high)
             high -= 1
         return ends, low, high
 
-    def _over_range(self, node: Over, body: Ratio, low: Affine, high: Affine, scope: Scope) -> Ratio:
+    def _over_range(self, node: Over, body: Ratio, low: Affine, high: Affine, scope: IndexScope) -> Ratio:
         name = scope.next_name
-        if isinstance(node, terms.Maximum):
+        if isinstance(node, tree.Maximum):
             varies = name in self.opaque.local_names(body)
             return self.opaque.value(Content("maximum", (body,), (low, high)), name) if varies else body
         if not (evident.is_defined(node.body) or self.region.implies(high - low, scope.local)):
             body = self.reciprocals.never_cancelling(body, name)
         return self.total(body, low, high, scope)
 
-    def _is_empty(self, node: Over, width: Affine, scope: Scope) -> bool:
+    def _is_empty(self, node: Over, width: Affine, scope: IndexScope) -> bool:
         """A body that may have no value is worked out only where the sum has a term."""
         if not evident.is_defined(node.body):
             around = (f"{LOCAL}{depth}" for depth in reversed(range(scope.depth)))
             return not all(map(self.region.settle, solvable(scope.local | {width}, around)))
         return bool(width.names) and not is_local(width) and not self.region.settle(width)
 
-    def _anchor(self, node: Over, scope: Scope) -> Affine | None:
+    def _anchor(self, node: Over, scope: IndexScope) -> Affine | None:
         """The position to sum over instead of the index, where the rules for blocks would not find it."""
         renamed = scope.at(node.index, index(scope.next_name))
         uses = [
             (entry.name, axis, self.position(at, renamed))
-            for entry in find(terms.Variable, node.body)
+            for entry in find(tree.Variable, node.body)
             for axis, at in enumerate(entry.indices)
             if at.slope(node.index) and at.names <= set(renamed.values)
         ]
         plain = anchor(scope.next_name, (use for use in uses if use[2].names == {scope.next_name}))
         if plain is None:
             return anchor(scope.next_name, uses)
-        return plain if node.is_irregular or isinstance(node, terms.Maximum) else None
+        return plain if node.is_irregular or isinstance(node, tree.Maximum) else None
 
-    def total(self, body: Ratio, low: Affine, high: Affine, scope: Scope) -> Ratio:
+    def total(self, body: Ratio, low: Affine, high: Affine, scope: IndexScope) -> Ratio:
         """The sum of `body` over the scope's next index."""
         name = scope.next_name
         varying = {

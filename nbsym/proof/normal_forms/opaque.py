@@ -13,7 +13,7 @@ from nbsym.proof.normal_forms.atoms import LOCAL, Atom, Atoms, Block, Entry
 from nbsym.proof.normal_forms.polynomial import ONE, Monomial, Polynomial, multiply, variable
 from nbsym.proof.normal_forms.ratio import Ratio, add_ratios
 from nbsym.proof.signs.factoring import in_factors
-from nbsym.proof.signs.logic import TRUE, Formula, both, either, has_sign, negated
+from nbsym.proof.signs.logic import TRUE, SignFormula, both, either, has_sign, negated
 
 OWN = "%"  # the index that an opaque sum or maximum binds
 _MAX_ORDERS, _MAX_ROOT, _MAX_FACTORED = 24, 6, 10**12
@@ -108,7 +108,7 @@ class Opaque:
             parts.append(Ratio((side in signs) - (0 in signs)) * self.value(Content("positive", (signed,))))
         return add_ratios(parts, self.budget)
 
-    def meaning(self, atom: int) -> Formula:
+    def meaning(self, atom: int) -> SignFormula:
         """What is known of an atom that is the largest of some values, an indicator or a root."""
         entry, own = self.atoms[atom], Ratio.of(variable(atom))
         content = self.contents.get(entry.name) if isinstance(entry, Entry) and not entry.indices else None

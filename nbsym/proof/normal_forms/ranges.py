@@ -14,7 +14,7 @@ def anchor(name: str, uses: Iterable[tuple[str, int, Affine]]) -> Affine | None:
         (array, axis, -at.slope(name), at.constant, at)
         for array, axis, at in uses
         if abs(at.slope(name)) == 1
-        and (at.names != {name} or at.terms in (index(name).terms, (K - index(name)).terms))
+        and (at.names != {name} or at.slopes in (index(name).slopes, (K - index(name)).slopes))
     ]
     return min(usable)[-1] if usable else None
 

@@ -18,7 +18,7 @@ class Split(Exception):
 class Region:
     """Every sum is brought to one range, the middle. The indices before and after it are treated singly."""
 
-    stages: int | None  # None for every large enough k
+    pinned: int | None  # None for every large enough k
     values: Mapping[str, Affine] = field(default_factory=dict)  # of the free indices
     facts: frozenset[Affine] = frozenset()
     margins: tuple[int, int] = (1, 0)
@@ -26,10 +26,10 @@ class Region:
     valid_from: int = 2  # the least k at which every step so far is valid
 
     @staticmethod
-    def everywhere(indices: Iterable[str], stages: int | None, margins: tuple[int, int] = (1, 0)) -> "Region":
+    def everywhere(indices: Iterable[str], pinned: int | None, margins: tuple[int, int] = (1, 0)) -> "Region":
         """All that is known of the free indices is that they are not negative."""
         values = {name: index(name) for name in indices}
-        return Region(stages, values, frozenset(values.values()), margins)
+        return Region(pinned, values, frozenset(values.values()), margins)
 
     @property
     def low(self) -> Affine:
@@ -52,17 +52,17 @@ class Region:
 
     def at_size(self, position: Affine) -> Affine:
         """With a number for k, if it is given."""
-        return position if self.stages is None else position.substitute({SIZE: whole(self.stages)})
+        return position if self.pinned is None else position.substitute({SIZE: whole(self.pinned)})
 
     def natural(self, position: Affine) -> Affine:
         """At a given k, one spelling for each position: from the nearer end, or as a plain number."""
-        if self.stages is None:
+        if self.pinned is None:
             return position
         plain = self.at_size(position)
-        return plain if self.written_out or 2 * plain.constant <= self.stages else plain + K - self.stages
+        return plain if self.written_out or 2 * plain.constant <= self.pinned else plain + K - self.pinned
 
     def implies(self, constraint: Affine, local: frozenset[Affine] = frozenset()) -> bool:
-        return implied(constraint, self.facts.union(local, size_facts(self.stages, self.valid_from)))
+        return implied(constraint, self.facts.union(local, size_facts(self.pinned, self.valid_from)))
 
     def settle(self, constraint: Affine) -> bool:
         """Whether a constraint on k and the free indices holds. For symbolic k: from `valid_from` on."""
@@ -73,8 +73,8 @@ class Region:
                 return False
             raise Split(constraint)
         slope = constraint.slope(SIZE)
-        if self.stages is not None or not slope:
-            return constraint.at({SIZE: self.stages or 0}) >= 0
+        if self.pinned is not None or not slope:
+            return constraint.at({SIZE: self.pinned or 0}) >= 0
         eventually = constraint if slope > 0 else constraint.negation()
         self.valid_from = max(self.valid_from, -(eventually.constant // abs(slope)))
         return slope > 0

@@ -63,7 +63,7 @@ class Summation:
 
     def count(self, position: Affine) -> Polynomial:
         position = self.region.at_size(position)
-        parts = (self.atoms.polynomial(counter(name)).scaled(slope) for name, slope in position.terms)
+        parts = (self.atoms.polynomial(counter(name)).scaled(slope) for name, slope in position.slopes)
         return add([number(position.constant), *parts])
 
     def reduce(self, block: Block, local: frozenset[Affine] = frozenset()) -> Polynomial:
@@ -102,7 +102,7 @@ class Summation:
         ]
 
     def _overhang(self, room: Affine, local: frozenset[Affine]) -> int:
-        if not room.terms and room.constant > -_MAX_BOUNDARY:
+        if not room.slopes and room.constant > -_MAX_BOUNDARY:
             return max(-room.constant, 0)
         for extra in range(_OVERHANG + sum(self.region.margins)):
             if self.region.implies(room + extra, local):
@@ -164,9 +164,9 @@ class Summation:
             if name is None:
                 continue
             ends = between(index(name), self.region.low, self.region.high)
-            always = [end for end in ends if end.terms == constraint.terms]
-            never = [end.negation() for end in ends if (-end).terms == constraint.terms]
-            target = [*always, *never, Affine(constraint.terms, -1 - constraint.slope(SIZE))][0]
+            always = [end for end in ends if end.slopes == constraint.slopes]
+            never = [end.negation() for end in ends if (-end).slopes == constraint.slopes]
+            target = [*always, *never, Affine(constraint.slopes, -1 - constraint.slope(SIZE))][0]
             if constraint == target and not (always or never):
                 continue
             rest = block.changed(without=[constraint])
@@ -186,9 +186,9 @@ class Summation:
         for entry, _ in block.factors:
             if entry.name == COUNT and not entry.names.isdisjoint(block.bound):
                 (position,) = entry.indices
-                if position != index(position.terms[0][0]):
+                if position != index(position.slopes[0][0]):
                     rest = block.changed(times=[(entry, -1)])
-                    parts = [(n, rest.changed(times=[(counter(v), 1)])) for v, n in position.terms]
+                    parts = [(n, rest.changed(times=[(counter(v), 1)])) for v, n in position.slopes]
                     return [*parts, (position.constant, rest)] if position.constant else [*parts]
         return None
 
@@ -265,15 +265,13 @@ class Summation:
             parts.append(self.atoms.polynomial(part.canonical(self.budget)))
         for entry, power in block.factors:
             if entry.names.isdisjoint(block.bound):
-                counted = entry.name == COUNT
-                parts += (
-                    [self.count(entry.indices[0])] * power
-                    if counted
-                    else [self.atoms.polynomial(entry, power)]
-                )
+                if entry.name == COUNT:
+                    parts += [self.count(entry.indices[0])] * power
+                else:
+                    parts.append(self.atoms.polynomial(entry, power))
         guards = (Block(constraints=(c,)) for c in block.constraints if c.names.isdisjoint(block.bound))
         return multiply([*parts, *map(self.atoms.polynomial, guards)], self.budget)
 
 
 def _is_order(constraint: Affine, block: Block) -> bool:
-    return constraint.names.issubset(block.bound) and sorted(n for _, n in constraint.terms) == [-1, 1]
+    return constraint.names.issubset(block.bound) and sorted(n for _, n in constraint.slopes) == [-1, 1]

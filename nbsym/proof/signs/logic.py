@@ -17,48 +17,50 @@ class Sign:
 
 
 @dataclass(frozen=True)
-class Both:
-    parts: tuple["Formula", ...]
+class Conjunction:
+    parts: tuple["SignFormula", ...]
 
 
 @dataclass(frozen=True)
-class Either:
-    parts: tuple["Formula", ...]
+class Disjunction:
+    parts: tuple["SignFormula", ...]
 
 
-Formula = Sign | Both | Either
-TRUE, FALSE = Both(()), Either(())
+SignFormula = Sign | Conjunction | Disjunction
+TRUE, FALSE = Conjunction(()), Disjunction(())
 
 
-def has_sign(value: Ratio | Polynomial, signs: Signs) -> Formula:
+def has_sign(value: Ratio | Polynomial, signs: Signs) -> SignFormula:
     ratio = value if isinstance(value, Ratio) else Ratio.of(value)
     return Sign(ratio, signs) if ratio.factors else TRUE if sign_of(ratio.scale) in signs else FALSE
 
 
-def both(parts: Iterable[Formula]) -> Formula:
-    return _joined(Both, parts, FALSE)
+def both(parts: Iterable[SignFormula]) -> SignFormula:
+    return _joined(Conjunction, parts, FALSE)
 
 
-def either(parts: Iterable[Formula]) -> Formula:
-    return _joined(Either, parts, TRUE)
+def either(parts: Iterable[SignFormula]) -> SignFormula:
+    return _joined(Disjunction, parts, TRUE)
 
 
-def _joined(kind: type[Both] | type[Either], parts: Iterable[Formula], decisive: Formula) -> Formula:
-    kept: list[Formula] = []
+def _joined(
+    kind: type[Conjunction] | type[Disjunction], parts: Iterable[SignFormula], decisive: SignFormula
+) -> SignFormula:
+    kept: list[SignFormula] = []
     for part in parts:
         if part == decisive:
             return decisive
-        kept += part.parts if isinstance(part, Both | Either) and type(part) is kind else [part]
+        kept += part.parts if isinstance(part, Conjunction | Disjunction) and type(part) is kind else [part]
     return kept[0] if len(kept) == 1 else kind(tuple(kept))
 
 
-def negated(formula: Formula) -> Formula:
+def negated(formula: SignFormula) -> SignFormula:
     if isinstance(formula, Sign):
         return Sign(formula.ratio, ANY_SIGN - formula.signs)
-    return (either if isinstance(formula, Both) else both)(map(negated, formula.parts))
+    return (either if isinstance(formula, Conjunction) else both)(map(negated, formula.parts))
 
 
-def leaves(formula: Formula) -> Iterator[Sign]:
+def leaves(formula: SignFormula) -> Iterator[Sign]:
     if isinstance(formula, Sign):
         yield formula
     else:
@@ -66,14 +68,14 @@ def leaves(formula: Formula) -> Iterator[Sign]:
             yield from leaves(part)
 
 
-def variables(formula: Formula) -> set[int]:
+def variables(formula: SignFormula) -> set[int]:
     return {variable for leaf in leaves(formula) for variable in leaf.ratio.variables}
 
 
-def with_factors(formula: Formula, image: Callable[[Polynomial], Polynomial]) -> Formula:
+def with_factors(formula: SignFormula, image: Callable[[Polynomial], Polynomial]) -> SignFormula:
     """`formula` with each factor replaced by one of the same sign."""
     if not isinstance(formula, Sign):
-        return (both if isinstance(formula, Both) else either)(
+        return (both if isinstance(formula, Conjunction) else either)(
             with_factors(part, image) for part in formula.parts
         )
     return has_sign(formula.ratio.with_same_sign(image), formula.signs)

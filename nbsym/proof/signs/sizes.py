@@ -8,24 +8,24 @@ from nbsym.proof.claims.relations import Signs, sign_of
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.normal_forms.polynomial import ONE, Polynomial, number, variable
 from nbsym.proof.signs.factoring import is_small, real_roots
-from nbsym.proof.signs.logic import Formula, variables, with_factors
+from nbsym.proof.signs.logic import SignFormula, variables, with_factors
 from nbsym.proof.signs.solver import Assignment, Solver, System
 
 
 @dataclass(frozen=True)
 class SizedFormula:
-    formula: Formula
+    formula: SignFormula
     positive: frozenset[int]
-    size: int  # the variable that stands for k
+    k: int  # the variable that stands for k
 
     @property
     def has_size(self) -> bool:
-        return self.size in variables(self.formula)
+        return self.k in variables(self.formula)
 
-    def starting_at(self, first: int, budget: Budget) -> Formula:
+    def starting_at(self, first: int, budget: Budget) -> SignFormula:
         """With the size's variable standing for k - first + 1, which is positive."""
-        shifted = variable(self.size) + number(first - 1)
-        return with_factors(self.formula, lambda factor: factor.substitute(self.size, shifted, ONE, budget))
+        shifted = variable(self.k) + number(first - 1)
+        return with_factors(self.formula, lambda factor: factor.substitute(self.k, shifted, ONE, budget))
 
     def last_impossible_size(self, first: int, budget: Budget) -> float:
         """The last k from `first` on at which it has no solution; 0 if there is none, and perhaps infinite.
@@ -35,11 +35,11 @@ class SizedFormula:
         """
         last = 0
         while True:
-            system, solver = _AtFirstSize(self.positive, {}, self.size), Solver(budget)
+            system, solver = _AtFirstSize(self.positive, {}, self.k), Solver(budget)
             is_impossible = solver.solve(system, self.starting_at(first, budget)) is None
             if solver.gave_up or not all(map(is_small, system.used)):
                 raise Unsupported("the sizes at which it can hold were not found")
-            roots = real_roots([part.constant for part in p.coefficients(self.size)] for p in system.used)
+            roots = real_roots([part.constant for part in p.coefficients(self.k)] for p in system.used)
             ahead = [low for low, high in roots if high >= 1]
             if not ahead:
                 return inf if is_impossible else last
@@ -51,11 +51,11 @@ class SizedFormula:
 class _AtFirstSize(System):
     """The size is not eliminated. A polynomial in it alone has the sign that it has at 1."""
 
-    size: int
+    k: int
     used: set[Polynomial] = field(default_factory=set)
 
     def unknowns(self, polynomial: Polynomial) -> Mapping[int, int]:
-        return {name: degree for name, degree in polynomial.degrees.items() if name != self.size}
+        return {name: degree for name, degree in polynomial.degrees.items() if name != self.k}
 
     def signs(self, polynomial: Polynomial) -> Signs:
         if self.unknowns(polynomial):

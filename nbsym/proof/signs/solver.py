@@ -23,7 +23,7 @@ from nbsym.proof.limits import Budget
 from nbsym.proof.normal_forms.polynomial import ONE, Number, Polynomial, variable
 from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.signs.factoring import factored, is_small, sample_points
-from nbsym.proof.signs.logic import Both, Either, Formula, Sign, both, either, has_sign
+from nbsym.proof.signs.logic import Conjunction, Disjunction, Sign, SignFormula, both, either, has_sign
 
 
 class Assignment(dict[int, Fraction]):
@@ -81,14 +81,14 @@ class Solver:
         self.eliminated = False  # whether reading signs off the coefficients was not enough
         self.gave_up = False
 
-    def solve(self, system: System, *formulas: Formula) -> Assignment | None:
+    def solve(self, system: System, *formulas: SignFormula) -> Assignment | None:
         pending, choices = list(formulas), []
         while pending:
             formula = pending.pop()
             self.budget.spend(20)
-            if isinstance(formula, Both):
+            if isinstance(formula, Conjunction):
                 pending += formula.parts
-            elif isinstance(formula, Either):
+            elif isinstance(formula, Disjunction):
                 choices.append(formula)
             else:
                 sign, unknown = self._stripped(formula.ratio, system)
@@ -199,7 +199,7 @@ class Solver:
         return self._substituted(system, name, constant.scaled(-sign), slope.scaled(sign))
 
     def _substituted(
-        self, system: System, name: int, top: Polynomial, bottom: Polynomial, *also: Formula
+        self, system: System, name: int, top: Polynomial, bottom: Polynomial, *also: SignFormula
     ) -> Assignment | None:
         """Put top/bottom for a variable, whose name passes to a new positive one. `bottom` is positive."""
         own = system.on(name)
@@ -247,7 +247,7 @@ class Solver:
         self.gave_up = True
         return Assignment()
 
-    def _quadratic(self, polynomial: Polynomial, signs: Signs, name: int, positive: bool) -> Formula:
+    def _quadratic(self, polynomial: Polynomial, signs: Signs, name: int, positive: bool) -> SignFormula:
         """What must hold of the other variables if some value of `name` gives it one of these signs."""
         side = 1 if 1 in signs else -1
         c, b, a = (part.scaled(side) for part in polynomial.coefficients(name))
@@ -274,14 +274,14 @@ class Solver:
         return self._substituted(rest, name, (new - constant).scaled(sign), slope.scaled(sign))
 
 
-def _by_first_factor(leaf: Sign, sign: int, unknown: dict[Polynomial, int], possible: Signs) -> Either:
+def _by_first_factor(leaf: Sign, sign: int, unknown: dict[Polynomial, int], possible: Signs) -> Disjunction:
     (factor, power), *others = unknown.items()
     cases = []
     for case in (s for s in (POSITIVE, NEGATIVE, NULL) if s <= possible):
         scale = sign * min(case) ** power
         rest = has_sign(Ratio(scale, dict(others) if scale else {}), leaf.signs)
         cases.append(both([rest, Sign(Ratio.of_factor(factor), case)]))
-    return Either(tuple(cases))
+    return Disjunction(tuple(cases))
 
 
 def _first(solutions: Iterable[Assignment | None]) -> Assignment | None:

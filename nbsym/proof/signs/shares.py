@@ -13,11 +13,12 @@ from nbsym.proof.claims.relations import NONNEGATIVE, POSITIVE
 from nbsym.proof.normal_forms.atoms import COUNT, Block, Entry, counter, lone_row
 from nbsym.proof.normal_forms.normal_form import Normaliser
 from nbsym.proof.normal_forms.polynomial import ONE, Monomial, Number, Polynomial, add, variable
-from nbsym.proof.signs.logic import Formula, has_sign, variables
+from nbsym.proof.signs.logic import SignFormula, has_sign, variables
 from nbsym.proof.signs.solver import Assignment
 
-Column = tuple[Block, Entry]  # the other factors, and the column's first entry
-Rows = tuple[Affine, Affine]
+_FEW_SHARES = 7
+_Column = tuple[Block, Entry]  # the other factors, and the column's first entry
+_Rows = tuple[Affine, Affine]
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,13 @@ class Family:
     shares: tuple[int, ...]
 
 
-class Masses:
+class Shares:
     def __init__(self, normaliser: Normaliser, mentioned: set[int]) -> None:
         self._normaliser, self._atoms, self._region = normaliser, normaliser.atoms, normaliser.region
         self.positive: set[int] = set()
         self.families: list[Family] = []  # each before any that its whole belongs to
-        self.facts: list[Formula] = []  # signs that no family builds in
-        self.spare_facts: list[Formula] = []  # true, but seldom needed
+        self.facts: list[SignFormula] = []  # signs that no family builds in
+        self.spare_facts: list[SignFormula] = []  # true, but seldom needed
         waiting, seen = set(mentioned), set()
         while waiting:
             degree = max(map(self._degree, waiting))
@@ -42,6 +43,11 @@ class Masses:
         for atom in sorted(seen & self.positive):
             self.spare_facts += [fact for fact in self._bounds(atom) if self._is_about(fact, seen)]
 
+    @property
+    def are_few(self) -> bool:
+        """Whether the change of variables is quick, and short enough to print."""
+        return sum(len(family.shares) for family in self.families) <= _FEW_SHARES
+
     def _block(self, number: int) -> Block:
         atom = self._atoms[number]
         return atom if isinstance(atom, Block) else Block(factors=((atom, 1),))
@@ -49,15 +55,13 @@ class Masses:
     def _degree(self, number: int) -> int:
         return sum(abs(power) for entry, power in self._block(number).factors if entry.name != COUNT)
 
-    def _is_about(self, fact: Formula, seen: set[int]) -> bool:
+    def _is_about(self, fact: SignFormula, seen: set[int]) -> bool:
         return all(atom in seen or self._atoms[atom] == counter(SIZE) for atom in variables(fact))
 
     def _note_sign(self, number: int) -> bool:
         block = self._block(number)
         signed = [
-            (e, power)
-            for e, power in block.factors
-            if not (e.is_positive or (e.name == COUNT and block.bound))
+            (e, n) for e, n in block.factors if not (e.is_positive or (e.name == COUNT and block.bound))
         ]
         if self._atoms.is_positive_entry(number) or (block.bound and not signed and self._has_terms(block)):
             self.positive.add(number)
@@ -71,38 +75,34 @@ class Masses:
     def _has_terms(self, block: Block) -> bool:
         return all(map(self._region.settle, solvable(self._ranges(block), block.bound)))
 
-    def _readings(self, number: int) -> Iterator[tuple[Column, Rows]]:
+    def _readings(self, number: int) -> Iterator[tuple[_Column, _Rows]]:
         """The ways to see an atom as some rows of one column; the most telling first."""
         block, region = self._block(number), self._region
-        for entry, power in sorted(
-            block.factors, key=lambda f: (lone_row(block, _row_name(f[0])) != f[0], -len(f[0].indices))
-        ):
+
+        def is_lone(entry: Entry) -> bool:
+            return lone_row(block, _row_name(entry)) == entry
+
+        for entry, power in sorted(block.factors, key=lambda f: (not is_lone(f[0]), -len(f[0].indices))):
             if entry.domain.rows is None or power < 1:
                 continue
             rest, row, name = block.changed(times=[(entry, -1)]), entry.indices[0], _row_name(entry)
             own = [c for c in block.constraints if c.slope(name)]
             rows = (row, row)
-            if (
-                name in block.bound
-                and lone_row(block, name)
-                and len(own) == 1
-                and abs(own[0].slope(name)) == 1
-            ):
+            is_run_of_rows = name in block.bound and lone_row(block, name)
+            if is_run_of_rows and len(own) == 1 and abs(own[0].slope(name)) == 1:
                 bound = own[0].solved_for(name)
                 rest = rest.changed(without=own, freeing=name)
                 rows = (bound, region.high) if own[0].slope(name) > 0 else (region.low, bound)
             names = {old: f"~{n}" for n, old in enumerate(rest.bound)}
             values = {old: index(new) for old, new in names.items()}
             rest, rows = rest.renamed(names), (rows[0].substitute(values), rows[1].substitute(values))
-            if all(
-                region.implies(c, self._ranges(rest))
-                for c in (rows[0], entry.domain.rows - 1 - rows[1], rows[1] - rows[0] + 1)
-            ):
+            exist = rows[0], entry.domain.rows - 1 - rows[1], rows[1] - rows[0] + 1
+            if all(region.implies(constraint, self._ranges(rest)) for constraint in exist):
                 yield (rest, entry.substitute(values).in_row(whole(0))), rows
 
     def _share_out(self, level: list[int]) -> set[int]:
         """Put atoms into families, and return the atoms that their wholes mention."""
-        columns: dict[Column, dict[int, Rows]] = defaultdict(dict)
+        columns: dict[_Column, dict[int, _Rows]] = defaultdict(dict)
         for atom in level:
             if reading := next(self._readings(atom), None):
                 columns[reading[0]][atom] = reading[1]
@@ -110,7 +110,7 @@ class Masses:
         for (rest, column), members in columns.items():
             local = self._ranges(rest)
             while members:
-                shares: dict[int, Rows] = {}
+                shares: dict[int, _Rows] = {}
                 for atom, rows in members.items():
                     if all(self._are_apart(rows, other, local) for other in shares.values()):
                         shares[atom] = rows
@@ -118,13 +118,13 @@ class Masses:
                 mentioned |= self._add_family(rest, column, shares)
         return mentioned
 
-    def _are_apart(self, first: Rows, second: Rows, local: frozenset[Affine]) -> bool:
+    def _are_apart(self, first: _Rows, second: _Rows, local: frozenset[Affine]) -> bool:
         gaps = (second[0] - first[1] - 1, first[0] - second[1] - 1)
         if any(self._region.implies(gap, local) for gap in gaps):
             return True
         return any(self._region.settle(gap) for gap in gaps if gap.names.issubset(self._region.open_indices))
 
-    def _add_family(self, rest: Block, column: Entry, shares: dict[int, Rows]) -> set[int]:
+    def _add_family(self, rest: Block, column: Entry, shares: dict[int, _Rows]) -> set[int]:
         region, local = self._region, self._ranges(rest)
         total, room = self._normaliser.sums.reduce(rest), column.domain.rows or K
         inside = [c for rows in shares.values() for c in (rows[0] - region.low, region.high - rows[1])]
@@ -144,7 +144,7 @@ class Masses:
             self.facts.append(has_sign(total - add(map(variable, shares)), NONNEGATIVE))
         return set(total.degrees)
 
-    def _bounds(self, number: int) -> Iterator[Formula]:
+    def _bounds(self, number: int) -> Iterator[SignFormula]:
         """Other bounds on a positive sum: from its other factors, and from its terms at the free indices."""
         block, region, sums = self._block(number), self._region, self._normaliser.sums
         if not block.bound:

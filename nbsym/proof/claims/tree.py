@@ -165,7 +165,7 @@ class Power(Node):
 
     @property
     def may_divide(self) -> bool:
-        return bool(self.exponent.terms) or self.exponent.constant < 0
+        return bool(self.exponent.slopes) or self.exponent.constant < 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +191,7 @@ class Over(Node):
     def is_irregular(self) -> bool:
         """Whether the body is anything but a polynomial in the entries that depend on the index."""
         return any(
-            isinstance(node, Holds | Comparison | Largest | Maximum | Call)
+            isinstance(node, Holds | Relation | Largest | Maximum | Call)
             or (isinstance(node, Power) and node.may_divide)
             for node, _ in walk(self.body)
             if self.index in node.free
@@ -213,7 +213,7 @@ class Maximum(Over):
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison(Node):
+class Relation(Node):
     """left - right has one of these signs: true or false in logic, 1 or 0 in arithmetic."""
 
     left: Node
@@ -257,12 +257,12 @@ def complement(node: Node) -> Node:
     return difference(UNITY, node)
 
 
-def signed(value: Node, signs: Signs) -> Comparison:
-    return Comparison(value, NOUGHT, signs)
+def signed(value: Node, signs: Signs) -> Relation:
+    return Relation(value, NOUGHT, signs)
 
 
-def at_least(larger: Node, smaller: Node) -> Comparison:
-    return Comparison(larger, smaller, NONNEGATIVE)
+def at_least(larger: Node, smaller: Node) -> Relation:
+    return Relation(larger, smaller, NONNEGATIVE)
 
 
 def implies(premises: Iterable[Node], conclusion: Node) -> Node:
@@ -290,8 +290,8 @@ class LargerIndex(Plus):
 
 
 def largest(values: tuple[Node, ...]) -> Node:
-    first, second, *others = map(as_position, (*values, *values[: len(values) == 1]))
-    if first is None or second is None or others:
+    first, second = as_position(values[0]), as_position(values[-1])
+    if first is None or second is None or len(values) > 2:
         return Largest(values)
     excess = first - second
     return LargerIndex((Count(second), Times((Holds(tightened(excess)), Count(excess)))), first, second)
@@ -312,9 +312,9 @@ def letter_of(name: str) -> str:
     return name.partition("'")[0]
 
 
-def comparisons(statement: Node) -> Iterator[Comparison]:
+def comparisons(statement: Node) -> Iterator[Relation]:
     """Those that a statement joins, but not those inside its formulas."""
-    if isinstance(statement, Comparison):
+    if isinstance(statement, Relation):
         yield statement
     else:
         yield from (found for part in statement.parts for found in comparisons(part))

@@ -4,24 +4,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice, pairwise, permutations, product, starmap
 
-from nbsym.proof.claims import terms
+from nbsym.proof.claims import tree
 from nbsym.proof.claims.affine import Affine, index, whole
-from nbsym.proof.claims.problem import Gap, Statement
+from nbsym.proof.claims.problem import Exclusion, Statement
 from nbsym.proof.claims.relations import NONZERO, NULL, Signs
-from nbsym.proof.claims.terms import Comparison, Holds, Node, as_position, find
+from nbsym.proof.claims.tree import Holds, Node, Relation, as_position, find
 from nbsym.proof.counterexamples.evaluation import constant_value
 from nbsym.proof.limits import Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import Block, Factors, is_local
-from nbsym.proof.normal_forms.normal_form import Normaliser, Scope
+from nbsym.proof.normal_forms.normal_form import IndexScope, Normaliser
 from nbsym.proof.normal_forms.polynomial import Monomial, Polynomial, multiply
 from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.normal_forms.summation import Summation
 from nbsym.proof.signs.logic import (
     FALSE,
     TRUE,
-    Both,
-    Formula,
+    Conjunction,
     Sign,
+    SignFormula,
     both,
     either,
     has_sign,
@@ -33,31 +33,31 @@ _ORDERING_WORK = 250_000
 _MAX_INSTANCES = 400
 
 
-class Statements:
+class Encoder:
     def __init__(self, normaliser: Normaliser) -> None:
         self.normaliser, self.region, self.atoms = normaliser, normaliser.region, normaliser.atoms
-        self.sides: dict[Comparison, tuple[Ratio, Ratio]] = {}
+        self.sides: dict[Relation, tuple[Ratio, Ratio]] = {}
         self.used_order = False
 
-    def formula(self, node: Node, scope: Scope) -> Formula:
+    def formula(self, node: Node, scope: IndexScope) -> SignFormula:
         parts = (self.formula(part, scope) for part in node.parts)
         match node:
-            case terms.AllOf():
+            case tree.AllOf():
                 return both(parts)
-            case terms.AnyOf():
+            case tree.AnyOf():
                 return either(parts)
-            case terms.Negation():
+            case tree.Negation():
                 return negated(next(parts))
-            case terms.Alike():
+            case tree.Alike():
                 pairs = pairwise(parts)
                 return both(either([both(pair), both(map(negated, pair))]) for pair in pairs)
             case Holds():
                 return TRUE if self._holds(node.value, scope) else FALSE
-            case Comparison():
+            case Relation():
                 return self._comparison(node, scope)
         raise TypeError(node)
 
-    def _holds(self, constraint: Affine, scope: Scope) -> bool:
+    def _holds(self, constraint: Affine, scope: IndexScope) -> bool:
         constraint = self.normaliser.position(constraint, scope)
         if not is_local(constraint):
             return self.region.settle(constraint)
@@ -66,16 +66,16 @@ class Statements:
                 return answer
         raise Unsupported("a condition on an index holds for only part of its range")
 
-    def in_gap(self, gaps: Sequence[Gap], scope: Scope) -> bool:
-        return any(all(self._holds(c, scope) for c in sorted(gap.constraints)) for gap in gaps)
+    def is_excluded(self, exclusions: Sequence[Exclusion], scope: IndexScope) -> bool:
+        return any(all(self._holds(c, scope) for c in sorted(each.constraints)) for each in exclusions)
 
-    def _comparison(self, node: Comparison, scope: Scope) -> Formula:
+    def _comparison(self, node: Relation, scope: IndexScope) -> SignFormula:
         first, second = as_position(node.left), as_position(node.right)
         if first is not None and second is not None:
             above = (1 in node.signs) != (0 in node.signs) and self._holds(first - second - 1, scope)
             below = (-1 in node.signs) != (0 in node.signs) and self._holds(second - first - 1, scope)
             return TRUE if (above or below) != (0 in node.signs) else FALSE
-        if not node.free and find(terms.Call, node):
+        if not node.free and find(tree.Call, node):
             with suppress(Unsupported, Undefined):  # numbers alone are compared by interval arithmetic
                 return TRUE if constant_value(node, self.normaliser.budget) else FALSE
         sides = self.sides[node] = (
@@ -111,14 +111,14 @@ class Statements:
         except Unsupported:
             return False
 
-    def instances(self, statement: Statement, goal: set[int], in_full: bool) -> Iterator[Formula]:
+    def instances(self, statement: Statement, goal: set[int], in_full: bool) -> Iterator[SignFormula]:
         """What a statement about all its indices says about the atoms of `goal`, or `in_full`."""
         region = self.region
         middle = None
         places: list[Affine | None] = [*region.singles, *map(index, region.open_indices), middle]
         places += [index(self.normaliser.scope.next_name)] * (len(statement.indices) > 1)  # the diagonal
         if region.written_out:
-            places = list(map(whole, range(statement.tried_below(region.stages or 0))))
+            places = list(map(whole, range(statement.tried_below(region.pinned or 0))))
         for choice in islice(product(places, repeat=len(statement.indices)), _MAX_INSTANCES):
             scope = self.normaliser.scope
             for name, place in zip(statement.indices, choice, strict=True):
@@ -126,18 +126,22 @@ class Statements:
             if not scope.depth and any(map(is_local, scope.values.values())):
                 continue
             try:
-                instance = TRUE if self.in_gap(statement.gaps, scope) else self.formula(statement.node, scope)
+                instance = (
+                    TRUE
+                    if self.is_excluded(statement.exclusions, scope)
+                    else self.formula(statement.node, scope)
+                )
             except (Unsupported, Undefined):
                 self.normaliser.budget.spend()
                 continue
             if not scope.depth:
                 yield instance
                 continue
-            for part in instance.parts if isinstance(instance, Both) else [instance]:
+            for part in instance.parts if isinstance(instance, Conjunction) else [instance]:
                 if isinstance(part, Sign) and part.signs != NONZERO:
                     yield from self._weighted_sums(part, scope.depth, goal, in_full)
 
-    def _weighted_sums(self, fact: Sign, depth: int, goal: set[int], in_full: bool) -> Iterator[Formula]:
+    def _weighted_sums(self, fact: Sign, depth: int, goal: set[int], in_full: bool) -> Iterator[SignFormula]:
         """Add a sign condition over the middle, with those positive weights that give sums of the goal."""
         normaliser, region = self.normaliser, self.region
         region.require(region.high - region.low)
@@ -149,11 +153,10 @@ class Statements:
         weights = dict.fromkeys(
             [(), *(weight for block in blocks.values() for weight in _weights(block, names))]
         )
-        cleared = Ratio(fact.ratio.scale, {
-            f: power if power > 0 else 2 - power % 2
-            for f, power in fact.ratio.factors.items()
-            if not (len(f) == 1 and self.atoms.is_positive_entry(min(f.degrees)))
-        })  # fmt: skip
+        cleared = Ratio(fact.ratio.scale)
+        for factor, power in fact.ratio.factors.items():
+            if len(factor) > 1 or not self.atoms.is_positive_entry(min(factor.degrees)):
+                cleared *= Ratio.of_factor(factor) ** (power if power > 0 else 2 - power % 2)
         for weight in weights:
             total = cleared * Ratio.of(multiply(starmap(self.atoms.polynomial, weight), normaliser.budget))
             for scope in reversed(scopes[:-1]):
@@ -161,7 +164,7 @@ class Statements:
             if in_full or total.variables & set(blocks) or (total.variables and total.variables <= goal):
                 yield has_sign(total, fact.signs)
 
-    def meanings(self, mentioned: set[int]) -> Iterator[Formula]:
+    def meanings(self, mentioned: set[int]) -> Iterator[SignFormula]:
         """What is known of the opaque atoms among these, and of those inside them."""
         waiting, seen = set(mentioned), set[int]()
         while waiting - seen:

@@ -1,4 +1,4 @@
-"""Solving an equation or an inequality for one unknown. Algebra finds the answer, and the prover confirms it."""
+"""Solving an equation or an inequality for one unknown."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from sympy import And, Basic, Dummy, Equivalent, Expr, Not, Or, Poly, S, Sum, exp, log, sqrt, together
+from sympy import And, Basic, Dummy, Equivalent, Expr, Not, Or, S, exp, log
 
-from nbsym.algebra.common_factors import with_common_factor
-from nbsym.algebra.factoring import factor, factor_list
+from nbsym.algebra.factoring import factor
 from nbsym.algebra.model import Model
-from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.errors import InputError
 from nbsym.notation import nodes
@@ -20,14 +18,18 @@ from nbsym.notation.text import to_text
 from nbsym.notation.unknowns import in_terms_of
 from nbsym.proof.prover import decide
 from nbsym.proof.signs.certificates import FEW_STAGES
+from nbsym.proof.solving.algebra import (
+    Unsolved,
+    coefficients_of,
+    factors_of,
+    quadratic_roots,
+    quotient,
+    varies_in_a_sum,
+)
 
 _SECONDS_FOR_A_SIGN = 2.0
 _MOST_SIGNS = 4  # that are not known, each of which doubles the cases
 _INVERSES = {log: exp, exp: log}
-
-
-class Unsolved(InputError):
-    """No answer was both found and proved."""
 
 
 @dataclass(frozen=True)
@@ -56,33 +58,33 @@ def _joined(kind: type[Basic], claims: Sequence[Basic]) -> Basic:
     return nodes.connect(kind, claims) if len(claims) > 1 else claims[0] if claims else empty
 
 
-def solution(claim: Basic, unknown: Expr, model: Model, stages: int | None) -> Solution:
+def solution(claim: Basic, unknown: Expr, model: Model, pinned: int | None) -> Solution:
     """For a large k, an answer for every k is the quicker to prove, and serves if it does not mention k."""
-    if stages is not None and stages > FEW_STAGES:
+    if pinned is not None and pinned > FEW_STAGES:
         with suppress(InputError):
             general = _Solving(unknown, model, None).solve(claim)
             mentions_size = any(part.has(*model.sizes) for part in (*general.cases, *general.provided))
-            if general.holds_from and general.holds_from <= stages and not mentions_size:
+            if general.holds_from and general.holds_from <= pinned and not mentions_size:
                 return general
-    return _Solving(unknown, model, stages).solve(claim)
+    return _Solving(unknown, model, pinned).solve(claim)
 
 
 class _Solving:
-    def __init__(self, unknown: Expr, model: Model, stages: int | None) -> None:
-        self.unknown, self.model, self.stages = unknown, model, stages
+    def __init__(self, unknown: Expr, model: Model, pinned: int | None) -> None:
+        self.unknown, self.model, self.pinned = unknown, model, pinned
         self.provided: list[Basic] = []
 
     def solve(self, claim: Basic) -> Solution:
         gap = in_terms_of(
-            computable(claim.lhs) - computable(claim.rhs), self.unknown, self.model, self.stages
+            computable(claim.lhs) - computable(claim.rhs), self.unknown, self.model, self.pinned
         )
         if isinstance(inverted := self._inverted(gap, claim.rel_op), Basic):
             return self.solve(inverted)
-        factors = self._factors(gap)
+        factors = factors_of(gap, self.unknown)
         if not any(part.has(self.unknown) for part in factors):
             raise InputError(
                 f"{to_text(self.unknown)} does not occur in {to_text(claim, as_typed=True)}, even with its names "
-                f"written out. Check the symbol{'' if self.stages else ', or give k'}."
+                f"written out. Check the symbol{'' if self.pinned else ', or give k'}."
             )
         cases = list(
             self._roots(factors) if claim.rel_op in ("==", "!=") else self._ranges(factors, claim.rel_op)
@@ -100,10 +102,10 @@ class _Solving:
             if cases or same.func is Not
             else nodes.connect(Not, [claim])
         )
-        verdict = decide(wanted, model, k=self.stages, proof_only=True)
+        verdict = decide(wanted, model, k=self.pinned, proof_only=True)
         if not verdict:
             found = " or ".join(map(to_text, shown)) or "no solution"
-            remedy = "Assume more" if self.stages else "Give k, or assume more"
+            remedy = "Assume more" if self.pinned else "Give k, or assume more"
             raise Unsolved(f"Algebra gives {found}, but that was not proved. {remedy}.")
         provided = tuple(dict.fromkeys([*self.provided, *verdict.conditions]))
         return Solution(
@@ -117,7 +119,7 @@ class _Solving:
         )
 
     def _holds(self, claim: Basic) -> bool:
-        return bool(decide(claim, self.model, k=self.stages, time_limit=_SECONDS_FOR_A_SIGN, proof_only=True))
+        return bool(decide(claim, self.model, k=self.pinned, time_limit=_SECONDS_FOR_A_SIGN, proof_only=True))
 
     def _sign(self, value: Expr) -> int | None:
         if value.is_number:
@@ -130,7 +132,7 @@ class _Solving:
     def _inverted(self, gap: Expr, operator: str) -> Basic | None:
         """The same relation for the argument of the one logarithm or exponential that holds the unknown."""
         calls = [call for call in gap.atoms(*_INVERSES) if call.has(self.unknown)]
-        if len(calls) != 1 or _varies_in_a_sum(calls[0], gap):
+        if len(calls) != 1 or varies_in_a_sum(calls[0], gap):
             return None
         line = gap.xreplace({calls[0]: (variable := Dummy())})
         slope = line.diff(variable)
@@ -144,45 +146,14 @@ class _Solving:
         sides = [calls[0].args[0], _INVERSES[calls[0].func](level)][::sign]
         return _relation(sides[0], operator, sides[1])
 
-    def _factors(self, gap: Expr) -> dict[Expr, int]:
-        """The irreducible factors with their powers, which are negative in the denominator."""
-        parts: dict[Expr, Dummy] = {}
-
-        def opaque(expr: Expr) -> Expr:
-            if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
-                return expr.func(*map(opaque, expr.args))
-            if expr != self.unknown and expr.has(self.unknown):
-                raise Unsolved(
-                    f"{to_text(self.unknown)} stands inside {to_text(expr)}, which has no inverse here."
-                )
-            return expr if expr.is_Rational else parts.setdefault(expr, Dummy())
-
-        factors: dict[Expr, int] = {}
-        for side, polynomial in zip((1, -1), together(opaque(gap)).as_numer_denom(), strict=True):
-            number, listed = factor_list(polynomial)
-            for part, power in [(number, 1), *listed]:
-                named = part.xreplace({variable: expr for expr, variable in parts.items()})
-                factors[named] = factors.get(named, 0) + side * power
-        return {part: power for part, power in factors.items() if power and part != 1}
-
-    def _coefficients(self, part: Expr) -> list[Expr]:
-        hidden = {inner: Dummy() for inner in part.atoms(Sum, MaxOver)}
-        variable, back = Dummy(), {dummy: inner for inner, dummy in hidden.items()}
-        coefficients = Poly(part.xreplace({**hidden, self.unknown: variable}), variable).all_coeffs()
-        if len(coefficients) > 3:
-            raise Unsolved(
-                f"It has degree {len(coefficients) - 1} in {to_text(self.unknown)}; the most is 2."
-            )
-        return [factor(each).xreplace(back) for each in coefficients]
-
     def _roots(self, factors: dict[Expr, int]) -> Iterator[_Case]:
         for part in (part for part, power in factors.items() if power > 0):
             if not part.has(self.unknown):
                 self.provided += [] if self._sign(part) else [_relation(part, "!=")]
                 continue
-            coefficients, is_root = self._coefficients(part), _relation(part, "==")
+            coefficients, is_root = coefficients_of(part, self.unknown), _relation(part, "==")
             if len(coefficients) == 2:
-                case = _relation(self.unknown, "==", _quotient(-coefficients[1], coefficients[0]))
+                case = _relation(self.unknown, "==", quotient(-coefficients[1], coefficients[0]))
                 yield from [] if self._holds(_relation(part, "!=")) else [_Case(case, case)]
                 continue
             a, b, c = coefficients
@@ -190,7 +161,7 @@ class _Solving:
                 continue
             self.provided += [] if self._sign(a) else [_relation(a, "!=")]
             self.provided += [] if discriminant else [_relation(factor(b**2 - 4 * a * c), ">=")]
-            for side, root in zip(("<=", ">="), _quadratic_roots(a, b, c), strict=True):
+            for side, root in zip(("<=", ">="), quadratic_roots(a, b, c), strict=True):
                 which = _joined(And, [is_root, _relation(2 * a * self.unknown + b, side)])
                 if not self._holds(nodes.connect(Not, [which])):
                     yield _Case(_relation(self.unknown, "==", root), which)
@@ -229,10 +200,10 @@ class _Solving:
 
         if not part.has(self.unknown):
             return [[compared(part, sign)]]
-        first, *rest = self._coefficients(part)
+        first, *rest = coefficients_of(part, self.unknown)
         leading = self._sign(first)
         if len(rest) == 1:
-            root = _quotient(-rest[0], first)
+            root = quotient(-rest[0], first)
             if leading:
                 return [[compared(self.unknown, sign * leading, root)]]
             return [
@@ -245,8 +216,8 @@ class _Solving:
             )
         if discriminant < 0:
             return [[]] if sign == leading else []
-        low, high = _quadratic_roots(first, *rest)[::leading]
-        whole, centre = compared(part, sign).provable, _quotient(-rest[0], 2 * first)
+        low, high = quadratic_roots(first, *rest)[::leading]
+        whole, centre = compared(part, sign).provable, quotient(-rest[0], 2 * first)
 
         def beyond(by: int, root: Expr) -> _Case:
             outside = _joined(And, [whole, compared(self.unknown, by, centre).provable])
@@ -273,20 +244,3 @@ class _Solving:
             if self._holds(_joined(Or, [denied(others), case.provable]) if others else case.provable):
                 conditions = others
         return _Case(_joined(And, [case.shown for case in conditions]) if conditions else S.true, whole)
-
-
-def _varies_in_a_sum(part: Expr, whole: Expr) -> bool:
-    around = (loop for loop in whole.atoms(Sum, MaxOver) if loop.has(part))
-    return any(index in part.free_symbols for loop in around for index, *_ in loop.limits)
-
-
-def _quotient(above: Expr, below: Expr) -> Expr:
-    """With a denominator that is not mostly negative."""
-    if below.could_extract_minus_sign() and not below.as_coeff_Add()[0] > 0:
-        above, below = -above, -below
-    return with_common_factor(with_common_factor(above) / with_common_factor(below))
-
-
-def _quadratic_roots(a: Expr, b: Expr, c: Expr) -> list[Expr]:
-    """Where 2ax + b is negative, then where it is positive."""
-    return [(-b + sign * sqrt(factor(b**2 - 4 * a * c))) / (2 * a) for sign in (-1, 1)]

@@ -1,0 +1,1 @@
+"""Solving for one unknown. Algebra finds the answer, and the prover confirms it."""
