@@ -15,10 +15,13 @@ from sympy import (
     Function,
     Indexed,
     Lambda,
+    Max,
+    Min,
     Mul,
     S,
     Sum,
     Symbol,
+    Tuple,
     lambdify,
     numbered_symbols,
     symbols,
@@ -33,6 +36,7 @@ from nbsym.kernels.arithmetic import FLOATS
 from nbsym.notation.code import PythonPrinter, identifier
 
 _divide = Function("divide")
+_EXTREMES = {Max: Function("largest"), Min: Function("smallest")}
 _LONGEST_CHAIN = 64  # Python's compiler recurses once for each + in a chain
 _RELATIONS = {
     "==": "equals({0}, {1})",
@@ -109,7 +113,7 @@ class _KernelPrinter(PythonPrinter):
 
 
 class _Lowering:
-    """Moves each loop to where it runs least often, and writes quotients as calls."""
+    """Moves each loop to where it runs least often, and writes quotients and extremes as calls."""
 
     def __init__(self) -> None:
         self.loops: dict[Expr, Symbol] = {}
@@ -126,6 +130,8 @@ class _Lowering:
             above = Mul(sign, *(factor for factor in factors if factor not in below))
             return sign * _divide(self(above, enclosing), self(1 / Mul(*below), enclosing))
         parts = [self(part, enclosing) for part in expr.args]
+        if type(expr) in _EXTREMES:  # SymPy would compare each pair of arguments whenever one changed
+            return _EXTREMES[type(expr)](Tuple(*parts))
         return expr if parts == list(expr.args) else expr.func(*parts)
 
     def _loop(self, expr: Expr, enclosing: frozenset[Symbol]) -> Expr:
