@@ -145,7 +145,7 @@ def test_a_double_sum_over_two_hundred_stages():
 
 
 def test_a_mistranslated_formula_is_caught_on_first_use(monkeypatch):
-    monkeypatch.setattr(program._KernelPrinter, "_print_Max", program._KernelPrinter._print_Min)
+    monkeypatch.setitem(program._EXTREMES, sympy.Max, program._EXTREMES[sympy.Min])
     with pytest.raises(nbsym.InputError, match="where the formula is exactly"):
         nbsym.kernel("Max(tp, fp)")(**TABLE_A)
 
