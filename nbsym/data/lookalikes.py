@@ -1,5 +1,6 @@
 """Numbers that pass for measurements: codes for a missing value, identifiers, and rows of means or totals."""
 
+import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 from functools import partial
@@ -18,6 +19,7 @@ from nbsym.errors import InputError
 SUMMARY_ROWS = 8  # the most that a summary has
 _RECENT = 1000  # rows that show what a subject looks like
 SUMMARY_COLUMNS = 30  # the first ones, which are compared
+_DIGIT = re.compile(r"\d")
 _NINES = np.array([float("9" * whole + "." + "9" * part) for whole in range(1, 12) for part in range(5)])
 
 
@@ -60,6 +62,7 @@ def summary_among(columns: Sequence[Any], stage: Any, apart: int, decimals: Deci
 
     An empty row stands above the last `apart`. It takes two of three signs: the row stands apart; its label
     or its stage is unlike any other; its numbers are the means, the totals or the like of those above.
+    Among new patients, a marker stands in for the `stage`.
     """
     count = len(stage)
     stages = list(stage[-_RECENT:])
@@ -78,15 +81,21 @@ def summary_among(columns: Sequence[Any], stage: Any, apart: int, decimals: Deci
 
 
 def _is_word_under_numbers(cells: Sequence[Any], back: int) -> bool:
-    if is_numeric(cells[-back]) or folded(cells[-back]) in MISSING:
+    """Whether it is like "Total" under 1, 2, 3 or P1, P2, P3."""
+    label, above = folded(cells[-back]), map(folded, cells[:-back][-20:])
+    if is_numeric(label) or label in MISSING:
         return False
-    return all(is_numeric(cell) or not folded(cell) for cell in cells[:-back][-20:])
+    plain_word = not _DIGIT.search(label)
+    return all(not text or is_numeric(text) or (plain_word and _DIGIT.search(text)) for text in above)
 
 
 def _sums_up(columns: Sequence[Any], row: int, decimals: Decimals) -> bool:
-    """Whether the row has two numbers or more, and each is the same statistic of its column."""
+    """Whether each number of the row is the same statistic of its column.
+
+    It takes two numbers to rule out chance, or one total that dwarfs its parts.
+    """
     statistics: list[Any] = [np.mean, np.median, np.sum, partial(np.std, ddof=1), len]
-    compared = 0
+    evidence = 0
     for cells in columns:
         (cell,) = cells[row : row + 1]
         if isinstance(value := label_key(cell), float):
@@ -95,7 +104,8 @@ def _sums_up(columns: Sequence[Any], row: int, decimals: Decimals) -> bool:
                 if len(above := above[np.isfinite(above)]) > 1:
                     rounding = 0.51 / 10 ** len(f"{value!r}".partition(".")[2]) + 1e-9 * abs(value)
                     statistics = [of for of in statistics if abs(of(above) - value) <= rounding]
-                    compared += 1
+                    dwarfs = np.sum in statistics and abs(value) > 2 * np.abs(above).max()
+                    evidence += 2 if dwarfs else 1
         if not statistics:
             return False
-    return compared >= 2
+    return evidence >= 2

@@ -18,6 +18,7 @@ from numpy.testing import assert_array_equal
 import nbsym
 from nbsym import Cohort, InputError
 from nbsym.data.numbers import widened
+from nbsym.data.rows import Rows
 
 X, Y = [1.1, 2.2, 2.2, 2.2, 3.3, 4.4], [0, 0, 0, 1, 1, 1]
 
@@ -85,6 +86,19 @@ SUBJECTS = "id,y,x / " + " / ".join(f"P{row},{y},{row}" for row, y in enumerate(
 def test_a_summary_under_the_subjects_is_refused(written, text, line):
     with pytest.raises(InputError, match=f"Line {line} .* summary"):
         Cohort(written(text), "y")
+
+
+@pytest.mark.parametrize(
+    "text", [SUBJECTS + " / Total,,21", "id,x,z / A1,1,2 / A2,2,4 / A3,6,3 / Mittel,3,3"]
+)
+def test_a_summary_under_new_patients_is_refused(written, text):
+    with pytest.raises(InputError, match=f"Line {text.count('/') + 1} .* summary"):
+        Rows.read(written(text), ["x"])
+
+
+@pytest.mark.parametrize("end", [" / Smith,,3.5", " / Smith,1,30", " / P7,,21"])
+def test_a_closing_patient_is_not_taken_for_a_summary(written, end):
+    assert len(Rows.read(written(SUBJECTS + end), ["x"])) == 7
 
 
 @pytest.mark.parametrize("end", [" /  / P7,2,7 / P8,2,9", " / P7,2,7", " /  / P7,1,7", " /  / Mean,,3.5"])
