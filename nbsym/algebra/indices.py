@@ -113,18 +113,20 @@ class Ranges:
         indices = {self.size, *values, *(limit[0] for limit in self.limits)}
         for part in expr.atoms(KroneckerDelta, Max):
             is_open = part.free_symbols <= (free & indices) | {self.size}
-            if is_open and (truth := self._truth(part.xreplace(values))) is not None:
+            if is_open and (truth := self._truth(part, values)) is not None:
                 known[part] = truth
         return substituted(expr.xreplace(known), values)
 
-    def _truth(self, part: Expr) -> Expr | None:
-        if part.is_number:
-            return part
+    def _truth(self, part: Expr, values: Mapping[Symbol, Expr]) -> Expr | None:
+        if (margin := margin_of(part)) is not None:
+            margin = margin.xreplace(values)
+            return (
+                S.One if self.never_negative(margin) else S.Zero if self.never_negative(-margin - 1) else None
+            )
+        part = part.xreplace(values)
         if isinstance(part, KroneckerDelta):
             return S.Zero if self.never_zero(part.args[0] - part.args[1]) else None
-        if (margin := margin_of(part)) is None:
-            return None
-        return S.One if self.never_negative(margin) else S.Zero if self.never_negative(-margin - 1) else None
+        return part if part.is_number else None
 
     def summed(self, term: Callable[[Expr, "Ranges"], Expr], limit: Limit, switches: Expr) -> Expr:
         """The sum over `limit`, with its end terms written apart if that decides the deltas in `switches`.

@@ -8,6 +8,7 @@ from textwrap import indent, wrap
 
 from sympy import Expr, Indexed, Integer, Sum, Symbol, Tuple
 from sympy.printing.jscode import JavascriptCodePrinter
+from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.rcode import RCodePrinter
 
 from nbsym.algebra.catalogue import CATALOGUE
@@ -17,6 +18,8 @@ from nbsym.algebra.symbols import AXES, MAX_STAGES, MaxOver, harm, k, n_results,
 from nbsym.algebra.trees import subexpressions
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.code import ModelPrinter, PythonPrinter, identifier, inputs_of, require_distinct
+from nbsym.notation.ordering import is_arithmetic, terms_of
+from nbsym.notation.text import on_one_line, to_text
 
 _JAVASCRIPT_WORDS = (
     "Array Error Math Number arguments case catch const debugger default delete do enum eval export extends false "
@@ -25,14 +28,30 @@ _JAVASCRIPT_WORDS = (
 )
 
 
-class RPrinter(ModelPrinter, RCodePrinter):
+class _InReadingOrder(ModelPrinter):
+    """Terms and factors stand as in the printed formula. SymPy's own order also takes far longer to find."""
+
+    def _print_Add(self, expr: Expr, order: None = None) -> str:
+        return on_one_line(terms_of(expr, as_typed=False), self._factor)
+
+    _print_Mul = _print_Add
+
+    def _factor(self, expr: Expr) -> str:
+        return f"({self._print(expr)})" if is_arithmetic(expr) else self.parenthesize(expr, PRECEDENCE["Mul"])
+
+
+class _PythonPrinter(_InReadingOrder, PythonPrinter):
+    pass
+
+
+class _RPrinter(_InReadingOrder, RCodePrinter):
     loop = "{reducer}(vapply(span({low}, {high}), function({index}) {body}, numeric(1)))"
     reducers: Mapping[type, str] = {Sum: "sum", MaxOver: "max"}
     first_index = 1
     indicator = "as.numeric({} == {})"
 
 
-class JavaScriptPrinter(ModelPrinter, JavascriptCodePrinter):
+class _JavaScriptPrinter(_InReadingOrder, JavascriptCodePrinter):
     loop = "span({low}, {high}).map({index} => {body}).reduce({reducer})"
     reducers: Mapping[type, str] = {Sum: "(x, y) => x + y, 0", MaxOver: "(x, y) => Math.max(x, y)"}
     first_index = 0
@@ -61,7 +80,7 @@ class _Language:
 
 LANGUAGES = {
     "python": _Language(
-        PythonPrinter,
+        _PythonPrinter,
         preamble="import numpy as np\n",
         opening='@np.errstate(divide="ignore", invalid="ignore")\ndef {name}({arguments}):',
         closing="",
@@ -72,7 +91,7 @@ LANGUAGES = {
         result="return {}",
     ),
     "r": _Language(
-        RPrinter,
+        _RPrinter,
         preamble="# R counts from 1, so tau[1, 1] is the specificity.\n",
         opening="{name} <- function({arguments}) {{",
         closing="}\n",
@@ -84,7 +103,7 @@ LANGUAGES = {
         loop_helper="span <- function(from, to) seq(from, length.out = max(0, to - from + 1))",
     ),
     "javascript": _Language(
-        JavaScriptPrinter,
+        _JavaScriptPrinter,
         preamble="// A matrix is an array of rows, so tau[0][0] is the specificity.\n",
         opening="function {name}({arguments}) {{",
         closing="}\n",
@@ -129,7 +148,7 @@ def _function(name: str, expr: Expr, syntax: _Language, stages: int | None) -> s
     arguments = [printer.name_of(given) for given in inputs if given != harm.name]
     arguments += [f"{harm}=0"] if harm.name in inputs else []
     opening = syntax.opening.format(name=printer.name_of(name), arguments=", ".join(arguments))
-    comment = wrap(CATALOGUE[name].meaning if name in CATALOGUE else str(expr), 100)
+    comment = wrap(CATALOGUE[name].meaning if name in CATALOGUE else to_text(expr), 100)
     lines = [*(f"{syntax.comment} {line}" for line in comment), opening, indent("\n".join(body), "    ")]
     return "\n".join([*lines, syntax.closing])
 

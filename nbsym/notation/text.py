@@ -1,9 +1,9 @@
 """Formulas in the plain spelling that `read` reads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from sympy import Basic, Derivative, Function, Indexed, Max, Min, Pow, S, Sum, Symbol, Tuple
+from sympy import Basic, Derivative, Expr, Function, Indexed, Max, Min, Pow, S, Sum, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanFunction
 
@@ -28,18 +28,18 @@ def _whole(expr: Basic, as_typed: bool) -> str:
         return f"{_whole(expr.lhs, as_typed)} {expr.rel_op} {_whole(expr.rhs, as_typed)}"
     if not is_arithmetic(expr):
         return _single(expr, as_typed)
-    signed = (
-        f" {'-' if term.negative else '+'} {_term(term, as_typed)}" for term in terms_of(expr, as_typed)
-    )
-    text = "".join(signed)
-    return text[3:] if text[1] == "+" else f"-{text[3:]}"
+    return on_one_line(terms_of(expr, as_typed), lambda factor: _factor(factor, as_typed))
 
 
-def _term(term: SignedFraction, as_typed: bool) -> str:
-    above, below = ("*".join(_factor(each, as_typed) for each in side) for side in (term.above, term.below))
-    if not below:
-        return above or "1"
-    return f"{above or 1}/{below if len(term.below) == 1 else f'({below})'}"
+def on_one_line(terms: Iterable[SignedFraction], factor: Callable[[Expr], str]) -> str:
+    """A sum with +, -, * and /. `factor` prints one factor, with any brackets that it needs."""
+    text = ""
+    for term in terms:
+        above, below = ("*".join(map(factor, side)) for side in (term.above, term.below))
+        text += (" - " if term.negative else " + ") if text else "-" * term.negative
+        text += above or "1"
+        text += f"/({below})" if len(term.below) > 1 else f"/{below}" if below else ""
+    return text
 
 
 def _factor(expr: Basic, as_typed: bool) -> str:

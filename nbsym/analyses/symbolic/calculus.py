@@ -11,7 +11,7 @@ from nbsym.algebra.model import Model
 from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import MaxOver, checked_size, tau
-from nbsym.algebra.trees import map_arguments
+from nbsym.algebra.trees import map_arguments, subexpressions, symbol_names
 from nbsym.analyses.inputs.formulas import Formula, checked_prevalences, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.notation.derivations.calculus import ModelCalculus, Prevalences
@@ -97,7 +97,9 @@ def delta_variance(
         return at_own_size(calculus.variance(prevalence), model, roles.fixed_size, roles)
     stages, variance = checked_size(k), calculus.variance_from_shares(prevalence)
     whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
-    if Symbol("n") not in whole.atoms(Symbol):  # the author's own n is written out, so the letter is free
+    if size.name != "n" and "n" not in symbol_names(
+        whole
+    ):  # the author's own n is written out, so the letter is free
         variance = variance.xreplace({IndexedBase(size.name): IndexedBase("n"), size: Symbol("n")})
     return _in_entries_of(whole, variance, stages)
 
@@ -112,6 +114,6 @@ def for_variance(
 
 def _in_entries_of(formula: Expr, expr: Expr, stages: int) -> Expr:
     """`expr` with no entry of row 0 that `formula` lacks, so that the same values serve both."""
-    used = formula.atoms(Indexed)
+    used = subexpressions(formula)
     rests = {tau[0, d]: 1 - Add(*(tau[b, d] for b in range(1, stages))) for d in range(stages)}
     return expr.xreplace({entry: rest for entry, rest in rests.items() if entry not in used})
