@@ -9,8 +9,10 @@ import numpy as np
 from nbsym.data.arrays import Counts, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
+from nbsym.inference.influences import influences
+from nbsym.inference.intervals import including, spanning, without_width
 from nbsym.inference.resampling import Advance, Bootstrap, Plan
-from nbsym.inference.tables import ClassificationTable, including, influences
+from nbsym.inference.tables import ClassificationTable
 from nbsym.inference.validation import CrossValidation
 from nbsym.rules.refits import Refits
 from nbsym.rules.rule import Fit, Rule, rates
@@ -25,7 +27,7 @@ class TargetMet:
 
     @classmethod
     def of(
-        cls, target: Target, fit: Fit, setting: Setting, validation: CrossValidation | None = None
+        cls, target: Target, fit: Fit, setting: Setting, validation: CrossValidation | None
     ) -> "TargetMet":
         met = bool(target.met_by(fit.observed_tau[None], setting)[0])
         if validation is None:
@@ -81,48 +83,47 @@ def assess(
     """Without resamples the values are apparent. A rule that learns nothing is validated as it stands."""
     setting = rule.judged_in(setting)
     fit = rule.fit(cohort, setting)
-    targets = rule.targets(setting)
     found = assess_fit(fit, setting, cohort)
-    found = replace(found, targets=tuple(TargetMet.of(target, fit, setting) for target in targets))
-    table = found.table
-    if not plan.resamples or table is None:
-        return found
-    if not rule.learns:
-        fixed = None if fit.cuts is None else np.stack([fit.cuts, fit.cuts], axis=-1)
-        return replace(found, validated_tau=table.tau, cut_intervals=fixed)
-    subjects = complete_cases(rule, cohort)
+    if plan.resamples and found.table is not None:
+        if rule.learns:
+            found = _cross_validated(found, found.table, rule, complete_cases(rule, cohort), plan, advance)
+        else:
+            fixed = None if fit.cuts is None else without_width(fit.cuts)
+            found = replace(found, validated_tau=found.table.tau, cut_intervals=fixed)
+    met = [TargetMet.of(target, fit, setting, found.validation) for target in rule.targets(setting)]
+    return replace(found, targets=tuple(met))
+
+
+def _cross_validated(
+    apparent: Assessment,
+    table: ClassificationTable,
+    rule: Rule,
+    subjects: Cohort,
+    plan: Plan,
+    advance: Advance | None,
+) -> Assessment:
+    fit, setting = apparent.fit, apparent.setting
     refitter = rule.refitter(subjects, setting)
     validation = CrossValidation.of(refitter, subjects, setting, plan, advance)
-    deviations, replicates = validation.deviations, None
+    deviations, cut_intervals = validation.deviations, fit.plausible_cuts
     corrected = validation.corrected_tau(fit, rule.maximises(setting), setting.rho)
     table = replace(table, tau=corrected, refitting=deviations.T @ deviations)
-    if table.design is not None or (fit.cuts is not None and fit.plausible_cuts is None):
+    if table.design is not None or fit.plausible_cuts is None:
         replicates = plan.refits(refitter, Bootstrap(subjects, setting))
-        table = _with_replicates(table, replicates)
-    return Assessment(
-        fit,
-        setting,
-        table,
-        validated_tau=validation.tau,
-        cut_intervals=_cut_intervals(fit, replicates, setting.level),
-        direction_agreement=None
-        if validation.higher is None
-        else float(np.mean(validation.higher == fit.higher)),
-        validation=validation,
-        targets=tuple(TargetMet.of(target, fit, setting, validation) for target in targets),
-    )
+        table, cut_intervals = (
+            _with_replicates(table, replicates),
+            _cut_intervals(fit, replicates, setting.level),
+        )
+    agreement = float(np.mean(validation.higher == fit.higher))
+    return Assessment(fit, setting, table, validation.tau, cut_intervals, agreement, validation)
 
 
 def assess_fit(fit: Fit, setting: Setting, cohort: Cohort | None = None) -> Assessment:
     spans = fit.plausible_cuts
     if spans is None and fit.cuts is not None and "search" not in fit.parameters:
-        spans = np.stack([fit.cuts, fit.cuts], axis=-1)
-    return Assessment(
-        fit,
-        setting,
-        ClassificationTable.of(fit, cohort, setting.split) if fit.counts.any() else None,
-        cut_intervals=spans,
-    )
+        spans = without_width(fit.cuts)
+    table = ClassificationTable.of(fit, cohort, setting.split) if fit.counts.any() else None
+    return Assessment(fit, setting, table, cut_intervals=spans)
 
 
 def assess_table(tau: Floats, counts: Counts, setting: Setting) -> Assessment:
@@ -143,19 +144,10 @@ def _with_replicates(table: ClassificationTable, replicates: Refits) -> Classifi
     return replace(table, design=replace(table.design, replicated=np.cov(errors, rowvar=False, bias=True)))
 
 
-def _cut_intervals(fit: Fit, replicates: Refits | None, level: float) -> Floats | None:
-    """The cuts that are not significantly worse than the best.
-
-    Where the rule has no such test, or a design breaks its assumptions, bootstrap percentiles join in.
-    """
-    if fit.cuts is None or replicates is None or replicates.cuts is None:
-        return fit.plausible_cuts
-    agreeing = (
-        replicates.cuts if replicates.higher is None else replicates.cuts[replicates.higher == fit.higher]
-    )
-    ascending = np.sort(np.vstack([agreeing, fit.cuts]), axis=0)
+def _cut_intervals(fit: Fit, replicates: Refits, level: float) -> Floats:
+    """Bootstrap percentiles, where the rule has no test of its cuts or a design breaks that test's assumptions."""
+    cuts = np.asarray(fit.cuts)
+    ascending = np.sort(np.vstack([replicates.cuts[replicates.higher == fit.higher], cuts]), axis=0)
     tail = int((len(ascending) - 1) * (1 - level) / 2)
-    spans = including(ascending[[tail, -1 - tail]].T, fit.cuts)
-    for ends in () if fit.plausible_cuts is None else fit.plausible_cuts.T:
-        spans = including(spans, ends)
-    return spans
+    spans = including(ascending[[tail, -1 - tail]].T, cuts)
+    return spans if fit.plausible_cuts is None else spanning(spans, fit.plausible_cuts)

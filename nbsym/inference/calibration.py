@@ -9,8 +9,8 @@ from nbsym.algebra.quantity import PROBABILITY, RATIO, UNBOUNDED
 from nbsym.data.arrays import Flags, Floats
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
+from nbsym.inference.intervals import agresti_coull_interval, wald_interval
 from nbsym.inference.sampling import critical_value, degrees_of_freedom, variance_of_total
-from nbsym.inference.tables import including, wald_interval
 from nbsym.rules.grouping import effective_size
 from nbsym.rules.regression import OrdinalModel
 
@@ -97,8 +97,8 @@ class _WeightedSubjects:
         return np.sqrt(variance_of_total(influences, self.cohort))
 
     def interval(self, value: float, error: float, bounds: tuple[float, float]) -> tuple[float, float]:
-        low, high = wald_interval(np.array(value), np.array(error), self.critical, bounds)
-        return float(low), float(high)
+        low, high = wald_interval(value, error, self.critical, bounds).tolist()
+        return low, high
 
 
 def _regression(log_odds: Floats, ill: Flags, weights: Floats, *, free_slope: bool) -> tuple[Floats, Floats]:
@@ -131,14 +131,10 @@ def _risk_groups(risks: Floats, ill: Flags, sample: _WeightedSubjects) -> list[R
         members = numbers == number
         shares = sample.weights * members / sample.weights[members].sum()
         observed = float(shares @ ill)
-        error = sample.standard_errors((shares * (ill - observed))[None])[0]
-        # A group with no cases, or only cases, has no variance of its own: Agresti and Coull's stands in.
-        if not 1e-12 < observed < 1 - 1e-12:
-            size = effective_size(shares) + sample.critical**2
-            centre = 0.5 + (observed - 0.5) * effective_size(shares) / size
-            margin = sample.critical * np.sqrt(centre * (1 - centre) / size)
-            ends = including(np.clip([centre - margin, centre + margin], 0, 1), np.array(observed)).tolist()
-        else:
-            ends = sample.interval(observed, error, PROBABILITY)
-        groups.append(RiskGroup(int(members.sum()), float(shares @ risks), observed, (ends[0], ends[1])))
+        if 1e-12 < observed < 1 - 1e-12:
+            error = sample.standard_errors((shares * (ill - observed))[None])[0]
+            low, high = sample.interval(observed, error, PROBABILITY)
+        else:  # a group with no cases, or only cases, has no variance of its own
+            low, high = agresti_coull_interval(observed, effective_size(shares), sample.critical).tolist()
+        groups.append(RiskGroup(int(members.sum()), float(shares @ risks), observed, (low, high)))
     return groups

@@ -11,8 +11,8 @@ from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, ratio_at
 from nbsym.data.sorting import Sorted
+from nbsym.inference.intervals import including
 from nbsym.inference.series import TableSeries
-from nbsym.inference.tables import including
 from nbsym.rules.fitted_cuts import TWO_RESULTS
 from nbsym.rules.grouping import negative_totals
 from nbsym.rules.probabilities import least_risk

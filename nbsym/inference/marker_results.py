@@ -14,9 +14,9 @@ from nbsym.data.arrays import Floats, Groups, Integers, positions_by
 from nbsym.inference.assessment import Assessment, TargetMet
 from nbsym.inference.calibration import Calibration
 from nbsym.inference.decision_curves import Decisions
+from nbsym.inference.intervals import including
 from nbsym.inference.measures import Measures, describes_the_cuts, measures
 from nbsym.inference.risks import PredictedRisks
-from nbsym.inference.tables import including
 from nbsym.inference.volume import Volume
 from nbsym.kernels.kernel import Kernel
 from nbsym.rules.development import Development, SavedEstimate

@@ -12,7 +12,8 @@ from nbsym.algebra.quantity import PROBABILITY, RATIO
 from nbsym.data.arrays import Floats, positions_by
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment
-from nbsym.inference.tables import ClassificationTable, including
+from nbsym.inference.intervals import including
+from nbsym.inference.tables import ClassificationTable
 
 _TABLES_AT_ONCE = 1000
 _BENEFITS = ("nb_rule_in", "nb_rule_out", "rnb_rule_in", "rnb_rule_out", "net_benefit", "relative_utility")
@@ -74,9 +75,12 @@ def describes_the_cuts(name: str, setting: Setting) -> bool:
 
     So it is with rates and their ratios, and with a user's quantity that did not choose the cuts.
     """
-    return setting.bounds(name) in (PROBABILITY, RATIO) or (
-        name in setting.own and name not in setting.criteria
-    )
+    return _is_rate(name, setting) or (name in setting.own and name not in setting.criteria)
+
+
+def _is_rate(name: str, setting: Setting) -> bool:
+    """Or a ratio of rates."""
+    return setting.bounds(name) in (PROBABILITY, RATIO)
 
 
 def reported_values(found: Assessment, names: Sequence[str]) -> Floats:
@@ -130,7 +134,7 @@ class _Batch:
         for kind in ("validated", "corrected") if "validated" in values else ("estimates",):
             intervals = including(intervals, values[kind])
         # No logit or log interval reaches 0 or 1, which may be the truth where every subject agrees with it.
-        rates = np.array([setting.bounds(name) in (PROBABILITY, RATIO) for name in setting.names])[:, None]
+        rates = np.array([_is_rate(name, setting) for name in setting.names])[:, None]
         intervals = including(intervals, np.where(rates, values["estimates"], np.nan))
         for name, worst in _worst_benefits(setting).items():
             low = intervals[setting.names.index(name), :, 0]

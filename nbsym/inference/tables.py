@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from math import inf
 
 import numpy as np
 from sympy import Expr, Symbol
 
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, EACH_STAGE
-from nbsym.algebra.quantity import PROBABILITY, RATIO
 from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import b, d, q, rho, u
 from nbsym.data.arrays import Counts, Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Quantities, Setting
+from nbsym.inference.influences import centred, influences, per_subject
+from nbsym.inference.intervals import including, scales_of, spanning, wald_interval
+from nbsym.inference.limits import within_limits
 from nbsym.inference.sampling import covariance_of_cells, critical_value, freedom_at_boundary
 from nbsym.rules.grouping import effective_size
 from nbsym.rules.rule import Fit, rates
@@ -92,12 +94,9 @@ class ClassificationTable:
         within = _multinomial_variance(in_tau, self.tau, self.sizes)
         added = 0.0 if self.refitting is None else _quadratic_form(in_tau, self.refitting)
         if self.design is None:
-            return np.sqrt(within + variance_from_rho(in_rho, setting) + added)
+            return np.sqrt(within + _variance_from_rho(in_rho, setting) + added)
         totals = self.design.totals
-        columns = totals[..., 1:, :].sum(axis=-2, keepdims=True)
-        observed = totals[..., 1:, :] / columns
-        in_cells = np.zeros((*in_tau.shape[:-2], *totals.shape[-2:]))
-        in_cells[..., 1:, :] = (in_tau - (in_tau * observed).sum(axis=-2, keepdims=True)) / columns
+        in_cells, observed = per_subject(in_tau, totals[..., 1:, :]), rates(totals[..., 1:, :])
         if setting.subjects_behind_rho is not None:
             in_cells += in_rho[..., None, :] / totals.sum(axis=(-2, -1), keepdims=True)
         # Rates that were padded or corrected can vary more than the observed ones, which the design's rests on.
@@ -117,17 +116,28 @@ class ClassificationTable:
         errors, intervals = self._spanned(setting, names, changed)
         kinked = [name for name in _over_one_action() if name in names]
         if kinked and setting.subjects_behind_rho is not None:
-            # Each is a minimum over the actions without a test, with a kink where two tie, as they do at
-            # r = prior odds. So its limits are the least of those over each action (intersection-union).
-            distinct = np.unique(setting.utility, axis=0, return_index=True)[1]
-            actions = np.eye(len(setting.utility))[distinct].reshape(
-                len(distinct), *[1] * (self.tau.ndim - 2), -1
+            intervals[list(map(list(names).index, kinked))] = self._least_over_actions(
+                setting, kinked, changed
             )
-            formulas = [_over_one_action()[name] for name in kinked]
-            limits = np.fmin.reduce(self._spanned(setting, formulas, changed | {"q": actions})[1], axis=1)
-            for name, pair in zip(kinked, limits, strict=True):
-                intervals[list(names).index(name)] = np.minimum(pair, CATALOGUE[name].bounds[1])
+        for at, name in enumerate(names):
+            if name in setting.own:
+                intervals[at] = within_limits(intervals[at], setting.own[name], setting)
         return errors, intervals
+
+    def _least_over_actions(self, setting: Setting, names: list[str], changed: dict[str, Floats]) -> Floats:
+        """Each is a minimum over the actions without a test, with a kink where two tie, as they do at r = prior odds.
+
+        So its limits are the least of those over each action (intersection-union).
+        """
+        distinct = np.unique(setting.utility, axis=0, return_index=True)[1]
+        actions = np.eye(len(setting.utility))[distinct].reshape(
+            len(distinct), *[1] * (self.tau.ndim - 2), -1
+        )
+        formulas = [_over_one_action()[name] for name in names]
+        least = np.fmin.reduce(self._spanned(setting, formulas, changed | {"q": actions})[1], axis=1)
+        return np.array(
+            [np.minimum(ends, setting.bounds(name)[1]) for name, ends in zip(names, least, strict=True)]
+        )
 
     @np.errstate(all="ignore")
     def _spanned(
@@ -144,15 +154,16 @@ class ClassificationTable:
         spreads = list(errors)
         if self.refitting is not None:
             spreads[0] = np.where(_rests_on_a_fraction(values[0], values[-1], bounds), 0, errors[0])
-        ends = list(values)
-        for value, spread in zip(values, spreads, strict=True):
-            ends += wald_interval(value, spread, critical, bounds)
-        return errors[0], np.stack([np.fmin.reduce(ends), np.fmax.reduce(ends)], axis=-1)
+        each = [
+            including(wald_interval(value, spread, critical, bounds), value)
+            for value, spread in zip(values, spreads, strict=True)
+        ]
+        return errors[0], reduce(spanning, each)
 
     def with_padded(self, setting: Setting) -> list["ClassificationTable"]:
-        """This table and, if a cell is sparse, the one with `padded_counts`."""
+        """This table and, if a cell is sparse, the one with `_padded_counts`."""
         counts = self.tau * self.sizes[..., None, :]
-        padded = padded_counts(counts, self.possible, setting.first_positive)
+        padded = _padded_counts(counts, self.possible, setting.first_positive)
         sparse = (padded != counts).any(axis=-2)
         if not sparse.any():
             return [self]
@@ -165,17 +176,12 @@ def _rests_on_a_fraction(values: Floats, padded: Floats, bounds: Floats) -> Flag
 
     A corrected cell can hold a tenth of a subject. That is as good as empty, but its logit has a huge error.
     """
-    is_rate, is_ratio = _scales(bounds)
+    is_rate, is_ratio = scales_of(bounds)
     change = padded / values * np.where(is_rate, (1 - values) / (1 - padded), 1)
     return (is_rate | is_ratio) & ((change > 2) | (change < 1 / 2))
 
 
-def _scales(bounds: Floats | tuple[float, float]) -> list[Flags]:
-    """Which quantities are probabilities, and which are ratios."""
-    return [np.logical_and(bounds[0] == scale[0], bounds[1] == scale[1]) for scale in (PROBABILITY, RATIO)]
-
-
-def padded_counts(counts: Floats | Integers, possible: Flags, first_positive: int = 1) -> Floats:
+def _padded_counts(counts: Floats | Integers, possible: Flags, first_positive: int) -> Floats:
     """Columns with a sparse cell get one negative and one positive subject, shared among the possible results."""
     sides = np.split(possible.astype(np.float64), [first_positive], axis=-1)
     added = np.concatenate(
@@ -194,54 +200,16 @@ def _over_one_action() -> dict[str, Expr]:
     return {symbol.name: formula for symbol, formula in list(known.items())[1:]}
 
 
-def influences(tau: Floats, setting: Setting, names: Quantities, **changed: Floats) -> tuple[Floats, Floats]:
-    """How fast each quantity moves as a column of tau, or rho, shifts towards one of its cells.
-
-    The shapes are (names, ..., results, k) and (names, ..., k).
-    """
-    results, stages = tau.shape[-2:]
-    cells = results * stages
-    d_tau = np.zeros((*tau.shape[:-2], cells + stages, results, stages))
-    for cell, (result, stage) in enumerate(np.ndindex(results, stages)):
-        d_tau[..., cell, :, stage] = np.eye(results)[result] - tau[..., stage]
-    d_rho = np.vstack([np.zeros((cells, stages)), np.eye(stages) - setting.rho])
-    by_direction = {name: np.expand_dims(value, -2 if name == "q" else -1) for name, value in changed.items()}
-    slopes = setting.slopes(tau[..., None, :, :], names, d_tau, d_rho, **by_direction)
-    slopes = np.broadcast_to(slopes, (*slopes.shape[:-1], cells + stages))
-    return slopes[..., :cells].reshape(*slopes.shape[:-1], results, stages), slopes[..., cells:]
-
-
 def _quadratic_form(slopes: Floats, covariance: Floats) -> Floats:
     flat = slopes.reshape(*slopes.shape[:-2], 1, -1)
     return np.maximum((flat @ covariance * flat).sum(axis=(-2, -1)), 0)
 
 
 def _multinomial_variance(slopes: Floats, tau: Floats, sizes: Counts) -> Floats:
-    centred = slopes - (slopes * tau).sum(axis=-2, keepdims=True)
-    return (centred**2 * tau / sizes[..., None, :]).sum(axis=(-2, -1))
+    return (centred(slopes, tau) ** 2 * tau / sizes[..., None, :]).sum(axis=(-2, -1))
 
 
-def variance_from_rho(slopes: Floats, setting: Setting) -> Floats:
+def _variance_from_rho(slopes: Floats, setting: Setting) -> Floats:
     if setting.subjects_behind_rho is None:
         return np.zeros(slopes.shape[:-1])
     return (slopes**2 * setting.rho).sum(axis=-1) / setting.subjects_behind_rho
-
-
-@np.errstate(all="ignore")
-def wald_interval(
-    value: Floats, error: Floats, critical: float, bounds: Floats | tuple[float, float]
-) -> tuple[Floats, Floats]:
-    """On the scale that the quantity's (lowest, highest) values call for."""
-    (lowest, highest), scales = bounds, _scales(bounds)
-    ends = []
-    for margin in (-critical * error, critical * error):
-        on_logit = value / (value + (1 - value) * np.exp(-margin / (value * (1 - value))))
-        end = np.select(
-            scales, [on_logit, value * np.exp(margin / value)], np.clip(value + margin, lowest, highest)
-        )
-        ends.append(np.where(error == 0, value, end))
-    return ends[0], ends[1]
-
-
-def including(intervals: Floats, values: Floats) -> Floats:
-    return np.stack([np.fmin(intervals[..., 0], values), np.fmax(intervals[..., 1], values)], axis=-1)

@@ -22,7 +22,7 @@ class CrossValidation:
 
     train: Floats
     held_out: Floats  # a column is 0 where the fold holds no one of that stage
-    higher: Flags | None
+    higher: Flags
     folds: int
 
     @classmethod

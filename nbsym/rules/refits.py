@@ -22,13 +22,12 @@ class Refits:
 
     train: Floats  # of the resample
     whole: Floats  # of all the subjects
-    cuts: Floats | None = None
-    higher: Flags | None = None
+    cuts: Floats
+    higher: Flags
 
     @classmethod
     def joined(cls, batches: Sequence["Refits"]) -> "Refits":
-        held = [name for name, part in vars(batches[0]).items() if part is not None]
-        return cls(**{name: np.concatenate([getattr(batch, name) for batch in batches]) for name in held})
+        return cls(*map(np.concatenate, zip(*(vars(batch).values() for batch in batches), strict=True)))
 
 
 Refitter = Callable[[Resamples], Refits]

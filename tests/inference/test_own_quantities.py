@@ -104,3 +104,13 @@ def test_a_users_quantity_can_be_a_rules_criterion_or_target(data):
         shown.corrected["found"],
     )
     assert best["found"] < 0.95 <= enough["found"]
+
+
+def test_an_interval_stops_at_a_limit_only_if_the_quantity_never_passes_it():
+    table = [[9, 0, 0], [0, 8, 1], [0, 0, 9]]
+    define = [*KAPPA, "missed := fn/(tp + fn)", "more := 21*(tp + tn)/20", "less := fn - 1/1000"]
+    found = nbsym.evaluate_table(table, define=define).markers["test"].intervals
+    assert cohens_kappa(np.array(table)).kappa_upp > found["kappa"][1] == 1
+    assert found["missed"][0] == 0
+    assert found["more"][1] > 1
+    assert found["less"][0] < 0

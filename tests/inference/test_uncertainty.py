@@ -8,6 +8,7 @@ import nbsym
 from nbsym import reference
 from nbsym.analyses.inputs.settings import SettingOptions
 from nbsym.data.setting import Setting
+from nbsym.inference.intervals import including, wald_interval
 from nbsym.inference.resampling import Bootstrap, Folds
 from nbsym.inference.tables import ClassificationTable
 from nbsym.rules.search.empirical import refit_scores
@@ -139,3 +140,8 @@ def test_a_nearly_perfect_rate_keeps_an_informative_interval():
     data = {"stage": np.repeat([0, 1], 100), "x": np.arange(200.0)}
     found = nbsym.evaluate(data, "stage", ["x"], n_resamples=50).markers["x"]
     assert all(0.9 < found.intervals[name][0] < 0.99 for name in ("sensitivity", "specificity", "ppv", "npv"))
+
+
+@pytest.mark.parametrize("rate", [1 - 2**-53, 1.0, 1 + 2**-52])
+def test_rounding_in_a_rate_of_one_does_not_stretch_its_interval_to_zero(rate):
+    assert including(wald_interval(rate, 0.02, 1.96, (0, 1)), rate) == pytest.approx([1, 1])

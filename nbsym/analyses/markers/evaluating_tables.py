@@ -17,7 +17,7 @@ from nbsym.data.matrices.orientation import LabelledMatrix
 from nbsym.data.stages import MAX_LABELS, pooled_labels
 from nbsym.errors import InputError
 from nbsym.inference.assessment import assess_table
-from nbsym.inference.comparison import contrast
+from nbsym.inference.comparing import contrast
 from nbsym.inference.marker_results import MarkerResult
 from nbsym.inference.measures import measures
 from nbsym.inference.ranking import Ranking, boundary_leaders

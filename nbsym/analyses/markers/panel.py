@@ -12,7 +12,8 @@ from nbsym.data.arrays import Flags
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment, assess
-from nbsym.inference.comparison import Comparison, paired
+from nbsym.inference.comparing import paired
+from nbsym.inference.comparison import Comparison
 from nbsym.inference.resampling import Advance, Plan
 from nbsym.rules.rule import Rule, TargetUnmet, Unusable
 

@@ -10,7 +10,8 @@ from nbsym.analyses.markers.panel import ONE_BY_ONE_UP_TO, Panel
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError
 from nbsym.inference.assessment import Assessment, complete_cases
-from nbsym.inference.comparison import Comparison, between_groups
+from nbsym.inference.comparing import between_groups
+from nbsym.inference.comparison import Comparison
 from nbsym.inference.findings import Findings
 from nbsym.inference.marker_results import MarkerResult, Population
 from nbsym.inference.measures import measures

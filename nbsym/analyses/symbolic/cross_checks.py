@@ -15,7 +15,7 @@ from sympy import Expr
 from nbsym import reference
 from nbsym.algebra.forms import quantity_names
 from nbsym.data.sorting import sorted_groups
-from nbsym.inference.volume import volume
+from nbsym.inference.placements import volume
 from nbsym.kernels.kernel import Kernel
 from nbsym.kernels.quantities import KernelOutput, by_name
 from nbsym.rules.search.empirical import EmpiricalEstimator

@@ -11,11 +11,11 @@ from nbsym.data.arrays import Floats, Groups, Integers
 from nbsym.data.setting import Setting
 from nbsym.inference.assessment import Assessment, assess_table
 from nbsym.inference.decision_curves import Decisions
+from nbsym.inference.placements import volume_from, weighted_placements
 from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.markers import Marker
 from nbsym.inference.roc.points import RocPoints, after_test
 from nbsym.inference.series import TableSeries
-from nbsym.inference.volume import volume_from, weighted_placements
 from nbsym.rules.probabilities import least_risk
 from nbsym.rules.rule import Fit
 from nbsym.rules.search.candidates import Candidates
