@@ -36,7 +36,14 @@ def compared(frame, path, peers):
 
 
 def text_files():
-    peers = {"pandas": pd.read_csv, "pyarrow": pyarrow.csv.read_csv, "polars": pl.read_csv}
+    whole = pyarrow.csv.ReadOptions(
+        block_size=1 << 26
+    )  # in its usual blocks, a wide file takes ten times as long
+    peers = {
+        "pandas": pd.read_csv,
+        "pyarrow": partial(pyarrow.csv.read_csv, read_options=whole),
+        "polars": pl.read_csv,
+    }
     with tempfile.TemporaryDirectory() as folder:
         for frame in (table(1_000_000, 1), table(500, 20_000)):
             path = Path(folder, "subjects.csv")
