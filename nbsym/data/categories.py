@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nbsym.data.columns import RowNamer, distinct
 from nbsym.data.spelling import MISSING, LabelKey, folded, quoted, quoted_list, shown
-from nbsym.data.stages import StoredLabel, labels_in, pool_keys
+from nbsym.data.stages import StoredLabel, labels_in, pool_keys, ranks_of
 from nbsym.errors import InputError, suggestion
 
 
@@ -63,17 +63,14 @@ class StoredColumn:
         """In the order of `levels`, where "a|b" pools two labels. Any other label is refused."""
         column = distinct(self.cells, self.name)
         level_of = {key: at for at, level in enumerate(levels) for key in pool_keys(level)}
-        table = np.full(len(column.values), np.nan)
-        for label in labels_in(column, self.value_labels, self.missing):
-            if known := [level_of[key] for key in label.keys if key in level_of]:
-                table[label.position] = known[0]
-            elif not label.absent and (column.index == label.position).any():
-                raise InputError(
-                    f"{quoted(self.name)} at {self.place(column.first_row(label.position))} holds "
-                    f"{quoted(label.described)}, which is not one of its levels {quoted_list(levels)}."
-                    f"{suggestion(label.text, levels)} Correct it, or name it with --missing."
-                )
-        return Column(self.name, table[column.index], tuple(levels))
+        ranks, outside = ranks_of(column, labels_in(column, self.value_labels, self.missing), level_of)
+        if outside:
+            raise InputError(
+                f"{quoted(self.name)} at {self.place(column.first_row(outside[0].position))} holds "
+                f"{quoted(outside[0].described)}, which is not one of its levels {quoted_list(levels)}."
+                f"{suggestion(outside[0].text, levels)} Correct it, or name it with --missing."
+            )
+        return Column(self.name, np.where(ranks < 0, np.nan, ranks)[column.index], tuple(levels))
 
     def among(self, wanted: Sequence[str]) -> NDArray[np.bool_]:
         """Which rows hold one of `wanted`, each of which must occur."""

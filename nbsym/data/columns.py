@@ -103,7 +103,10 @@ def distinct(column: Any, name: str) -> Distinct:
         return distinct(column.astype("category"), name)
     array = plain_array(column, name)
     if array.dtype.kind in "biuf":
-        return _few_numbers(array) or _sorted_numbers(array)
+        if few := _few_numbers(array):
+            return few
+        values, index = np.unique(array, return_inverse=True)
+        return Distinct(list(values), index)
     # As text, since a date or a duration would otherwise turn into a count of nanoseconds.
     try:
         return _hashed((array.astype(str) if array.dtype.kind in "mMS" else array).tolist())
@@ -136,8 +139,3 @@ def _few_numbers(array: NDArray[Any]) -> Distinct | None:
                 return None
         found -= 1
     return Distinct(values, index)
-
-
-def _sorted_numbers(array: NDArray[Any]) -> Distinct:
-    values, index = np.unique(array, return_inverse=True)
-    return Distinct(list(values), index)

@@ -68,6 +68,17 @@ def labels_in(column: Distinct, value_labels: Mapping[Any, str], missing: Set[La
     return [label for label in found if missing.isdisjoint(label.keys)]
 
 
+def ranks_of(
+    column: Distinct, found: list[StoredLabel], rank_of: Mapping[LabelKey, int]
+) -> tuple[NDArray[np.intp], list[StoredLabel]]:
+    """The stage or level of each distinct value, -1 if it has none; and the labels that occur and should have one."""
+    ranks = np.full(len(column.values), -1)
+    for label in found:
+        ranks[label.position] = next((rank_of[key] for key in label.keys if key in rank_of), -1)
+    unranked = (ranks < 0) & _occurring(column)
+    return ranks, [label for label in found if unranked[label.position] and not label.absent]
+
+
 def pool_keys(pool: str) -> set[LabelKey]:
     """What "a|b" stands for: each of its parts, or a label that is spelt just so."""
     return {label_key(pool), *map(label_key, pool.split("|"))}
@@ -101,7 +112,10 @@ def encode_stages(
     if both := [shown(cell) for pool in pools for cell in pool if label_key(cell) in codes]:
         raise InputError(f"{quoted_list(both)} is both in --order and in --missing; take it out of one.")
 
-    table = _stage_table(found, stage_of, column, name, place or place_in(labels), pools)
+    table, outside = ranks_of(column, found, stage_of)
+    if outside:
+        first_at = (place or place_in(labels))(column.first_row(outside[0].position))
+        raise _outside_the_order(outside, name, first_at, pools)
     if order is None:
         first = {label.key: label.alias or label.text for label in reversed(found)}
         names = [first[label_key(pool[0])] for pool in pools]
@@ -116,7 +130,7 @@ def encode_stages(
             f"No subject has the stage {quoted_list(empty)}; {quoted(name)} holds {held or 'no stage'}. "
             "Give an --order without it, or pool it with a neighbour as in 'a|b,c'."
         )
-    return Stages(names, _looked_up(table, column.index))
+    return Stages(names, _looked_up(table.astype(np.int8), column.index))
 
 
 def parse_order(order: LabelOrder, *, whole: Set[LabelKey] = frozenset()) -> list[list[str]]:
@@ -184,33 +198,15 @@ def _natural_order(found: list[StoredLabel], name: str, ordered: bool) -> list[l
     return [[label.text] for label in unique]
 
 
-def _stage_table(
-    found: list[StoredLabel],
-    stage_of: Mapping[LabelKey, int],
-    column: Distinct,
-    name: str,
-    place: RowNamer,
-    pools: list[list[str]],
-) -> NDArray[np.int8]:
-    """The stage of each distinct value."""
-    table = np.full(len(column.values), -1, np.int8)
-    outside = []
-    for label in found:
-        stages = [stage_of[key] for key in label.keys if key in stage_of]
-        if stages:
-            table[label.position] = stages[0]
-        elif not label.absent:
-            outside.append(label)
-    if outside:
-        first = outside[0]
-        hint = suggestion(first.alias or first.text, (cell for pool in pools for cell in pool))
-        raise InputError(
-            f"{quoted(name)} holds {quoted_list(dict.fromkeys(label.described for label in outside))} "
-            f"(first at {place(column.first_row(first.position))}), which the order "
-            f"{quoted_list('|'.join(pool) for pool in pools)} lacks.{hint} "
-            "Add each to --order, or name it with --missing to leave those rows out."
-        )
-    return table
+def _outside_the_order(
+    outside: list[StoredLabel], name: str, first_at: str, pools: list[list[str]]
+) -> InputError:
+    hint = suggestion(outside[0].alias or outside[0].text, (cell for pool in pools for cell in pool))
+    return InputError(
+        f"{quoted(name)} holds {quoted_list(dict.fromkeys(label.described for label in outside))} (first at "
+        f"{first_at}), which the order {quoted_list('|'.join(pool) for pool in pools)} lacks.{hint} "
+        "Add each to --order, or name it with --missing to leave those rows out."
+    )
 
 
 def _looked_up(table: NDArray[np.int8], index: NDArray[Any]) -> NDArray[np.int8]:

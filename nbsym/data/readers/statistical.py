@@ -17,7 +17,7 @@ from nbsym.data.readers.workbooks import SheetName
 from nbsym.data.spelling import name_key, quoted_list
 from nbsym.errors import InputError
 
-_FORMATS = {
+STATISTICAL_FORMATS = {
     ".sav": ("SPSS", "read_sav"),
     ".zsav": ("SPSS", "read_sav"),
     ".por": ("SPSS", "read_por"),
@@ -25,21 +25,14 @@ _FORMATS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
+R_SUFFIXES = (".rds", ".rda", ".rdata")
 _DATE_FORMAT = re.compile(r"DATE|TIME|YMD|YY|8601|^%-?[td]")
 _WIDTH = re.compile(r"\d*\.?\d*$")
 
 
-def is_statistical(path: Path) -> bool:
-    return path.suffix.lower() in _FORMATS
-
-
-def is_r_file(path: Path) -> bool:
-    return path.suffix.lower() in (".rds", ".rda", ".rdata")
-
-
 def statistical_dataset(path: Path, encoding: str | None) -> Dataset:
     """Values that the file declares missing are missing; labelled values keep their codes."""
-    program, reader = _FORMATS[path.suffix.lower()]
+    program, reader = STATISTICAL_FORMATS[path.suffix.lower()]
     # An XPT file names no encoding, so take its bytes and decode them as text.
     undeclared = reader == "read_xport"
     options = {"encoding": "iso-8859-1" if undeclared else encoding} if undeclared or encoding else {}

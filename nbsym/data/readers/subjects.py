@@ -13,7 +13,7 @@ from nbsym.data.readers.body import dataset_under
 from nbsym.data.readers.delimited import text_grid
 from nbsym.data.readers.frames import memory_dataset
 from nbsym.data.readers.header import separator_and_header
-from nbsym.data.readers.statistical import is_r_file, is_statistical, r_dataset, statistical_dataset
+from nbsym.data.readers.statistical import R_SUFFIXES, STATISTICAL_FORMATS, r_dataset, statistical_dataset
 from nbsym.data.readers.workbooks import SheetName, is_workbook, sheet_and_header, worksheets
 from nbsym.data.spelling import comma_separated, stated_decimals
 from nbsym.errors import InputError
@@ -62,16 +62,16 @@ def _file_dataset(
     encoding: str | None,
     names: list[str] | None,
 ) -> Dataset:
-    where = str(path)
+    where, suffix = str(path), path.suffix.lower()
     if is_workbook(path):
         refuse_reading(path, encoding=encoding)
         grid, header = sheet_and_header(worksheets(content, sheet, where), columns, where, names)
         return dataset_under(header, grid, columns[0])
-    if is_r_file(path):
+    if suffix in R_SUFFIXES:
         refuse_reading(path, encoding=encoding, column_names=names)
         return r_dataset(path, columns[0], sheet)
     refuse_reading(path, sheet=sheet)
-    if is_statistical(path):
+    if suffix in STATISTICAL_FORMATS:
         refuse_reading(path, column_names=names)
         return statistical_dataset(path, encoding)
     text = decode(content, path, encoding)
