@@ -15,7 +15,7 @@ from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import Used
 from nbsym.notation import nodes
 from nbsym.notation.reading import read
-from nbsym.notation.tex.tokens import Tokens, split, without
+from nbsym.notation.tex.tokens import Tokens, split, stripped, without
 
 _SIZE = re.compile(r"k\s*=\s*(\S*)")
 _PLAIN = re.compile(r"\w\[|\*\*|==|\b(Sum|MaxOver|Max|Min|Abs|Implies|And|Or|sqrt)\(|[a-z]{2}_[a-z]{2}")
@@ -46,11 +46,10 @@ class Directives:
         elif text == "skip":
             self.skips_next = True
         elif text.startswith("assume "):
-            start = next(place for place, token in enumerate(tokens) if token.text == "e") + 1
-            self._assume(text.removeprefix("assume "), tokens[start:], scope)
-        elif ":=" in text:
-            sides = zip(text.split(":=", 1), split(tokens, [":="])[0], strict=False)
-            subject, value = (self._read(*side, is_plain=_is_plain(text)) for side in sides)
+            self._assume(text.removeprefix("assume "), stripped(tokens, " ")[len("assume") :], scope)
+        elif ":=" in text and len(sides := split(tokens, [":="])[0]) > 1:
+            pairs = zip(text.split(":=", 1), sides, strict=False)
+            subject, value = (self._read(*pair, is_plain=_is_plain(text)) for pair in pairs)
             DefinitionJudge(self.knowledge, scope, opens=True).declared(subject, value)
         else:
             raise InputError(_ADVICE)

@@ -17,7 +17,7 @@ from nbsym.manuscripts.meaning.variables import Variables
 from nbsym.manuscripts.reading.constructs import Probability
 from nbsym.manuscripts.reading.habits import Habits
 from nbsym.manuscripts.reading.reader import Reader
-from nbsym.manuscripts.reading.trees import equation, found_in, is_lone, subtrees
+from nbsym.manuscripts.reading.trees import found_in, is_lone, subtrees
 from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import Used
 from nbsym.manuscripts.vocabulary import Vocabulary, prevalence, sensitivity, specificity, total
@@ -154,7 +154,7 @@ class Knowledge:
                     (prevalence, diseased / (diseased + healthy)),
                     (total, diseased + healthy),
                 ):
-                    self.ties[subject] = replace(premise, claim=equation(subject, value))
+                    self.ties[subject] = replace(premise, claim=nodes.equation(subject, value))
 
     def give(self, subject: Basic, value: GivenValue) -> None:
         """A new number for a symbol that had one starts a new example, without the old one's results."""

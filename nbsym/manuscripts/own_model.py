@@ -20,7 +20,7 @@ from nbsym.manuscripts.meaning.expansion import Expansion
 from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.meaning.probabilities import CELL_PREFIX
 from nbsym.manuscripts.prose.tables import TableDescriptions, described
-from nbsym.manuscripts.reading.trees import found_in, is_lone, symbol_names
+from nbsym.manuscripts.reading.trees import found_in, is_lone, lone_names
 from nbsym.manuscripts.surveying import surveyed
 from nbsym.notation.nodes import replaced, unbound
 from nbsym.proof.limits import Unsupported
@@ -44,7 +44,7 @@ def model_of(parts: Iterable[Part]) -> Model:
         # An array that sums to 1 is no formula, but the author may say how it is made of tau.
         is_formula = name_of(meaning.subject) not in arrays or S(meaning.value).has(tau)
         if is_formula and (lowering := _lowered(meaning.value, knowledge, descriptions)):
-            definitions.append((meaning.subject, _with_calls(lowering.lowered[0], functions)))
+            definitions.append((meaning.subject, _with_calls(lowering.claim, functions)))
             sizes += lowering.model.sizes
             for array in (array for array in lowering.tables.arrays if array.name.startswith("P(")):
                 arrays[array.name] = replace(array, stage_axis=len(array.axes) - 1)
@@ -55,7 +55,7 @@ def model_of(parts: Iterable[Part]) -> Model:
         sizes=[size for size in sizes if size not in defined],
         arrays=arrays.values(),
         definitions=[*_totals(definitions, arrays.values(), descriptions), *definitions],
-        assumptions=[_with_calls(lowering.lowered[0], functions) for lowering in lowerings if lowering],
+        assumptions=[_with_calls(lowering.claim, functions) for lowering in lowerings if lowering],
         spellings=[(name, latex) for name, latex in spellings.items() if name not in base.ranks],
     )
 
@@ -108,7 +108,7 @@ def _lowered(tree: Basic, knowledge: Knowledge, descriptions: TableDescriptions)
     }
     with suppress(InputError, Unsupported):
         lowering = Lowering([tree], knowledge, Expansion(DocumentDefinitions(), vocabulary), to_compute=True)
-        names = symbol_names(lowering.lowered[0])
+        names = lone_names(lowering.claim)
         hidden = (name for name in names if name.startswith((CELL_PREFIX, "P(", "E[")))
         return (
             None
@@ -153,7 +153,7 @@ def _in_order_of_use(knowledge: Knowledge) -> list[DocumentDefinition]:
     ordered: dict[DocumentDefinition, None] = {}
 
     def place(meaning: DocumentDefinition, waiting: frozenset[DocumentDefinition]) -> None:
-        names = symbol_names(meaning.value)
+        names = lone_names(meaning.value)
         for other in usable:
             if name_of(other.subject) in names and other not in waiting and other not in ordered:
                 place(other, waiting | {other})

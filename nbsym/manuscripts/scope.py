@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from sympy import Basic
 
 from nbsym.algebra.symbols import MAX_STAGES, k
-from nbsym.manuscripts.reading.trees import equation
 from nbsym.manuscripts.verdicts import Used
+from nbsym.notation import nodes
 
 MOST_CARRIED = 4  # earlier lines from which one may follow
 
@@ -33,7 +33,7 @@ class Premise:
 
     def as_equation(self) -> "Premise":
         """The case in which the sides of an inequality are equal."""
-        return replace(self, claim=equation(*self.claim.args))
+        return replace(self, claim=nodes.equation(*self.claim.args))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sympy import Symbol
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.documents.stream import Directive, Display, Inline, Part
+from nbsym.manuscripts.documents.stream import Directive, Display, InlineFormula, Part
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.reading.habits import Habits
 from nbsym.manuscripts.reading.typography import normalised, uses_decimal_commas
@@ -17,7 +17,7 @@ from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex import words
 from nbsym.notation.tex.tokens import Tokens, Unreadable, closing, spelt
 
-_FORMULAS = (Display, Inline, Directive)
+_FORMULAS = (Display, InlineFormula, Directive)
 _OUTCOMES = re.compile(r"([A-Za-z]) ?= ?(\d(?:, ?\d)*)[,.]?")
 _BEFORE_AN_EVENT = re.compile(r"(?:(?<![A-Za-z])Pr?|\\Pr?|Prob)\}?$")
 
@@ -41,7 +41,7 @@ def surveyed(documents: Sequence[Sequence[Part]], notation: str | None) -> tuple
     return tidy, knowledge
 
 
-def _note_outcomes(formulas: list[Tokens], knowledge: Knowledge) -> None:
+def _note_outcomes(formulas: Sequence[Tokens], knowledge: Knowledge) -> None:
     events = {spelt(inside): inside for tokens in formulas for inside in _events(tokens)}
     for inside in events.values():
         with suppress(InputError):

@@ -29,12 +29,11 @@ _STANDARD: dict[str, Expr] = {
 }
 BASIC = (sensitivity, specificity, prevalence, total)
 PROPORTIONS = (*BASIC[:3], *symbols("fpr fnr ppv npv accuracy"))
+CLASS_TOTALS = (total, total * prevalence, total * (1 - prevalence))  # of all, the diseased and the healthy
 # What an unexplained letter among these quantities is likeliest to be.
 LIKELY_MEANINGS: tuple[Expr, ...] = (
     prevalence,
-    total,
-    total * prevalence,
-    total * (1 - prevalence),
+    *CLASS_TOTALS,
     total * (_TP + _FP),
     total * (_TN + _FN),
     _TP + _FP,

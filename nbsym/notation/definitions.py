@@ -39,7 +39,7 @@ def matched(
 def with_exception(conditions: Conditions, special: Basic, otherwise: Basic) -> Expr:
     """`special` where the conditions hold, and `otherwise` elsewhere."""
     here = nodes.multiply([nodes.call(KroneckerDelta.__name__, pair) for pair in conditions])
-    elsewhere = nodes.add([S.One, nodes.negate(here)])
+    elsewhere = nodes.subtract(S.One, here)
     return nodes.add([nodes.multiply([here, special]), nodes.multiply([elsewhere, otherwise])])
 
 

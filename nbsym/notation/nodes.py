@@ -147,6 +147,14 @@ def reciprocal(node: Basic) -> Expr:
     return power(node, S.NegativeOne)
 
 
+def subtract(left: Basic, right: Basic) -> Expr:
+    return add([left, negate(right)])
+
+
+def divide(above: Basic, below: Basic) -> Expr:
+    return multiply([above, reciprocal(below)])
+
+
 def reduction(kind: type[Sum | MaxOver], body: Basic, limits: Sequence[Basic]) -> Expr:
     """A sum or maximum over `limits`, innermost first."""
     checked = []
@@ -169,7 +177,7 @@ def product(factor: Basic, limits: Sequence[Basic]) -> Expr:
 
 
 def equation(left: Basic, right: Basic) -> Basic:
-    return unevaluated(Eq, left, right)
+    return unevaluated(Eq, *_values([left, right]))
 
 
 def compare(sides: Sequence[Basic], operators: Sequence[str]) -> Basic:
@@ -213,7 +221,7 @@ FUNCTIONS: dict[str, tuple[int, int | None, Callable[..., Basic]]] = {
     "exp": (1, 1, _function(exp)),
     "log": (1, 1, _function(log)),
     "sqrt": (1, 1, lambda value: power(value, S.Half)),
-    "Rational": (2, 2, lambda top, bottom: multiply([top, reciprocal(bottom)])),
+    "Rational": (2, 2, divide),
     "KroneckerDelta": (2, 2, lambda *at: unevaluated(KroneckerDelta, *map(position, at))),
     "And": (2, None, _connective(And)),
     "Or": (2, None, _connective(Or)),

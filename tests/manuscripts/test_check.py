@@ -171,6 +171,8 @@ def test_json_holds_a_counterexample_that_breaks_the_equation(paper, cli):
         ("No equations.", 3),
         ("% nbsym: k=1", 2),
         ("% nbsym: k=three", 2),
+        ("% nbsym: f(x := y)", 2),
+        (r"% nbsym: assume x > \text", 2),
         (r"\input{paper}", 2),
         (r"\newcommand{\a}{ \[@false\]", 2),
     ],

@@ -12,9 +12,9 @@ import pytest
 import nbsym
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-CASES = [json.loads(line) for line in (FIXTURES / "manuscript_cases.jsonl").read_text().splitlines()]
+CASES = [json.loads(line) for line in (FIXTURES / "manuscript_cases.jsonl").read_text("utf-8").splitlines()]
 ONE_LINERS = [
-    line.split(" | ", 1) for line in (FIXTURES / "manuscript_verdicts.txt").read_text().splitlines()
+    line.split(" | ", 1) for line in (FIXTURES / "manuscript_verdicts.txt").read_text("utf-8").splitlines()
 ]
 FLAGS = {"refuted", "undecided", "unreadable"}
 

@@ -53,10 +53,10 @@ class PrintedNumber:
 
     @cached_property
     def value(self) -> Expr:
-        return value_of(self.tree)
+        return numeric_value(self.tree)
 
     def value_with(self, changes: Mapping[Basic, Basic]) -> Expr:
-        return value_of(rewritten(self.tree, changes.get))
+        return numeric_value(rewritten(self.tree, changes.get))
 
     @property
     def half_digit(self) -> Rational | None:
@@ -81,7 +81,7 @@ def is_numeric(tree: Basic) -> bool:
     )
 
 
-def value_of(tree: Basic) -> Expr:
+def numeric_value(tree: Basic) -> Expr:
     value = nodes.evaluated(
         rewritten(tree, lambda part: factorial_value(part) if isinstance(part, AppliedUndef) else None)
     )

@@ -6,28 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Basic, Eq, Indexed, Or, Pow, S, Sum, Symbol
-from sympy.core.function import AppliedUndef
+from sympy import Basic, Symbol
 
-from nbsym.algebra.model import Model, name_of
-from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.model import Model
 from nbsym.errors import InputError
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.lowering import Lowering
-from nbsym.manuscripts.meaning.probabilities import CELL_PREFIX
-from nbsym.manuscripts.reading.trees import (
-    contains,
-    equation,
-    found_in,
-    is_lone,
-    numerator,
-    rewritten,
-    size_of,
-    subtrees,
-    symbol_names,
-)
+from nbsym.manuscripts.meaning.premises import claim_in_model
+from nbsym.manuscripts.reading.trees import size_of
 from nbsym.manuscripts.scope import Premise
 from nbsym.manuscripts.verdicts import Used
+from nbsym.notation import nodes
 from nbsym.proof.claims.problem import pose
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import TIME_LIMIT, Budget, Clock, OutOfTime, Unsupported
@@ -71,8 +60,7 @@ class ProofAttempt:
     @cached_property
     def _posed(self) -> tuple[Basic, Model, int | None]:
         """The claim, the model with the premises as its assumptions, and the size that is pinned."""
-        claim, *premises = _on_the_boundary(self.lowering)
-        model = self.lowering.model.extended(assumptions=[*premises, *self._domains()])
+        claim, model = claim_in_model(self.lowering)
         return claim, model, self.pinned if model.size else None
 
     @cached_property
@@ -104,17 +92,6 @@ class ProofAttempt:
         failure = self._trial or self.verdict
         return None if failure is None else failure.k
 
-    def _domains(self) -> list[Basic]:
-        r"""y \in \{0, 1\}, for each symbol of which the document has said so."""
-        known = self.knowledge.variables
-        present = set(subtrees(self.lowering.lowered[0])) if known.ranges else set()
-        listed = {symbol: known.outcomes(symbol) for symbol in known.ranges if symbol in present}
-        return [
-            Or(*(Eq(symbol, value) for value in values))
-            for symbol, values in listed.items()
-            if values and not self.knowledge.names.is_index(str(symbol))
-        ]
-
     @property
     def verdict(self) -> Verdict | None:
         return self.outcome if isinstance(self.outcome, Verdict) else None
@@ -131,7 +108,7 @@ class ProofAttempt:
 
     def holds_with(self, values: Mapping[Basic, Basic]) -> bool:
         origin = Used("hypothesis", "", "", 0)
-        supposed = {key: Premise(equation(key, value), origin) for key, value in values.items()}
+        supposed = {key: Premise(nodes.equation(key, value), origin) for key, value in values.items()}
         return replace(self, supposed={**self.supposed, **supposed}).is_proved
 
     @property
@@ -151,69 +128,5 @@ class ProofAttempt:
             return ()
         expansion = self.lowering.expansion
         supposed = [self.supposed[subject] for subject in expansion.replaced if subject in self.supposed]
-        origins = [each.origin for each in expansion.used] + [
-            each.origin for each in (*self.premises, *supposed)
-        ]
-        return tuple(dict.fromkeys(origins))
-
-    def own_symbols(self, tree: Basic) -> set[object]:
-        """The author's unknowns in a lowered tree. An array counts once, unless all its indices are numbers."""
-        lowering, found = self.lowering, set[object]()
-        known = {*self.knowledge.vocabulary.names, *(array.name for array in lowering.tables.arrays)}
-        known |= {*self.knowledge.arrays, *lowering.model.size_names}
-        waiting: list[tuple[Basic, frozenset[Basic]]] = [(tree, frozenset())]
-        while waiting:
-            part, bound = waiting.pop()
-            if is_lone(part) and (behind := lowering.stands_for.get(Symbol(name_of(part)))) is not None:
-                waiting.append((behind, bound))
-            elif is_lone(part):
-                if (
-                    name_of(part) not in known
-                    and part not in bound
-                    and not name_of(part).startswith(CELL_PREFIX)
-                ):
-                    is_whole = isinstance(part, Indexed) and name_of(part) in self._varying
-                    found.add(name_of(part) if is_whole else part)
-            elif isinstance(part, Sum | MaxOver):
-                waiting.append((part.function, bound | {limit[0] for limit in part.limits}))
-            else:
-                waiting += [(each, bound) for each in part.args]
-        return found
-
-    @cached_property
-    def _varying(self) -> set[str]:
-        trees = [*self.lowering.lowered, *self.lowering.stands_for.values()]
-        entries = (entry for tree in trees for entry in found_in(tree, Indexed))
-        return {name_of(entry) for entry in entries if not all(index.is_Integer for index in entry.indices)}
-
-    def has_known(self, tree: Basic) -> bool:
-        """Whether a lowered tree holds a probability or one of the vocabulary's quantities."""
-        arrays = {array.name for array in self.lowering.tables.arrays}
-        known = (self.knowledge.vocabulary.names | arrays) - self.lowering.model.size_names
-        return any(name in known or name.startswith(CELL_PREFIX) for name in symbol_names(tree))
-
-
-def _on_the_boundary(lowering: Lowering) -> list[Basic]:
-    """The claim and its premises, with the cells left out that a premise such as P(A | B) = 1 empties."""
-    claim, *premises = lowering.lowered
-    table = lowering.tables.finite.get(())
-    cells, empty, kept = set(table.weights if table else ()), set[Basic](), []
-    for premise in premises:
-        if emptied := _emptied_by(premise, cells):
-            empty |= emptied
-        else:
-            kept.append(premise)
-    if empty and empty == cells:
-        raise ImpossiblePremise("Its premises can never hold.")
-    zeros = dict.fromkeys(empty, S.Zero)
-    return [rewritten(tree, zeros.get) if empty else tree for tree in (claim, *kept)]
-
-
-def _emptied_by(premise: Basic, cells: set[Basic]) -> set[Basic]:
-    """The cells whose sum the premise sets to 0, if that is all that it says."""
-    is_extreme = premise.is_Equality and any(side in (0, 1) for side in premise.args)
-    is_short = len(found_in(premise, Pow)) <= 2  # or it is slow to multiply out
-    if not (is_extreme and is_short and premise.free_symbols <= cells) or contains(premise, AppliedUndef):
-        return set()
-    terms = Add.make_args(numerator(premise.lhs - premise.rhs).expand())
-    return Add(*terms).free_symbols if set(terms) <= cells or {-term for term in terms} <= cells else set()
+        definitions, premises = (each.origin for each in expansion.used), (*self.premises, *supposed)
+        return tuple(dict.fromkeys([*definitions, *(each.origin for each in premises)]))

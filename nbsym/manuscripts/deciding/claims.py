@@ -9,7 +9,6 @@ from sympy import Basic, Symbol
 
 from nbsym.manuscripts.deciding.attempts import SIDE_WORK, ProofAttempt
 from nbsym.manuscripts.deciding.doubts import context, conventions, events, relations, symbols
-from nbsym.manuscripts.deciding.doubts.events import saving_structure, structures_named
 from nbsym.manuscripts.deciding.doubts.refutation import Refutation
 from nbsym.manuscripts.deciding.edits import signs_flipped
 from nbsym.manuscripts.deciding.evidence import counterexample, exhaustive, holds_when
@@ -18,10 +17,11 @@ from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.variables import DISEASE, TEST, conventional_roles, variables_in
 from nbsym.manuscripts.reading.constructs import Exceeds
 from nbsym.manuscripts.reading.events import POSITIVE
-from nbsym.manuscripts.reading.trees import equation, subtrees
-from nbsym.manuscripts.scope import LinkScope, Premise
+from nbsym.manuscripts.reading.trees import subtrees
+from nbsym.manuscripts.scope import MOST_CARRIED, LinkScope, Premise
 from nbsym.manuscripts.verdicts import Link
 from nbsym.manuscripts.vocabulary import BASIC
+from nbsym.notation import nodes
 from nbsym.notation.text import to_text
 
 # In the order in which they are looked for. The first is the verdict's reason.
@@ -44,7 +44,7 @@ class ClaimJudge:
     tree: Basic
     scope: LinkScope
     knowledge: Knowledge
-    written: TypedLink | None = None
+    typed: TypedLink | None = None
     restates: bool = False  # whether it is a second equation for a symbol that is defined
 
     def link(self) -> Link:
@@ -53,24 +53,22 @@ class ClaimJudge:
             return self._link(
                 "undecided", plain, "Its premises can never hold, so nothing follows from them."
             )
-        for attempt in (plain, *self._with_more()):
+        for attempt in chain([plain], self._with_more()):
             if attempt.is_proved:
                 self.knowledge.variables.roles |= attempt.roles
                 return self._link("proved", attempt)
         attempt = self._decisive
-        if attempt.status != "refuted":
-            return self._undecided(attempt)
-        return self._refuted(attempt)
+        return self._refuted(attempt) if attempt.status == "refuted" else self._undecided(attempt)
 
     def _refuted(self, attempt: ProofAttempt) -> Link:
         """The counterexample stands, unless the link is a condition or there is a doubt."""
-        named, scope = structures_named(self.scope), self._scope
+        named, scope = events.structures_named(self.scope), self._scope
         may_say_so = named and self.tree.is_Equality and not scope.is_implied
-        if may_say_so and (kind := saving_structure(attempt, named)):
+        if may_say_so and (kind := events.saving_structure(attempt, named)):
             return self._link(
                 "condition", attempt, f"It says that its events are {kind}, as the words before it do."
             )
-        slip = Slip(self.written, attempt, restates=self.restates)
+        slip = Slip(self.typed, attempt, restates=self.restates)
         refutation = Refutation(attempt, scope, slip, self.restates)
         doubts = chain(self._other_roles(slip), *(find(refutation) for find in _DOUBTS))
         if doubt := next(doubts, ""):
@@ -94,7 +92,7 @@ class ClaimJudge:
             to_text(self.tree, as_typed=True),
             reason,
             None if verdict is None else replace(verdict, adviser=None),  # it would advise in hidden symbols
-            source=str(self.written or ""),
+            source=str(self.typed or ""),
             used=attempt.used,
             exhaustive=exhaustive(attempt),
             holds_when=holds_when(attempt) if is_restricted else "",
@@ -120,10 +118,10 @@ class ClaimJudge:
         """Beside the standard vocabulary, the events that may be the test's result or the disease."""
         if self.knowledge.vocabulary.notation != "standard" or not attempt.can_be_lowered:
             return []
-        written, known = attempt.lowering.written, self.knowledge.variables
-        if not any(part in BASIC for part in subtrees(*written)):
+        expanded, known = attempt.lowering.expanded, self.knowledge.variables
+        if not any(part in BASIC for part in subtrees(*expanded)):
             return []
-        variables = variables_in(*attempt.lowering.expanded) - {TEST, DISEASE}
+        variables = variables_in(*attempt.lowering.in_events) - {TEST, DISEASE}
         return sorted(
             (each for each in variables if isinstance(each, Symbol | Exceeds) and known.is_binary(each)),
             key=str,
@@ -140,7 +138,7 @@ class ClaimJudge:
         roles, others = self.plain.roles, (replace(self.plain, roles=each) for each in self._assignments())
         if roles and POSITIVE not in roles and any(other.is_proved for other in others):
             yield f"It holds only if the usual roles of {' and '.join(map(str, roles))} are exchanged."
-        variables = variables_in(*self.plain.lowering.expanded)
+        variables = variables_in(*self.plain.lowering.in_events)
         if variables & {TEST, DISEASE} and variables - {TEST, DISEASE} and not slip.of_sign_or_index:
             yield "It is unclear which of its events are the positive result and the disease."
 
@@ -148,7 +146,7 @@ class ClaimJudge:
     def _earlier(self) -> tuple[Premise, ...]:
         """The lines before it that can be written out beside it."""
         usable = (each for each in self.scope.earlier if replace(self.plain, premises=[each]).can_be_lowered)
-        return tuple(usable)[-4:]
+        return tuple(usable)[-MOST_CARRIED:]
 
     @cached_property
     def _as_step(self) -> ProofAttempt:
@@ -183,12 +181,12 @@ class ClaimJudge:
         """The example's numbers for the symbols that stand on one side only."""
         if not self.tree.is_Relational or not self.knowledge.values:
             return {}
-        trees = self.plain.lowering.written[0].args if self.scope.follows else ()
+        trees = self.plain.lowering.expanded[0].args if self.scope.follows else ()
         left, right = (
             set(subtrees(*each)) for each in zip(self.tree.args, trees or self.tree.args, strict=True)
         )
         return {
-            subject: Premise(equation(subject, value.number), value.origin)
+            subject: Premise(nodes.equation(subject, value.number), value.origin)
             for subject, value in self.knowledge.values.items()
             if subject in left ^ right and not value.is_result
         }
@@ -200,12 +198,9 @@ class ClaimJudge:
         if plain.status != "refuted":
             return plain
         if self._earlier and self.scope.is_consequence and not self._as_step.is_impossible:
-            is_beside = self._as_step.status == "undecided" and Slip(self.written, plain).repair(
-                signs_flipped
-            )
-            return plain if is_beside else self._as_step  # a wrong sign needs no earlier line to show it
-        if self._uses(self._tied) and plain.own_symbols(plain.lowering.lowered[0]):
-            tied = self._tied
-            if not tied.has_known(tied.lowering.lowered[0]):
-                return tied
+            is_open = self._as_step.status == "undecided"
+            # A wrong sign needs no earlier line to show it.
+            return plain if is_open and Slip(self.typed, plain).repair(signs_flipped) else self._as_step
+        if self._uses(self._tied) and plain.lowering.own_symbols(plain.lowering.claim):
+            return plain if self._tied.lowering.has_known(self._tied.lowering.claim) else self._tied
         return plain

@@ -36,8 +36,8 @@ def exhaustive(attempt: ProofAttempt) -> tuple[str, ...]:
 def holds_when(attempt: ProofAttempt) -> str:
     """As LaTeX, the condition under which a refuted link is true, if that can be said in the author's symbols."""
     lowering = attempt.lowering
-    is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.lowered[0].free_symbols
-    is_long = size_of(lowering.lowered[0]) > _MOST_PARTS_SOLVED
+    is_hidden = lowering.tables.arrays or lowering.stands_for or total in lowering.claim.free_symbols
+    is_long = size_of(lowering.claim) > _MOST_PARTS_SOLVED
     if is_hidden or is_long or (verdict := attempt.verdict) is None or verdict.holds_when is None:
         return ""
     spellings = attempt.knowledge.names.spellings.items()
@@ -54,7 +54,7 @@ def counterexample(attempt: ProofAttempt) -> tuple[dict[str, str], tuple[str, st
     if (size := lowering.model.size) is not None and verdict.k and not attempt.pinned:
         values[knowledge.spelt(size)] = str(verdict.k)
     if not knowledge.vocabulary.is_staged:
-        probabilities = found_in(lowering.written[0], Probability)
+        probabilities = found_in(lowering.expanded[0], Probability)
         for part in dict.fromkeys([*lowering.expansion.quantities, *probabilities]):
             with suppress(InputError, Unsupported):
                 value = nodes.evaluated(rewritten(lowering.lower(part), point.get))

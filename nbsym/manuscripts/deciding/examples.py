@@ -7,21 +7,19 @@ from itertools import islice, permutations
 from sympy import QQ, ZZ, Basic, Expr, Indexed, Rational, S, cancel, fraction, together
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.arithmetic import PrintedNumber, compared, in_digits, is_numeric, value_of
+from nbsym.manuscripts.deciding.arithmetic import (
+    PrintedNumber,
+    compared,
+    in_digits,
+    is_numeric,
+    numeric_value,
+)
 from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.deciding.values import WorkedValue, worked_out
 from nbsym.manuscripts.knowledge import GivenValue, Knowledge
 from nbsym.manuscripts.reading.constructs import Covariance, Probability
-from nbsym.manuscripts.reading.trees import (
-    difference,
-    equation,
-    found_in,
-    is_lone,
-    is_quantity,
-    rewritten,
-    symbols_in,
-)
+from nbsym.manuscripts.reading.trees import found_in, is_lone, is_quantity, rewritten, symbols_in
 from nbsym.manuscripts.scope import LinkScope
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link, Used
 from nbsym.manuscripts.vocabulary import CELLS, PROPORTIONS
@@ -38,11 +36,14 @@ def _matches(formula: Basic, numbers: Basic, found: dict[Basic, Expr]) -> Iterat
     """`found`, extended in each way that makes `numbers` the formula with a number for each quantity."""
     is_complement = formula.is_Add and len(formula.args) == 2 and formula.args[0] == 1 and not numbers.is_Add
     if is_complement and len(inner := formula.args[1].args) == 2 and inner[0] == -1:
-        yield from _matches(inner[1], 1 - value_of(numbers), found)
+        yield from _matches(inner[1], 1 - numeric_value(numbers), found)
     elif is_numeric(formula):
-        yield from [found] * (value_of(formula) == value_of(numbers))
+        yield from [found] * (numeric_value(formula) == numeric_value(numbers))
     elif is_quantity(formula):
-        value, is_signed = value_of(numbers), not (isinstance(formula, Probability) or str(formula) in CELLS)
+        value, is_signed = (
+            numeric_value(numbers),
+            not (isinstance(formula, Probability) or str(formula) in CELLS),
+        )
         if found.get(formula, value) == value and (is_signed or value >= 0):
             yield found | {formula: value}
     elif formula.is_Mul and formula.args[0] == -1 and numbers.is_Rational and numbers <= 0:
@@ -109,7 +110,7 @@ class ExampleJudge:
         scope = self.scope
         if not scope.hypotheses and not scope.earlier:
             return None
-        link = ClaimJudge(equation(self.formula, self.number.tree), scope, self.knowledge).link()
+        link = ClaimJudge(nodes.equation(self.formula, self.number.tree), scope, self.knowledge).link()
         if link.status == "proved":
             return link
         is_step = scope.earlier and self.opens and not is_quantity(self.formula) and not scope.has_words
@@ -138,7 +139,7 @@ class ExampleJudge:
         line, inputs = lines[-1], {each: it for each, it in self.knowledge.values.items() if each != unknown}
         expansion = self.knowledge.expansion(scope.pinned, {each: it.number for each, it in inputs.items()})
         try:
-            gap = expansion.of(difference(*line.claim.args))
+            gap = expansion.of(nodes.subtract(*line.claim.args))
             if unknown in line.claim.args or not is_numeric(rewritten(gap, {unknown: S.One}.get)):
                 return None
             polynomial = fraction(cancel(together(nodes.evaluated(gap))))[0].as_poly(unknown)
@@ -169,7 +170,9 @@ class ExampleJudge:
             formula in PROPORTIONS and formula in self.knowledge.vocabulary
         )
         if isinstance(formula, Indexed) and formula in self.knowledge.vocabulary:
-            outcome = ProofAttempt(equation(formula, formula), self.knowledge, self.scope.pinned).outcome
+            outcome = ProofAttempt(
+                nodes.equation(formula, formula), self.knowledge, self.scope.pinned
+            ).outcome
             if isinstance(outcome, InputError):
                 raise outcome
         if is_share and not 0 <= number <= 1:
@@ -217,8 +220,8 @@ class ExampleJudge:
                 worked_out(subject, taken, knowledge, self.scope.pinned),
                 recent if recent and self._is_current(recent) else None,
             ):
-                if worked and abs(value_of(worked.tree) - number) > abs(number) / 100:
-                    name, other = knowledge.spelt(subject), in_digits(value_of(worked.tree))
+                if worked and abs(numeric_value(worked.tree) - number) > abs(number) / 100:
+                    name, other = knowledge.spelt(subject), in_digits(numeric_value(worked.tree))
                     reason = f"It puts {in_digits(number)} for {name}, which the other numbers make {other}."
                     return Link("undecided", reason=reason, used=worked.used)
             taken[subject] = GivenValue(number, origin, knowledge.sentence)

@@ -93,7 +93,7 @@ class Slip:
                 continue
             if at_size.is_proved and attempt.is_proved:
                 return str(edited)
-            weight = 1 + size_of(failed.lowering.lowered[0]) // _PARTS_A_TRY
+            weight = 1 + size_of(failed.lowering.claim) // _PARTS_A_TRY
             tried += _MOST_TRIED // 2 if at_size.status == "undecided" else weight
             if tried >= _MOST_TRIED:
                 break

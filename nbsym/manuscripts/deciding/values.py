@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sympy import Basic, Expr, Integer, cancel, fraction, linsolve, together
 
 from nbsym.errors import InputError
-from nbsym.manuscripts.deciding.arithmetic import is_numeric, value_of
+from nbsym.manuscripts.deciding.arithmetic import is_numeric, numeric_value
 from nbsym.manuscripts.knowledge import GivenValue, Knowledge
 from nbsym.manuscripts.meaning.lowering import Lowering
 from nbsym.manuscripts.meaning.variables import conventional_roles, variables_in
@@ -39,7 +39,7 @@ def worked_out(
             if solved is None:
                 return None
             filled, met = solved[0], met + solved[1]
-        value_of(filled)
+        numeric_value(filled)
     except (Unsupported, InputError):
         return None
     origins = [each.origin for each in expansion.used] + [each.origin for each in met]

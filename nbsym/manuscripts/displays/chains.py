@@ -22,7 +22,7 @@ from nbsym.manuscripts.displays.defining import DefinitionJudge
 from nbsym.manuscripts.knowledge import GivenValue, Knowledge
 from nbsym.manuscripts.meaning.matrices import paired_entries
 from nbsym.manuscripts.reading.constructs import Cases, Matrix, Probability
-from nbsym.manuscripts.reading.trees import contains, equation, is_lone, is_quantity, rewritten, symbols_in
+from nbsym.manuscripts.reading.trees import contains, is_lone, is_quantity, rewritten, symbols_in
 from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import WORST_FIRST, Link
 from nbsym.notation import nodes
@@ -83,15 +83,15 @@ class ChainJudge:
             self.head = trees[0]
         links = []
         for place, relation in enumerate(relations):
-            written = TypedLink(sides[place], relation.text, sides[place + 1])
+            typed = TypedLink(sides[place], relation.text, sides[place + 1])
             try:
-                link = self._link(trees[place], trees[place + 1], written)
+                link = self._link(trees[place], trees[place + 1], typed)
             except Unsupported as error:
                 link = Link("undecided", reason=f"It is not decided, because {error}.")
             except InputError as error:
                 link = Link("unreadable", reason=str(error))
             self.length, self.is_verified = self.length + 1, self.is_verified or link.status == "proved"
-            links.append(replace(link, source=str(written)))
+            links.append(replace(link, source=str(typed)))
         self.knowledge.seen |= symbols_in(*(tree for tree in trees if isinstance(tree, Basic)))
         return links
 
@@ -124,15 +124,15 @@ class ChainJudge:
             return Link("unreadable", reason=ONLY_EXACT)
         return Link("no_claim")
 
-    def _link(self, left: Basic | InputError, right: Basic | InputError, written: TypedLink) -> Link:
+    def _link(self, left: Basic | InputError, right: Basic | InputError, typed: TypedLink) -> Link:
         relation, defining = (
-            written.relation,
+            typed.relation,
             DefinitionJudge(self.knowledge, self.scope, opens=not self.length),
         )
         if relation == DEFINED_BY:
             left, right, relation = right, left, DEFINES
         if isinstance(left, InputError) or isinstance(right, InputError):
-            return self._unread(left, right, written, defining)
+            return self._unread(left, right, typed, defining)
         if relation == DEFINES:
             return defining.declared(left, right)
         if relation not in (*RELATIONS, *APPROXIMATE):
@@ -140,68 +140,68 @@ class ChainJudge:
                 return Link("condition")
             raise Unreadable(ONLY_EXACT, ())
         tree = nodes.compare([left, right], [RELATIONS.get(relation, "==")])
-        link = self._judged(tree, written, defining)
+        link = self._judged(tree, typed, defining)
         is_posed = (
             link.status == "definition" and is_numeric(right) and not self.length and not is_quantity(left)
         )
         is_open = (link.status in ("condition", "undecided") or is_posed) and relation not in APPROXIMATE
         if is_open and not (is_numeric(left) and is_numeric(right)):
             kind = "hypothesis" if link.status == "condition" else "earlier line"
-            self.unproved.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(written))))
+            self.unproved.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(typed))))
         return link if link.read_as else replace(link, read_as=to_text(tree, as_typed=True))
 
     def _unread(
         self,
         left: Basic | InputError,
         right: Basic | InputError,
-        written: TypedLink,
+        typed: TypedLink,
         defining: DefinitionJudge,
     ) -> Link:
         if self.scope.is_condition:
             return Link("condition", reason="It cannot be read, so it is not used.")
         may_define = (
-            isinstance(left, Basic) and written.relation in ("=", DEFINES, *APPROXIMATE) and not self.length
+            isinstance(left, Basic) and typed.relation in ("=", DEFINES, *APPROXIMATE) and not self.length
         )
-        if may_define and (link := defining.opaque(left, is_declared=written.relation == DEFINES)):
+        if may_define and (link := defining.opaque(left, is_declared=typed.relation == DEFINES)):
             return link
-        texts = [spelt(written.left), spelt(written.right)]
+        texts = [spelt(typed.left), spelt(typed.right)]
         is_limit = isinstance(left, Probability) and _LIMIT.match(texts[1])
         if may_define and is_limit and not self.scope.follows:
             return Link("definition", reason="It ties a probability to a limit, which is not used.")
-        if written.relation == "=" and any(_SET.fullmatch(text) for text in texts):
+        if typed.relation == "=" and any(_SET.fullmatch(text) for text in texts):
             return Link("no_claim", reason="It is about sets.")
         is_worded = isinstance(right, InputError) and _WORDED.search(texts[1])
-        if self.length and written.relation == "=" and is_worded:
+        if self.length and typed.relation == "=" and is_worded:
             return Link("definition", reason="One side is the other in words.")
-        if written.relation in ("<", r"\le") and {r"\dots", r"\infty"} & set(texts):
+        if typed.relation in ("<", r"\le") and {r"\dots", r"\infty"} & set(texts):
             return Link("condition")
         raise left if isinstance(left, InputError) else right
 
-    def _judged(self, tree: Basic, written: TypedLink, defining: DefinitionJudge) -> Link:
+    def _judged(self, tree: Basic, typed: TypedLink, defining: DefinitionJudge) -> Link:
         left, right = tree.args
         if is_numeric(left) and is_numeric(right):
             return self._arithmetic(
-                PrintedNumber(left, written.left), written.relation, PrintedNumber(right, written.right)
+                PrintedNumber(left, typed.left), typed.relation, PrintedNumber(right, typed.right)
             )
         if tree.is_Equality and (is_numeric(left) or is_numeric(right)):
-            return self._with_number(tree, written)
+            return self._with_number(tree, typed)
         if self.scope.is_condition:
             is_choice = tree.is_Equality and words.CHOOSING.search(self.scope.words)
             return (defining.fresh(left, right) if is_choice else None) or Link("condition")
         if tree.is_Equality and (link := defining.in_words(left, right, self.head)):
             return link
-        if tree.is_Equality and (link := defining.link(left, right, written, learns_only=self.learns_only)):
+        if tree.is_Equality and (link := defining.link(left, right, typed, learns_only=self.learns_only)):
             return link
-        return Link("undecided") if self.learns_only else self._claimed(tree, written)
+        return Link("undecided") if self.learns_only else self._claimed(tree, typed)
 
-    def _claimed(self, tree: Basic, written: TypedLink) -> Link:
+    def _claimed(self, tree: Basic, typed: TypedLink) -> Link:
         expanded = self.knowledge.expansion(self.scope.pinned).of(tree)
         if contains(expanded, Matrix) and tree.is_Equality:
             return self._matrices(*expanded.args)
-        if written.relation in APPROXIMATE and contains(expanded, Cases):
+        if typed.relation in APPROXIMATE and contains(expanded, Cases):
             return Link("undecided", reason="An approximation is not checked.")
-        scope = self.scope if written.relation not in APPROXIMATE else self.scope.doubting(written.relation)
-        link = ClaimJudge(tree, replace(scope, opens=not self.length), self.knowledge, written).link()
+        scope = self.scope if typed.relation not in APPROXIMATE else self.scope.doubting(typed.relation)
+        link = ClaimJudge(tree, replace(scope, opens=not self.length), self.knowledge, typed).link()
         return (link.status == "undecided" and self._as_condition(tree)) or link
 
     def _as_condition(self, tree: Basic) -> Link | None:
@@ -228,10 +228,10 @@ class ChainJudge:
             self.knowledge.rounded.update(printed)
         return link
 
-    def _with_number(self, tree: Basic, written: TypedLink) -> Link:
+    def _with_number(self, tree: Basic, typed: TypedLink) -> Link:
         is_first = is_numeric(tree.lhs)
         formula = tree.rhs if is_first else tree.lhs
-        number = PrintedNumber(tree.lhs, written.left) if is_first else PrintedNumber(tree.rhs, written.right)
+        number = PrintedNumber(tree.lhs, typed.left) if is_first else PrintedNumber(tree.rhs, typed.right)
         knowledge, scope = self.knowledge, self.scope
         if not scope.is_condition and declare_shares(knowledge, formula, number.tree, scope.pinned):
             return Link("definition", reason="Its entries are taken as shares of a whole.")
@@ -239,15 +239,15 @@ class ChainJudge:
             if self.learns_only or words.CHOOSING.search(scope.words) or not number.is_whole:
                 self._give(formula, number, is_result=False)
             return Link("condition" if scope.is_condition else "undecided")
-        is_exact = number.is_whole and written.relation == "="
+        is_exact = number.is_whole and typed.relation == "="
         is_given = is_quantity(formula) and not scope.is_implied and not self.length
         is_law = is_exact and number.value in (0, 1) and not is_given
         if is_law or (is_exact and not is_quantity(formula)):
-            link = ClaimJudge(tree, scope, knowledge, written).link()
+            link = ClaimJudge(tree, scope, knowledge, typed).link()
             if link.status == "proved" or (is_law and not knowledge.values):
                 return link
         example = ExampleJudge(
-            formula, written.relation, number, scope, knowledge, not self.length, self.is_verified
+            formula, typed.relation, number, scope, knowledge, not self.length, self.is_verified
         ).link()
         if is_law and example.status != "proved":
             return link
@@ -274,7 +274,7 @@ class ChainJudge:
                 printed = [] if not other.is_Rational else _decimal_tokens(other)
                 links.append(self._arithmetic(PrintedNumber(one), "=", PrintedNumber(other, printed)))
             else:
-                links.append(ClaimJudge(equation(one, other), self.scope, self.knowledge).link())
+                links.append(ClaimJudge(nodes.equation(one, other), self.scope, self.knowledge).link())
         return min(links, key=lambda link: WORST_FIRST.index(link.status))
 
 

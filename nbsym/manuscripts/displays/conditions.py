@@ -10,7 +10,7 @@ from sympy import And, Basic, Implies, Integer
 from nbsym.algebra.symbols import k
 from nbsym.errors import InputError
 from nbsym.manuscripts.knowledge import Knowledge
-from nbsym.manuscripts.reading.trees import equation, is_lone
+from nbsym.manuscripts.reading.trees import is_lone
 from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
@@ -49,7 +49,7 @@ class Segment:
                 replace(each, claim=nodes.connect(Implies, [within, each.claim])) for each in premises
             ]
         if limited.pinned != scope.pinned:
-            others.append(Premise(equation(k, Integer(limited.pinned)), scope.origin))
+            others.append(Premise(nodes.equation(k, Integer(limited.pinned)), scope.origin))
         return [*premises, *others]
 
 

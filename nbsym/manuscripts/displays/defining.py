@@ -13,16 +13,9 @@ from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.deciding.slips import TypedLink
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.definitions import DocumentDefinition
+from nbsym.manuscripts.meaning.lowering import Unknown
 from nbsym.manuscripts.reading.constructs import AND_SO_ON, Construct, Expectation, Probability
-from nbsym.manuscripts.reading.trees import (
-    contains,
-    difference,
-    equation,
-    found_in,
-    is_lone,
-    subtrees,
-    symbols_in,
-)
+from nbsym.manuscripts.reading.trees import contains, found_in, is_lone, subtrees, symbols_in
 from nbsym.manuscripts.scope import LinkScope, Premise
 from nbsym.manuscripts.verdicts import Link
 from nbsym.manuscripts.vocabulary import LIKELY_MEANINGS, PROPORTIONS, total
@@ -39,14 +32,14 @@ class DefinitionJudge:
     scope: LinkScope
     opens: bool  # whether the link is the first of its chain
 
-    def link(self, left: Basic, right: Basic, written: TypedLink, *, learns_only: bool) -> Link | None:
+    def link(self, left: Basic, right: Basic, typed: TypedLink, *, learns_only: bool) -> Link | None:
         """None if the link is a plain claim."""
         knowledge = self.knowledge
         if self._is_solved_for(left) or self._is_solved_for(right) or self._rearranges(left, right):
             return None
-        if written.relation in APPROXIMATE:
+        if typed.relation in APPROXIMATE:
             return self.opaque(left) if self.opens else None
-        if solved := self._renamed_solution(left, right, written):
+        if solved := self._renamed_solution(left, right, typed):
             return solved
         if link := self.fresh(left, right, is_firm=not learns_only or self._is_named):
             return link
@@ -61,8 +54,8 @@ class DefinitionJudge:
         if knowledge.vocabulary.may_be_redefined(left) and not (self.scope.hypotheses or self.scope.earlier):
             return self._redefined(left, right, learns_only=learns_only)
         if self._own_definition(left) and not self._is_circular(left, right):
-            return self._restated(left, right, written, learns_only=learns_only)
-        return self._tie(left, right, written)
+            return self._restated(left, right, typed, learns_only=learns_only)
+        return self._tie(left, right, typed)
 
     def _own_definition(self, subject: Basic) -> DocumentDefinition | None:
         knowledge = self.knowledge
@@ -98,7 +91,7 @@ class DefinitionJudge:
         hypotheses = self.scope.own_hypotheses
         return bool(hypotheses) and all(map(self.knowledge.bounds_an_index, hypotheses))
 
-    def _renamed_solution(self, left: Basic, right: Basic, written: TypedLink) -> Link | None:
+    def _renamed_solution(self, left: Basic, right: Basic, typed: TypedLink) -> Link | None:
         """After "solving gives", p_t = C/(B + C) names the one symbol of the line before that it lacks."""
         scope, knowledge = self.scope, self.knowledge
         lines, is_solved = (*scope.earlier, *scope.hypotheses), words.SOLVING.search(scope.words)
@@ -123,7 +116,7 @@ class DefinitionJudge:
             for listed in (scope.earlier, scope.hypotheses)
         )
         solved = replace(scope, earlier=earlier, hypotheses=hypotheses)
-        link = ClaimJudge(equation(unknown, right), solved, knowledge, written).link()
+        link = ClaimJudge(nodes.equation(unknown, right), solved, knowledge, typed).link()
         knowledge.define(left, right, scope)
         return link
 
@@ -228,7 +221,7 @@ class DefinitionJudge:
     def declared(self, subject: Basic, value: Basic) -> Link:
         """With :=, which alone can replace one of the vocabulary's quantities."""
         knowledge, vocabulary = self.knowledge, self.knowledge.vocabulary
-        claim = equation(subject, value)
+        claim = nodes.equation(subject, value)
         premise = Premise(claim, self.scope.origin._replace(kind="definition"))
         if vocabulary.is_fixed_parameter(subject):
             knowledge.standing.append(replace(premise, is_standing=True))
@@ -245,7 +238,7 @@ class DefinitionJudge:
         return self._learnt(subject, value)
 
     def _redefined(self, subject: Basic, value: Basic, *, learns_only: bool) -> Link:
-        claim = equation(subject, value)
+        claim = nodes.equation(subject, value)
         if ClaimJudge(claim, replace(self.scope, earlier=()), self.knowledge).plain.is_proved:
             return Link("definition", to_text(claim, as_typed=True).replace("==", ":=", 1))
         if learns_only and not self._is_named:
@@ -254,9 +247,9 @@ class DefinitionJudge:
             return ClaimJudge(claim, self.scope, self.knowledge).link()
         return self._learnt(subject, value, "From here on it replaces the vocabulary's meaning.")
 
-    def _restated(self, subject: Basic, value: Basic, written: TypedLink, *, learns_only: bool) -> Link:
+    def _restated(self, subject: Basic, value: Basic, typed: TypedLink, *, learns_only: bool) -> Link:
         knowledge, scope = self.knowledge, self.scope
-        claim = ClaimJudge(equation(subject, value), scope, knowledge, written, restates=True)
+        claim = ClaimJudge(nodes.equation(subject, value), scope, knowledge, typed, restates=True)
         old = knowledge.definitions.of(subject, scope.pinned)
         assert old is not None
         if learns_only and (old.value == value or not self._is_named or claim.plain.is_proved):
@@ -268,17 +261,18 @@ class DefinitionJudge:
             self._learnt(subject, value, is_firm=False)
         return link
 
-    def _tie(self, quantity: Basic, value: Basic, written: TypedLink) -> Link | None:
+    def _tie(self, quantity: Basic, value: Basic, typed: TypedLink) -> Link | None:
         """A known quantity in symbols that are not known."""
         knowledge, scope = self.knowledge, self.scope
         is_mean = isinstance(quantity, Expectation) and contains(value, Sum)
         if not (quantity in knowledge.vocabulary or isinstance(quantity, Probability) or is_mean):
             return None
-        claim = ClaimJudge(equation(quantity, value), scope, knowledge, written)
+        claim = ClaimJudge(nodes.equation(quantity, value), scope, knowledge, typed)
         attempt = ProofAttempt(value, knowledge, scope.pinned)
-        if not attempt.can_be_lowered or not (own := attempt.own_symbols(attempt.lowering.lowered[0])):
+        lowering = attempt.lowering if attempt.can_be_lowered else None
+        if lowering is None or not (own := lowering.own_symbols(lowering.claim)):
             return None
-        if attempt.has_known(attempt.lowering.lowered[0]) and not is_mean:
+        if lowering.has_known(lowering.claim) and not is_mean:
             return self._guessed(claim, own)
         before = [*knowledge.ties.values(), *(scope.earlier if scope.is_consequence else ())]
         if any(own & set(subtrees(line.claim)) for line in before):
@@ -288,12 +282,12 @@ class DefinitionJudge:
             if link.status != "undecided" or is_settled or (scope.earlier and scope.is_consequence):
                 return link
         symbol = _only_symbol(own)
-        if symbol is not None and value == difference(S.One, symbol):
-            return self._learnt(symbol, difference(S.One, quantity))
+        if symbol is not None and value == nodes.subtract(S.One, symbol):
+            return self._learnt(symbol, nodes.subtract(S.One, quantity))
         knowledge.tie(Premise(claim.tree, scope.origin._replace(kind="definition")))
         return Link("definition", reason="It ties a known quantity to the author's own symbols.")
 
-    def _guessed(self, claim: ClaimJudge, own: set[object]) -> Link | None:
+    def _guessed(self, claim: ClaimJudge, own: set[Unknown]) -> Link | None:
         """Among the standard quantities, one unexplained letter may be the prevalence, the total or the like."""
         knowledge, symbol = self.knowledge, _only_symbol(own)
         if symbol is None or knowledge.vocabulary.notation != "standard":
@@ -308,7 +302,7 @@ class DefinitionJudge:
         return None
 
 
-def _only_symbol(own: set[object]) -> Symbol | None:
+def _only_symbol(own: set[Unknown]) -> Symbol | None:
     return next((each for each in own if isinstance(each, Symbol)), None) if len(own) == 1 else None
 
 

@@ -39,7 +39,7 @@ def carries_on(tokens: Tokens) -> bool:
     return any(first in ALL_RELATIONS for first in content(tokens)[:1])
 
 
-def lines_of(entry: Tokens) -> Iterator[tuple[Tokens, bool]]:
+def entry_lines(entry: Tokens) -> Iterator[tuple[Tokens, bool]]:
     """Each line, and whether it is one of several gathered by a brace."""
     if is_table(entry):
         return

@@ -9,7 +9,7 @@ from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.claims import ClaimJudge
 from nbsym.manuscripts.displays.chains import ChainJudge
 from nbsym.manuscripts.displays.conditions import Segment, is_explanation, restricted
-from nbsym.manuscripts.displays.entries import carries_on, check_columns, is_table, lines_of
+from nbsym.manuscripts.displays.entries import carries_on, check_columns, entry_lines, is_table
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.reading.trees import is_lone
 from nbsym.manuscripts.scope import MOST_CARRIED, LinkScope, Premise
@@ -36,7 +36,7 @@ class DisplayJudge:
 
     def links(self, entry: Tokens, scope: LinkScope) -> list[Link]:
         links = []
-        for line, is_system in lines_of(entry):
+        for line, is_system in entry_lines(entry):
             earlier = (*scope.earlier, *self.unproved)[-MOST_CARRIED:]
             try:
                 here = replace(scope, earlier=earlier, follows=scope.follows or self.is_deriving)

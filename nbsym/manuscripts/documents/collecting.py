@@ -7,7 +7,7 @@ from typing import Literal
 
 from nbsym.manuscripts.documents.files import Source
 from nbsym.manuscripts.documents.gathering import GatheredFormula
-from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline, Part, Words
+from nbsym.manuscripts.documents.stream import Break, Directive, Display, InlineFormula, Part, Words
 from nbsym.notation.tex.tokens import Token
 
 DIRECTIVE = re.compile(r"%*\s*nbsym\s*:(.*)", re.IGNORECASE | re.DOTALL)
@@ -39,7 +39,7 @@ class Collector:
     def inline(self, formula: GatheredFormula, at: int) -> None:
         if not formula.is_blank:
             line, tokens = self.source.line_of(at), self._by_line(formula.tokens)
-            self._add(Inline(self.source.name, line, tokens, formula.fault))
+            self._add(InlineFormula(self.source.name, line, tokens, formula.fault))
 
     def display(self, formula: GatheredFormula, start: int, stop: int, label: str | None = None) -> None:
         source, tokens, label = self.source, self._by_line(formula.tokens), label or formula.label
@@ -98,5 +98,5 @@ class Collector:
     def _end_words(self) -> None:
         text, self._run = re.sub(r"\s+", " ", "".join(self._run)), []
         last = self._parts[-1] if self._parts else None
-        if text.strip() or (text and isinstance(last, Inline | Words)):
+        if text.strip() or (text and isinstance(last, InlineFormula | Words)):
             self._parts.append(replace(self._start, text=text))

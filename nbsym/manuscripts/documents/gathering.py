@@ -21,6 +21,7 @@ INLINE = {"$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 END = r"\end{document}"
 _ALWAYS_OUTSIDE = {END, r"\section", r"\subsection", r"\chapter", r"\item", r"\end{frame}"}
 _NESTING = {"split", "dmath", "dseries"}  # these may stand inside another display
+_WITH_OPTIONS = {"empheq", "IEEEeqnarray", "dmath", "dseries", "dgroup", "darray"}
 _LABEL = re.compile(r"\\label ?\{([^{}]*)\}")
 
 
@@ -98,7 +99,7 @@ class Gatherer:
         """Take the environment's own arguments."""
         source, name = self._expander.input, formula.environment
         try:
-            if name in ("empheq", "IEEEeqnarray") or name.startswith("d") != (name == "displaymath"):
+            if name in _WITH_OPTIONS:
                 source.option()
             arguments = [source.argument() for _ in range(DISPLAYS[name])]
         except Unreadable as error:

@@ -19,7 +19,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Inline:
+class InlineFormula:
     """Mathematics in the running text."""
 
     file: str
@@ -66,4 +66,4 @@ class Directive:
     tokens: tuple[Token, ...]
 
 
-Part = Words | Inline | Break | Display | Directive
+Part = Words | InlineFormula | Break | Display | Directive

@@ -4,7 +4,7 @@ from sympy import Basic, Function, Indexed, S, Sum, Symbol, exp, log
 from sympy.core.function import AppliedUndef
 
 from nbsym.manuscripts.reading.constructs import Cases, Indicator
-from nbsym.manuscripts.reading.trees import quotient, subtrees
+from nbsym.manuscripts.reading.trees import found_in, subtrees
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
 
@@ -14,6 +14,8 @@ def derivative(tree: Basic, variable: Basic) -> Basic:
         return S.One
     if not _may_depend(tree, variable):
         return S.Zero
+    if _is_position(variable, tree):
+        raise Unsupported("it differentiates by an index or a limit, which is a whole number")
     if isinstance(tree, Indexed):
         pairs = zip(tree.indices, variable.indices, strict=True)
         return nodes.multiply([nodes.call("KroneckerDelta", pair) for pair in pairs])
@@ -39,7 +41,7 @@ def derivative(tree: Basic, variable: Basic) -> Basic:
     if isinstance(tree, exp):
         return nodes.multiply([tree, derivative(tree.args[0], variable)])
     if isinstance(tree, log):
-        return quotient(derivative(tree.args[0], variable), tree.args[0])
+        return nodes.divide(derivative(tree.args[0], variable), tree.args[0])
     if isinstance(tree, AppliedUndef) and not any(_may_depend(part, variable) for part in tree.args[:-1]):
         slope = Function(f"{tree.name}__prime")(*tree.args)
         return nodes.multiply([slope, derivative(tree.args[-1], variable)])
@@ -47,10 +49,16 @@ def derivative(tree: Basic, variable: Basic) -> Basic:
     raise Unsupported(f"the derivative of {kind} is not worked out")
 
 
+def _is_position(variable: Basic, tree: Basic) -> bool:
+    if isinstance(tree, Sum):
+        return any(end.has(variable) for _, *ends in tree.limits for end in ends)
+    return isinstance(tree, Indexed) and not isinstance(variable, Indexed)
+
+
 def _may_depend(tree: Basic, variable: Basic) -> bool:
     if not isinstance(variable, Indexed):
-        return any(part == variable for part in subtrees(tree))
-    return any(isinstance(part, Indexed) and part.base == variable.base for part in subtrees(tree))
+        return variable in subtrees(tree)
+    return any(entry.base == variable.base for entry in found_in(tree, Indexed))
 
 
 def _of_sum(tree: Sum, variable: Basic) -> Basic:

@@ -12,7 +12,7 @@ from nbsym.proof.limits import Unsupported
 
 MOST_CELLS = 64
 OTHER = None  # all the outcomes that are not named
-Cell = Mapping[Basic, int | None]
+JointOutcome = Mapping[Basic, int | None]
 
 
 class FiniteTable:
@@ -26,7 +26,7 @@ class FiniteTable:
         self.outcomes = {variable: self._outcomes(variable, values) for variable, values in named.items()}
         if prod(map(len, self.outcomes.values())) > MOST_CELLS:
             raise Unsupported(f"the joint table of its events has more than {MOST_CELLS} cells")
-        self.cells: list[Cell] = [
+        self.cells: list[JointOutcome] = [
             dict(zip(named, each, strict=True)) for each in product(*self.outcomes.values())
         ]
         self.weights = [weight(place) for place in range(len(self.cells))]
@@ -52,7 +52,7 @@ class FiniteTable:
             return list(seen)
         return [*sorted(named), OTHER]
 
-    def happens(self, event: Basic, cell: Cell) -> bool:
+    def happens(self, event: Basic, cell: JointOutcome) -> bool:
         if isinstance(event, Both | Either):
             return (all if isinstance(event, Both) else any)(self.happens(part, cell) for part in event.args)
         if isinstance(event, Complement):

@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import TypeAlias
 
 import sympy
-from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, exp
+from sympy import Add, And, Basic, Indexed, IndexedBase, Mul, Not, Or, Piecewise, S, Sum, Symbol, Tuple, exp
 from sympy.core.function import AppliedUndef
 
 from nbsym.algebra import factoring
-from nbsym.algebra.model import Array, Model
+from nbsym.algebra.model import Array, Model, name_of
 from nbsym.algebra.symbols import MaxOver
 from nbsym.algebra.unevaluated import node
 from nbsym.manuscripts.knowledge import Knowledge
 from nbsym.manuscripts.meaning.expansion import Expansion
 from nbsym.manuscripts.meaning.matrices import with_forms_named
 from nbsym.manuscripts.meaning.moments import Moments
-from nbsym.manuscripts.meaning.probabilities import JointTables
+from nbsym.manuscripts.meaning.probabilities import CELL_PREFIX, JointTables
 from nbsym.manuscripts.meaning.variables import AS_PROBABILITIES
 from nbsym.manuscripts.reading.constructs import (
     NORM,
@@ -31,10 +32,12 @@ from nbsym.manuscripts.reading.constructs import (
     Probability,
     Product,
 )
-from nbsym.manuscripts.reading.trees import contains, equation, found_in, mapped, rewritten, symbol_names
+from nbsym.manuscripts.reading.trees import contains, found_in, is_lone, lone_names, mapped, rewritten
 from nbsym.manuscripts.vocabulary import BASIC, total
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
+
+Unknown: TypeAlias = Basic | str  # a symbol, an entry or a call, or the name of a whole array
 
 _BASIC_ARRAYS = [
     Array(symbol.name, values="positive" if symbol == total else "probability") for symbol in BASIC
@@ -45,7 +48,11 @@ _factor = lru_cache(maxsize=128)(factoring.factor)  # the edits of a link share 
 
 
 class Lowering:
-    """`trees` in two forms: `expanded`, which still has its probabilities, and `lowered`."""
+    """`trees` at three stages.
+
+    In `expanded` the definitions and moments are written out. In `in_events` the vocabulary's quantities are
+    probabilities too, where they stand beside some. In `lowered` every probability is a ratio of sums.
+    """
 
     def __init__(
         self,
@@ -60,17 +67,17 @@ class Lowering:
         self._to_compute = to_compute
         self.knowledge, self.expansion = knowledge, expansion
         self.roles = {**knowledge.variables.roles, **(roles or {})}
-        self.written = [expansion.of(tree) for tree in trees]
-        self._moments = Moments(self.written, knowledge.variables)
-        self.written = [self._moments.without(tree) for tree in self.written]
+        self.expanded = [expansion.of(tree) for tree in trees]
+        self._moments = Moments(self.expanded, knowledge.variables)
+        self.expanded = [self._moments.without(tree) for tree in self.expanded]
         self._in_cells = knowledge.vocabulary.notation == "standard" and (
-            in_cells or any(contains(tree, Probability) for tree in self.written)
+            in_cells or any(contains(tree, Probability) for tree in self.expanded)
         )
-        self.expanded = [self._with_events(tree) for tree in self.written]
-        self.tables = JointTables(self.expanded, knowledge.variables, knowledge.factors())
+        self.in_events = [self._with_events(tree) for tree in self.expanded]
+        self.tables = JointTables(self.in_events, knowledge.variables, knowledge.factors())
         self.stands_for: dict[Basic, Basic] = {}  # for each symbol made up here, what is behind it
         self.has_cases = False
-        algebraic = [_without_logarithm(tree) for tree in self.expanded]
+        algebraic = [_without_logarithm(tree) for tree in self.in_events]
         self._units = _units(algebraic)
         self.lowered = [self._lower(tree, ()) for tree in algebraic]
 
@@ -88,7 +95,7 @@ class Lowering:
 
     @cached_property
     def model(self) -> Model:
-        vocabulary, names = self.knowledge.vocabulary, symbol_names(*self.lowered)
+        vocabulary, names = self.knowledge.vocabulary, lone_names(*self.lowered)
         arrays = [*self.knowledge.arrays.values(), *self.tables.arrays]
         arrays += _BASIC_ARRAYS if vocabulary.notation == "standard" else []
         powers = (symbol for symbol, it in self.stands_for.items() if isinstance(it, exp))
@@ -108,6 +115,44 @@ class Lowering:
             if not self.knowledge.names.is_index(size.name) or self.knowledge.is_size(size)
         ]
         return vocabulary.model.extended(sizes=sizes, arrays=arrays)
+
+    @property
+    def claim(self) -> Basic:
+        """The first tree, lowered. The others are its premises."""
+        return self.lowered[0]
+
+    def own_symbols(self, tree: Basic, bound: frozenset[Basic] = frozenset()) -> set[Unknown]:
+        """The author's unknowns in a lowered tree. An array counts once, unless all its indices are numbers."""
+        if isinstance(tree, Sum | MaxOver):
+            return self.own_symbols(tree.function, bound | {limit[0] for limit in tree.limits})
+        if not is_lone(tree):
+            return set().union(*(self.own_symbols(part, bound) for part in tree.args))
+        name = name_of(tree)
+        if (behind := self.stands_for.get(Symbol(name))) is not None:
+            return self.own_symbols(behind, bound)
+        if (
+            self._is_known(name)
+            or name in self.knowledge.arrays
+            or name in self.model.size_names
+            or tree in bound
+        ):
+            return set()
+        return {name if isinstance(tree, Indexed) and name in self._varying else tree}
+
+    def has_known(self, tree: Basic) -> bool:
+        """Whether a lowered tree holds a probability or one of the vocabulary's quantities."""
+        return any(map(self._is_known, lone_names(tree) - self.model.size_names))
+
+    def _is_known(self, name: str) -> bool:
+        is_probability = name.startswith(CELL_PREFIX) or any(
+            array.name == name for array in self.tables.arrays
+        )
+        return is_probability or name in self.knowledge.vocabulary.names
+
+    @cached_property
+    def _varying(self) -> set[str]:
+        entries = found_in(Tuple(*self.lowered, *self.stands_for.values()), Indexed)
+        return {name_of(entry) for entry in entries if not all(index.is_Integer for index in entry.indices)}
 
     def _lower(self, tree: Basic, bound: tuple[Symbol, ...]) -> Basic:
         if tree == total and () in self.tables.finite and self._in_cells and not self.tables.ranged:
@@ -201,7 +246,7 @@ class Lowering:
         for factor in Mul.make_args(term):
             base, times = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
             name = f"prod({base}, {low}, {high})"
-            outer = [each for each in bound if sympy.Tuple(base, low, high).has(each)]
+            outer = [each for each in bound if Tuple(base, low, high).has(each)]
             unknown = IndexedBase(name)[tuple(outer)] if outer else Symbol(name)
             self.stands_for[Symbol(name)] = base.xreplace({Symbol("index"): index})
             if base == -1:  # its square is 1
@@ -230,7 +275,7 @@ def _without_logarithm(claim: Basic) -> Basic:
     if claim.is_Equality:
         for one, other in (claim.args, claim.args[::-1]):
             if isinstance(one, sympy.log) and other.free_symbols and not contains(other, sympy.log):
-                return equation(one.args[0], nodes.call("exp", [other]))
+                return nodes.equation(one.args[0], nodes.call("exp", [other]))
     return claim
 
 

@@ -50,7 +50,7 @@ def _worked(tree: Basic) -> Basic:
         return reduce(_product, [parts[0]] * int(tree.exp))
     if tree.is_Pow and tree.exp == -1 and _shape(parts[0]) == (2, 2):
         (a, b), (c, d) = parts[0].args
-        determinant = nodes.add([nodes.multiply([a, d]), nodes.negate(nodes.multiply([b, c]))])
+        determinant = nodes.subtract(nodes.multiply([a, d]), nodes.multiply([b, c]))
         return _product(nodes.reciprocal(determinant), _matrix([[d, nodes.negate(b)], [nodes.negate(c), a]]))
     raise Unsupported("only sums, products and transposes of matrices that are written out are worked")
 

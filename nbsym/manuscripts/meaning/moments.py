@@ -15,7 +15,7 @@ from nbsym.manuscripts.reading.constructs import (
     Outcome,
     Probability,
 )
-from nbsym.manuscripts.reading.trees import contains, difference, found_in, is_lone, rewritten, size_of
+from nbsym.manuscripts.reading.trees import contains, found_in, is_lone, rewritten, size_of
 from nbsym.notation import nodes
 from nbsym.proof.limits import Unsupported
 
@@ -37,7 +37,7 @@ class Moments:
             one, other, given = tree.args
             means = [Expectation(value, given) for value in (one, other)]
             joint = Expectation(nodes.multiply([one, other]), given)
-            value = self.without(difference(joint, nodes.multiply(means)))
+            value = self.without(nodes.subtract(joint, nodes.multiply(means)))
             return value if contains(value, Sum, Construct) else expand(nodes.evaluated(value))
         if not isinstance(tree, Expectation):
             return None

@@ -19,7 +19,8 @@ from nbsym.manuscripts.reading.constructs import (
     Probability,
     Product,
 )
-from nbsym.manuscripts.reading.trees import quotient, rewritten
+from nbsym.manuscripts.reading.trees import rewritten
+from nbsym.notation import nodes
 from nbsym.notation.tex.ranges import Ends
 from nbsym.proof.limits import Unsupported
 
@@ -89,7 +90,7 @@ class JointTables:
         above, below = self._mass(Both(event, given), table), self._mass(given, table)
         if below == 0:
             raise Unsupported("it conditions on an event that cannot happen")
-        return above / below if self.ranged else quotient(above, below)
+        return above / below if self.ranged else nodes.divide(above, below)
 
     def _mass(self, event: Basic, table: FiniteTable) -> Expr:
         if self.ranged is None:

@@ -42,7 +42,7 @@ def learn_kinds(knowledge: Knowledge, sentence: Sentence) -> None:
     for formula in sentence.formulas if words.PARTITION.search(sentence.words) else ():
         declare_partition(knowledge, formula.tokens)
     is_coded = len(sentence.formulas) == 1 and words.CODING_SEVERAL.search(sentence.words)
-    for formula, after in zip(sentence.formulas, sentence.words.split(FORMULA)[1:], strict=False):
+    for formula, after in zip(sentence.formulas, sentence.words.split(FORMULA)[1:], strict=True):
         listed = spelt(formula.tokens)
         letters = set(re.findall(r"\w+", listed)) if _LETTERS.fullmatch(listed) else set()
         if words.MATRIX.search(sentence.words):
@@ -53,12 +53,13 @@ def learn_kinds(knowledge: Knowledge, sentence: Sentence) -> None:
             knowledge.variables.random |= letters
 
 
+def _as_figure(latex: str) -> str:
+    return latex.replace(r"\%", "%") if re.fullmatch(r"[\d.]+ ?(\\%)?", latex) else "x"
+
+
 def learn_figures(knowledge: Knowledge, sentence: Sentence) -> None:
     """Read "a sensitivity of 90%". Any other number in words may have changed the example."""
-    text = sentence.words
-    for formula in sentence.formulas:
-        typed = spelt(formula.tokens).replace("\\%", "%")
-        text = text.replace(FORMULA, typed if re.fullmatch(r"[\d.]+ ?%?", typed) else "x", 1)
+    text = sentence.with_formulas(sentence.words, _as_figure)
     for found in list(words.FIGURE.finditer(text)) if knowledge.vocabulary.notation != "none" else ():
         number = nodes.number(found[2]) / (100 if found[3] else 1)
         if (name := quantity_spelt(found[1])) and len(found[1]) > 2 and number <= 1:

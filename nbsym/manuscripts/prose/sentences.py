@@ -1,12 +1,13 @@
 """The running text, cut into sentences."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline, Part, Words
+from nbsym.manuscripts.documents.stream import Break, Directive, Display, InlineFormula, Part, Words
 from nbsym.notation.tex import words
 from nbsym.notation.tex.marks import content
+from nbsym.notation.tex.tokens import spelt
 from nbsym.notation.tex.words import FORMULA
 
 _BEFORE_WORDS = " \n,;().0123456789"
@@ -18,12 +19,17 @@ class Sentence:
     file: str
     line: int
     text: str = ""  # as typed
-    formulas: list[Inline] = field(default_factory=list)
+    formulas: list[InlineFormula] = field(default_factory=list)
     is_finished: bool = False
 
     @property
     def words(self) -> str:
         return " ".join(self.text.lower().split())
+
+    def with_formulas(self, text: str, shown: Callable[[str], str]) -> str:
+        """Its `text` or its `words`, with each formula as `shown` renders its LaTeX."""
+        formulas = iter(self.formulas)
+        return re.sub(FORMULA, lambda _: shown(spelt(next(formulas).tokens)), text)
 
     @property
     def goes_on(self) -> bool:
@@ -42,7 +48,7 @@ Item = Sentence | Break | Display | Directive
 def in_sentences(parts: Iterable[Part]) -> Iterator[Item]:
     sentence: Sentence | None = None
     for part in parts:
-        if not isinstance(part, Words | Inline):
+        if not isinstance(part, Words | InlineFormula):
             if sentence and not isinstance(part, Directive):
                 yield sentence
                 sentence = None
@@ -52,8 +58,10 @@ def in_sentences(parts: Iterable[Part]) -> Iterator[Item]:
             if sentence is None and not text.strip(" \n."):
                 continue
             sentence = sentence or Sentence(part.file, part.line)
-            sentence.text += text
-            sentence.formulas += [part] if isinstance(part, Inline) else []
+            sentence.text += (
+                text if isinstance(part, InlineFormula) else text.replace(FORMULA, " ")
+            )  # a pasted object
+            sentence.formulas += [part] if isinstance(part, InlineFormula) else []
             if ends:
                 yield replace(sentence, is_finished=True)
                 sentence = None
@@ -61,9 +69,9 @@ def in_sentences(parts: Iterable[Part]) -> Iterator[Item]:
         yield sentence
 
 
-def _pieces(part: Words | Inline) -> Iterator[tuple[str, bool]]:
+def _pieces(part: Words | InlineFormula) -> Iterator[tuple[str, bool]]:
     """Its text, cut at each full stop, with whether each piece ends a sentence."""
-    if isinstance(part, Inline):
+    if isinstance(part, InlineFormula):
         yield FORMULA, content(part.tokens)[-1:] == ["."]
         return
     start = 0

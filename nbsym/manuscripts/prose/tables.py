@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from sympy import Basic, Indexed, Sum
 
 from nbsym.algebra.model import Array, Axis
-from nbsym.manuscripts.documents.stream import Inline, Part, Words
+from nbsym.manuscripts.documents.stream import Part
 from nbsym.manuscripts.meaning.variables import CONVENTIONAL, DISEASE
+from nbsym.manuscripts.prose.sentences import Sentence, in_sentences
 from nbsym.manuscripts.reading.trees import found_in
 from nbsym.notation.tex import words
-from nbsym.notation.tex.tokens import spelt
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,9 @@ class TableDescriptions:
 
 
 def described(parts: Iterable[Part], variables: Iterable[Basic]) -> TableDescriptions:
-    text = re.sub(" +", " ", "".join(map(_as_text, parts)))
-    tables = (table for sentence in re.split(r"(?<=[.;]) |\n", text) for table in _tables(sentence))
+    sentences = [_as_text(item) for item in in_sentences(parts) if isinstance(item, Sentence)]
+    tables = (table for sentence in sentences for clause in sentence.split("; ") for table in _tables(clause))
+    text = "\n".join(sentences)
     truths = _letters(text, words.TRUE_STAGE) & {str(variable).rstrip("_") for variable in variables}
     return TableDescriptions(tuple(tables), truths, _letters(text, words.RESULT), _letters(text, words.TOTAL))
 
@@ -75,10 +76,10 @@ def _tables(sentence: str) -> Iterator[tuple[str, DescribedTable]]:
             yield entry["name"], DescribedTable(bool(entry["counts"]), bool(entry["joint"]), stage_axis)
 
 
-def _as_text(part: Part) -> str:
-    if isinstance(part, Inline):
-        return f"${spelt(part.tokens).replace(' ', '')}$"
-    return re.sub(r"\s", " ", part.text) if isinstance(part, Words) else "\n"
+def _as_text(sentence: Sentence) -> str:
+    return " ".join(
+        sentence.with_formulas(sentence.text, lambda latex: f"${latex.replace(' ', '')}$").split()
+    )
 
 
 def _widest_range(name: str, formulas: Iterable[Basic]) -> Axis | None:

@@ -10,8 +10,13 @@ from nbsym.errors import InputError
 from nbsym.manuscripts.reading.constructs import AND_SO_ON, Construct, Derivative, Slope
 from nbsym.manuscripts.reading.environments import CASES, MATRICES, environment_value
 from nbsym.manuscripts.reading.habits import mentions, without_fonts
-from nbsym.manuscripts.reading.operators import estimate, indicator, norm, operator_value
-from nbsym.manuscripts.reading.trees import is_lone, quotient
+from nbsym.manuscripts.reading.operators import (
+    estimated_probability,
+    indicator_value,
+    norm_value,
+    operator_value,
+)
+from nbsym.manuscripts.reading.trees import is_lone
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 from nbsym.notation.tex.lexer import Lexer
@@ -35,11 +40,13 @@ _ADVICE = {
 
 class ManuscriptLexer(Lexer):
     def __init__(self, reader: "Reader") -> None:
-        super().__init__()
+        super().__init__(reader.names)
         self.reader, self.names = reader, reader.names
 
     def take(self, text: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
         last = self.lexemes[-1] if self.lexemes else None
+        if text == "!" == cursor.peek():
+            raise Unreadable("Double factorials are not checked.", source)
         if text in _ADVICE:
             raise Unreadable(
                 rf"{_ADVICE[text]} Put % nbsym: skip before the display to pass over it.", source
@@ -61,18 +68,20 @@ class ManuscriptLexer(Lexer):
         reader = self.reader
         if text == "1":
             return (
-                indicator(cursor, reader, needs_relation=True) if cursor.peek() in ("[", r"\{", "_") else None
+                indicator_value(cursor, reader, needs_relation=True)
+                if cursor.peek() in ("[", r"\{", "_")
+                else None
             )
         if text in (r"\binom", r"\dbinom", r"\tbinom"):
             return Function("binomial")(reader.value(cursor.argument()), reader.value(cursor.argument()))
         if text == r"\log" and cursor.skip("_"):
             base, inside = reader.value(cursor.script()), cursor.bracketed("(", "[")
             value = reader.value(cursor.argument() if inside is None else inside)
-            return quotient(nodes.call("log", [value]), nodes.call("log", [base]))
+            return nodes.divide(nodes.call("log", [value]), nodes.call("log", [base]))
         if text == r"\hat":
-            return estimate(cursor, reader)
+            return estimated_probability(cursor, reader)
         if text in ("|", r"\|"):
-            return norm(cursor, reader, text)
+            return norm_value(cursor, reader, text)
         return environment_value(cursor, reader, text) if text in CASES or text in MATRICES else None
 
     def styled(self, inside: Tokens, cursor: Cursor, source: Tokens) -> None:
@@ -111,7 +120,7 @@ class ManuscriptLexer(Lexer):
             return
         if word in ("lim", "arg", "argmax", "argmin"):
             raise Unreadable("Limits and optima are not checked.", source)
-        if word in words.INDICATOR and (value := cursor.trying(indicator, self.reader, word == "I")):
+        if word in words.INDICATOR and (value := cursor.trying(indicator_value, self.reader, word == "I")):
             self.emit("NAME", value, source)
             return
         value, exponents = cursor.trying(operator_value, self.reader, word), list[Tokens]()
@@ -160,12 +169,6 @@ class ManuscriptLexer(Lexer):
 
     def argument(self, tokens: Tokens, source: Tokens) -> None:
         super().argument(unpunctuated(tokens), source)
-
-    def words_in(self, letters: str) -> list[str]:
-        return self.names.words_in(letters)
-
-    def label_above(self, word: str, script: Tokens) -> str | None:
-        return self.names.label_above(word, script)
 
     def _is_call(self, word: str, below: Tokens | None, inside: Tokens) -> bool:
         """Whether brackets after a symbol hold its argument rather than a factor."""

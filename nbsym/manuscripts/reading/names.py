@@ -14,10 +14,11 @@ from nbsym.notation.spelling import ABBREVIATIONS, ACCENTS, GREEK_NAMES, MARKS, 
 from nbsym.notation.tex import names as strict
 from nbsym.notation.tex import words
 from nbsym.notation.tex.marks import BARS
-from nbsym.notation.tex.tokens import FONTS, Tokens, solid, spelt, split
+from nbsym.notation.tex.tokens import FONTS, Tokens, spelt, split, without
 
 _OPERATORS = {*words.FUNCTIONS, *words.PROBABILITY, *words.VARIANCE, *words.COVARIANCE}
 _SUMMED_OUT = ("+", r"\cdot", ".", r"\bullet")
+_MOST_INDICES = 9  # as a spelling has #1 to #9
 _BORROWED = ("NB", "EU", "EL")  # nbsym's only beside a utility matrix; otherwise the author's
 
 
@@ -85,10 +86,10 @@ class SymbolTable:
             return text
         if word == "e" or self._are_two_letters(text):
             return None
-        return strict.superscript_label(word, script, self._strict)
+        return self._strict.label_above(word, script)
 
     def named(self, word: str, below: Tokens | None, above: str, parse: Callable[[Tokens], Basic]) -> Expr:
-        if below is not None and not solid(below):
+        if below is not None and not without(below, " ", "{", "}"):
             raise InputError("The subscript is empty.")
         whole = compound(word, strict.label(below) if below else "", above)
         known = self._in_vocabulary(word, whole, below, above, parse)
@@ -108,7 +109,7 @@ class SymbolTable:
         """The name of an array or of its margin, such as p_{i+}, with the indices that are not summed out."""
         summed = [axis for axis, position in enumerate(positions) if spelt(position) in _SUMMED_OUT]
         kept = [position for axis, position in enumerate(positions) if axis not in summed]
-        slots = iter(range(1, 10))
+        slots = iter(range(1, _MOST_INDICES + 1))
         shown = [
             spelt(at) + " " * (len(spelt(at)) > 1) if axis in summed else f"#{next(slots)}"
             for axis, at in enumerate(positions)
@@ -179,7 +180,7 @@ class SymbolTable:
 
     def _positions(self, below: Tokens) -> list[Tokens] | None:
         """The indices in a subscript; None if it is a label."""
-        parts = [token for token in solid(below) if token.text not in "{}"]
+        parts = without(below, " ", "{", "}")
         texts = [token.text for token in parts]
         if any(text in FONTS or text in "_^*" for text in texts):
             return None
@@ -195,7 +196,7 @@ class SymbolTable:
             return None
         listed, commas = split(parts, [",", *BARS])
         if commas or any(text in "+-" for text in texts):
-            return listed if all(listed) else None
+            return listed if all(listed) and len(listed) <= _MOST_INDICES else None
         is_plain = len(texts) <= 3 and all(text.lstrip("\\").isalnum() for text in texts)
         return [[part] for part in parts] if is_plain else None
 

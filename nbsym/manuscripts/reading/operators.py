@@ -7,7 +7,7 @@ from sympy import Basic, Function, S, Symbol
 
 from nbsym.errors import InputError
 from nbsym.manuscripts.reading.constructs import NORM, Covariance, Expectation, Indicator, Probability
-from nbsym.manuscripts.reading.trees import difference, found_in, quotient
+from nbsym.manuscripts.reading.trees import found_in
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
 from nbsym.notation.tex.marks import RELATIONS, content
@@ -43,7 +43,7 @@ def operator_value(cursor: Cursor, reader: "Reader", word: str) -> Basic | None:
         )
     if word == "logit":
         share = reader.value(inside)
-        return nodes.call("log", [quotient(share, difference(S.One, share))])
+        return nodes.call("log", [nodes.divide(share, nodes.subtract(S.One, share))])
     if word == "expit":
         return nodes.reciprocal(nodes.add([S.One, nodes.call("exp", [nodes.negate(reader.value(inside))])]))
     return None
@@ -73,14 +73,14 @@ def _given_in_subscript(cursor: Cursor, reader: "Reader") -> Basic | None:
     return Probability(reader.events.event(event), reader.events.event(given))
 
 
-def indicator(cursor: Cursor, reader: "Reader", needs_relation: bool) -> Basic | None:
+def indicator_value(cursor: Cursor, reader: "Reader", needs_relation: bool) -> Basic | None:
     inside = cursor.script() if cursor.skip("_") else cursor.bracketed(*_BRACKETS)
     if inside is None or (needs_relation and not any(token.text in RELATIONS for token in inside)):
         return None
     return Indicator(reader.events.event(inside))
 
 
-def estimate(cursor: Cursor, reader: "Reader") -> Basic | None:
+def estimated_probability(cursor: Cursor, reader: "Reader") -> Basic | None:
     """A hat over a whole probability makes one new symbol, unless an index runs through it."""
     inside, names = cursor.argument(), reader.names
     value = reader.value(inside) if "(" in content(inside) else None
@@ -92,7 +92,7 @@ def estimate(cursor: Cursor, reader: "Reader") -> Basic | None:
     return Symbol(f"hat {value}")
 
 
-def norm(cursor: Cursor, reader: "Reader", bar: str) -> Basic | None:
+def norm_value(cursor: Cursor, reader: "Reader", bar: str) -> Basic | None:
     r"""\|x\|_p is a function of which nothing is known but that it ignores the sign of x."""
     start, texts = cursor.place - 1, [token.text for token in cursor.tokens]
     bars = [bar] * (2 if bar == "|" else 1)

@@ -46,7 +46,7 @@ def symbols_in(*trees: Basic) -> set[Basic]:
     return set(filter(is_lone, subtrees(*trees)))
 
 
-def symbol_names(*trees: Basic) -> set[str]:
+def lone_names(*trees: Basic) -> set[str]:
     return set(map(name_of, symbols_in(*trees)))
 
 
@@ -63,18 +63,6 @@ def rewritten(tree: Basic, rule: Callable[[Basic], Basic | None]) -> Basic:
     """`tree` with each outermost part for which `rule` gives a replacement replaced."""
     replacement = rule(tree)
     return mapped(tree, lambda part: rewritten(part, rule)) if replacement is None else replacement
-
-
-def difference(left: Basic, right: Basic) -> Expr:
-    return nodes.add([left, nodes.negate(right)])
-
-
-def quotient(above: Basic, below: Basic) -> Expr:
-    return nodes.multiply([above, nodes.reciprocal(below)])
-
-
-def equation(left: Basic, right: Basic) -> Basic:
-    return nodes.compare([left, right], ["=="])
 
 
 def numerator(tree: Basic) -> Expr:

@@ -142,7 +142,7 @@ class Builder(ABC):
                 _check_brackets(marks, listing=False)
                 return nodes.call("Abs", parts) if marks[0].value == r"\lvert" else parts[0]
             case "fraction":
-                return nodes.multiply([parts[0], nodes.reciprocal(parts[1])])
+                return nodes.divide(*parts)
             case "root":
                 return nodes.power(parts[1], nodes.reciprocal(parts[0]))
             case "power":
@@ -153,22 +153,11 @@ class Builder(ABC):
                 return _product(tree, parts, self)
             case "signed" | "terms":
                 self._check_scopes(_branches(tree), parts)
-                signs = ["+", *(mark.value for mark in marks)][-len(parts) :]
-                return nodes.add(
-                    with_dots_summed(
-                        [nodes.negate(t) if sign == "-" else t for sign, t in zip(signs, parts, strict=True)]
-                    )
-                )
+                return _sum([mark.value for mark in marks], parts)
             case "chain":
                 return nodes.compare(parts, [RELATIONS.get(mark.value, "==") for mark in marks])
             case "claim":
-                links = [
-                    nodes.connect(
-                        Equivalent if arrow.value == r"\iff" else Implies,
-                        pair[:: -1 if arrow.value == r"\impliedby" else 1],
-                    )
-                    for arrow, pair in zip(marks, pairwise(parts), strict=True)
-                ]
+                links = [_arrow(mark.value, *pair) for mark, pair in zip(marks, pairwise(parts), strict=True)]
                 return links[0] if len(links) == 1 else nodes.connect(And, links)
         return nodes.connect({"any_of": Or, "all_of": And, "denied": Not}[tree.data], parts)
 
@@ -200,6 +189,17 @@ class Builder(ABC):
                     _source(branch),
                 )
             ended = ended.union(*(self.indices_of[id(big)] for big in _trailing_sums(branch)))
+
+
+def _sum(signs: list[str], terms: list[Basic]) -> Basic:
+    """The first term may have no sign."""
+    signed = zip(["+", *signs][-len(terms) :], terms, strict=True)
+    return nodes.add(with_dots_summed([nodes.negate(term) if sign == "-" else term for sign, term in signed]))
+
+
+def _arrow(arrow: str, left: Basic, right: Basic) -> Basic:
+    sides = [right, left] if arrow == r"\impliedby" else [left, right]
+    return nodes.connect(Equivalent if arrow == r"\iff" else Implies, sides)
 
 
 def _check_brackets(marks: list[Lexeme], *, listing: bool) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from sympy import Basic
 
@@ -69,10 +69,19 @@ class Lexeme(NamedTuple):
     source: Tokens  # for messages
 
 
+class Spelling(Protocol):
+    def words_in(self, letters: str) -> list[str]:
+        """A run of italic letters as the symbols that it multiplies."""
+
+    def label_above(self, word: str, script: Tokens) -> str | None:
+        """The label in a superscript; None if it is an exponent."""
+
+
 class Lexer(ABC):
     """A subclass says what the names mean."""
 
-    def __init__(self) -> None:
+    def __init__(self, spelling: Spelling) -> None:
+        self.spelling = spelling
         self.lexemes: list[Lexeme] = []
         self.open_bars = 0
 
@@ -148,7 +157,7 @@ class Lexer(ABC):
     def _letters(self, letters: str, cursor: Cursor, source: Tokens, upright: bool) -> None:
         if len(letters) > _LONGEST_WORD:
             raise Unreadable(f"More than {_LONGEST_WORD} letters stand in a row.", source)
-        *leading, last = [letters] if upright else self.words_in(letters)
+        *leading, last = [letters] if upright else self.spelling.words_in(letters)
         for word in leading:
             self.name(word, Cursor([]), source)
         self.name(last, cursor, source)
@@ -190,14 +199,6 @@ class Lexer(ABC):
         self.read([*content, *_script_tokens(cursor)], upright=upright)
 
     @abstractmethod
-    def words_in(self, letters: str) -> list[str]:
-        """A run of italic letters as the symbols that it multiplies."""
-
-    @abstractmethod
-    def label_above(self, word: str, script: Tokens) -> str | None:
-        """The label in a superscript; None if it is an exponent."""
-
-    @abstractmethod
     def name(self, word: str, cursor: Cursor, source: Tokens, *, verbatim: bool = False) -> None:
         """Emit a word with the scripts that follow it."""
 
@@ -212,7 +213,7 @@ class Lexer(ABC):
                 raise InputError("A symbol has one subscript. Join the two with a comma.")
             elif mark == "_":
                 below = cursor.script()
-            elif (label := self.label_above(word, script := cursor.script())) is not None:
+            elif (label := self.spelling.label_above(word, script := cursor.script())) is not None:
                 above += label
             else:
                 exponents.append(script)

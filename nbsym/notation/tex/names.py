@@ -34,20 +34,34 @@ class KnownLetters:
     vectors: set[str] = field(default_factory=set)  # arrays seen with one index, for which 10 is ten
     bound: set[str] = field(default_factory=set)  # letters seen under a sum or maximum
 
+    def words_in(self, letters: str) -> list[str]:
+        """A run of italic letters as the symbols that it multiplies: rO is two, and RNB is one."""
+        if letters in WORDS:
+            return [letters]
+        words: list[str] = []
+        for run in re.findall(r"[A-Z]{2,}|[A-Z][a-z]*|[a-z]", letters):
+            is_product = all(letter in "WOJ" or letter in WORDS for letter in run)
+            is_name = run.isupper() and not is_product and len(run) > 2
+            words += [run] if is_name or run in WORDS else run
+        return words
+
+    def label_above(self, word: str, script: Tokens) -> str | None:
+        """The label in a superscript such as ^{RI}, ^* or ^{(1)}; None if it is an exponent."""
+        text, parts = bare(script), solid(script)
+        is_mark = all(token.text in _MARKS for token in parts)
+        is_capital = (
+            len(text) == 1 and text.isupper() and (word in nodes.RANKS or (len(word) > 1 and word in WORDS))
+        )
+        is_word = bool(parts) and parts[0].text in FONTS and text.isalnum()
+        is_letters = len(parts) > 1 and text.isalpha() and not all(map(self.is_index, text))
+        return (
+            label(script)
+            if is_mark or is_capital or is_word or is_letters or re.fullmatch(r"\(\w+\)", text)
+            else None
+        )
+
     def is_index(self, letter: str) -> bool:
         return letter in INDEX_LETTERS or letter in self.bound
-
-
-def words_in(letters: str) -> list[str]:
-    """A run of italic letters as the symbols that it multiplies: rO is two, and RNB is one."""
-    if letters in WORDS:
-        return [letters]
-    words: list[str] = []
-    for run in re.findall(r"[A-Z]{2,}|[A-Z][a-z]*|[a-z]", letters):
-        is_product = all(letter in "WOJ" or letter in WORDS for letter in run)
-        is_name = run.isupper() and not is_product and len(run) > 2
-        words += [run] if is_name or run in WORDS else run
-    return words
 
 
 def bare(script: Tokens) -> str:
@@ -64,22 +78,6 @@ def label(script: Tokens) -> str:
     for sign, word in (("+", "plus"), ("-", "minus"), ("=", "is"), ("(", "of"), (",", "and")):
         text = text.replace(sign, word)
     return re.sub(r"\W", "", text)
-
-
-def superscript_label(word: str, script: Tokens, known: KnownLetters) -> str | None:
-    """The label in a superscript such as ^{RI}, ^* or ^{(1)}; None if it is an exponent."""
-    text, parts = bare(script), solid(script)
-    is_mark = all(token.text in _MARKS for token in parts)
-    is_capital = (
-        len(text) == 1 and text.isupper() and (word in nodes.RANKS or (len(word) > 1 and word in WORDS))
-    )
-    is_word = bool(parts) and parts[0].text in FONTS and text.isalnum()
-    is_letters = len(parts) > 1 and text.isalpha() and not all(map(known.is_index, text))
-    return (
-        label(script)
-        if is_mark or is_capital or is_word or is_letters or re.fullmatch(r"\(\w+\)", text)
-        else None
-    )
 
 
 def named(

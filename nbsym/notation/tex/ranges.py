@@ -47,20 +47,12 @@ def ranges(
         blocks = _listed(sides[1], value)
     elif len(signs) == 2 and set(signs) <= {"<", r"\le"} and above is None:
         blocks = [(value(sides[0]) + int(signs[0] == "<"), value(sides[2]) - int(signs[1] == "<"))]
-    elif (
-        len(signs) == 1
-        and signs[0] != r"\in"
-        and ((edge := value(sides[1])).free_symbols <= {k, *outer} or ends)
-    ):
-        # The other end is that of the model. Were `edge` a free index, both might be summed over.
-        lower, upper = (bottom, edge - 1), (edge + 1, top)
-        blocks = {">": [upper], r"\ge": [(edge, top)], "<": [lower], r"\le": [(bottom, edge)]}.get(
-            signs[0], []
-        )
-        if signs[0] == r"\ne" and (edge == bottom or not starts_unclear) and above is None:
-            blocks = [upper] if edge == bottom else [lower, upper]
-        if signs[0] in ("<", r"\le") and (above is not None or starts_unclear):
-            blocks = []
+    elif len(signs) == 1 and signs[0] != r"\in":
+        edge = value(sides[1])
+        if ends or edge.free_symbols <= {k, *outer}:  # were `edge` a free index, both might be summed over
+            blocks = _beside(
+                signs[0], edge, (bottom, top), starts_unclear=starts_unclear, has_top=above is not None
+            )
     elif not signs and above is not None and ends:
         blocks = [(bottom, top)]
     elif not signs and above is None and not starts_unclear:
@@ -68,6 +60,20 @@ def ranges(
     if not blocks or (len(blocks) > 1 and len(indices) > 1):
         raise Unreadable(_ADVICE, below or ())
     return [[Tuple(index, low, high) for index in reversed(indices)] for low, high in blocks]
+
+
+def _beside(sign: str, edge: Expr, whole: Ends, *, starts_unclear: bool, has_top: bool) -> list[Ends]:
+    """The blocks of the whole range that a comparison with `edge` leaves; none if that is unclear."""
+    bottom, top = whole
+    if sign in (">", r"\ge"):
+        return [(edge + int(sign == ">"), top)]
+    if has_top:
+        return []
+    if sign == r"\ne" and edge == bottom:
+        return [(edge + 1, top)]
+    if starts_unclear:
+        return []
+    return [(bottom, edge - 1), (edge + 1, top)] if sign == r"\ne" else [(bottom, edge - int(sign == "<"))]
 
 
 def _starts_unclear(indices: list[Basic]) -> bool:

@@ -10,7 +10,7 @@ from nbsym.notation import nodes
 from nbsym.notation.spelling import looks_like_a_call
 from nbsym.notation.tex.grammar import Builder, built
 from nbsym.notation.tex.lexer import Lexeme, Lexer
-from nbsym.notation.tex.names import KnownLetters, named, superscript_label, words_in
+from nbsym.notation.tex.names import KnownLetters, named
 from nbsym.notation.tex.ranges import ranges
 from nbsym.notation.tex.tokens import Cursor, Tokens, Unreadable, spelt
 
@@ -55,19 +55,13 @@ class _Builder(Builder):
 
 class _Lexer(Lexer):
     def __init__(self, builder: _Builder) -> None:
-        super().__init__()
+        super().__init__(builder.known)
         self.known, self.index = builder.known, builder.index
 
     def emit(self, kind: str, value: Any, source: Tokens) -> None:
         if kind == "BIG":
             self.known.bound |= {token.text.lstrip("\\") for token in value[1] or ()}
         super().emit(kind, value, source)
-
-    def words_in(self, letters: str) -> list[str]:
-        return words_in(letters)
-
-    def label_above(self, word: str, script: Tokens) -> str | None:
-        return superscript_label(word, script, self.known)
 
     def fraction(self, above: Tokens, below: Tokens, source: Tokens) -> None:
         if all(_DIFFERENTIAL.match(spelt(part)) for part in (above, below)) and "d" not in self.known.bound:

@@ -229,8 +229,10 @@ TABLE_ENTRY = re.compile(
     r"(?:(?:be|is|as|for|denotes?|represents?|gives?) the (?:observed )?"
     r"(?:(?P<counts>number of|count|frequency)|(?P<joint>joint (?:probability|proportion))))?"
 )
-TRUE_STAGE = r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
-TRUE_STAGE += r"(?:stage|class|category|status|state|grade|label|diagnosis)"
+TRUE_STAGE = (
+    r"\b(?:true|actual|reference|gold.standard)(?: standard| disease)? "
+    r"(?:stage|class|category|status|state|grade|label|diagnosis)"
+)
 RESULT = (
     r"\b(?:diagnosis|decision|prediction|classification|test result|(?:predicted|assigned|diagnosed) \w+)"
 )

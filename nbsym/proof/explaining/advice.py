@@ -43,7 +43,7 @@ class ProvingAdviser:
     def difference(self, refuted: Verdict) -> Expr | None:
         if (found := _difference_of(refuted)) is None:
             return None
-        gap = nodes.add([refuted.claim.lhs, nodes.negate(refuted.claim.rhs)])
+        gap = nodes.subtract(*refuted.claim.args)
         if found.value == nodes.evaluated(gap):
             return None
         return found.value if self._proof(nodes.compare([gap, found.value], ["=="]), refuted) else None

@@ -167,7 +167,7 @@ def _inverted(expr: Basic, bound: tuple[Symbol, ...]) -> Iterator[Basic]:
         yield nodes.multiply(sorted(turned, key=lambda factor: bool(factor.is_Pow and factor.exp == -1)))
         yield from (_with_part(expr, place, factor) for place, factor in enumerate(turned))
     elif isinstance(expr, Symbol | Indexed):
-        yield nodes.add([S.One, nodes.negate(expr)])
+        yield nodes.subtract(S.One, expr)
     elif isinstance(expr, Add) and len(expr.args) == 2 and expr.args[0] == 1:
         yield _negated(expr.args[1])
 

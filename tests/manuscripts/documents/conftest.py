@@ -1,7 +1,7 @@
 import pytest
 
 from nbsym.analyses.inputs.documents import parts_of
-from nbsym.manuscripts.documents.stream import Break, Directive, Display, Inline
+from nbsym.manuscripts.documents.stream import Break, Directive, Display, InlineFormula
 from nbsym.notation.tex.tokens import spelt
 
 
@@ -25,7 +25,7 @@ def sketch():
     def drawn(part):
         if isinstance(part, Display):
             return "[!]" if part.fault else f"[{spelt(part.tokens)}]"
-        if isinstance(part, Inline):
+        if isinstance(part, InlineFormula):
             return "$!$" if part.fault else f"${spelt(part.tokens)}$"
         if isinstance(part, Directive):
             return f"<{spelt(part.tokens)}>"

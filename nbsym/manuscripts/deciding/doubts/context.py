@@ -10,8 +10,8 @@ from nbsym.manuscripts.deciding.doubts.refutation import Refutation
 from nbsym.manuscripts.deciding.slips import Slip
 from nbsym.manuscripts.meaning.variables import variables_in
 from nbsym.manuscripts.reading.constructs import Probability
-from nbsym.manuscripts.reading.trees import equation
 from nbsym.manuscripts.scope import FaintHint, Hint
+from nbsym.notation import nodes
 from nbsym.notation.tex import words
 
 QUALIFIED = "It is not always true, but may be restricted by words that are not read"
@@ -34,7 +34,7 @@ def earlier_conditions(link: Refutation) -> Iterator[str]:
     """It may go on from a condition whose reach the words do not show."""
     if words.GENERALLY.search(link.scope.words):
         return
-    attempt, variables = link.attempt, variables_in(*link.attempt.lowering.written)
+    attempt, variables = link.attempt, variables_in(*link.attempt.lowering.expanded)
     for remark in reversed(attempt.knowledge.remarks):
         claim = remark.claim
         if variables and not variables_in(claim) <= variables:
@@ -56,5 +56,5 @@ def _only_hides_a_slip(link: Refutation, remark: Basic) -> bool:
         return False
     if all(side.has(*fixed) for side in claim.args) or link.slip.of_any_kind:
         return True
-    vanishing = replace(link.supposing(remark), claim=equation(claim.rhs, S.Zero), work_limit=SIDE_WORK)
+    vanishing = replace(link.supposing(remark), claim=nodes.equation(claim.rhs, S.Zero), work_limit=SIDE_WORK)
     return not link.scope.opens and not claim.rhs.is_number and vanishing.is_proved

@@ -9,8 +9,8 @@ from sympy import Abs, Basic, Max, Min, Or, Pow, S, Symbol, log, symbols
 from nbsym.algebra.model import name_of
 from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.doubts.refutation import UNSTATED_SIGNS, Refutation
-from nbsym.manuscripts.reading.trees import contains, difference, equation, found_in, subtrees
-from nbsym.manuscripts.vocabulary import LIKELY_MEANINGS, prevalence, sensitivity, specificity, total
+from nbsym.manuscripts.reading.trees import contains, found_in, subtrees
+from nbsym.manuscripts.vocabulary import CLASS_TOTALS, prevalence, sensitivity, specificity, total
 from nbsym.notation import nodes
 
 TP, FN, TN, FP = symbols("tp fn tn fp")
@@ -30,7 +30,7 @@ _EMPTY_TOGETHER = ((FP,), (FN,), (TN,), (TP, FP), (TN, FN))
 def of_the_table(link: Refutation) -> Iterator[str]:
     """The cells may be shares or rates, a share may be a percentage, and a test may be a special one."""
     attempt, vocabulary = link.attempt, link.attempt.knowledge.vocabulary
-    if total in attempt.lowering.expanded[0].free_symbols:
+    if total in attempt.lowering.in_events[0].free_symbols:
         if attempt.holds_with({total: S.One}):
             yield "It holds if the four cells are shares of the whole, but not if they are counts."
         if attempt.holds_with(_AS_RATES):
@@ -40,7 +40,7 @@ def of_the_table(link: Refutation) -> Iterator[str]:
     if not claim.is_Equality:
         return
     for share, percentage in permutations(claim.args) if S(100) in subtrees(claim) else ():
-        if replace(attempt, claim=equation(nodes.multiply([S(100), share]), percentage)).is_proved:
+        if replace(attempt, claim=nodes.equation(nodes.multiply([S(100), share]), percentage)).is_proved:
             yield r"It holds if the 100 only turns a share into a percentage. Write 100\%."
     if link.scope.has_words and claim.lhs in vocabulary and not vocabulary.is_staged:
         yield from (doubt for doubt in _special_tests(attempt) if not link.slip.of_any_kind)
@@ -50,10 +50,12 @@ def usual_values(link: Refutation) -> Iterator[str]:
     """It may hold for the values that its letters usually have."""
     attempt, symbols, spell = link.attempt, link.own_values, link.attempt.knowledge.spelt
     for one, other in permutations(symbols, 2) if len(symbols) <= _MOST_PAIRED else ():
-        if _may_be_complements(one, other) and attempt.holds_with({one: difference(S.One, other)}):
+        if _may_be_complements(one, other) and attempt.holds_with({one: nodes.subtract(S.One, other)}):
             yield f"It holds if {spell(one)} and {spell(other)} add to 1."
     binary = [each for each in symbols if isinstance(each, Symbol) and each.name in _OFTEN_BINARY]
-    are_binary = (nodes.connect(Or, [equation(each, S.Zero), equation(each, S.One)]) for each in binary)
+    are_binary = (
+        nodes.connect(Or, [nodes.equation(each, S.Zero), nodes.equation(each, S.One)]) for each in binary
+    )
     if binary and link.supposing(*are_binary).is_proved:
         yield rf"It holds if {', '.join(map(str, binary))} can only be 0 or 1. Say so, as in $y \in \{{0, 1\}}$."
     has_root = any(not power.exp.is_Integer for power in found_in(link.lowered, Pow))
@@ -78,8 +80,7 @@ def _margins(link: Refutation) -> Iterator[str]:
         if attempt.holds_with({total: size}):
             yield f"It holds if the four cells add up to {size}."
     letters = [each for each in link.own_values if isinstance(each, Symbol)]
-    sums = [meaning for meaning in LIKELY_MEANINGS[:4] if meaning.has(total)]
-    for meanings in product(sums, repeat=len(letters)) if 0 < len(letters) <= 2 else ():
+    for meanings in product(CLASS_TOTALS, repeat=len(letters)) if 0 < len(letters) <= 2 else ():
         if attempt.holds_with(dict(zip(letters, meanings, strict=True))):
             names = " and ".join(map(attempt.knowledge.spelt, letters))
             yield f"It holds if a total of the table is meant by {names}. Define that to have it checked."
@@ -87,7 +88,7 @@ def _margins(link: Refutation) -> Iterator[str]:
 
 def _special_tests(attempt: ProofAttempt) -> Iterator[str]:
     """A formula for a special case no longer mentions what that case fixes."""
-    left, right = attempt.lowering.written[0].args
+    left, right = attempt.lowering.expanded[0].args
     if left.has(prevalence) and not right.has(prevalence) and attempt.holds_with({prevalence: S.Half}):
         yield "It holds if the two classes are equally common."
     typed = set(subtrees(attempt.claim))

@@ -9,10 +9,10 @@ from sympy import Basic, Rational, S
 from nbsym.errors import InputError
 from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.doubts.refutation import Refutation
-from nbsym.manuscripts.meaning.finite_table import Cell, FiniteTable
+from nbsym.manuscripts.meaning.finite_table import FiniteTable, JointOutcome
 from nbsym.manuscripts.meaning.variables import variables_in
 from nbsym.manuscripts.reading.constructs import Both, Complement, Probability
-from nbsym.manuscripts.reading.trees import contains, difference, found_in, is_lone, rewritten, subtrees
+from nbsym.manuscripts.reading.trees import contains, found_in, is_lone, rewritten, subtrees
 from nbsym.manuscripts.scope import LinkScope
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
@@ -23,7 +23,7 @@ _MOST_EVENTS = 3
 
 def related_events(link: Refutation) -> Iterator[str]:
     lowering, slip, named = link.attempt.lowering, link.slip, structures_named(link.scope)
-    tables, (claim, *premises) = lowering.tables, lowering.expanded
+    tables, (claim, *premises) = lowering.tables, lowering.in_events
     is_indexed = set(tables.finite) - {()}
     if any(table.is_tangled for table in tables.finite.values()) or (is_indexed and not slip.of_any_kind):
         yield "It is false of unrelated events, but these may be related in ways that are not read."
@@ -40,7 +40,7 @@ def related_events(link: Refutation) -> Iterator[str]:
     if tables.ranged and len(variables_in(claim)) > 1 and contains(link.attempt.claim, Probability):
         if not (slip.of_sign_or_index if "independent" in named else slip.of_any_kind):
             yield "It is false in general, but may rest on independence or the like."
-    elif contains(lowering.written[0], Probability):
+    elif contains(lowering.expanded[0], Probability):
         # If the link is one edit from needing no structure, only the one that the words name excuses it.
         meant = named if named == ["independent"] and slip.of_any_kind else None
         if kind := saving_structure(link.attempt, meant):
@@ -53,13 +53,13 @@ def structures_named(scope: LinkScope) -> list[str]:
 
 def saving_structure(attempt: ProofAttempt, among: Container[str] | None = None) -> str:
     """Such as "independent", if the link holds at a random table of that kind; otherwise empty."""
-    lowering, claim = attempt.lowering, attempt.lowering.lowered[0]
+    lowering, claim = attempt.lowering, attempt.lowering.claim
     table = lowering.tables.finite.get(())
     if table is None or len(table.outcomes) < 2 or not claim.is_Relational:
         return ""
     random = Random(0)
     others = {part: _share(random) for part in sorted(filter(is_lone, subtrees(claim)), key=str)}
-    probabilities = set(found_in(lowering.expanded[0], Probability))
+    probabilities = set(found_in(lowering.in_events[0], Probability))
     events = {event for each in probabilities for event in (Both(*each.args), each.args[1])}
     events |= {Both(Complement(each.args[0]), each.args[1]) for each in probabilities}
     supports = [
@@ -73,7 +73,7 @@ def saving_structure(attempt: ProofAttempt, among: Container[str] | None = None)
             continue
         point = others | dict(zip(table.weights, weights, strict=True))
         try:
-            gap = nodes.evaluated(rewritten(difference(claim.lhs, claim.rhs), point.get))
+            gap = nodes.evaluated(rewritten(nodes.subtract(claim.lhs, claim.rhs), point.get))
         except InputError:
             continue
         if gap == 0 or (gap.is_number and not gap.is_Rational and abs(gap.evalf()) < 1e-12):
@@ -119,7 +119,7 @@ def _factored(
     """A product of one random factor for each block. With `conditionals`, the other variables depend on all."""
     factors: dict[object, Rational] = {}
 
-    def key(block: list[Basic], cell: Cell) -> tuple[object, ...]:
+    def key(block: list[Basic], cell: JointOutcome) -> tuple[object, ...]:
         return tuple((variable, cell[variable]) for variable in block)
 
     weights = [S.One] * len(table.cells)

@@ -7,6 +7,7 @@ from sympy import Basic
 
 from nbsym.manuscripts.deciding.attempts import ProofAttempt
 from nbsym.manuscripts.deciding.slips import Slip
+from nbsym.manuscripts.meaning.lowering import Unknown
 from nbsym.manuscripts.scope import LinkScope, Premise
 
 UNSTATED_SIGNS = "It is false for some real numbers, but their signs and sizes are not stated. Assume those."
@@ -21,7 +22,7 @@ class Refutation:
 
     @property
     def lowered(self) -> Basic:
-        return self.attempt.lowering.lowered[0]
+        return self.attempt.lowering.claim
 
     @property
     def premises(self) -> list[Basic]:
@@ -29,9 +30,9 @@ class Refutation:
         return self.attempt.lowering.lowered[1:]
 
     @cached_property
-    def own(self) -> set[object]:
+    def own(self) -> set[Unknown]:
         """The author's unknowns in it."""
-        return self.attempt.own_symbols(self.lowered)
+        return self.attempt.lowering.own_symbols(self.lowered)
 
     @property
     def own_values(self) -> list[Basic]:
@@ -41,7 +42,7 @@ class Refutation:
     @property
     def is_step(self) -> bool:
         """Whether it is in just the symbols of a line from which it is said to follow."""
-        each = [self.attempt.own_symbols(premise) for premise in self.premises]
+        each = [self.attempt.lowering.own_symbols(premise) for premise in self.premises]
         return bool(each) and self.own in (*each, set().union(*each))
 
     def supposing(self, *claims: Basic) -> ProofAttempt:

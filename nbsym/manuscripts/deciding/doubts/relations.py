@@ -8,7 +8,7 @@ from sympy import Not, S, Symbol
 
 from nbsym.algebra.symbols import r
 from nbsym.manuscripts.deciding.doubts.refutation import UNSTATED_SIGNS, Refutation
-from nbsym.manuscripts.reading.trees import difference, equation, found_in, numerator
+from nbsym.manuscripts.reading.trees import found_in, numerator
 from nbsym.manuscripts.vocabulary import PROPORTIONS
 from nbsym.notation import nodes
 from nbsym.notation.tex import words
@@ -20,7 +20,7 @@ def as_condition(link: Refutation) -> Iterator[str]:
         yield from _of_equation(link)
     elif claim.is_Relational and claim.rel_op != "!=":
         yield from _of_inequality(link)
-    elif claim.is_Relational and not replace(link.attempt, claim=equation(*claim.args)).is_proved:
+    elif claim.is_Relational and not replace(link.attempt, claim=nodes.equation(*claim.args)).is_proved:
         yield "The sides differ in general, but are equal in some cases."
 
 
@@ -62,7 +62,12 @@ def _of_inequality(link: Refutation) -> Iterator[str]:
 
 def _is_symmetry(link: Refutation) -> bool:
     """Whether exchanging two of the author's symbols turns one side into the other."""
-    if not link.scope.opens or not link.own or link.attempt.has_known(link.lowered) or link.scope.follows:
+    if (
+        not link.scope.opens
+        or not link.own
+        or link.attempt.lowering.has_known(link.lowered)
+        or link.scope.follows
+    ):
         return False
     left, right = map(nodes.evaluated, link.lowered.args)
     pairs = combinations(set(found_in(left, Symbol)), 2)
@@ -74,13 +79,13 @@ def _has_one_root(link: Refutation) -> bool:
     """Whether it opens a chain and is linear in its one unknown, with a root other than 0."""
     if not link.scope.opens or len(link.own) != 1 or link.lowered.free_symbols != link.own:
         return False
-    gap = numerator(difference(*link.lowered.args)).as_poly(*link.own)
+    gap = numerator(nodes.subtract(*link.lowered.args)).as_poly(*link.own)
     return gap is not None and gap.degree() == 1 and all(gap.all_coeffs())
 
 
 def _is_wrong_edge(link: Refutation) -> bool:
     """Whether a rearranged inequality has moved the point at which the sides are equal, by a slip."""
     edges = [each.as_equation() for each in link.attempt.premises if each.claim.is_Relational]
-    on_edge = replace(link.attempt, claim=equation(*link.attempt.claim.args), premises=edges)
+    on_edge = replace(link.attempt, claim=nodes.equation(*link.attempt.claim.args), premises=edges)
     is_solved = link.scope.is_implied or bool(words.SOLVING.search(link.scope.words))
     return link.is_step and is_solved and bool(edges) and on_edge.status == "refuted"

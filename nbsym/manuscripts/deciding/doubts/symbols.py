@@ -8,15 +8,9 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from nbsym.algebra.factoring import factor_list
 from nbsym.manuscripts.deciding.doubts.refutation import Refutation
-from nbsym.manuscripts.reading.trees import (
-    contains,
-    difference,
-    is_lone,
-    numerator,
-    rewritten,
-    size_of,
-    symbols_in,
-)
+from nbsym.manuscripts.meaning.lowering import Unknown
+from nbsym.manuscripts.reading.trees import contains, is_lone, numerator, rewritten, size_of, symbols_in
+from nbsym.notation import nodes
 from nbsym.notation.tex import words
 
 _MOST_PARTS_FACTORED = 150
@@ -27,7 +21,7 @@ def exponentials(link: Refutation) -> Iterator[str]:
     powers = {name: it for name, it in link.attempt.lowering.stands_for.items() if isinstance(it, exp)}
     if not powers or not link.lowered.is_Equality:
         return
-    gap = difference(*link.lowered.args).xreplace(powers)
+    gap = nodes.subtract(*link.lowered.args).xreplace(powers)
     unknowns = sorted(symbols_in(gap), key=str)
     at = {part: Rational(2 * place + 3, 7 * place + 11) for place, part in enumerate(unknowns)}
     if not contains(gap, Sum) and rewritten(gap, at.get).evalf(30, chop=1e-20) == 0:
@@ -35,15 +29,15 @@ def exponentials(link: Refutation) -> Iterator[str]:
 
 
 def unrelated_sides(link: Refutation) -> Iterator[str]:
-    attempt, claim = link.attempt, link.lowered
+    lowering, claim = link.attempt.lowering, link.lowered
     if not link.own or link.is_step:
         return
     if not claim.is_Relational or all(map(is_lone, claim.args)):
         yield _new_fact(link, link.own)
         return
-    left, right = map(attempt.own_symbols, claim.args)
-    if left != right or attempt.has_known(claim.lhs) != attempt.has_known(claim.rhs):
-        in_premises = set().union(*map(attempt.own_symbols, link.premises))
+    left, right = map(lowering.own_symbols, claim.args)
+    if left != right or lowering.has_known(claim.lhs) != lowering.has_known(claim.rhs):
+        in_premises = set().union(*map(lowering.own_symbols, link.premises))
         may_be_slip = left <= right or right <= left or link.own <= in_premises
         if not (link.slip.of_sign_or_index if may_be_slip else left & right and link.slip.of_sign):
             yield _new_fact(link, left ^ right or link.own)
@@ -70,12 +64,12 @@ def hidden_relations(link: Refutation) -> Iterator[str]:
         yield _new_fact(link, link.own)
 
 
-def _new_fact(link: Refutation, symbols: set[object]) -> str:
+def _new_fact(link: Refutation, symbols: set[Unknown]) -> str:
     knowledge = link.attempt.knowledge
     names = {
         knowledge.spelt(each)
         if isinstance(each, Basic)
-        else knowledge.names.spellings.get(str(each), str(each)).partition("_{#")[0]
+        else knowledge.names.spellings.get(each, each).partition("_{#")[0]
         for each in symbols
     }
     listed, them = ", ".join(sorted(names)), "it" if len(names) == 1 else "them"
@@ -94,7 +88,7 @@ def _hides_a_definition(link: Refutation) -> bool:
         return True
     symbols = [each for each in link.own_values if not isinstance(each, AppliedUndef)]
     try:
-        factors = [factor for factor, _ in factor_list(numerator(difference(*link.lowered.args)))[1]]
+        factors = [factor for factor, _ in factor_list(numerator(nodes.subtract(*link.lowered.args)))[1]]
         polynomials = [
             factor.as_poly(symbol) for factor in factors for symbol in symbols if factor.has(symbol)
         ]
