@@ -26,13 +26,13 @@ from sympy.core.relational import Relational
 
 from nbsym.algebra.symbols import AXES, MaxOver, W, k, n_results
 from nbsym.algebra.trees import is_finite
-from nbsym.algebra.unevaluated import node
 from nbsym.errors import InputError
 
 Limit = tuple[Symbol, Expr, Expr]
 Positions = Mapping[Symbol, Integer]  # of the sizes, and of the indices of the sums around a term
 MAX_TERMS = 1_000_000
-_LONG = 8  # terms in a sum or maximum
+_FEW_STAGES = 8
+_STUDIED = (log, Abs, Max, Min, Heaviside)
 
 
 def total(term: Expr, *limits: Limit) -> Expr:
@@ -112,18 +112,14 @@ def written_out(expr: Basic, values: Positions) -> Basic:
     if not expr.args:
         return values.get(expr, expr)
     arguments = [written_out(argument, values) for argument in expr.args]
-    if isinstance(expr, Relational):
-        return node(expr.func, *arguments)
-    # From here on SymPy would give the same, after a slow study of signs and infinities.
+    # Each case spares SymPy a slow and fruitless study of signs and infinities.
     if expr.is_Mul and any(part is S.Zero for part in arguments) and is_finite(*arguments):
         return S.Zero
     if isinstance(expr, Max | Min) and all(part.is_Rational for part in arguments):
         return max(arguments) if isinstance(expr, Max) else min(arguments)
-    is_long = (
-        values[k].p > _LONG and isinstance(expr, log | Abs | Max | Min | Heaviside) and expr.has(Sum, MaxOver)
-    )
-    if is_long and not all(part.is_number for part in arguments):
-        return node(expr.func, *arguments)
+    is_long = values[k].p > _FEW_STAGES and isinstance(expr, _STUDIED) and expr.has(Sum, MaxOver)
+    if isinstance(expr, Relational) or (is_long and not all(part.is_number for part in arguments)):
+        return expr.func(*arguments, evaluate=False)
     return expr.func(*arguments)
 
 
@@ -135,7 +131,7 @@ def _reduction(expr: Expr, known: frozenset[tuple[Symbol, Integer]]) -> Expr:
         return Add(*terms)
     if not terms:
         raise InputError(f"{expr} is a maximum over an empty range at k = {values[k]}.")
-    return node(Max, *terms) if len(terms) > _LONG else Max(*terms, evaluate=False)
+    return Max(*terms, evaluate=False)
 
 
 @lru_cache(maxsize=1 << 16)
