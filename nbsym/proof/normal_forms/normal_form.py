@@ -132,7 +132,8 @@ class Normaliser:
             raise Unsupported("a maximum is taken over an empty range")
 
         def at_least(larger: Ratio, smaller: Ratio) -> bool:
-            return self.atoms.is_evidently_nonnegative(self.difference(larger, smaller))
+            may_cancel = all(map(self.atoms.is_positive_entry, larger.variables ^ smaller.variables))
+            return may_cancel and self.atoms.is_evidently_nonnegative(self.difference(larger, smaller))
 
         kept: list[Ratio] = []
         for value in values:

@@ -106,6 +106,16 @@ class Polynomial:
         return [Polynomial.of_distinct(row) for row in rows]
 
     @cached_property
+    def linear_coefficients(self) -> "dict[int, Polynomial]":
+        """That of the first power of each variable, all in one pass."""
+        rows: dict[int, dict[Monomial, Number]] = {name: {} for name in self.degrees}
+        for monomial, coefficient in self.terms.items():
+            for place, (name, exponent) in enumerate(monomial):
+                if exponent == 1:
+                    rows[name][monomial[:place] + monomial[place + 1 :]] = coefficient
+        return {name: Polynomial.of_distinct(row) for name, row in rows.items()}
+
+    @cached_property
     def occurrences(self) -> "Counter[tuple[int, int]]":
         """The number of terms that hold each power of each variable."""
         return Counter(chain.from_iterable(self.terms))

@@ -65,7 +65,7 @@ class Ratio:
 
     @property
     def variables(self) -> set[int]:
-        return {name for factor in self.factors for name in factor.degrees}
+        return set[int]().union(*(factor.degrees for factor in self.factors))
 
     def numerator(self, budget: Budget) -> Polynomial:
         powers = (f.power(e, budget) for f, e in self.factors.items() if e > 0)

@@ -181,7 +181,7 @@ class Solver:
         return self._nonlinear(system, uses)
 
     def _cost(self, system: System, name: int, polynomials: Iterable[Polynomial]) -> tuple[int, int, int]:
-        slopes = [p.coefficients(name)[1] for p in polynomials]
+        slopes = [p.linear_coefficients[name] for p in polynomials]
         self.budget.spend(5 * sum(map(len, slopes)))
         unknown = sum(len(evident_signs(slope, system.positive)) > 1 for slope in slopes)
         return unknown, len(slopes), sum(map(len, slopes))
