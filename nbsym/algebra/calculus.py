@@ -8,7 +8,7 @@ from itertools import combinations, product
 from sympy import Add, Expr, Indexed, IndexedBase, KroneckerDelta, Mul, S, Sum, Symbol, count_ops, expand_mul
 
 from nbsym.algebra.catalogue import prevalence
-from nbsym.algebra.common_factors import with_common_factor
+from nbsym.algebra.factoring import with_common_factor
 from nbsym.algebra.indices import Ranges, margin_of
 from nbsym.algebra.partials import MeaningOf, Partials
 from nbsym.algebra.roles import Roles

@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import Expr, Mul, S, Symbol, expand
 
+from nbsym.algebra.factoring import root
 from nbsym.algebra.matrices import (
     ANY_RESULT,
     ANY_STAGE,
@@ -25,7 +26,6 @@ from nbsym.algebra.matrices import (
     under_test,
 )
 from nbsym.algebra.quantity import AT_MOST_ONE, PROBABILITY, RATIO, Quantity, Step, Working
-from nbsym.algebra.solving import root
 from nbsym.algebra.sums import total
 from nbsym.algebra.symbols import MaxOver, b, d, harm, j, k, q, r, rho
 
@@ -149,6 +149,15 @@ def sensitivity() -> Working:
 @quantity(r"\mathrm{Sp}", "specificity", bounds=PROBABILITY)
 def specificity() -> Working:
     yield "Divide the true negatives by all the disease-free", _defined(tn) / rho[0]
+
+
+# The cells in the three numbers that can vary one at a time.
+CELLS_IN_RATES = {
+    tp: prevalence * sensitivity,
+    fn: prevalence * (1 - sensitivity),
+    tn: (1 - prevalence) * specificity,
+    fp: (1 - prevalence) * (1 - specificity),
+}
 
 
 @quantity(r"\mathrm{PPV}", "positive predictive value", bounds=PROBABILITY)

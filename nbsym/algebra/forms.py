@@ -8,19 +8,10 @@ from nbsym.algebra import catalogue
 from nbsym.algebra.catalogue import CATALOGUE, EACH_RESULT, POSITIVE_AT_RANDOM
 from nbsym.algebra.indices import Ranges
 from nbsym.algebra.matrices import CLASSIFICATION, HEALTHY, POSITIVE
-from nbsym.algebra.quantity import WRITE_OUT, Quantity, Step
+from nbsym.algebra.quantity import WRITE_OUT, Step
 from nbsym.algebra.sums import at_size, peel, total
 from nbsym.algebra.symbols import MaxOver, W, c, i, k, q, rho, tau, u
 from nbsym.algebra.trees import map_arguments, symbol_names
-from nbsym.errors import InputError, suggestion
-
-
-def lookup(name: str) -> Quantity:
-    if name not in CATALOGUE:
-        raise InputError(
-            f"{name!r} is not in the catalogue.{suggestion(str(name), CATALOGUE)} `nbsym derive` lists it."
-        )
-    return CATALOGUE[name]
 
 
 @cache
@@ -71,7 +62,7 @@ def _with_weights(term: Expr) -> Expr:
 @cache
 def literature_form(name: str) -> Expr:
     """The quantity as papers write it: with W_i, O and 1 - tau[0, 0], and no other name."""
-    expr = _in_cells(lookup(name).definition)
+    expr = _in_cells(CATALOGUE[name].definition)
     if catalogue.prevalence**-1 in Mul.make_args(expr):
         numerator = expr * catalogue.prevalence
         expr = Add(*(_with_weights(term / catalogue.prevalence) for term in Add.make_args(numerator)))
@@ -109,7 +100,7 @@ def with_short_names(expr: Expr, ranges: Ranges) -> Expr:
 
 def catalogue_steps(name: str, stages: int | None = None, results: int | None = None) -> list[Step]:
     """The steps from the matrices to the literature's form of a quantity, at one size or for every k."""
-    entry = lookup(name)
+    entry = CATALOGUE[name]
     closing = Step(WRITE_OUT, entry.symbol, literature_form(name))
     steps: list[Step] = []
     for step in (*entry.steps, closing):

@@ -23,7 +23,7 @@ from sympy import (
 )
 from sympy.core.function import Derivative
 
-from nbsym.algebra.common_factors import with_common_factor
+from nbsym.algebra.factoring import with_common_factor
 from nbsym.algebra.indices import Ranges, substituted, unit_step, unused_index, with_plain_indices
 from nbsym.algebra.sums import Limit, peel, total
 from nbsym.algebra.symbols import MaxOver

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nbsym.algebra.crossings import swap_prevalence, swap_ratio
+from nbsym.algebra.comparisons import swap_prevalence, swap_ratio
 from nbsym.algebra.quantity import UNBOUNDED
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from nbsym.algebra.decision_curves import gain_over_another_test, gains_after_harm
+from nbsym.algebra.comparisons import gain_over_another_test, gains_after_harm
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting, collapsed_utility, ratio_at

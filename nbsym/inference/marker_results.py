@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sympy import Symbol
 
-from nbsym.algebra.crossings import useful_range
+from nbsym.algebra.comparisons import useful_range
 from nbsym.data.arrays import Floats, Groups, Integers, positions_by
 from nbsym.inference.assessment import Assessment, TargetMet
 from nbsym.inference.calibration import Calibration

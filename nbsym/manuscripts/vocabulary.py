@@ -2,6 +2,7 @@
 
 from sympy import Basic, Expr, Indexed, Symbol, symbols
 
+from nbsym.algebra.catalogue import CELLS_IN_RATES
 from nbsym.algebra.model import EMPTY, K_STAGE, Model, name_of
 from nbsym.notation.spelling import ABBREVIATIONS
 from nbsym.notation.tex import words
@@ -10,15 +11,14 @@ NOTATIONS = ("nbsym", "standard", "none")
 
 # The cells of a two-by-two table add up to `total`, so they may be counts or shares.
 sensitivity, specificity, prevalence, total = symbols("sensitivity specificity prevalence total_count")
-_TP, _FN = prevalence * sensitivity, prevalence * (1 - sensitivity)
-_TN, _FP = (1 - prevalence) * specificity, (1 - prevalence) * (1 - specificity)
+CELLS: dict[str, Expr] = {cell.name: share for cell, share in CELLS_IN_RATES.items()}
+_TP, _FN, _TN, _FP = (CELLS[name] for name in ("tp", "fn", "tn", "fp"))
 _RATES: dict[str, Expr] = {
     "fpr": 1 - specificity,
     "fnr": 1 - sensitivity,
     "lr_positive": sensitivity / (1 - specificity),
     "lr_negative": (1 - sensitivity) / specificity,
 }
-CELLS: dict[str, Expr] = {"tp": _TP, "fn": _FN, "tn": _TN, "fp": _FP}
 _STANDARD: dict[str, Expr] = {
     **_RATES,
     **{name: total * share for name, share in CELLS.items()},

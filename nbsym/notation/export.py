@@ -19,7 +19,7 @@ from nbsym.algebra.trees import subexpressions
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.code import ModelPrinter, PythonPrinter, identifier, inputs_of, require_distinct
 from nbsym.notation.ordering import is_arithmetic, terms_of
-from nbsym.notation.text import on_one_line, to_text
+from nbsym.notation.text import arithmetic_text, to_text
 
 _JAVASCRIPT_WORDS = (
     "Array Error Math Number arguments case catch const debugger default delete do enum eval export extends false "
@@ -32,7 +32,7 @@ class _InReadingOrder(ModelPrinter):
     """Terms and factors stand as in the printed formula. SymPy's own order also takes far longer to find."""
 
     def _print_Add(self, expr: Expr, order: None = None) -> str:
-        return on_one_line(terms_of(expr, as_typed=False), self._factor)
+        return arithmetic_text(terms_of(expr, as_typed=False), self._factor)
 
     _print_Mul = _print_Add
 

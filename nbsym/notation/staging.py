@@ -1,7 +1,9 @@
 """Between an author's own arrays and index ranges, and the k-stage model that runs on data."""
 
 import random
+from collections.abc import Callable, Set
 from dataclasses import replace
+from functools import partial
 
 from sympy import Basic, Expr, Indexed, Integer, Rational, Sum, Symbol
 
@@ -109,20 +111,21 @@ def _agree(one: Expr, other: Expr, stages: int) -> bool:
     return bool(abs(gap.xreplace(values).evalf(40, chop=True)) < Rational(1, 10**30))
 
 
-def _shifted(reduction: Expr, by: Expr, taken: set[str]) -> tuple[Expr, tuple[Symbol, Expr, Expr]]:
-    """The body and the limit of the same sum, with an index that is `by` greater and has no taken name."""
-    body, (index, low, high) = peel(reduction)
-    new = unused_index(reduction, *map(Symbol, taken)) if index.name in taken else index
-    return substituted(body, {index: new - by}), (new, low + by, high + by)
+def _shifted(
+    expr: Basic, by: Expr, taken: Set[str], entry: Callable[[Indexed], Expr], add: Callable[..., Expr]
+) -> Basic:
+    """`expr` with other entries, and with sums whose indices are `by` greater and have no `taken` name."""
+    moved = partial(_shifted, by=by, taken=taken, entry=entry, add=add)
+    if not isinstance(expr, Sum | MaxOver):
+        return entry(expr) if isinstance(expr, Indexed) else map_arguments(expr, moved)
+    body, (index, low, high) = peel(expr)
+    new = unused_index(expr, *map(Symbol, taken)) if index.name in taken else index
+    body, limit = moved(substituted(body, {index: new - by})), (new, low + by, high + by)
+    return add(body, limit) if isinstance(expr, Sum) else MaxOver(body, limit)
 
 
 def _to_standard(expr: Basic, roles: Roles, model: Model) -> Basic:
-    def moved(part: Basic) -> Basic:
-        if isinstance(part, Sum | MaxOver):
-            body, limit = _shifted(part, -roles.first, set(K_STAGE.ranks))
-            return part.func(moved(body), limit)
-        if not isinstance(part, Indexed):
-            return map_arguments(part, moved)
+    def entry(part: Indexed) -> Expr:
         if part.base in (tau, rho) and model.array(part.base.name) in (None, *K_STAGE.arrays):
             return part
         at = [index - roles.first for index in part.indices]
@@ -131,7 +134,7 @@ def _to_standard(expr: Basic, roles: Roles, model: Model) -> Basic:
         result, stage = reversed(at) if roles.stage_axis == 0 else at
         return tau[result, stage] * (rho[stage] if roles.is_joint else 1)
 
-    return substituted(moved(expr), roles.size_at(k))
+    return substituted(_shifted(expr, -roles.first, K_STAGE.ranks.keys(), entry, Sum), roles.size_at(k))
 
 
 def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) -> Basic:
@@ -139,12 +142,7 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
     if roles == STANDARD:
         return expr
 
-    def moved(part: Basic) -> Basic:
-        if isinstance(part, Sum | MaxOver):
-            body, limit = _shifted(part, roles.first, set(taken))
-            return total(moved(body), limit) if isinstance(part, Sum) else MaxOver(moved(body), limit)
-        if not isinstance(part, Indexed):
-            return map_arguments(part, moved)
+    def entry(part: Indexed) -> Expr:
         at = [index + roles.first for index in part.indices]
         if part.base == rho and (roles.is_joint or roles.prevalences is not None):
             return roles.share(*at) / roles.total
@@ -157,7 +155,9 @@ def from_stages(expr: Basic, roles: Roles, taken: frozenset[str] = frozenset()) 
     indices = {free for entry in expr.atoms(Indexed) for at in entry.indices for free in at.free_symbols}
     free = {index: index - roles.first for index in (indices & expr.free_symbols) - {k, n_results}}
     stages = roles.last - roles.first + 1
-    return moved(substituted(expr, {**free, k: stages, n_results: stages}))
+    return _shifted(
+        substituted(expr, {**free, k: stages, n_results: stages}), roles.first, taken, entry, total
+    )
 
 
 def in_own_arrays(expr: Basic, model: Model) -> Basic:

@@ -28,10 +28,10 @@ def _whole(expr: Basic, as_typed: bool) -> str:
         return f"{_whole(expr.lhs, as_typed)} {expr.rel_op} {_whole(expr.rhs, as_typed)}"
     if not is_arithmetic(expr):
         return _single(expr, as_typed)
-    return on_one_line(terms_of(expr, as_typed), lambda factor: _factor(factor, as_typed))
+    return arithmetic_text(terms_of(expr, as_typed), lambda factor: _factor(factor, as_typed))
 
 
-def on_one_line(terms: Iterable[SignedFraction], factor: Callable[[Expr], str]) -> str:
+def arithmetic_text(terms: Iterable[SignedFraction], factor: Callable[[Expr], str]) -> str:
     """A sum with +, -, * and /. `factor` prints one factor, with any brackets that it needs."""
     text = ""
     for term in terms:

@@ -2,7 +2,7 @@
 
 from sympy import Add, Dummy, Expr, Indexed, Sum, expand
 
-from nbsym.algebra.catalogue import fn, fp, prevalence, prior_odds, sensitivity, specificity, tn, tp
+from nbsym.algebra.catalogue import CELLS_IN_RATES, prevalence, prior_odds, sensitivity, specificity
 from nbsym.algebra.forms import with_short_names
 from nbsym.algebra.indices import Ranges
 from nbsym.algebra.model import Model, name_of
@@ -14,14 +14,7 @@ from nbsym.notation.definitions import definitions_of
 from nbsym.notation.dependencies import names_used
 from nbsym.notation.staging import at_own_size, roles_in
 
-# The 2 x 2 table in the three numbers that can vary one at a time.
-_RATES = {
-    tp: prevalence * sensitivity,
-    fn: prevalence * (1 - sensitivity),
-    tn: (1 - prevalence) * specificity,
-    fp: (1 - prevalence) * (1 - specificity),
-    rho[0]: 1 - prevalence,
-}
+_RATES = {**CELLS_IN_RATES, rho[0]: 1 - prevalence}
 _TWO_STAGES = {
     tau[1, 1]: sensitivity,
     tau[0, 1]: 1 - sensitivity,

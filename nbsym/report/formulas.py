@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from latex2mathml.converter import convert
 from sympy import Basic, Indexed, Symbol
 
-from nbsym.algebra.catalogue import prevalence, prior_odds, stage_weight
-from nbsym.algebra.forms import literature_form, lookup
+from nbsym.algebra.catalogue import CATALOGUE, prevalence, prior_odds, stage_weight
+from nbsym.algebra.forms import literature_form
 from nbsym.algebra.sums import at_size
 from nbsym.algebra.symbols import W, i, rho
 from nbsym.algebra.trees import symbol_names
@@ -25,7 +25,10 @@ _LEGEND = {
     "tau": (r"\tau_{bd}", "the probability of result b at true stage d; result 0 is negative"),
     "rho": (r"\rho_d", "the prevalence of stage d; stage 0 is all that counts as disease-free"),
     "W": (_in_shares(W[i], stage_weight(i)), "the share of the diseased who are at stage i"),
-    "prior_odds": (_in_shares(prior_odds, lookup(prior_odds.name).definition), "the prior odds of disease"),
+    "prior_odds": (
+        _in_shares(prior_odds, CATALOGUE[prior_odds.name].definition),
+        "the prior odds of disease",
+    ),
     "r": ("r", "the harm of a false positive over the benefit of a true positive"),
     "u": ("u_{bd}", "the utility of acting on result b at true stage d"),
     "q": ("q_b", "the probability of result b from a test that ignores the subject"),
@@ -49,7 +52,7 @@ def formulas_and_legend(
     forms = {name: _readable(name, stages, results) for name in names}
     formulas = [
         ExplainedFormula(
-            _mathml(f"{lookup(name).latex} = {to_latex(form)}", "block"), lookup(name).meaning, name
+            _mathml(f"{CATALOGUE[name].latex} = {to_latex(form)}", "block"), CATALOGUE[name].meaning, name
         )
         for name, form in forms.items()
     ]

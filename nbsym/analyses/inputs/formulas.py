@@ -82,10 +82,10 @@ def _require_known(name: str, model: Model) -> None:
 
 
 def read_value(source: Formula, model: Model = K_STAGE) -> Expr:
-    return value_of(read_formula(source, model), model)
+    return as_value(read_formula(source, model), model)
 
 
-def value_of(tree: Basic, model: Model) -> Expr:
+def as_value(tree: Basic, model: Model) -> Expr:
     if is_claim(tree):
         raise InputError(f"{tree} is a claim, where a formula is needed. nbsym.prove decides claims.")
     return definitions_of(model).unshadowed(computable(tree))

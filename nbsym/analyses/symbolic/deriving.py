@@ -3,13 +3,7 @@
 from typing import Literal
 
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import (
-    Formula,
-    checked_prevalences,
-    optional_size,
-    read_formula,
-    value_of,
-)
+from nbsym.analyses.inputs.formulas import Formula, as_value, checked_prevalences, optional_size, read_formula
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.derivations.calculus import Prevalences
@@ -51,7 +45,7 @@ def derived(
 ) -> Derivation:
     require_choice("what", what, ("formula", "gradient", "variance", "cuts"))
     tree = read_formula(name, model)
-    expr = value_of(tree, model)
+    expr = as_value(tree, model)
     if what == "cuts" or prevalence == "known":
         model = with_assumed_stage_axis(expr, model)
     deriver = Deriver(in_own_arrays(tree, model), model, optional_size(k))

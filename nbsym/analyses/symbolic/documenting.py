@@ -12,13 +12,7 @@ from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.algebra.quantity import Step
-from nbsym.analyses.inputs.formulas import (
-    Formula,
-    is_matrix,
-    optional_size,
-    read_claim,
-    read_formula,
-)
+from nbsym.analyses.inputs.formulas import Formula, is_matrix, optional_size, read_claim, read_formula
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, is_manuscript, own_model
 from nbsym.analyses.symbolic.checking import check
 from nbsym.analyses.symbolic.deriving import derived

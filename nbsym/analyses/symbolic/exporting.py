@@ -4,11 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from nbsym.algebra.catalogue import CATALOGUE
 from nbsym.algebra.model import Model
-from nbsym.analyses.inputs.formulas import (
-    Formula,
-    optional_size,
-    read_value,
-)
+from nbsym.analyses.inputs.formulas import Formula, optional_size, read_value
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.data.options import one_or_many
 from nbsym.errors import InputError

@@ -11,13 +11,7 @@ from nbsym.algebra.matrices import MATRICES
 from nbsym.algebra.model import Model
 from nbsym.algebra.symbols import n_results
 from nbsym.algebra.trees import symbol_names
-from nbsym.analyses.inputs.formulas import (
-    Formula,
-    checked_finite,
-    is_matrix,
-    optional_size,
-    read_formula,
-)
+from nbsym.analyses.inputs.formulas import Formula, checked_finite, is_matrix, optional_size, read_formula
 from nbsym.analyses.inputs.own_model import Assume, Define, Using, own_model
 from nbsym.errors import InputError
 from nbsym.notation.cases import computable

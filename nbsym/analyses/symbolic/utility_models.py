@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Basic, Expr, ImmutableMatrix, Symbol
+from sympy import Basic, Expr, ImmutableMatrix, Symbol, expand, factor_terms, solve
 
-from nbsym.algebra.own_utility import break_even, gain_over, with_utilities
-from nbsym.algebra.symbols import checked_size, harm
+from nbsym.algebra.factoring import root
+from nbsym.algebra.forms import resolve
+from nbsym.algebra.indices import with_entries
+from nbsym.algebra.sums import at_size
+from nbsym.algebra.symbols import checked_size, harm, u
 from nbsym.errors import InputError, require_choice
 from nbsym.notation.nodes import evaluated
 from nbsym.notation.reading import read
+
+_HIGHEST_DEGREE = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,8 @@ class UtilityModel:
 
     def formula(self, formula: str | Expr) -> Expr:
         """Any formula or catalogue name, with this matrix in the place of u."""
-        return with_utilities(self.matrix, evaluated(read(formula)))
+        sized = at_size(resolve(evaluated(read(formula))), self.matrix.cols, self.matrix.rows)
+        return with_entries(sized, u, lambda *at: self.matrix[at])
 
     @property
     def expected_utility(self) -> Expr:
@@ -39,15 +45,36 @@ class UtilityModel:
         """Over giving everyone the action of that row."""
         if action not in range(self.matrix.rows):
             raise InputError(f"action must be a row from 0 to {self.matrix.rows - 1}; got {action!r}.")
-        return gain_over(self.matrix, action)
+        # Measuring each column from that action's utility changes no difference, and makes the action worth 0.
+        baseline = ImmutableMatrix([self.matrix.row(action)] * self.matrix.rows)
+        return UtilityModel(self.matrix - baseline).expected_utility - harm
 
     def break_even(self, symbol: str | Symbol) -> dict[int, list[Expr]]:
         """For each action, the values of `symbol` at which testing ties with giving everyone that action."""
         known = {free.name: free for free in (*sorted(self.matrix.atoms(Symbol), key=str), harm)}
         require_choice("The symbol", str(symbol), known)
         return {
-            row: break_even(self.net_benefit_over(row), known[str(symbol)]) for row in range(self.matrix.rows)
+            row: _roots(self.net_benefit_over(row), known[str(symbol)]) for row in range(self.matrix.rows)
         }
+
+
+def _roots(gain: Expr, unknown: Symbol) -> list[Expr]:
+    """The values of `unknown` at which the gain is zero; none where it does not depend on it."""
+    numerator = expand(gain.as_numer_denom()[0])
+    if not numerator.has(unknown):
+        return []
+    polynomial = numerator.as_poly(unknown)
+    if polynomial is None or polynomial.degree() > _HIGHEST_DEGREE:
+        raise InputError(
+            f"The net benefit is not a polynomial of degree {_HIGHEST_DEGREE} or less in {unknown}, so its "
+            "break-even value has no short formula. Name the whole term as one symbol."
+        )
+    roots = (
+        [root(gain, unknown)]
+        if polynomial.degree() == 1
+        else solve(polynomial, unknown, simplify=False, check=False)
+    )
+    return [factor_terms(value) for value in roots]
 
 
 def utility_model(utility: Any = None, *, loss: Any = None) -> UtilityModel:

@@ -14,13 +14,7 @@ from nbsym.algebra.roles import STANDARD
 from nbsym.algebra.symbols import k, n_results
 from nbsym.notation.definitions import definitions_of, without_definitions
 from nbsym.notation.dependencies import names_used
-from nbsym.notation.staging import (
-    from_stages,
-    in_stages,
-    require_any_sample_size,
-    require_table,
-    roles_in,
-)
+from nbsym.notation.staging import from_stages, in_stages, require_any_sample_size, require_table, roles_in
 
 Prevalences: TypeAlias = Literal["known", "estimated"]
 _SHORT_NAMES = {"W", "O", "prior_odds", "prevalence", "specificity", "tau", "rho"}

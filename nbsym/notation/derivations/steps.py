@@ -6,7 +6,7 @@ from sympy import Add, Basic, Derivative, Expr, Function, Indexed, IndexedBase, 
 
 from nbsym.algebra.calculus import at_each_entry
 from nbsym.algebra.catalogue import oos, prior_odds
-from nbsym.algebra.common_factors import with_common_factor
+from nbsym.algebra.factoring import with_common_factor
 from nbsym.algebra.forms import catalogue_steps, literature_form, resolve
 from nbsym.algebra.model import K_STAGE
 from nbsym.algebra.quantity import PUT_IN, TAKE_DEFINITION, WRITE_OUT, Step

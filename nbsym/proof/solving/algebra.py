@@ -2,8 +2,7 @@
 
 from sympy import Dummy, Expr, Indexed, Poly, Sum, Symbol, sqrt, together
 
-from nbsym.algebra.common_factors import with_common_factor
-from nbsym.algebra.factoring import factor, factor_list
+from nbsym.algebra.factoring import factor, factor_list, with_common_factor
 from nbsym.algebra.symbols import MaxOver
 from nbsym.errors import InputError
 from nbsym.notation.text import to_text

@@ -23,8 +23,8 @@ class Anchor:
     name: str
 
 
-Inline = str | Math | Anchor
-Text = Sequence[Inline]
+Phrase = str | Math | Anchor
+Text = Sequence[Phrase]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class DisplayedEquation:
 class Paragraph:
     """Sentences, which run on through their displays."""
 
-    parts: Sequence[Inline | DisplayedEquation]
+    parts: Sequence[Phrase | DisplayedEquation]
 
 
 @dataclass(frozen=True)

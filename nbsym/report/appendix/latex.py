@@ -15,9 +15,9 @@ from nbsym.report.appendix.blocks import (
     DisplayedMatrix,
     Glossary,
     Heading,
-    Inline,
     Math,
     Paragraph,
+    Phrase,
     Text,
 )
 
@@ -54,7 +54,7 @@ def _key(label: Anchor) -> str:
     return f"{_PREFIXES[label.kind]}:app-{label.name}"
 
 
-def _part(part: Inline) -> str:
+def _part(part: Phrase) -> str:
     if isinstance(part, str):
         return escape(part)
     if isinstance(part, Math):
@@ -87,10 +87,8 @@ def _table(table: Glossary) -> str:
     columns[table.wrapped] = rf"p{{{table.share:.2f}\linewidth}}"
     rows = []
     for row in table.rows:
-        cells = [
-            _text(cell).replace("$", r"$\displaystyle ", column != table.wrapped)
-            for column, cell in enumerate(row)
-        ]
+        cells, unwrapped = list(map(_text, row)), 1 - table.wrapped
+        cells[unwrapped] = cells[unwrapped].replace("$", r"$\displaystyle ", 1)
         cells[table.wrapped] = rf"\raggedright {cells[table.wrapped]}"
         rows.append(" & ".join(cells) + r" \tabularnewline \noalign{\smallskip}")
     return "\n".join(
