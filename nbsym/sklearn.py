@@ -62,38 +62,19 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
         self.method, self.direction, self.at_cut = method, direction, at_cut
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        order = _order_in(y) if self.order is None else self.order
+        stated = _order_in(y) if self.order is None else self.order
         X, y = validation.validate_data(self, X, y, dtype=(np.float64, np.float32))
         multiclass.check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("At least two stages are needed, but y holds one class.")
-        if sample_weight is not None:
-            sample_weight = validation.column_or_1d(sample_weight, dtype=np.float64)
-            validation.check_consistent_length(y, sample_weight)
-            if not np.bincount(codes, sample_weight != 0).all():
-                raise InputError(
-                    "In some class every sample weight is zero; each class needs a positive one."
-                )
-        criterion = self.criterion
-        if order is None and self.classes_.dtype.kind in "biuf":
-            order = self.classes_
-        elif order is None and criterion in ("utility", "youden") and not self._has_a_healthy_end():
-            order, criterion = self.classes_[_order_along(X, codes)], "youden"
+        weights = None if sample_weight is None else _checked_weights(sample_weight, codes)
+        order, criterion = self._order_and_criterion(stated, X, codes)
         columns = self._columns(X)
-        cohort = Cohort.from_arrays(columns, y, order=order, weights=sample_weight, keep=True)
+        cohort = Cohort.from_arrays(columns, y, order=order, weights=weights, keep=True)
         if cohort.k != len(self.classes_) or cohort.left_out["stage"]:
             raise InputError("Each class must be one stage. Pool or remove classes in y itself.")
-        options: dict[str, Any] = {
-            "method": self.method,
-            "criterion": criterion,
-            "require": self.require,
-            "at_cut": self.at_cut,
-        }
-        if len(columns) == 1:
-            rule: Cuts | Score = Cuts(*columns, direction=self.direction, **options)
-        else:
-            rule = Score.of_columns(columns, **options)
+        rule = self._rule(list(columns), criterion)
         setting = SettingOptions.among(self.get_params(), [rule]).for_cohort(cohort)
         if not setting.staged:
             raise InputError("A classifier predicts stages, so the matrix needs one row for each of them.")
@@ -111,18 +92,29 @@ class StageCuts(base.ClassifierMixin, base.BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = (
-            True  # on scikit-learn's three blobs, which are not ordered along a line
-        )
+        tags.classifier_tags.poor_score = True  # its checks' three blobs are not ordered along a line
         return tags
 
     def _columns(self, X: Floats) -> dict[str, Floats]:
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
         return dict(zip(names, X.T, strict=True))
 
-    def _has_a_healthy_end(self) -> bool:
+    def _order_and_criterion(self, stated: Any, X: Floats, codes: Integers) -> tuple[Any, str]:
+        if stated is not None:
+            return stated, self.criterion
+        if self.classes_.dtype.kind in "biuf":
+            return self.classes_, self.criterion
         given = (self.prevalence, self.r, self.threshold, self.utility, self.loss, self.split, self.require)
-        return self.direction != "auto" or any(option is not None for option in given)
+        has_a_healthy_end = self.direction != "auto" or any(option is not None for option in given)
+        if has_a_healthy_end or self.criterion not in ("utility", "youden"):
+            return None, self.criterion
+        return self.classes_[_order_along(X, codes)], "youden"
+
+    def _rule(self, columns: list[str], criterion: str) -> Cuts | Score:
+        options = {name: getattr(self, name) for name in ("method", "require", "at_cut")}
+        if len(columns) == 1:
+            return Cuts(columns[0], direction=self.direction, criterion=criterion, **options)
+        return Score.of_columns(columns, criterion=criterion, **options)
 
 
 def make_scorer(
@@ -168,6 +160,14 @@ def _score(
     if greater is None:
         greater = not FormulaCriterion(setting.formula(setting.asked[0]), setting).minimised
     return value if greater else -value
+
+
+def _checked_weights(sample_weight: Any, codes: Integers) -> Floats:
+    weights = validation.column_or_1d(sample_weight, dtype=np.float64)
+    validation.check_consistent_length(codes, weights)
+    if not np.bincount(codes, weights != 0).all():
+        raise InputError("In some class every sample weight is zero; each class needs a positive one.")
+    return weights
 
 
 def _order_in(y: Any) -> list[Any] | None:

@@ -84,12 +84,12 @@ def assess(
     setting = rule.judged_in(setting)
     fit = rule.fit(cohort, setting)
     found = assess_fit(fit, setting, cohort)
-    if plan.resamples and found.table is not None:
+    if plan.resamples and (table := found.table) is not None:
         if rule.learns:
-            found = _cross_validated(found, found.table, rule, complete_cases(rule, cohort), plan, advance)
+            found = _cross_validated(found, table, rule, complete_cases(rule, cohort), plan, advance)
         else:
             fixed = None if fit.cuts is None else without_width(fit.cuts)
-            found = replace(found, validated_tau=found.table.tau, cut_intervals=fixed)
+            found = replace(found, validated_tau=table.tau, cut_intervals=fixed)
     met = [TargetMet.of(target, fit, setting, found.validation) for target in rule.targets(setting)]
     return replace(found, targets=tuple(met))
 

@@ -18,7 +18,7 @@ from nbsym.inference.sampling import critical_value
 from nbsym.inference.tables import ClassificationTable
 from nbsym.rules.cuts import Cuts
 from nbsym.rules.rule import Unusable
-from nbsym.rules.search.smooth import true_classification
+from nbsym.rules.search.smooth_optimum import true_classification
 
 FIELDS = ("truth", "apparent", "validated", "low", "high", "delta_width")
 _SLACK = 1e-12  # so that an interval of no width covers the value that it equals

@@ -8,14 +8,13 @@ import numpy as np
 
 from nbsym.data.arrays import LARGEST_SQUARABLE, Floats, Integers
 from nbsym.data.axes import in_stage_order
-from nbsym.data.checks import numbers, numbers_within
 from nbsym.data.cohort import Cohort
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
-from nbsym.data.spelling import label_key, quoted_list
 from nbsym.errors import InputError, require_choice
 from nbsym.rules.fitted_cuts import FittedCuts, with_two_results
-from nbsym.rules.grouping import edges, running_totals, sizes_of
+from nbsym.rules.given_cuts import GivenCuts
+from nbsym.rules.grouping import edges, running_totals, sizes_of, tabulate
 from nbsym.rules.refits import Refits, Refitter, Resamples
 from nbsym.rules.rule import Fit, Rule, TargetUnmet, Unusable, require_every_stage
 from nbsym.rules.search.candidates import FULL_UP_TO, candidates_of_many
@@ -29,6 +28,7 @@ from nbsym.rules.search.options import (
     SMOOTH_METHODS,
     Criterion,
     Search,
+    checked_bandwidths,
     checked_distributions,
 )
 from nbsym.rules.search.resampled_stage import ResampledStage
@@ -80,8 +80,6 @@ class Cuts(Rule):
     def inheriting(self, **options: Any) -> Self:
         if self.at is not None:
             options = {name: options.get(name) for name in ("direction", "at_cut")}
-        elif self.method is not None and self.method != "kernel":
-            options.pop("bandwidth", None)
         return super().inheriting(**options)
 
     def judged_in(self, setting: Setting) -> Setting:
@@ -107,7 +105,7 @@ class Cuts(Rule):
             return replace(search, distributions=checked_distributions(method, stages))
         require_choice("method", method, METHODS)
         widths = in_stage_order("bandwidth", self.bandwidth, setting.stages)
-        return replace(search, method=str(method), bandwidths=_bandwidths(widths, stages))
+        return replace(search, method=str(method), bandwidths=checked_bandwidths(widths, stages))
 
     def fit(self, cohort: Cohort, setting: Setting) -> Fit:
         search, levels = self.search(setting), cohort.levels(self.column)
@@ -116,7 +114,7 @@ class Cuts(Rule):
             counted = self.fitted(found.cuts, found.higher, setting, levels).fit(cohort, setting)
             return replace(counted, tau=found.tau)
         if self.at is not None:
-            return self.fitted(*self.given(setting, levels), setting, levels).fit(cohort, setting)
+            return self.fitted(*self._given(setting, levels), setting, levels).fit(cohort, setting)
         found = self._accepted(self._estimator(cohort, search).fit(setting.rho), search, setting)
         rule = self.fitted(found.cuts, found.higher, setting, levels)
         return replace(
@@ -150,14 +148,14 @@ class Cuts(Rule):
 
     def fit_distributions(self, setting: Setting) -> Fit:
         """For a `method` that lists distributions, which need no subjects."""
-        from nbsym.rules.search.smooth import fit_distributions
+        from nbsym.rules.search.smooth_optimum import fit_distributions  # loads SciPy
 
         search = self.search(setting)
         sources = search.distributions or ()
         if self.at is None:
             return self._accepted(fit_distributions(sources, search, setting.rho), search, setting)
-        by_medians = sources[0].median() <= sources[-1].median()
-        return fit_distributions(sources, search, setting.rho, self.given(setting, None, by_medians))
+        by_medians = bool(sources[0].median() <= sources[-1].median())
+        return fit_distributions(sources, search, setting.rho, self._given(setting, None, by_medians))
 
     def _accepted(self, fit: Fit, search: Search, setting: Setting) -> Fit:
         """A search that cannot meet its target gives the nearest cuts, which will do for a resample only."""
@@ -176,21 +174,9 @@ class Cuts(Rule):
             self.column, tuple(cuts.tolist()), direction, at_cut, tuple(setting.results), levels, require
         )
 
-    def given(
+    def _given(
         self, setting: Setting, levels: Sequence[str] | None, higher: bool | None = None
     ) -> tuple[Floats, bool]:
-        """The cuts `at` and their direction, on which the subjects have no say: they could turn a loss into a gain."""
-        cuts = numbers("cuts", self.at) if levels is None else self._places(levels)
-        shown, results = (
-            ", ".join(f"{cut:g}" if levels is None else levels[int(cut)] for cut in cuts),
-            setting.results,
-        )
-        if len(cuts) != len(results) - 1:
-            hint = " With its direction, evaluate takes one cut as a test for the stages from the split up."
-            raise InputError(
-                f"{len(results)} results need {len(results) - 1} cuts; got {shown}."
-                f"{hint if len(cuts) == 1 and setting.staged and not setting.matrix_given else ''}"
-            )
         if self.method in SMOOTH_METHODS:
             raise InputError(
                 f"Given cuts are judged on the subjects themselves. Leave out the method {self.method}."
@@ -199,48 +185,22 @@ class Cuts(Rule):
             raise InputError(
                 "Given cuts are never optimised, so a criterion or require has nothing to choose. Leave it out."
             )
-        stated = None if self.direction in (None, "auto") else self.direction
-        rises, falls = bool((cuts[1:] > cuts[:-1]).any()), bool((cuts[1:] < cuts[:-1]).any())
-        if (rises and falls) or (rises and stated == "lower") or (falls and stated == "higher"):
-            raise InputError(
-                f"Cuts go in stage order: rising for the direction higher, falling for lower. Got {shown}"
-                f"{f' with the direction {stated}' if stated else ''}."
-            )
-        if rises or falls or stated:
-            higher = rises or stated == "higher"
-        if higher is None:
-            raise InputError(
-                f"The cut {shown} of {self.column!r} does not show which values mean a later stage. Give the "
-                "direction, higher or lower (--direction; direction= in Python)."
-            )
-        return (cuts if levels is None else cuts - (0.5 if higher else -0.5)), bool(higher)
-
-    def _places(self, levels: Sequence[str]) -> Floats:
-        places = {
-            label_key(label): at for at, level in enumerate(levels) for label in (level, *level.split("|"))
-        }
-        given = list(self.at) if isinstance(self.at, list | tuple | np.ndarray) else [self.at]
-        if any(label_key(cut) not in places for cut in given):
-            raise InputError(
-                f"A cut of {self.column!r} is the first level past it, one of {quoted_list(levels)}; got {self.at!r}."
-            )
-        return np.array([places[label_key(cut)] for cut in given], dtype=np.float64)
+        return GivenCuts(self.column, self.at, levels).read(setting, self.direction or "auto", higher)
 
     def refitter(self, cohort: Cohort, setting: Setting) -> Refitter:
         search, marker = self.search(setting), cohort.sorted(self.column)
-        estimator, groups, rows = self._estimator(cohort, search), marker.groups, marker.rows
-        running = running_totals(groups, cohort.sorted_weights(marker))
+        estimator, rows = self._estimator(cohort, search), marker.rows
+        weights = cohort.sorted_weights(marker)
+        running = None if weights is None else running_totals(weights)
 
         def refit(resamples: Resamples) -> Refits:
             stages = [ResampledStage.of(resamples.weights, members) for members in rows]
             cuts, higher = estimator.refit(stages, resamples.rho)
-            bounds = np.moveaxis(edges(groups, cuts, higher, search.at_cut), -1, 0)
-            train = [stage.weight_below(below) for stage, below in zip(stages, bounds, strict=True)]
-            whole = [totals[below] for totals, below in zip(running, bounds, strict=True)]
-            tables = (
-                np.abs(np.diff(np.stack(part, axis=-1), axis=1)).astype(np.float64) for part in (train, whole)
+            bounds = edges(marker.groups, cuts, higher, search.at_cut)
+            train = np.stack(
+                [stage.weight_between(bounds[..., at]) for at, stage in enumerate(stages)], axis=-1
             )
-            return Refits(next(tables), next(tables), cuts=cuts, higher=higher)
+            return Refits(train, tabulate(bounds, running).astype(np.float64), cuts, higher)
 
         return refit
 
@@ -281,14 +241,3 @@ def _require_smooth(name: str, marker: Sorted, cohort: Cohort, method: str) -> N
                 f"does not vary in stage {stage}, so its standard deviation there is 0 and the method {method} "
                 "cannot fit it. Use the method empirical.",
             )
-
-
-def _bandwidths(given: Any, stages: int) -> Floats | None:
-    if given is None:
-        return None
-    widths = numbers_within("bandwidth", given, 0, strict=True)
-    if len(widths) not in (1, stages):
-        raise InputError(
-            f"bandwidth needs one value, or one for each of the {stages} stages; got {len(widths)}."
-        )
-    return np.broadcast_to(widths, stages)

@@ -1,18 +1,18 @@
 """A marker's values by stage, and how cuts classify them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from nbsym.data.arrays import Flags, Floats, Groups, Integers
+from nbsym.data.arrays import Counts, Flags, Floats, Groups, Integers
 
 
 def sizes_of(groups: Groups) -> Integers:
     return np.array([len(group) for group in groups])
 
 
-def running_totals(groups: Groups, weights: Groups | None) -> list[Floats]:
+def running_totals(weights: Groups) -> list[Floats]:
     """For each stage, the weight of its lowest 0, 1, 2... subjects."""
-    if weights is None:
-        return [np.arange(len(group) + 1.0) for group in groups]
     return [np.append(0, np.cumsum(part)) for part in weights]
 
 
@@ -33,7 +33,7 @@ def ties_go_low(higher: Flags, at_cut: str) -> Flags:
     return higher == (at_cut == "milder")
 
 
-def between(left: Floats, right: Floats, low: Flags) -> Floats:
+def cut_between(left: Floats, right: Floats, low: Flags) -> Floats:
     """A cut that parts two neighbouring values, midway where floats allow. NaN means no neighbour."""
     with np.errstate(all="ignore"):
         largest = np.finfo(np.float64).max
@@ -51,8 +51,7 @@ def edges(groups: Groups, cuts: Floats, higher: Flags, at_cut: str) -> Integers:
 
     An infinite cut lies beyond every value, infinite ones too.
     """
-    healthy_end = np.where(higher, -np.inf, np.inf)[:, None]
-    bounds = np.hstack([healthy_end, cuts, -healthy_end])
+    bounds = with_ends(cuts, higher)
     limits = np.where(ties_go_low(higher, at_cut)[:, None], bounds, np.nextafter(bounds, -np.inf))
     below = np.stack([np.searchsorted(group, limits, side="right") for group in groups], axis=-1)
     below[bounds == -np.inf] = 0
@@ -60,9 +59,12 @@ def edges(groups: Groups, cuts: Floats, higher: Flags, at_cut: str) -> Integers:
     return below
 
 
-def tabulate(groups: Groups, cuts: Floats, higher: bool, at_cut: str) -> Integers:
-    """The number of subjects with each result in each stage."""
-    return np.abs(np.diff(edges(groups, cuts[None], np.array([higher]), at_cut)[0], axis=0))
+def tabulate(bounds: Integers, running: Sequence[Floats] | None = None) -> Counts:
+    """(problems, results, k): the subjects between the `edges` or, given `running_totals`, their weight."""
+    if running is None:
+        return np.abs(np.diff(bounds, axis=1))
+    below = [totals[bounds[..., stage]] for stage, totals in enumerate(running)]
+    return np.abs(np.diff(np.stack(below, axis=-1), axis=1))
 
 
 def classify(values: Floats | Integers, cuts: Floats, higher: bool | Flags, at_cut: str) -> Integers:
@@ -77,10 +79,10 @@ def classify(values: Floats | Integers, cuts: Floats, higher: bool | Flags, at_c
     return results
 
 
-def with_ends(cuts: Floats, higher: bool) -> Floats:
+def with_ends(cuts: Floats, higher: bool | Flags) -> Floats:
     """The bounds of each result: the cuts between two infinities, from the healthy end."""
-    healthy_end = -np.inf if higher else np.inf
-    return np.concatenate([[healthy_end], cuts, [-healthy_end]])
+    healthy_end = np.where(higher, -np.inf, np.inf)[..., None]
+    return np.concatenate([healthy_end, cuts, -healthy_end], axis=-1)
 
 
 def possible_results(cuts: Floats, higher: bool) -> Flags:
@@ -93,8 +95,7 @@ def negative_totals(
     groups: Groups, weights: Groups | None, cuts: Floats, higher: bool, at_cut: str
 ) -> tuple[Floats, Floats]:
     """The weight of each stage on the healthy side of each single cut, (cuts, k), and in all."""
-    bounds = edges(groups, cuts[:, None], np.full(len(cuts), higher), at_cut).astype(np.float64)
-    if weights is not None:
-        for stage, running in enumerate(running_totals(groups, weights)):
-            bounds[..., stage] = running[bounds[..., stage].astype(np.intp)]
-    return np.abs(bounds[:, 1] - bounds[:, 0]), np.abs(bounds[0, 2] - bounds[0, 0])
+    bounds = edges(groups, cuts[:, None], np.full(len(cuts), higher), at_cut)
+    running = None if weights is None else running_totals(weights)
+    negative, everyone = tabulate(bounds[:, :2], running)[:, 0], tabulate(bounds[:1, ::2], running)[0, 0]
+    return negative.astype(np.float64), everyone.astype(np.float64)

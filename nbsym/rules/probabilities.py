@@ -49,18 +49,13 @@ class FittedProbabilities(FittedRule):
     utility: tuple[tuple[float, ...], ...] | None  # or with a matrix: a row for each label
 
     def __post_init__(self) -> None:
-        width = max(len(self.probabilities), 2)
+        stages = max(len(self.probabilities), 2)
         if self.utility is None:
-            sound = self.threshold is not None and 0 < self.threshold < 1 and len(self.labels) == width
+            valued = self.threshold is not None and 0 < self.threshold < 1 and len(self.labels) == stages
         else:
-            sound = self.threshold is None and [len(row) for row in self.utility] == [width] * len(
-                self.labels
-            )
-        if not (
-            sound
-            and self.probabilities
-            and 0 < self.split < (width if len(self.probabilities) > 1 else np.inf)
-        ):
+            valued = self.threshold is None and list(map(len, self.utility)) == [stages] * len(self.labels)
+        split_exists = self.split > 0 and (len(self.probabilities) == 1 or self.split < stages)
+        if not (self.probabilities and valued and split_exists):
             raise InputError(
                 "A rule of probabilities needs a threshold between 0 and 1 and a label for each stage, or else "
                 "utilities with a row for each label and a column for each stage."

@@ -131,6 +131,7 @@ class Rule(ABC):
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     # A rule without these fields has None for them.
+    method: Any = None
     criterion: str | None = None
     require: str | None = None  # the claim that its cuts are to meet, or were chosen to
     levels: tuple[str, ...] | None = None  # of the text column that it cuts
@@ -154,6 +155,8 @@ class Rule(ABC):
     def inheriting(self, **options: Any) -> Self:
         """With the options of a whole run in those of its fields that are None."""
         unset = {part.name for part in fields(self) if getattr(self, part.name) is None}
+        if self.method is not None and self.method != "kernel":
+            unset.discard("bandwidth")  # that of the run is for the run's method
         return replace(self, **{name: options[name] for name in options.keys() & unset})
 
     def within(self, column: str) -> Self:

@@ -116,11 +116,6 @@ class Score(Rule):
         """With each column as it stands, even if its name is like log(x)."""
         return cls([f"`{column}`" for column in columns], **options)
 
-    def inheriting(self, **options: Any) -> Self:
-        if self.method not in (None, "kernel"):
-            options.pop("bandwidth", None)
-        return super().inheriting(**options)
-
     def within(self, column: str) -> Self:
         varying = [term for term in self.terms if name_key(Term.read(term).column) != name_key(column)]
         return replace(self, terms=varying or self.terms)

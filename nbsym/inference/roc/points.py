@@ -7,7 +7,7 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Integers
 from nbsym.data.setting import Setting
-from nbsym.rules.grouping import between, ties_go_low
+from nbsym.rules.grouping import cut_between, ties_go_low
 from nbsym.rules.search.candidates import Candidates
 
 # Of a stratum against the rest: its likelihood ratio, which is the curve's slope, and its post-test probability.
@@ -25,7 +25,7 @@ class RocPoints:
 
     @classmethod
     def along(cls, candidates: Candidates, higher: bool, at_cut: str) -> Self:
-        values = between(candidates.left[0], candidates.right[0], ties_go_low(np.array(higher), at_cut))
+        values = cut_between(candidates.left[0], candidates.right[0], ties_go_low(np.array(higher), at_cut))
         below = (candidates.below if candidates.weight_below is None else candidates.weight_below)[
             0
         ].T.astype(np.float64)

@@ -131,9 +131,7 @@ class SubjectMarker(Marker):
         return Cuts(self.column, direction=self.direction, at_cut=self.at_cut, criterion=criterion)
 
     def _along(self, candidates: Candidates) -> RocPoints:
-        return RocPoints.along(
-            candidates.weighted(self.sorted.groups, self._weights), self.higher, self.at_cut
-        )
+        return RocPoints.along(candidates.weighted(self._weights), self.higher, self.at_cut)
 
     def _at(self, cuts: Floats, weights: Groups | None) -> RocPoints:
         return RocPoints(cuts, *negative_totals(self.sorted.groups, weights, cuts, self.higher, self.at_cut))

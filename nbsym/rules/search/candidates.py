@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
-from nbsym.rules.grouping import between, effective_size, running_totals, runs_of, sizes_of
+from nbsym.rules.grouping import cut_between, effective_size, running_totals, runs_of, sizes_of
 from nbsym.rules.search.optimiser import Choice
 
 FULL_UP_TO = 20_000  # subjects; above this the candidates start as a coarse grid
@@ -54,22 +54,20 @@ class Candidates:
     def merged(self, other: "Candidates") -> "Candidates":
         """Those of both, for one unweighted marker."""
         _, places = np.unique(np.hstack([self.subjects_below, other.subjects_below]), return_index=True)
-        pairs = (self.below, other.below), (self.left, other.left), (self.right, other.right)
+        pairs: Any = (self.below, other.below), (self.left, other.left), (self.right, other.right)
         return Candidates(*(np.concatenate(pair, axis=-1).take(places, axis=-1) for pair in pairs))
 
     def cuts_at(self, positions: Integers, low: Flags) -> Floats:
         """The cuts at the positions (markers, cuts). `low` says where a value equal to a cut goes."""
         left, right = (np.take_along_axis(side, positions, axis=1) for side in (self.left, self.right))
-        return between(left, right, low)
+        return cut_between(left, right, low)
 
-    def weighted(self, groups: Groups, weights: Groups | None) -> "Candidates":
-        """Those of one marker, with a sampling weight for each value in its `groups`."""
+    def weighted(self, weights: Groups | None) -> "Candidates":
+        """Those of one marker, with a sampling weight for each of its sorted values."""
         if weights is None:
             return self
         scaled = [part / part.max() for part in weights]  # equal weights then tie exactly as counts do
-        below = [
-            totals[count] for totals, count in zip(running_totals(groups, scaled), self.below[0], strict=True)
-        ]
+        below = [totals[count] for totals, count in zip(running_totals(scaled), self.below[0], strict=True)]
         return replace(
             self, weight_below=np.array([below]), kish_sizes=np.array([[*map(effective_size, scaled)]])
         )
@@ -91,10 +89,7 @@ def candidates_at(groups: Groups, thresholds: Floats) -> Candidates:
 
 def all_candidates(groups: Groups) -> Candidates:
     """One between every two distinct values."""
-    pooled = np.concatenate(groups)
-    order = np.argsort(pooled, kind="stable")  # this merges the sorted stages
-    values, ends = runs_of(pooled[order])
-    stages = np.repeat(np.arange(len(groups), dtype=np.uint8), sizes_of(groups))[order]
+    values, ends, stages = _pooled(groups)
     below = np.zeros((len(groups), len(ends) + 1), dtype=np.int64)
     for stage, row in enumerate(below):
         row[1:] = np.cumsum(stages == stage, dtype=np.int32)[ends - 1]
@@ -102,7 +97,16 @@ def all_candidates(groups: Groups) -> Candidates:
     return Candidates(below[None], sides[:, :-1], sides[:, 1:])
 
 
-def is_large(groups: Groups) -> bool:
+def _pooled(groups: Groups) -> tuple[Floats, Integers, Integers]:
+    """The distinct values, how many subjects lie at or below each, and the stages in rising order of value."""
+    pooled = np.concatenate(groups)
+    stages = np.repeat(np.arange(len(groups), dtype=np.uint8), sizes_of(groups))
+    stages = stages[np.argsort(pooled, kind="stable")]  # a stable sort merges the sorted stages
+    pooled.sort()
+    return *runs_of(pooled), stages
+
+
+def has_many_subjects(groups: Groups) -> bool:
     return bool(sizes_of(groups).sum() > FULL_UP_TO)
 
 
@@ -117,7 +121,7 @@ def coarse_candidates(groups: Groups) -> Candidates:
 @np.errstate(over="ignore")
 def affordable_candidates(groups: Groups) -> Candidates:
     """All of them or, for large data, those on both sides of evenly ranked values of each stage."""
-    if not is_large(groups):
+    if not has_many_subjects(groups):
         return all_candidates(groups)
     marks = np.concatenate([_evenly_ranked(group) for group in groups])
     return candidates_at(groups, np.concatenate([marks, np.nextafter(marks, -np.inf)]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbsym.data.arrays import Flags, Floats, Groups, Integers
 from nbsym.data.cohort import Cohort
-from nbsym.rules.grouping import between, classify, ties_go_low
+from nbsym.rules.grouping import classify, cut_between, ties_go_low
 from nbsym.rules.refits import Refits, Resamples
 from nbsym.rules.rule import Fit, cross_table, rates
 from nbsym.rules.search.candidates import (
@@ -18,7 +18,7 @@ from nbsym.rules.search.candidates import (
     candidates_of_many,
     coarse_candidates,
     corners,
-    is_large,
+    has_many_subjects,
 )
 from nbsym.rules.search.formula_criterion import FormulaCriterion
 from nbsym.rules.search.options import MOST_PLACEMENTS_IN_A_RESAMPLE, Search
@@ -51,12 +51,12 @@ class EmpiricalEstimator:
 
     def fit(self, rho: Floats) -> Fit:
         candidates = self._enough_of_large_data(rho) or all_candidates(self.groups)
-        return fit_among(candidates.weighted(self.groups, self.weights), self.search, rho)[0]
+        return fit_among(candidates.weighted(self.weights), self.search, rho)[0]
 
     def _enough_of_large_data(self, rho: Floats) -> Candidates | None:
         """Candidates among which is the exact optimum, where bounds can rule out the others."""
         groups, criterion, direction = self.groups, self.search.criterion, self.search.direction
-        if self.weights is not None or not is_large(groups):
+        if self.weights is not None or not has_many_subjects(groups):
             return None
         if self.search.linear:
             return refined(coarse_candidates(groups), groups, self.search.linear, rho, direction)
@@ -87,7 +87,7 @@ class EmpiricalEstimator:
             left.append(lower)
             right.append(upper)
         low = ties_go_low(choice.higher, self.search.at_cut)[:, None]
-        return between(np.fmax.reduce(left), np.fmin.reduce(right), low), choice.higher
+        return cut_between(np.fmax.reduce(left), np.fmin.reduce(right), low), choice.higher
 
 
 def refit_scores(scores: Floats, resamples: Resamples, cohort: Cohort, search: Search) -> Refits:

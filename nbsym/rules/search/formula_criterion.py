@@ -13,15 +13,14 @@ import numpy as np
 from sympy import Basic, Expr, Symbol
 
 from nbsym.data.arrays import Flags, Floats, Integers
-from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
 from nbsym.errors import InputError
 from nbsym.rules.reading import read_about_table, require_known
 from nbsym.rules.search.enumeration import enumerate_best, placement_count
-from nbsym.rules.search.formulas import along_cut, deciding_cuts, linear_forms, tables_at, values_of
+from nbsym.rules.search.formulas import along_cut, deciding_cuts, ratio_of_sums, tables_at, values_of
 from nbsym.rules.search.linear import LinearCriterion, youden_steps
 from nbsym.rules.search.optimiser import Choice, directions_in, shares_of, with_free_cuts
-from nbsym.rules.search.ratios import Ratio, SumOverCuts, best_allowed
+from nbsym.rules.search.ratios import RatioOfSums, SumOverCuts, best_allowed
 from nbsym.rules.targets import Condition, Target, shortfall, sides_of
 
 _UTILITY = Symbol("expected_utility")
@@ -64,13 +63,12 @@ class FormulaCriterion:
 
     @property
     def has_tangents(self) -> bool:
-        ratio = self._free_ratio
-        return ratio is not None and bool(self.setting.rho.all())
+        return self._unconstrained_ratio is not None and bool(self.setting.rho.all())
 
     @property
     def peaks_at_corners(self) -> bool:
-        ratio = self._free_ratio
-        return ratio is not None and ratio.is_always_defined
+        ratio = self._unconstrained_ratio
+        return ratio is not None and ratio.denominator_is_positive
 
     def tangent(self, tau: Floats, rho: Floats) -> LinearCriterion:
         """The linear criterion by which cuts must beat this table, if they are to beat it by the ratio."""
@@ -133,21 +131,21 @@ class FormulaCriterion:
         return _TIE * abs(self._range) * self._youden[self._cuts]
 
     @cached_property
-    def _free_ratio(self) -> Ratio | None:
+    def _unconstrained_ratio(self) -> RatioOfSums | None:
         """A ratio over several cuts, with no target to hold them back."""
         return self._ratio(self.setting.rho) if self.target is None and len(self._own_cuts) > 1 else None
 
-    def _ratio(self, rho: Floats) -> Ratio | None:
-        """What is maximised, over the deciding cuts. The forms know only the first boundary of a 2 x 2 table."""
-        results, stages = self.setting.utility.shape
-        forms = None if of_one_boundary(self.formula) else linear_forms(self.formula, stages, results)
-        if forms is None:
+    def _ratio(self, rho: Floats) -> RatioOfSums | None:
+        """What is maximised, over the deciding cuts."""
+        if (ratio := ratio_of_sums(self.formula, self.setting, rho)) is None:
             return None
-        constants, steps = forms.steps(self.setting, rho)
-        steps, sign = steps[..., self._cuts, :], -1 if self.minimised else 1
-        return Ratio(SumOverCuts(sign * constants[0], sign * steps[0]), SumOverCuts(constants[1], steps[1]))
+        above, below, sign = ratio.above, ratio.below, -1 if self.minimised else 1
+        return RatioOfSums(
+            SumOverCuts(sign * above.constant, sign * above.steps[..., self._cuts, :]),
+            SumOverCuts(below.constant, below.steps[..., self._cuts, :]),
+        )
 
-    def _best(self, shares: Floats, rho: Floats, ratio: Ratio | None, most_placements: int) -> _Found:
+    def _best(self, shares: Floats, rho: Floats, ratio: RatioOfSums | None, most_placements: int) -> _Found:
         merits = partial(self._merits, shares, rho)
         placed, search = self._by_optimiser(shares, rho, ratio), "exact"
         if placed is None:
@@ -171,7 +169,7 @@ class FormulaCriterion:
     def _maximised(self, values: Mapping[Expr, Floats]) -> Floats:
         return -values[self.formula] if self.minimised else values[self.formula]
 
-    def _by_optimiser(self, shares: Floats, rho: Floats, ratio: Ratio | None) -> Integers | None:
+    def _by_optimiser(self, shares: Floats, rho: Floats, ratio: RatioOfSums | None) -> Integers | None:
         """None unless the problem falls apart by cut."""
         if any(len(cuts) > 1 for cuts in self._conditions.values()):
             return None
@@ -200,9 +198,9 @@ class FormulaCriterion:
         return barred
 
 
-def _is_beyond_reach(merits: Floats, ratio: Ratio, cdfs: Floats, higher: bool) -> bool:
+def _is_beyond_reach(merits: Floats, ratio: RatioOfSums, cdfs: Floats, higher: bool) -> bool:
     """Whether no cuts of this direction come near the merits in any problem, even in any order and with no target."""
-    if not (ratio.is_never_negative_below and (merits > -1e-9 * _RULED_OUT).all()):
+    if not (ratio.denominator_is_never_negative and (merits > -1e-9 * _RULED_OUT).all()):
         return False
     excess = ratio.excess_over(merits)
     gains = excess.steps @ cdfs

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
@@ -21,6 +20,7 @@ from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
 from nbsym.kernels.kernel import Kernel
 from nbsym.proof.linearity import LinearRatio, linear_ratio
+from nbsym.rules.search.ratios import RatioOfSums, SumOverCuts
 
 TABLES_AT_ONCE = 1 << 15
 
@@ -78,8 +78,8 @@ def linear_along_cut(
 
 def _is_linear(formula: Expr, setting: Setting) -> bool:
     results, stages = (2, 2) if of_one_boundary(formula) else setting.utility.shape
-    forms = linear_forms(formula, stages, results)
-    return forms is not None and forms.ratio.is_linear
+    ratio = _linear_ratio(formula, stages, results)
+    return ratio is not None and ratio.is_linear
 
 
 def _evaluated_along(
@@ -106,10 +106,10 @@ def deciding_cuts(formula: Expr, setting: Setting) -> frozenset[int]:
         return frozenset()
     if of_one_boundary(formula):
         return frozenset({setting.first_positive_for(str(formula)) - 1})
-    results, stages = setting.utility.shape
-    if forms := linear_forms(formula, stages, results):
-        moves = (forms.steps(setting, setting.rho)[1] != 0).any(axis=(0, -1))
+    if ratio := ratio_of_sums(formula, setting, setting.rho):
+        moves = ratio.above.steps.any(axis=-1) | ratio.below.steps.any(axis=-1)
         return frozenset(np.flatnonzero(moves).tolist())
+    results, stages = setting.utility.shape
     return _cuts_mentioned(formula, stages, results)
 
 
@@ -134,27 +134,28 @@ def _cuts_mentioned(formula: Expr, stages: int, results: int) -> frozenset[int]:
     return frozenset(int(entry.indices[0]) for entry in written.atoms(Indexed) if entry.base == below)
 
 
-@dataclass(frozen=True)
-class LinearForms:
-    """The numerator and the denominator of a formula, each linear in tau."""
+def ratio_of_sums(formula: Expr, setting: Setting, prevalences: Floats) -> RatioOfSums | None:
+    """The formula in the cuts' shares, if it is linear in tau or a ratio of two linear forms.
 
-    ratio: LinearRatio
-    kernel: Kernel  # of its parameters
-
-    def steps(self, setting: Setting, prevalences: Floats) -> tuple[Floats, Floats]:
-        """The constants (2, ...) and the steps (2, ..., cuts, k) of both forms, as sums over the cuts' shares."""
-        given = {"rho": prevalences, "r": setting.r, "u": setting.utility, "harm": setting.harm}
-        values = np.array(list(self.kernel.unchecked(**given).values()))
-        constants, cells = self.ratio.at(values)
-        steps = -np.diff(cells, axis=-2)
-        steps[np.abs(steps) < 1e-14 * np.abs(cells).max(axis=(-2, -1), keepdims=True)] = 0  # rounding
-        return constants + cells[..., -1, :].sum(axis=-1), steps
+    A quantity of the 2 x 2 table has none, since the catalogue's formula is that of the first boundary only.
+    """
+    results, stages = setting.utility.shape
+    ratio = None if of_one_boundary(formula) else _linear_ratio(formula, stages, results)
+    if ratio is None:
+        return None
+    given = {"rho": prevalences, "r": setting.r, "u": setting.utility, "harm": setting.harm}
+    parameters = _kernel_of(ratio.parameters, stages, results).unchecked(**given)
+    constants, cells = ratio.at(np.array([*parameters.values()]))
+    steps = -np.diff(cells, axis=-2)
+    steps[np.abs(steps) < 1e-14 * np.abs(cells).max(axis=(-2, -1), keepdims=True)] = 0  # rounding
+    return RatioOfSums(*map(SumOverCuts, constants + cells[..., -1, :].sum(axis=-1), steps))
 
 
 @lru_cache(maxsize=64)
-def linear_forms(formula: Expr, stages: int, results: int) -> LinearForms | None:
-    ratio = linear_ratio(_without_q(formula), stages, results)
-    if ratio is None:
-        return None
-    parameters = {str(at): parameter for at, parameter in enumerate(ratio.parameters)}
-    return LinearForms(ratio, Kernel(parameters, stages, results))
+def _linear_ratio(formula: Expr, stages: int, results: int) -> LinearRatio | None:
+    return linear_ratio(_without_q(formula), stages, results)
+
+
+@lru_cache(maxsize=64)
+def _kernel_of(parameters: tuple[Expr, ...], stages: int, results: int) -> Kernel:
+    return Kernel({str(at): parameter for at, parameter in enumerate(parameters)}, stages, results)

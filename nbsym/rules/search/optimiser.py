@@ -80,24 +80,23 @@ def ordered_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
 def _by_running_maximum(gains: Floats, slack: Floats) -> tuple[Integers, Floats]:
     placed: list[Integers] = []
     totals = _with_later_cuts(gains)
-    for total in totals:
-        allowed = bounded(total[:, None], placed[-1], after=True)[:, 0] if placed else total
+    for total in np.split(totals, totals.shape[1], axis=1):
+        allowed = (bounded(total, placed[-1], after=True) if placed else total)[:, 0]
         placed.append(np.argmax(allowed >= (allowed.max(axis=1) - slack)[:, None], axis=1))
-    return np.stack(placed, axis=1), totals[0].max(axis=1)
+    return np.stack(placed, axis=1), totals[:, 0].max(axis=1)
 
 
-def _with_later_cuts(gains: Floats) -> list[Floats]:
+def _with_later_cuts(gains: Floats) -> Floats:
     """For each cut and candidate, its gain plus the best that the later cuts can add."""
-    totals = [gains[:, -1]]
+    totals = gains.copy()
     for cut in reversed(range(gains.shape[1] - 1)):
-        totals.append(gains[:, cut] + np.maximum.accumulate(totals[-1][:, ::-1], axis=1)[:, ::-1])
-    return totals[::-1]
+        totals[:, cut] += np.maximum.accumulate(totals[:, cut + 1, ::-1], axis=1)[:, ::-1]
+    return totals
 
 
 def best_through(gains: Floats) -> Floats:
     """For each cut and candidate, the best total of any ordered placement that puts the cut there."""
-    through = np.stack(_with_later_cuts(gains), axis=1)
-    earlier = np.zeros_like(gains[:, 0])
+    through, earlier = _with_later_cuts(gains), np.zeros(())
     for cut in range(1, gains.shape[1]):
         earlier = np.maximum.accumulate(earlier + gains[:, cut - 1], axis=1)
         through[:, cut] += earlier

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from nbsym.data.arrays import Floats
+from nbsym.data.checks import numbers_within
 from nbsym.errors import InputError
 from nbsym.rules.search.linear import LinearCriterion
 from nbsym.rules.search.optimiser import Choice
@@ -68,3 +69,14 @@ def checked_distributions(sources: Sequence[Any], stages: int) -> Sequence[Any]:
                 "parameters, such as scipy.stats.norm(0, 1)."
             )
     return frozen
+
+
+def checked_bandwidths(given: Any, stages: int) -> Floats | None:
+    if given is None:
+        return None
+    widths = numbers_within("bandwidth", given, 0, strict=True)
+    if len(widths) not in (1, stages):
+        raise InputError(
+            f"bandwidth needs one value, or one for each of the {stages} stages; got {len(widths)}."
+        )
+    return np.broadcast_to(widths, stages)

@@ -36,16 +36,16 @@ class SumOverCuts:
 
 
 @dataclass(frozen=True)
-class Ratio:
+class RatioOfSums:
     above: SumOverCuts
     below: SumOverCuts
 
     @property
-    def is_never_negative_below(self) -> bool:
+    def denominator_is_never_negative(self) -> bool:
         return bool(np.all(self.below.least >= -_ROUNDING * self.below.size))
 
     @property
-    def is_always_defined(self) -> bool:
+    def denominator_is_positive(self) -> bool:
         return bool(np.all(self.below.least > _ROUNDING * self.below.size))
 
     def at(self, shares: Floats) -> Floats:
@@ -68,11 +68,11 @@ class Ratio:
         if not below.steps.any():
             return best_by(self.above.steps / below.constant[..., None, None] + ties)
         if (
-            not self.is_never_negative_below
+            not self.denominator_is_never_negative
             and (below.at(shares_at(shares, best_by(-below.steps))) < -zero).any()
         ):
             return None
-        best = best_by(ties if self.is_always_defined else below.steps)
+        best = best_by(ties if self.denominator_is_positive else below.steps)
         if (below.at(shares_at(shares, best)) <= zero).any():
             return None
         for _ in range(_MOST_ITERATIONS):

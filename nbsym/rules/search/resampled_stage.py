@@ -45,9 +45,9 @@ class ResampledStage:
         """The share of each resample's weight on the lowest `below` subjects."""
         (self._running / self.totals).take(below, axis=1, out=out, mode="clip")
 
-    def weight_below(self, below: Integers) -> Floats:
-        """The weight on the lowest `below[resample]` subjects."""
-        return np.take_along_axis(self._running, below, axis=1)
+    def weight_between(self, bounds: Integers) -> Floats:
+        """The weight between each number of subjects in `bounds[resample]` and the next."""
+        return np.abs(np.diff(np.take_along_axis(self._running, bounds, axis=1))).astype(np.float64)
 
     def neighbours(self, group: Floats, below: Integers) -> tuple[Floats, Floats]:
         """The resample's nearest values on either side of its lowest `below` subjects; NaN where there is none."""

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from nbsym.data.arrays import Flags, Floats
-from nbsym.rules.grouping import between
+from nbsym.rules.grouping import cut_between
 from nbsym.rules.search.candidates import Candidates
 from nbsym.rules.search.linear import LinearCriterion, free_runs
 from nbsym.rules.search.optimiser import Choice, best_through, bounded, gains_of, recounted, tolerance
@@ -38,7 +38,7 @@ class Rivals:
         tied[..., 1:] &= np.diff(candidates.subjects_below, axis=-1)[:, None] > 0  # a candidate may repeat
         tied &= np.cumsum(tied, axis=-1, dtype=np.int32) <= MOST_TIES_LISTED + 1
         marker, cut, place = np.nonzero(tied)
-        values = between(
+        values = cut_between(
             candidates.left[marker, place], candidates.right[marker, place], self._low[marker, 0]
         )
         differs = values != cuts[marker, cut]
@@ -57,7 +57,9 @@ class Rivals:
         tied = np.empty(regrets.shape, dtype=bool)
         for cuts, limit, after in [(self._decided, None, True), *free_runs(self._decided, placed.shape[1])]:
             gains = gains_of(self._steps[cuts], cdfs, higher)
-            through = best_through(gains if limit is None else bounded(gains, placed[:, limit], after=after))
+            if limit is not None:
+                gains = bounded(gains, placed[:, limit], after=after)
+            through = best_through(gains)
             through[~higher] = through[~higher, :, ::-1]
             np.subtract(through.max(axis=-1, keepdims=True), through, out=regrets[:, cuts])
             tied[:, cuts] = regrets[:, cuts] <= tolerance(self._steps[cuts])
