@@ -35,6 +35,7 @@ def other_aims():
         "kappa": nbsym.Cuts("x", criterion=KAPPA),
         "sensitivity >= 0.9": nbsym.Cuts("x", require="sensitivity >= 0.9"),
         "a grey zone": nbsym.GreyZone("x", sensitivity=0.9, specificity=0.9),
+        "F1": nbsym.Cuts("x", criterion="2*tp/(2*tp + fp + fn)"),
         "macro F1": nbsym.Cuts("x", criterion=macro_f1),
     }
     for rows in (415, 4150):
@@ -60,4 +61,11 @@ def hard_data():
         yield Row(f"{work}, 1 million rows", seconds, "numpy.sort", peer, 1 / 30, memory)
 
 
-CASES = [kappa_cuts, other_aims, hard_data]
+def many_stages():
+    five, ten = (
+        best_time(partial(nbsym.cutpoints, *sample("continuous", MILLION, k)), 0.3)[1] for k in (5, 10)
+    )
+    yield Row("Exact cuts, 10 stages, 1 million rows", ten, "5 stages", five, None)
+
+
+CASES = [kappa_cuts, other_aims, hard_data, many_stages]

@@ -121,6 +121,14 @@ def test_certain_and_constant_risks_are_survived():
     assert (flat["observed_over_expected"], flat["intercept"], flat["slope"]) == (1, 0, None)
 
 
+@pytest.mark.parametrize("risks", [[0.1, 0.2, 0.7, 0.8], [0.1, 0.5, 0.5, 0.9], [0.9, 0.6, 0.3, 0.2]])
+def test_risks_that_separate_the_stages_have_an_intercept_but_no_slope(risks):
+    data = {"ill": [0, 0, 1, 1], "risk": risks}
+    (found,) = nbsym.evaluate(data, "ill", {"model": Probabilities("risk")}).markers["model"].calibration
+    assert np.isnan(found.slope)
+    assert special.expit(special.logit(risks) + found.intercept).sum() == approx(2)
+
+
 def test_the_ovarian_case_study(shared, cli):
     options = ["--stage", "Outcome1", "--probabilities", "model=pmalwo", "--threshold", "0.1", "--json"]
     model = json.loads(cli("evaluate", shared("data/ovarian-risks.txt"), *options).stdout)["markers"]["model"]

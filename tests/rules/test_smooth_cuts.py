@@ -163,6 +163,6 @@ def test_ruling_out_gaps_loses_nothing_under_heavy_tails(seed, monkeypatch):
     options = {"method": "kernel", "split": 1 + seed % 3, "criterion": ["utility", "youden"][seed % 2]}
     pruned = nbsym.cutpoints(values, stages, **options)
     monkeypatch.setattr(
-        "nbsym.rules.search.smooth.promising_gaps", lambda cdfs, *_: np.ones(cdfs.shape[-1] - 1, bool)
+        "nbsym.rules.search.smooth_optimum.promising_gaps", lambda cdfs, *_: np.ones(cdfs.shape[-1] - 1, bool)
     )
     assert pruned.tau == pytest.approx(nbsym.cutpoints(values, stages, **options).tau, abs=1e-9)

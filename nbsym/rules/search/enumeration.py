@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from math import comb, isqrt
 
 import numpy as np
 
 from nbsym.data.arrays import Floats, Integers
-from nbsym.rules.search.formulas import TABLES_AT_ONCE
+from nbsym.rules.search.formulas import in_blocks
 
 # Takes the problems to judge, and `placed` (problems or 1, placements, cuts); gives (problems, placements).
 Merits = Callable[[slice, Integers], Floats]
@@ -33,16 +35,13 @@ def _ordered(candidates: int, cuts: int) -> Integers:
 def _best_of(merits_of: Merits, problems: int, placements: Integers) -> tuple[Integers, Floats]:
     """The first of each problem's best placements, and its merit."""
     best, highest = np.zeros((problems, placements.shape[-1]), np.intp), np.full(problems, -np.inf)
-    width = min(placements.shape[1], TABLES_AT_ONCE)
-    for first in range(0, problems, height := TABLES_AT_ONCE // width):
-        some = slice(first, first + height)
-        for start in range(0, placements.shape[1], width):
-            tried = placements[some if len(placements) > 1 else slice(1), start : start + width]
-            merits = merits_of(some, tried)
-            rows, winners = np.arange(len(merits)), merits.argmax(axis=1)
-            better = merits[rows, winners] > highest[some]
-            best[some][better] = tried[rows % len(tried), winners][better]
-            highest[some][better] = merits[rows, winners][better]
+    for some, part in in_blocks(problems, placements.shape[1]):
+        tried = placements[some if len(placements) > 1 else slice(1), part]
+        merits = merits_of(some, tried)
+        rows, winners = np.arange(len(merits)), merits.argmax(axis=1)
+        better = merits[rows, winners] > highest[some]
+        best[some][better] = tried[rows % len(tried), winners][better]
+        highest[some][better] = merits[rows, winners][better]
     return best, highest
 
 
@@ -55,22 +54,13 @@ def enumerate_best(
     """
     if placement_count(candidates, cuts) <= most_placements or cuts == 1:
         return _best_of(merits_of, problems, _ordered(candidates, cuts)[None])[0]
-    most_placements = min(most_placements, _MOST_ON_A_GRID)
-    marks = max(
-        bisect_right(range(candidates), most_placements, key=lambda count: placement_count(count, cuts)) - 1,
-        2,
-    )
+    budget = min(most_placements, _MOST_ON_A_GRID)
+    marks = max(bisect_right(range(candidates), budget, key=partial(placement_count, cuts=cuts)) - 1, 2)
     grid = np.linspace(0, candidates - 1, marks).round().astype(np.int32)
     best, highest = _best_of(merits_of, problems, grid[_ordered(marks, cuts)][None])
-    reach = max(isqrt(most_placements // (64 * cuts)), 2)
-    strides = [-(-candidates // (marks * reach))]
-    while strides[-1] > 1:
-        strides.append(max(strides[-1] // reach, 1))
-    near = np.arange(-reach, reach + 1)
-    box = np.stack(np.meshgrid(near, near, indexing="ij"), axis=-1).reshape(-1, 2)
-    line = np.arange(0, candidates, -(-candidates * cuts // most_placements))[:, None]
-    moves = [(cut, line) for cut in range(cuts)]
-    moves += [(cut, box * stride) for stride in strides for cut in range(cuts - 1)]
+    line = np.arange(0, candidates, -(-candidates * cuts // budget))[:, None]
+    boxes = _shrinking_boxes(-(-candidates // marks), max(isqrt(budget // (64 * cuts)), 2))
+    moves = [(cut, line) for cut in range(cuts)] + [(cut, box) for box in boxes for cut in range(cuts - 1)]
     for _ in range(_MOST_SWEEPS):
         before = highest
         for first, offsets in moves:
@@ -80,6 +70,15 @@ def enumerate_best(
         if (highest == before).all():
             break
     return best
+
+
+def _shrinking_boxes(spacing: int, reach: int) -> list[Integers]:
+    """Offsets for two neighbouring cuts, `reach` strides each way: across the grid's spacing, and then ever finer."""
+    strides = [-(-spacing // reach)]
+    while strides[-1] > 1:
+        strides.append(max(strides[-1] // reach, 1))
+    box = np.array(list(product(range(-reach, reach + 1), repeat=2)))
+    return [box * stride for stride in strides]
 
 
 def _moved(best: Integers, first: int, places: Integers) -> Integers:

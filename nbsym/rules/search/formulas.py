@@ -3,9 +3,9 @@
 `optimiser` describes the arrays.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from sympy import Expr, Indexed, IndexedBase, Sum, Symbol
@@ -18,11 +18,18 @@ from nbsym.algebra.symbols import q, rho, tau
 from nbsym.data.arrays import Floats, Integers
 from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
+from nbsym.kernels.blocks import blocks
 from nbsym.kernels.kernel import Kernel
 from nbsym.proof.linearity import LinearRatio, linear_ratio
 from nbsym.rules.search.ratios import RatioOfSums, SumOverCuts
 
-TABLES_AT_ONCE = 1 << 15
+_TABLES_AT_ONCE = 1 << 15
+
+
+def in_blocks(problems: int, placements: int) -> Iterator[tuple[slice, ...]]:
+    """Some of the problems and some of the placements at a time, so that their tables fit in the cache."""
+    for block in blocks((problems, placements), _TABLES_AT_ONCE):
+        yield (*block, slice(None), slice(None))[:2]
 
 
 def tables_at(shares: Floats, placed: Integers, cuts: Sequence[int], count: int) -> Floats:
@@ -31,17 +38,22 @@ def tables_at(shares: Floats, placed: Integers, cuts: Sequence[int], count: int)
     That is (problems or 1, placements, cuts). Any other cut lies with the one before it.
     """
     problems, stages, candidates = shares.shape
-    tables = np.empty((count + 1, stages, problems, placed.shape[1]))  # NumPy fills the last axis fastest
-    tables[[cut for cut in range(count) if cut not in cuts]] = 0
+    flat = [shares[:, stage].ravel() for stage in range(stages)]
     starts = candidates * np.arange(problems)[:, None]
-    places = [starts + placed[..., at] for at in range(len(cuts))]
-    for stage in range(stages):
-        flat, before = shares[:, stage].ravel(), 0.0
-        for cut, place in zip(cuts, places, strict=True):
-            taken = flat.take(place)
-            np.subtract(taken, before, out=tables[cut, stage])
-            before = taken
-        np.subtract(1, before, out=tables[count, stage])
+    at_cuts = np.empty((len(cuts), stages, problems, placed.shape[1]))
+    for at, taken in enumerate(at_cuts):
+        places = starts + placed[..., at]
+        for stage, out in zip(flat, taken, strict=True):
+            stage.take(places, out=out, mode="clip")
+    return _tables(list(at_cuts), cuts, count)
+
+
+def _tables(at_cuts: Sequence[Floats], cuts: Sequence[int], count: int) -> Floats:
+    """From the shares (k, problems, placements) at each of the `cuts`."""
+    tables = np.empty((count + 1, *at_cuts[0].shape))  # NumPy fills the last axis fastest
+    tables[[cut for cut in range(count) if cut not in cuts]] = 0
+    for result, (before, through) in zip([*cuts, count], pairwise([0.0, *at_cuts, 1.0]), strict=True):
+        np.subtract(through, before, out=tables[result])
     return tables.transpose(2, 3, 0, 1)
 
 
@@ -87,13 +99,8 @@ def _evaluated_along(
 ) -> Floats:
     problems, _, candidates = shares.shape
     values = np.empty((len(formulas), problems, candidates))
-    width = min(candidates, TABLES_AT_ONCE)
-    height = TABLES_AT_ONCE // width
-    for first, start in product(range(0, problems, height), range(0, candidates, width)):
-        some, part = slice(first, first + height), slice(start, start + width)
-        tables = tables_at(
-            shares[some], np.arange(candidates)[None, part, None], [cut], len(setting.utility) - 1
-        )
+    for some, part in in_blocks(problems, candidates):
+        tables = _tables([shares[some, :, part].swapaxes(0, 1)], [cut], len(setting.utility) - 1)
         values[:, some, part] = values_of(
             formulas, tables, setting, prevalences[some] if prevalences.ndim > 1 else prevalences
         )
