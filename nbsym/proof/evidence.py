@@ -11,7 +11,7 @@ from sympy import Basic, Function, IndexedBase, Rational, Symbol
 from nbsym.algebra.unevaluated import HoldsFormulas
 from nbsym.notation.text import to_text
 
-Clause = tuple[str | Basic, ...]  # words and formulas
+Phrase = tuple[str | Basic, ...]  # words and formulas
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Reason(HoldsFormulas):
     denominator: Basic | None = None  # whose sign it gives, if it is not about the claim itself
 
     @property
-    def line(self) -> Clause:
+    def line(self) -> Phrase:
         """A clause that can follow "because"."""
         left, right = self.comparison.args
         if self.method == "cauchy_schwarz":
             return self.comparison, " by the Cauchy-Schwarz inequality"
         relation = " is at most " if self.comparison.rel_op == "<=" else " is at least "
-        line: Clause = (
+        line: Phrase = (
             ("each term is positive",) if left.is_number and right == 0 else ("each ", left, relation, right)
         )
         line += (" once each pair of indices is added to its mirror image",) * (self.method == "pairs")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.attempt import Attempt
 from nbsym.proof.bounds.bounding import Bounding
 from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
-from nbsym.proof.signs.certificates import FEW_STAGES, by_algebra, keeping_sums
+from nbsym.proof.signs.certificates import FEW_STAGES, Attempt, by_algebra, keeping_sums
 
 
 def for_large_k(problem: Problem, budget: Budget, work: int = ATTEMPT_WORK) -> Attempt:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.attempt import Attempt
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.counterexamples.points import ModelPoint, completed, extreme_points, round_points
 from nbsym.proof.counterexamples.witnesses import Counterexample, fails_at, search
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.methods import at_k, fails_for_large_k, for_large_k, from_general
-from nbsym.proof.signs.certificates import FEW_STAGES, keeping_sums, writing_out
+from nbsym.proof.signs.certificates import FEW_STAGES, Attempt, keeping_sums, writing_out
 
 _MAX_OPEN = 3  # undecided sizes after which only the search goes on
 _HUNTING_WORK = 300_000  # for the larger sizes of a claim with no general proof
@@ -57,8 +56,7 @@ class Sweep:
             if not fails_first:
                 self._examine(size, ATTEMPT_WORK if general.proved else ATTEMPT_WORK // 8)
             if self.failure:
-                if not self.proof_only:
-                    self._look_above(size)
+                self._look_above(size)
                 return
         self.complete = general.proved and general.valid_from <= MAX_STAGES + 1
         if general.valid_from > MAX_STAGES + 1:
@@ -119,12 +117,13 @@ class Sweep:
 
     def _look_above(self, failing: int) -> None:
         """Find where else a refuted claim holds."""
+        if self.proof_only:
+            return
         problem, budget = self.problem, self.budget
         last = self.general.valid_from - 1 if self.general.proved else FEW_STAGES - 1
         for size in range(failing + 1, min(last, failing + FEW_STAGES) + 1):
-            if fails_at(problem, size, 8, budget) or (
-                not problem.is_equation and fails_at(problem, size, extreme_points(size, 24), budget)
-            ):
+            extremes = () if problem.is_equation else extreme_points(size, 24)
+            if fails_at(problem, size, 8, budget) or fails_at(problem, size, extremes, budget):
                 continue
             if not self._proves(size, at_k(problem, size, budget, ATTEMPT_WORK // 8)):
                 return

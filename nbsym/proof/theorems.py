@@ -137,5 +137,5 @@ def prove_theorems() -> Iterator[Verdict]:
 def prove_derivations() -> Iterator[Verdict]:
     for name in CATALOGUE:
         for number, step in enumerate(catalogue_steps(name), 1):
-            verdict = decide(nodes.compare([step.left, step.right], ["=="]))
+            verdict = decide(nodes.equation(step.left, step.right))
             yield replace(verdict, title=f"{name}, step {number}: {step.reason}")

@@ -11,7 +11,7 @@ from nbsym.errors import suggestion
 from nbsym.notation.escaping import escape
 from nbsym.notation.latex import to_latex
 from nbsym.notation.text import to_text
-from nbsym.proof.evidence import Clause, named_by
+from nbsym.proof.evidence import Phrase, named_by
 from nbsym.proof.verdict import Verdict
 
 _WIDTH = 30.0  # em
@@ -68,7 +68,7 @@ class PrintableVerdict(Verdict):
                 return self._latex(piece)
             return r"\text{" + "".join(c for c in piece if c not in "\\{}$") + "}"
 
-        def rows(lines: Iterator[Clause]) -> Iterator[str]:
+        def rows(lines: Iterator[Phrase]) -> Iterator[str]:
             return ("".join(map(part, line)) for line in lines)
 
         values = (part("left side = {}, right side = {}".format(*sides.printed)) for sides in self.sides)
@@ -80,7 +80,7 @@ class PrintableVerdict(Verdict):
     def _headline(self) -> str:
         return self.summary[0].upper() + self.summary[1:]
 
-    def _remarks(self) -> Iterator[Clause]:
+    def _remarks(self) -> Iterator[Phrase]:
         """What the verdict rests on, besides the model."""
         yield from (("By definition, ", definition, ".") for definition in self.definitions)
         yield from (("Assuming ", assumption, ".") for assumption in self.assumptions)
@@ -104,7 +104,7 @@ class PrintableVerdict(Verdict):
             if len(name) > 2 and name not in known and (hint := suggestion(name, known)):
                 yield (f"{name} may be misspelt.{hint}",)
 
-    def _advice(self) -> Iterator[Clause]:
+    def _advice(self) -> Iterator[Phrase]:
         if self.difference is not None:
             yield "The left side less the right is ", self.difference, "."
         if self.holds_when is not None:
@@ -119,13 +119,13 @@ class PrintableVerdict(Verdict):
             expr is each for each in (*worked_out, *map(vars(self).get, ("difference", "holds_when")))
         )
 
-    def _text(self, line: Clause) -> str:
+    def _text(self, line: Phrase) -> str:
         return "".join(p if isinstance(p, str) else to_text(p, as_typed=self._is_typed(p)) for p in line)
 
     def _latex(self, expr: Basic) -> str:
         return to_latex(expr, as_typed=self._is_typed(expr), model=self.model)
 
-    def _latex_line(self, line: Clause) -> str:
+    def _latex_line(self, line: Phrase) -> str:
         return "".join(escape(part) if isinstance(part, str) else f"${self._latex(part)}$" for part in line)
 
     def _latex_steps(self) -> Iterator[str]:

@@ -109,7 +109,7 @@ def test_cases_and_defined_functions():
     x = Symbol("x")
     size = node(Piecewise, (x, read("x >= 0")), (-x, read("x < 0")))
     assert decide(nodes.compare([size, read("Abs(x)")], ["=="]), EMPTY)
-    assert decide(nodes.compare([size, x], ["=="]), EMPTY).witness["x"] < 0
+    assert decide(nodes.equation(size, x), EMPTY).witness["x"] < 0
     model = NUMBERS.extended(definitions=[(read("F(x, y)", NUMBERS), read("Sum(x*y, (i, 1, 2))"))])
     assert decided("F(y, 3) == 6*y", model) and decided("F(y, 3) == 3*y", model).status == "refuted"
 

@@ -124,6 +124,7 @@ def test_a_boundary_that_is_not_found_proves_nothing(claim):
         "Implies(tau[0,0] <= (k - 250)**2, (k - 250)**2 > 0)",
         "Implies(tau[0,0] <= (k**2 - 10**12)**2, (k - 10**6)**2 > 0)",
         "Implies(tau[0,0] <= (k - 2**4 - 3**3 - 4**4)**2, (k - 299)**2 > 0)",
+        "Implies(Sum(1/tau[d,d], (d,0,k-1)) <= k + (k - 250)**2, (k - 250)**2 > 0)",
         "Implies(tau[0,0] <= (sqrt(k) - 16)**2, (sqrt(k) - 16)**2 > 0)",
     ],
 )

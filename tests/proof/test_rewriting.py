@@ -57,13 +57,13 @@ def test_a_normal_form_has_the_value_of_its_formula(seeds=range(40)):
         with suppress(Unsupported, Undefined):
             if not problem.claim.indices:
                 form = FormWriter(normaliser, problem).ratio(normaliser.value(claim.left, normaliser.scope))
-                same = pose(nodes.compare([claim.source.lhs, form], ["=="]), (), K_STAGE)
+                same = pose(nodes.equation(claim.source.lhs, form), (), K_STAGE)
                 assert not differs(same, max(normaliser.region.valid_from, 2)), seed
                 compared += 1
     assert compared > len(seeds) // 2
 
 
-def test_sums_keep_their_value_over_one_denominator_and_as_one_sum(seeds=range(40)):
+def test_sums_keep_their_value_over_one_denominator_and_as_one_sum(seeds=range(60, 100)):
     compared = 0
     for seed in seeds:
         problem = posed(seed)

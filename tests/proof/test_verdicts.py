@@ -10,7 +10,7 @@ import sympy
 import nbsym
 from nbsym.notation.text import to_text
 from nbsym.proof import sweep
-from nbsym.proof.attempt import Attempt
+from nbsym.proof.signs.certificates import Attempt
 
 
 def test_both_sides_are_evaluated_at_the_witness():

@@ -7,8 +7,8 @@ from functools import partial
 from math import inf
 
 from nbsym.algebra.symbols import MAX_STAGES
-from nbsym.proof.attempt import Attempt
 from nbsym.proof.boundary.forced_zeros import probabilities, reach_of
+from nbsym.proof.boundary.slopes import degree
 from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import POSITIVE
@@ -18,7 +18,7 @@ from nbsym.proof.counterexamples.points import even_point, round_points
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import Budget, Unsupported
 from nbsym.proof.methods import at_k, for_large_k
-from nbsym.proof.signs.certificates import keeping_sums
+from nbsym.proof.signs.certificates import Attempt, keeping_sums
 
 _CHECKING_WORK = 100_000
 _SMALL_SIZE, _MODERATE_SIZE, _LARGE_SIZES = 4, 12, (5, 6, 8, 12, 25, 60, MAX_STAGES)
@@ -109,24 +109,27 @@ def _last_special_size(problem: Problem, general: Attempt, budget: Budget) -> fl
     parts = find(Node, *(each.node for each in problem.assumptions))
     if any(_is_function_of_size(node) for node in parts):
         return inf
-    if any(isinstance(node, tree.Over) and _counts(node) for node in parts):
-        last = max(last, reach)  # elimination knows only bounds on such a sum
+    depends_on_k = general.depends_on_k or any(isinstance(node, tree.Count) for node in parts)
+    if depends_on_k:
+        is_blurred = any(_is_known_only_by_bounds(node) for node in parts if isinstance(node, tree.Over))
+        last = max(last, reach if is_blurred else _MODERATE_SIZE - 1)
     if general.unrefuted and not general.obstacle:
         with suppress(Unsupported):
             sized, work = general.unrefuted, budget.part(_CHECKING_WORK)
             return max(last, sized.last_impossible_size(general.valid_from, work) if sized.has_size else 0)
-    return inf if general.depends_on_k or any(map(_counts, parts)) else last
+    return inf if depends_on_k else last
 
 
-def _counts(formula: Node) -> bool:
-    return bool(find(tree.Count, formula))
+def _is_known_only_by_bounds(loop: tree.Over) -> bool:
+    """Whether it is anything but a plain sum of shares, whose range of values elimination knows."""
+    return bool(find(tree.Count, loop)) or any(degree(loop, entry.name) > 1 for entry in probabilities(loop))
 
 
 def _is_function_of_size(node: Node) -> bool:
     """Whether k or an index stands under a root or a logarithm, or in an exponent."""
     if isinstance(node, tree.Power):
         return bool(node.exponent.slopes)
-    return isinstance(node, tree.Call) and _counts(node)
+    return isinstance(node, tree.Call) and bool(find(tree.Count, node))
 
 
 def _absurd(problem: Problem) -> Problem:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from nbsym.proof.attempt import Attempt
 from nbsym.proof.bounds.cauchy_schwarz import cauchy_schwarz, opposite_squares
 from nbsym.proof.bounds.expansion import SumTerm, has_sum
 from nbsym.proof.bounds.termwise import Termwise
@@ -15,7 +14,7 @@ from nbsym.proof.claims.relations import NONNEGATIVE, NULL, POSITIVE
 from nbsym.proof.claims.tree import Node, Relation, find, signed, within
 from nbsym.proof.counterexamples.witnesses import fails_at
 from nbsym.proof.limits import Budget, Unsupported
-from nbsym.proof.signs.certificates import FEW_STAGES, by_algebra
+from nbsym.proof.signs.certificates import FEW_STAGES, Attempt, by_algebra
 
 _SIDE_WORK = 100_000  # for each step of a proof by bounds
 _MAX_LEMMAS = 4

@@ -10,6 +10,7 @@ from sympy import Basic, Indexed, Symbol
 
 from nbsym.algebra.model import Array, Model
 from nbsym.algebra.symbols import MaxOver
+from nbsym.algebra.trees import symbol_names
 from nbsym.errors import InputError
 from nbsym.proof.claims.affine import Affine, K, index, whole
 from nbsym.proof.claims.arrays import ArrayLayout
@@ -108,7 +109,7 @@ _names = lru_cache(maxsize=64)(ModelNames)
 
 def _mentioned(expr: Basic, model: Model) -> set[str]:
     """The symbols in `expr`, in its built-in names and in the ranges of its arrays."""
-    names = {symbol.name for symbol in expr.atoms(Symbol)}
+    names = symbol_names(expr)
     inner = [model.built_in[name][1] for name in names & set(model.built_in)]
     inner += [end for array in model.arrays if array.name in names for axis in array.axes for end in axis]
     inner += [same for size, same in model.size_defaults if size.name in names]

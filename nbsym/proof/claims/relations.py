@@ -17,7 +17,3 @@ RELATIONS = {
 
 def sign_of(value: Fraction | int) -> int:
     return (value > 0) - (value < 0)
-
-
-def scaled_signs(signs: Signs, factor: int) -> Signs:
-    return frozenset(sign * factor for sign in signs)

@@ -45,25 +45,20 @@ class Constant(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class Count(Node):
+class _OfPosition(Node):
+    value: Affine
+
+    @property
+    def positions(self) -> tuple[Affine, ...]:
+        return (self.value,)
+
+
+class Count(_OfPosition):
     """An index or k, used as a number."""
 
-    value: Affine
 
-    @property
-    def positions(self) -> tuple[Affine, ...]:
-        return (self.value,)
-
-
-@dataclass(frozen=True, eq=False)
-class Holds(Node):
+class Holds(_OfPosition):
     """Whether an index expression is at least 0: true or false in logic, 1 or 0 in arithmetic."""
-
-    value: Affine
-
-    @property
-    def positions(self) -> tuple[Affine, ...]:
-        return (self.value,)
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,7 +46,7 @@ class ProvingAdviser:
         gap = nodes.subtract(*refuted.claim.args)
         if found.value == nodes.evaluated(gap):
             return None
-        return found.value if self._proof(nodes.compare([gap, found.value], ["=="]), refuted) else None
+        return found.value if self._proof(nodes.equation(gap, found.value), refuted) else None
 
     def holds_when(self, refuted: Verdict) -> Basic | None:
         claim = refuted.claim

@@ -77,12 +77,11 @@ class _Namer:
 
     def _named_values(self, problem: Problem, model: Model) -> Iterator[tuple[Symbol, Ratio]]:
         """The defined and built-in quantities that are made of the difference's own atoms."""
-        own = [left.name for left, _ in model.definitions if left.is_Symbol]
         built_in = [name for name in model.built_in if not model.ranks[name]]
         if model.spellings and not problem.quantities:  # a paper's own claim stays in the paper's own names
             built_in = []
         variables = {node.name for node in problem.nodes if isinstance(node, tree.Variable)}
-        for name in map(Symbol, dict.fromkeys([*own, *built_in])):
+        for name in map(Symbol, dict.fromkeys([*model.own_quantities, *built_in])):
             with suppress(Unsupported, Undefined, Split, InputError):
                 node = Translator(problem.names).number(without_definitions(name, model), problem.names.scope)
                 if all(each.name in variables for each in find(tree.Variable, node)):

@@ -8,7 +8,6 @@ from sympy import Add, Basic, IndexedBase, Rational, S, Symbol
 from nbsym.algebra.model import Model
 from nbsym.notation import nodes
 from nbsym.notation.text import to_text
-from nbsym.proof.attempt import Attempt, Case
 from nbsym.proof.claims.affine import Affine
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.tree import comparisons
@@ -16,6 +15,7 @@ from nbsym.proof.evidence import ProofStep
 from nbsym.proof.explaining.reasons import reasons
 from nbsym.proof.explaining.writing import FormWriter, shown
 from nbsym.proof.normal_forms.ratio import Ratio
+from nbsym.proof.signs.certificates import Attempt, Case
 from nbsym.proof.verdict import Verdict
 
 _MAX_TERMS = 40  # of a formula that is worth showing
@@ -64,7 +64,7 @@ def _meanings(names: Iterable[str], model: Model) -> dict[str, Basic]:
     for name in names:
         left, right = model.built_in[name]
         equations |= _meanings((own for own in model.built_in if Symbol(own) in right.atoms(Symbol)), model)
-        equations[name] = _equal(left, right.xreplace(dict(model.size_defaults)))
+        equations[name] = nodes.equation(left, right.xreplace(dict(model.size_defaults)))
     return equations
 
 
@@ -74,7 +74,7 @@ def refutation_steps(verdict: Verdict) -> Iterator[ProofStep]:
             f"For {verdict.size} = {', '.join(below)}, the claim is proved by exact algebra at that size."
         )
     values = (
-        _equal(side, Rational(value))
+        nodes.equation(side, Rational(value))
         for sides in verdict.sides
         for side, value, exact in zip(
             sides.comparison.args, (sides.left, sides.right), sides.exact, strict=True
@@ -150,10 +150,6 @@ def _needed(facts: frozenset[Affine]) -> list[Affine]:
     return [f for f in sorted(facts) if f.names and not any(g.slopes == f.slopes and g < f for g in facts)]
 
 
-def _equal(left: Basic, right: Basic) -> Basic:
-    return nodes.compare([left, right], ["=="])
-
-
 class _CaseWriter(FormWriter):
     def __init__(self, case: Case, problem: Problem) -> None:
         super().__init__(case.encoder.normaliser, problem)
@@ -169,7 +165,7 @@ class _CaseWriter(FormWriter):
         for source, sides in self._comparisons():
             for written, ratio in zip(source.args, sides, strict=True):
                 if _is_short(ratio) and to_text(form := self.ratio(ratio)) != to_text(written):
-                    yield _equal(written, form)
+                    yield nodes.equation(written, form)
 
     def certificate(self) -> tuple[tuple[Basic, ...], tuple[Basic, ...]]:
         """The new variables, and the claim's comparisons in them; nothing if that is too long to read."""
@@ -182,7 +178,7 @@ class _CaseWriter(FormWriter):
             written = [self.atom(share, {}, 0) for share in family.shares]
             rest = self.polynomial(family.whole, {}, 0) - Add(*written)
             for number, share in zip(family.shares, written, strict=True):
-                odds[number] = _equal(letter[len(odds) + 1], share / rest)
+                odds[number] = nodes.equation(letter[len(odds) + 1], share / rest)
         restated = []
         self.renamed = {number: definition.lhs for number, definition in odds.items()}
         for source, sides in self._comparisons():

@@ -6,13 +6,13 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, Symbol
 
 from nbsym.notation import nodes
-from nbsym.proof.attempt import Attempt
 from nbsym.proof.bounds.termwise import TermBound
 from nbsym.proof.claims import tree
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.tree import Node, walk
 from nbsym.proof.evidence import Reason
 from nbsym.proof.explaining.writing import TreeWriter
+from nbsym.proof.signs.certificates import Attempt
 
 _MAX_PARTS = 60  # of a comparison that is still plain
 

@@ -1,33 +1,25 @@
 """Proofs by exact algebra, case by case: with the sums kept as sums, or written out at one k."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import permutations
+from typing import Literal
 
-from nbsym.proof.attempt import Attempt, Case
+from nbsym.proof.bounds.termwise import TermBound
 from nbsym.proof.claims.affine import SIZE, K, index, whole
 from nbsym.proof.claims.problem import Problem
 from nbsym.proof.claims.relations import NONNEGATIVE, NONZERO
+from nbsym.proof.claims.tree import Relation
 from nbsym.proof.counterexamples.points import Address
 from nbsym.proof.limits import ATTEMPT_WORK, Budget, Undefined, Unsupported
 from nbsym.proof.normal_forms.atoms import COUNT, Atoms, Block, Entry, counter
 from nbsym.proof.normal_forms.normal_form import Normaliser
 from nbsym.proof.normal_forms.region import Region, Split
+from nbsym.proof.signs import logic
 from nbsym.proof.signs.encoding import Encoder
 from nbsym.proof.signs.facts import function_facts, sum_facts, with_maximisers
-from nbsym.proof.signs.logic import (
-    FALSE,
-    TRUE,
-    Sign,
-    SignFormula,
-    both,
-    has_sign,
-    leaves,
-    negated,
-    variables,
-    with_factors,
-)
+from nbsym.proof.signs.logic import FALSE, TRUE, SignFormula, both, has_sign, variables
 from nbsym.proof.signs.shares import Shares
 from nbsym.proof.signs.sizes import SizedFormula
 from nbsym.proof.signs.solver import Assignment, Solver, System
@@ -36,6 +28,36 @@ FEW_STAGES = 6  # up to here, writing the sums out is the better first attempt
 _SOLVER_WORK, _GLANCE_WORK = 100_000, 2000
 _MAX_MARGIN = 12
 _HEAD_STARTS = (0, 1, 2, 6, 30)  # how much later than needed a proof may start, to pass the roots in k
+
+
+@dataclass
+class Case:
+    """How one region was proved."""
+
+    encoder: Encoder
+    method: Literal["vacuous", "identity", "coefficients", "elimination"]
+    shares: Shares | None = None
+    used_general_facts: bool = False
+
+
+@dataclass
+class Attempt:
+    proved: bool = False
+    valid_from: int = 2
+    cases: list[Case] = field(default_factory=list)
+    guess: Mapping[Address, Fraction] | None = None  # a point at which the claim may fail
+    depends_on_k: bool = False  # so the claim may first fail at a large k
+    unrefuted: SizedFormula | None = None  # what a failure comes to, in the last case that was tried
+    obstacle: str = ""
+    margins: tuple[int, int] = (1, 0)  # wide enough for the single entries that were left over
+    is_by_bounds: bool = False  # then it has no cases, but these:
+    bounds: list[TermBound] = field(default_factory=list)
+    squares: list[Relation] = field(default_factory=list)  # cases of Cauchy-Schwarz
+
+    @property
+    def vacuous(self) -> bool:
+        """Nothing was left to prove: the indices, denominators or assumptions rule out every case."""
+        return self.proved and not self.is_by_bounds and all(case.method == "vacuous" for case in self.cases)
 
 
 def by_algebra(problem: Problem, pinned: int | None, budget: Budget, work: int) -> Attempt:
@@ -119,7 +141,7 @@ def _prove(problem: Problem, encoder: Encoder, attempt: Attempt) -> Case | None:
         for step in range(region.margins[1]):
             region.settle(K - step - 2 - index(name))
 
-    failure = both([assumed, negated(claim)])
+    failure = both([assumed, logic.negated(claim)])
     defined = both(has_sign(divisor, NONZERO) for divisor in normaliser.divisors)
     goal = variables(failure)
     general = [a for a in problem.assumptions if a.indices]
@@ -129,7 +151,7 @@ def _prove(problem: Problem, encoder: Encoder, attempt: Attempt) -> Case | None:
     failure = both([failure, *instances])
     failure = both([failure, *encoder.meanings(variables(failure) | variables(defined))])
     _note_leftovers(encoder, goal, attempt)
-    if isinstance(failure, Sign) and failure.signs == NONZERO and not region.written_out:
+    if isinstance(failure, logic.Sign) and failure.signs == NONZERO and not region.written_out:
         return None  # an identity that leaves a remainder
     case = _by_signs(encoder, both([failure, defined]), attempt, assumed != TRUE)
     return case and replace(case, used_general_facts=any(statement.indices for statement in general))
@@ -161,7 +183,7 @@ def _by_signs(encoder: Encoder, failure: SignFormula, attempt: Attempt, is_assum
         if counters & variables(known):
             known = both([known, *(has_sign(normaliser.sums.count(c), NONNEGATIVE) for c in region.facts)])
         sized = SizedFormula(
-            with_factors(known, shares.unconstrained), frozenset(shares.positive | {size}), size
+            logic.with_factors(known, shares.unconstrained), frozenset(shares.positive | {size}), size
         )
         attempt.unrefuted = sized
         attempt.depends_on_k |= sized.has_size
@@ -197,7 +219,9 @@ def _guess(solution: Assignment, mentioned: set[int], atoms: Atoms) -> dict[Addr
 
 def _contradicts_itself(failure: SignFormula, shares: Shares, budget: Budget) -> bool:
     """A quick look before the change of variables, which can make large polynomials far larger."""
-    work = _GLANCE_WORK + 4 * sum(len(factor) for leaf in leaves(failure) for factor in leaf.ratio.factors)
+    work = _GLANCE_WORK + 4 * sum(
+        len(factor) for leaf in logic.leaves(failure) for factor in leaf.ratio.factors
+    )
     try:
         return Solver(budget.part(work)).solve(System(frozenset(shares.positive), {}), failure) is None
     except Unsupported:

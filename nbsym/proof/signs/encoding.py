@@ -16,18 +16,8 @@ from nbsym.proof.normal_forms.normal_form import IndexScope, Normaliser
 from nbsym.proof.normal_forms.polynomial import Monomial, Polynomial, multiply
 from nbsym.proof.normal_forms.ratio import Ratio
 from nbsym.proof.normal_forms.summation import Summation
-from nbsym.proof.signs.logic import (
-    FALSE,
-    TRUE,
-    Conjunction,
-    Sign,
-    SignFormula,
-    both,
-    either,
-    has_sign,
-    negated,
-    variables,
-)
+from nbsym.proof.signs import logic
+from nbsym.proof.signs.logic import FALSE, TRUE, SignFormula, both, either, has_sign, negated
 
 _ORDERING_WORK = 250_000
 _MAX_INSTANCES = 400
@@ -137,11 +127,13 @@ class Encoder:
             if not scope.depth:
                 yield instance
                 continue
-            for part in instance.parts if isinstance(instance, Conjunction) else [instance]:
-                if isinstance(part, Sign) and part.signs != NONZERO:
+            for part in instance.parts if isinstance(instance, logic.Conjunction) else [instance]:
+                if isinstance(part, logic.Sign) and part.signs != NONZERO:
                     yield from self._weighted_sums(part, scope.depth, goal, in_full)
 
-    def _weighted_sums(self, fact: Sign, depth: int, goal: set[int], in_full: bool) -> Iterator[SignFormula]:
+    def _weighted_sums(
+        self, fact: logic.Sign, depth: int, goal: set[int], in_full: bool
+    ) -> Iterator[SignFormula]:
         """Add a sign condition over the middle, with those positive weights that give sums of the goal."""
         normaliser, region = self.normaliser, self.region
         region.require(region.high - region.low)
@@ -171,7 +163,7 @@ class Encoder:
             atom = min(waiting - seen)
             seen.add(atom)
             fact = self.normaliser.opaque.meaning(atom)
-            waiting |= variables(fact)
+            waiting |= logic.variables(fact)
             yield fact
 
 

@@ -10,22 +10,7 @@ from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Range
 from nbsym.proof.claims.problem import Problem, Statement
 from nbsym.proof.claims.relations import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs
-from nbsym.proof.claims.tree import (
-    NOUGHT,
-    UNITY,
-    Call,
-    Node,
-    Over,
-    Plus,
-    Relation,
-    Times,
-    at_least,
-    difference,
-    find,
-    signed,
-    walk,
-    within,
-)
+from nbsym.proof.claims.tree import NOUGHT, UNITY, Call, Node, Relation, Times, at_least, signed, walk, within
 from nbsym.proof.counterexamples.enclosures import Enclosure
 from nbsym.proof.counterexamples.evaluation import constant_value
 from nbsym.proof.limits import Budget, Undefined, Unsupported
@@ -46,20 +31,20 @@ def sum_facts(problem: Problem) -> Iterator[Statement]:
                 times_length = Times((tree.Count(node.high - node.low + 1), node))
                 yield Statement(at_least(times_length, tree.Total(*node.range, node.body)))
         elif isinstance(node, tree.Total) and not around and evident.is_nonnegative(node):
-            loops = find(Over, node)
+            loops = tree.find(tree.Over, node)
             irregular = any(loop.is_irregular or _is_shifted_triangle(loop) for loop in loops)
             if irregular or not evident.is_subtraction_free(node):  # the sign of any other is known anyway
                 yield Statement(signed(node, POSITIVE if evident.is_positive(node) else NONNEGATIVE))
 
 
-def _is_shifted_triangle(loop: Over) -> bool:
+def _is_shifted_triangle(loop: tree.Over) -> bool:
     """Its normal form subtracts the diagonals that it leaves out, which hides its sign."""
     return any(end.names and abs(end.constant) > 1 for end in (loop.low, loop.high))
 
 
 def with_maximisers(problem: Problem) -> Problem:
     """The same claim, with a free index for the place at which each outermost maximum is attained."""
-    outer = find(tree.Maximum, problem.claim.node, outermost=True)
+    outer = tree.find(tree.Maximum, problem.claim.node, outermost=True)
     maxima = [node for node in outer if not node.low.slopes and node.low.constant >= 0][:2]
     if not maxima or len({node.index for node in maxima}) < len(maxima):
         return problem
@@ -86,7 +71,7 @@ def function_facts(problem: Problem, budget: Budget) -> Iterator[Statement]:
         for point, around in (pair for pair in points if pair[1] and evident.is_positive(pair[0][0])):
             for x, y in [(UNITY, NOUGHT), *(other for other in outer if evident.is_positive(other[0]))]:
                 yield _everywhere(tree.AllOf(tuple(_under_tangents(point, (x, y)))), around)
-                product_ = Times((point[0], x)), Plus((point[1], y))
+                product_ = Times((point[0], x)), tree.Plus((point[1], y))
                 yield _everywhere(tree.AllOf(tuple(_under_tangents(product_, (UNITY, NOUGHT)))), around)
 
 
@@ -99,7 +84,7 @@ def _on_graph(call: Call) -> _LogPoint:
 
 def _under_tangents(first: _LogPoint, second: _LogPoint, signs: Signs = NONNEGATIVE) -> Iterator[Node]:
     for (x, log_x), (y, log_y) in permutations((first, second)):
-        yield Relation(Times((x, difference(log_x, log_y))), difference(x, y), signs)
+        yield Relation(Times((x, tree.difference(log_x, log_y))), tree.difference(x, y), signs)
 
 
 def _concave(first: _LogPoint, second: _LogPoint) -> Node:

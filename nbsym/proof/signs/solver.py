@@ -16,7 +16,6 @@ from nbsym.proof.claims.relations import (
     NULL,
     POSITIVE,
     Signs,
-    scaled_signs,
     sign_of,
 )
 from nbsym.proof.limits import Budget
@@ -251,7 +250,7 @@ class Solver:
         """What must hold of the other variables if some value of `name` gives it one of these signs."""
         side = 1 if 1 in signs else -1
         c, b, a = (part.scaled(side) for part in polynomial.coefficients(name))
-        wanted = scaled_signs(signs, side)
+        wanted = frozenset(sign * side for sign in signs)
         discriminant = b.times(b, self.budget) - a.times(c, self.budget).scaled(4)
         at_peak = both([has_sign(b, POSITIVE if positive else NONZERO), has_sign(discriminant, wanted)])
         flat = both(has_sign(part, NULL & wanted) for part in (a, b, c))

@@ -18,14 +18,8 @@ from nbsym.notation.text import to_text
 from nbsym.notation.unknowns import in_terms_of
 from nbsym.proof.prover import decide
 from nbsym.proof.signs.certificates import FEW_STAGES
-from nbsym.proof.solving.algebra import (
-    Unsolved,
-    coefficients_of,
-    factors_of,
-    quadratic_roots,
-    quotient,
-    varies_in_a_sum,
-)
+from nbsym.proof.solving import algebra
+from nbsym.proof.solving.algebra import Unsolved, coefficients_of, quadratic_roots, quotient
 
 _SECONDS_FOR_A_SIGN = 2.0
 _MOST_SIGNS = 4  # that are not known, each of which doubles the cases
@@ -80,7 +74,7 @@ class _Solving:
         )
         if isinstance(inverted := self._inverted(gap, claim.rel_op), Basic):
             return self.solve(inverted)
-        factors = factors_of(gap, self.unknown)
+        factors = algebra.factors_of(gap, self.unknown)
         if not any(part.has(self.unknown) for part in factors):
             raise InputError(
                 f"{to_text(self.unknown)} does not occur in {to_text(claim, as_typed=True)}, even with its names "
@@ -132,7 +126,7 @@ class _Solving:
     def _inverted(self, gap: Expr, operator: str) -> Basic | None:
         """The same relation for the argument of the one logarithm or exponential that holds the unknown."""
         calls = [call for call in gap.atoms(*_INVERSES) if call.has(self.unknown)]
-        if len(calls) != 1 or varies_in_a_sum(calls[0], gap):
+        if len(calls) != 1 or algebra.varies_in_a_sum(calls[0], gap):
             return None
         line = gap.xreplace({calls[0]: (variable := Dummy())})
         slope = line.diff(variable)
