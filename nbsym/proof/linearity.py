@@ -30,8 +30,8 @@ class _LinearForm:
         places: dict[Monomial, int] = {}
         terms, height = defaultdict(list), _height(polynomial)
         for monomial, number in sorted(polynomial.terms.items()):
-            cell = monomial[0][0] if monomial and monomial[0][0] < cells else cells
-            rest = monomial[cell < cells :]
+            has_cell = monomial and monomial[0][0] < cells
+            cell, rest = (monomial[0][0], monomial[1:]) if has_cell else (cells, monomial)
             terms[cell].append((float(number / height), places.setdefault(rest, len(places))))
         factors = [[name - cells for name, power in rest for _ in range(power)] for rest in places]
         most = max(map(len, factors))  # the first parameter is 1, and pads the shorter products
@@ -98,11 +98,8 @@ def linear_ratio(expr: Expr, stages: int, results: int | None = None) -> LinearR
     powers = ratio.factors
     varying = {factor: power for factor, power in powers.items() if functions.degree(factor)}
     sides = {power: factor for factor, power in varying.items()}
-    if (
-        len(sides) < len(varying)
-        or not sides.keys() <= {1, -1}
-        or any(functions.degree(f) > 1 for f in varying)
-    ):
+    is_one_on_each_side = len(sides) == len(varying) and sides.keys() <= {1, -1}
+    if not is_one_on_each_side or any(functions.degree(factor) > 1 for factor in varying):
         return None
     above, below = sides.get(1, ONE), sides.get(-1, ONE)
     return LinearRatio(
