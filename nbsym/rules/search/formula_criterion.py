@@ -80,20 +80,17 @@ class FormulaCriterion:
 
     def choose(self, cdfs: Floats, rho: Floats, direction: str, most_placements: int) -> Choice:
         """Where no cuts meet the target, those that come nearest."""
-        ratio, found = self._ratio(rho), dict[bool, _Found]()
-        falls = cdfs[0, 0].sum() < cdfs[0, -1].sum()  # the likelier direction may rule out the other
-        for higher in sorted(directions_in(direction), key=lambda higher: higher == falls):
-            if not (found and ratio and _is_beyond_reach(found[not higher].merit, ratio, cdfs, higher)):
-                found[higher] = self._best(shares_of(cdfs, higher), rho, ratio, most_placements)
+        found = self._in_each_direction(cdfs, rho, direction, most_placements)
         if len(found) == 1:
-            chosen = np.full(len(cdfs), True in found)
-            (settled,) = (each.placed for each in found.values())
+            ((only, best),) = found.items()
+            higher, settled = np.full(len(cdfs), only), best.placed
         else:
-            chosen = ~(found[False].merit > found[True].merit + 1e-3 * _TIE * abs(self._range))
-            settled = np.where(chosen[:, None], found[True].placed, found[False].placed)
-        placed = with_free_cuts(settled, self._cuts, self._youden, cdfs, chosen)
+            rising, falling = found[True], found[False]
+            higher = falling.merit <= rising.merit + 1e-3 * _TIE * abs(self._range)
+            settled = np.where(higher[:, None], rising.placed, falling.placed)
+        least_sure = max((each.search for each in found.values()), key=_SEARCHES.index)
         return Choice.of(
-            placed, chosen, cdfs, max((each.search for each in found.values()), key=_SEARCHES.index)
+            with_free_cuts(settled, self._cuts, self._youden, cdfs, higher), higher, cdfs, least_sure
         )
 
     @cached_property
@@ -145,6 +142,18 @@ class FormulaCriterion:
             SumOverCuts(below.constant, below.steps[..., self._cuts, :]),
         )
 
+    def _in_each_direction(
+        self, cdfs: Floats, rho: Floats, direction: str, most_placements: int
+    ) -> dict[bool, _Found]:
+        """By the value of `higher`. The likelier direction goes first, since it may rule out the other."""
+        directions, ratio = directions_in(direction), self._ratio(rho)
+        first, *others = directions if cdfs[0, 0].sum() >= cdfs[0, -1].sum() else directions[::-1]
+        found = {first: self._best(shares_of(cdfs, first), rho, ratio, most_placements)}
+        for higher in others:
+            if ratio is None or not _is_beyond_reach(found[first].merit, ratio, cdfs, higher):
+                found[higher] = self._best(shares_of(cdfs, higher), rho, ratio, most_placements)
+        return found
+
     def _best(self, shares: Floats, rho: Floats, ratio: RatioOfSums | None, most_placements: int) -> _Found:
         merits = partial(self._merits, shares, rho)
         placed, search = self._by_optimiser(shares, rho, ratio), "exact"
@@ -177,13 +186,13 @@ class FormulaCriterion:
             return ratio.best(shares, self._ties, self._barred(shares, rho))
         if len(self._own_cuts) > 1:
             return None
-        gains, barred = self._ties @ shares, self._barred(shares, rho)
-        barred = np.zeros(gains.shape, dtype=bool) if barred is None else barred
+        gains = self._ties @ shares
         for cut in self._own_cuts:
-            gains[:, self._cuts.index(cut)] += self._maximised(
-                along_cut([self.formula], shares, cut, self.setting, rho)
-            )
-        barred |= ~np.isfinite(gains)
+            values = along_cut([self.formula], shares, cut, self.setting, rho)
+            gains[:, self._cuts.index(cut)] += self._maximised(values)
+        barred = ~np.isfinite(gains)
+        if (off_target := self._barred(shares, rho)) is not None:
+            barred |= off_target
         return best_allowed(gains, np.where(barred, 0, np.abs(gains)).max(axis=2).sum(axis=1), barred)
 
     def _barred(self, shares: Floats, rho: Floats) -> Flags | None:

@@ -3,7 +3,7 @@
 `optimiser` describes the arrays.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, product
 
@@ -38,23 +38,20 @@ def tables_at(shares: Floats, placed: Integers, cuts: Sequence[int], count: int)
     That is (problems or 1, placements, cuts). Any other cut lies with the one before it.
     """
     problems, stages, candidates = shares.shape
-    flat = [shares[:, stage].ravel() for stage in range(stages)]
-    starts = candidates * np.arange(problems)[:, None]
-    at_cuts = np.empty((len(cuts), stages, problems, placed.shape[1]))
-    for at, taken in enumerate(at_cuts):
-        places = starts + placed[..., at]
-        for stage, out in zip(flat, taken, strict=True):
-            stage.take(places, out=out, mode="clip")
-    return _tables(list(at_cuts), cuts, count)
-
-
-def _tables(at_cuts: Sequence[Floats], cuts: Sequence[int], count: int) -> Floats:
-    """From the shares (k, problems, placements) at each of the `cuts`."""
-    tables = np.empty((count + 1, *at_cuts[0].shape))  # NumPy fills the last axis fastest
-    tables[[cut for cut in range(count) if cut not in cuts]] = 0
-    for result, (before, through) in zip([*cuts, count], pairwise([0.0, *at_cuts, 1.0]), strict=True):
-        np.subtract(through, before, out=tables[result])
+    tables = np.empty((count + 1, stages, problems, placed.shape[1]))  # NumPy fills the last axis fastest
+    places = [candidates * np.arange(problems)[:, None] + placed[..., at] for at in range(len(cuts))]
+    for stage in range(stages):
+        flat = shares[:, stage].ravel()
+        _fill(tables[:, stage], cuts, map(flat.take, places))
     return tables.transpose(2, 3, 0, 1)
+
+
+def _fill(results: Floats, cuts: Sequence[int], shares: Iterable[Floats]) -> None:
+    """Each result's share, along the first axis, from the shares at the `cuts`."""
+    last = len(results) - 1
+    results[[cut for cut in range(last) if cut not in cuts]] = 0
+    for result, (before, through) in zip([*cuts, last], pairwise([0.0, *shares, 1.0]), strict=True):
+        np.subtract(through, before, out=results[result])
 
 
 def values_of(formulas: Sequence[Expr], tables: Floats, setting: Setting, prevalences: Floats) -> Floats:
@@ -100,9 +97,14 @@ def _evaluated_along(
     problems, _, candidates = shares.shape
     values = np.empty((len(formulas), problems, candidates))
     for some, part in in_blocks(problems, candidates):
-        tables = _tables([shares[some, :, part].swapaxes(0, 1)], [cut], len(setting.utility) - 1)
+        at_cut = shares[some, :, part].swapaxes(0, 1)
+        tables = np.empty((len(setting.utility), *at_cut.shape))
+        _fill(tables, [cut], [at_cut])
         values[:, some, part] = values_of(
-            formulas, tables, setting, prevalences[some] if prevalences.ndim > 1 else prevalences
+            formulas,
+            tables.transpose(2, 3, 0, 1),
+            setting,
+            prevalences[some] if prevalences.ndim > 1 else prevalences,
         )
     return values
 
