@@ -77,19 +77,15 @@ class OrdinalModel:
     def parameters(self) -> Floats:
         """Those of all the subjects, for standardised covariates."""
         later, earlier = np.cumsum(self._totals[::-1])[-2::-1], np.cumsum(self._totals)[:-1]
-        start = np.append(np.log(later) - np.log(earlier), np.zeros(len(self._means)))[None]
-        batch = self._batch(self._weights[None])
-        return self._maximum(start, *self._likelihood(start, batch), batch, _LAST_STEP)[0]
+        without_slopes = np.append(np.log(later) - np.log(earlier), np.zeros(len(self._means)))
+        return self._whole_maximum(without_slopes, _LAST_STEP)
 
     @property
     def separated(self) -> bool:
         """Whether the covariates tell some stages apart without error, so that only the ridge holds a slope back."""
-        stiffer, batch, found = copy.copy(self), self._batch(self._weights[None]), self.parameters[None]
+        stiffer = copy.copy(self)
         stiffer._ridge = 100 * self._ridge
-        moved = (
-            stiffer._maximum(found, *stiffer._likelihood(found, batch), batch, _LAST_STEP_IN_A_RESAMPLE)
-            - found
-        )
+        moved = stiffer._whole_maximum(self.parameters, _LAST_STEP_IN_A_RESAMPLE) - self.parameters
         return bool(np.abs(moved @ self._design).max() > 1)
 
     def refit(self, weights: Floats | Flags) -> Floats:
@@ -119,6 +115,10 @@ class OrdinalModel:
         found, batch = self.parameters[None], self._batch(self._weights[None])
         return self._information(found, self._likelihood(found, batch)[1], batch)[0]
 
+    def _whole_maximum(self, start: Floats, last_step: float) -> Floats:
+        batch = self._batch(self._weights[None])
+        return self._maximum(start[None], *self._likelihood(start[None], batch), batch, last_step)[0]
+
     def _maximum(
         self, start: Floats, height: Floats, chances: Floats, batch: _Batch, last_step: float
     ) -> Floats:
@@ -126,10 +126,8 @@ class OrdinalModel:
         found, active = start.copy(), np.arange(len(start))
         for _ in range(_MOST_STEPS):
             here = found[active]
-            gradient, information = (
-                self._gradient(here, chances, batch),
-                self._information(here, chances, batch),
-            )
+            gradient = self._gradient(here, chances, batch)
+            information = self._information(here, chances, batch)
             step: Any = np.linalg.solve(information, gradient[..., None])[..., 0]
             found[active] += step
             going = np.abs(step).max(axis=1) > last_step
@@ -156,9 +154,8 @@ class OrdinalModel:
     @np.errstate(over="ignore")
     def _gradient(self, parameters: Floats, chances: Floats, batch: _Batch) -> Floats:
         pull = batch.middle / np.expm1(parameters @ self._gaps.T)
-        return (
-            np.dot(batch.rows * (1 - chances), self._design.T) + pull @ self._gaps - self._ridge * parameters
-        )
+        residuals = batch.rows * (1 - chances)
+        return np.dot(residuals, self._design.T) + pull @ self._gaps - self._ridge * parameters
 
     @np.errstate(over="ignore")
     def _information(self, parameters: Floats, chances: Floats, batch: _Batch) -> Floats:

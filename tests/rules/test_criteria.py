@@ -1,5 +1,6 @@
 """Cuts for any criterion and any target, against trying every placement with formulas written out by hand."""
 
+import re
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -174,6 +175,19 @@ def test_a_marker_that_cannot_meet_the_target_is_named_and_the_others_go_on():
     assert result.ranking == ["good"]
     assert "has no cuts that meet accuracy >= 0.9" in " ".join(str(result).split())
     assert "has no cuts" in result.to_dict()["unusable"]["poor"]
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 10**6))
+def test_where_the_order_of_the_cuts_defeats_a_target_the_nearest_cuts_are_named(seed):
+    values, stages = np.random.default_rng(seed).normal(size=12), np.arange(12) % 3
+    values[[0, 2]] = 9, -9  # so that no cuts find both of these subjects
+    with pytest.raises(nbsym.InputError, match="The nearest give") as refusal:
+        nbsym.cutpoints(values, stages, require="specificity >= 1 & tau[2,2] >= 1", direction="higher")
+    named = sum(map(float, re.findall(r" = (\d(?:\.\d+)?)", str(refusal.value))))
+    assert named == pytest.approx(
+        best_by_trying_all(values, stages, lambda p: recalls(p)[[0, 2]].sum(), signs=[1])
+    )
 
 
 def test_a_target_refers_to_the_split():

@@ -19,7 +19,7 @@ from nbsym.rules.reading import read_about_table, require_known
 from nbsym.rules.search.enumeration import enumerate_best, placement_count
 from nbsym.rules.search.formulas import along_cut, deciding_cuts, ratio_of_sums, tables_at, values_of
 from nbsym.rules.search.linear import LinearCriterion, youden_steps
-from nbsym.rules.search.optimiser import Choice, directions_in, shares_of, with_free_cuts
+from nbsym.rules.search.optimiser import Choice, directions_in, ordered_maximum, shares_of, with_free_cuts
 from nbsym.rules.search.ratios import RatioOfSums, SumOverCuts, best_allowed
 from nbsym.rules.targets import Condition, Target, shortfall, sides_of
 
@@ -196,14 +196,19 @@ class FormulaCriterion:
         return best_allowed(gains, np.where(barred, 0, np.abs(gains)).max(axis=2).sum(axis=1), barred)
 
     def _barred(self, shares: Floats, rho: Floats) -> Flags | None:
-        """(problems, cuts, candidates): where a cut falls further short of its conditions than it need."""
+        """(problems, cuts, candidates): where a cut falls further short than in the placement nearest the target."""
         if not self._conditions:
             return None
+        by_cut = {cut: [each for each, cuts in self._conditions.items() if cut in cuts] for cut in self._cuts}
+        gains = {
+            at: -shortfall(own, along_cut(sides_of(own), shares, cut, self.setting, rho))
+            for at, (cut, own) in enumerate(by_cut.items())
+            if own
+        }
+        stacked = np.stack([*gains.values()], axis=1)
+        nearest, _ = ordered_maximum(stacked, np.zeros(1))
         barred = np.zeros((len(shares), len(self._cuts), shares.shape[-1]), dtype=bool)
-        for at, cut in enumerate(self._cuts):
-            if own := [each for each, cuts in self._conditions.items() if cuts == {cut}]:
-                short = shortfall(own, along_cut(sides_of(own), shares, cut, self.setting, rho))
-                barred[:, at] = short > short.min(axis=1, keepdims=True)
+        barred[:, list(gains)] = stacked < np.take_along_axis(stacked, nearest[..., None], axis=2)
         return barred
 
 

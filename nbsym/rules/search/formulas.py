@@ -100,12 +100,8 @@ def _evaluated_along(
         at_cut = shares[some, :, part].swapaxes(0, 1)
         tables = np.empty((len(setting.utility), *at_cut.shape))
         _fill(tables, [cut], [at_cut])
-        values[:, some, part] = values_of(
-            formulas,
-            tables.transpose(2, 3, 0, 1),
-            setting,
-            prevalences[some] if prevalences.ndim > 1 else prevalences,
-        )
+        own = prevalences[some] if prevalences.ndim > 1 else prevalences
+        values[:, some, part] = values_of(formulas, tables.transpose(2, 3, 0, 1), setting, own)
     return values
 
 

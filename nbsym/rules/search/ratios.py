@@ -96,7 +96,7 @@ def shares_at(shares: Floats, placed: Integers) -> Floats:
 
 
 def best_allowed(gains: Floats, size: Floats, barred: Flags | None) -> Integers:
-    """If the order of the cuts leaves nothing allowed, the fewest cuts go where they are barred.
+    """The best placement with no cut where it is barred or, failing that, with the fewest there.
 
     `size` bounds each problem's total gain, whatever its sign. The gains are overwritten.
     """
