@@ -199,16 +199,16 @@ class FormulaCriterion:
         """(problems, cuts, candidates): where a cut falls further short than in the placement nearest the target."""
         if not self._conditions:
             return None
-        by_cut = {cut: [each for each, cuts in self._conditions.items() if cut in cuts] for cut in self._cuts}
-        gains = {
-            at: -shortfall(own, along_cut(sides_of(own), shares, cut, self.setting, rho))
-            for at, (cut, own) in enumerate(by_cut.items())
-            if own
-        }
-        stacked = np.stack([*gains.values()], axis=1)
-        nearest, _ = ordered_maximum(stacked, np.zeros(1))
+        held = sorted(frozenset[int]().union(*self._conditions.values()))
+        gains = np.empty((len(shares), len(held), shares.shape[-1]))
+        for cut, out in zip(held, gains.swapaxes(0, 1), strict=True):
+            own = [each for each, cuts in self._conditions.items() if cut in cuts]
+            np.negative(shortfall(own, along_cut(sides_of(own), shares, cut, self.setting, rho)), out=out)
+        nearest, _ = ordered_maximum(gains, np.zeros(1))
         barred = np.zeros((len(shares), len(self._cuts), shares.shape[-1]), dtype=bool)
-        barred[:, list(gains)] = stacked < np.take_along_axis(stacked, nearest[..., None], axis=2)
+        barred[:, np.searchsorted(self._cuts, held)] = gains < np.take_along_axis(
+            gains, nearest[..., None], axis=2
+        )
         return barred
 
 

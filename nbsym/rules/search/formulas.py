@@ -50,7 +50,8 @@ def _fill(results: Floats, cuts: Sequence[int], shares: Iterable[Floats]) -> Non
     """Each result's share, along the first axis, from the shares at the `cuts`."""
     last = len(results) - 1
     results[[cut for cut in range(last) if cut not in cuts]] = 0
-    for result, (before, through) in zip([*cuts, last], pairwise([0.0, *shares, 1.0]), strict=True):
+    running: list[Floats | float] = [0.0, *shares, 1.0]
+    for result, (before, through) in zip([*cuts, last], pairwise(running), strict=True):
         np.subtract(through, before, out=results[result])
 
 
