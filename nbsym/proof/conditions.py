@@ -13,7 +13,7 @@ from nbsym.notation.text import to_text
 from nbsym.proof.claims import evident, tree
 from nbsym.proof.claims.affine import Affine, Range
 from nbsym.proof.claims.problem import Problem, Statement
-from nbsym.proof.claims.relations import ANY_SIGN, RELATIONS, Signs
+from nbsym.proof.claims.relations import ANY_SIGN, NONZERO, RELATIONS, Signs
 from nbsym.proof.claims.tree import Node, signed, walk, within
 from nbsym.proof.limits import ATTEMPT_WORK, Budget
 from nbsym.proof.methods import at_each_k
@@ -69,4 +69,5 @@ def _is_always(
     claim = Statement(within(signed(value, signs), ranges), tuple(indices))
     # To write out a large size is slow, and all that a failure here costs is one more printed condition.
     work = ATTEMPT_WORK // 10 if pinned and pinned > FEW_STAGES else ATTEMPT_WORK
-    return at_each_k(replace(problem, claim=claim), [pinned] if pinned else None, budget, work)
+    points = 0 if signs == NONZERO else 2  # a point seldom lands on a zero
+    return at_each_k(replace(problem, claim=claim), [pinned] if pinned else None, budget, work, points)

@@ -39,7 +39,7 @@ def at_each_k(
 ) -> bool:
     """Whether it is proved at each of `sizes`, or else at every size. Some `points` are tried first."""
     first = sizes[0] if sizes else 2
-    if fails_at(problem, first, points if first <= FEW_STAGES else 1, budget):
+    if points and fails_at(problem, first, points if first <= FEW_STAGES else 1, budget):
         return False
     if sizes is None:
         general = for_large_k(problem, budget, work)

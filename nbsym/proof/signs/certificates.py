@@ -219,9 +219,8 @@ def _guess(solution: Assignment, mentioned: set[int], atoms: Atoms) -> dict[Addr
 
 def _contradicts_itself(failure: SignFormula, shares: Shares, budget: Budget) -> bool:
     """A quick look before the change of variables, which can make large polynomials far larger."""
-    work = _GLANCE_WORK + 4 * sum(
-        len(factor) for leaf in logic.leaves(failure) for factor in leaf.ratio.factors
-    )
+    factors = (factor for leaf in logic.leaves(failure) for factor in leaf.ratio.factors)
+    work = _GLANCE_WORK if shares.are_few else _GLANCE_WORK + 4 * sum(map(len, factors))
     try:
         return Solver(budget.part(work)).solve(System(frozenset(shares.positive), {}), failure) is None
     except Unsupported:
