@@ -11,7 +11,7 @@ from nbsym.inference.decision_curves import CurveDifference
 
 FEW_SUBJECTS = 10  # in a stage
 # These are values in the JSON, so they are part of its format.
-Region = Literal[
+GraphRegion = Literal[
     "better at both",
     "ahead by the estimates",
     "better at ruling in",
@@ -63,7 +63,7 @@ class Comparison(Difference):
     decision_curves: Sequence[CurveDifference] = ()  # at each boundary for which both predict a risk
 
     @property
-    def region(self) -> Region:
+    def region(self) -> GraphRegion:
         """Of the first test, on the second's likelihood-ratio graph. "Both" is said only if the intervals show it."""
         if np.isnan(self.rules_in + self.rules_out):
             return "undefined"
