@@ -50,7 +50,7 @@ class Directives:
         elif ":=" in text and len(sides := split(tokens, [":="])[0]) > 1:
             pairs = zip(text.split(":=", 1), sides, strict=False)
             subject, value = (self._read(*pair, is_plain=_is_plain(text)) for pair in pairs)
-            DefinitionJudge(self.knowledge, scope, opens=True).declared(subject, value)
+            DefinitionJudge(self.knowledge, scope).declared(subject, value)
         else:
             raise InputError(_ADVICE)
 

@@ -13,7 +13,7 @@ from nbsym.manuscripts.deciding.attempts import SIDE_WORK, ProofAttempt
 from nbsym.manuscripts.reading.constructs import Probability
 from nbsym.manuscripts.reading.trees import found_in, is_lone, size_of, subtrees
 from nbsym.notation import nodes
-from nbsym.notation.tex.marks import on_one_line
+from nbsym.notation.tex.marks import without_alignment
 from nbsym.notation.tex.tokens import Tokens
 
 _MOST_EDITS = 40  # of each kind
@@ -42,7 +42,7 @@ class TypedLink:
     right: Tokens
 
     def __str__(self) -> str:
-        return f"{on_one_line(self.left)} {self.relation} {on_one_line(self.right)}"
+        return f"{without_alignment(self.left)} {self.relation} {without_alignment(self.right)}"
 
 
 class Slip:

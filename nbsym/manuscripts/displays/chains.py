@@ -45,7 +45,8 @@ _SET = re.compile(r"\\\{.*(\||\\mid|:|,).*\\\}")
 _WORDED = re.compile(r"^[^+-]*\\(text|mbox)\w*\{ ?[A-Za-z:]+ [A-Za-z ]+\}[^+-]*$")
 _TERM = re.compile(r"-?\\?\w+(?:_\{[^{}]*\})?")
 _LIMIT = re.compile(r"\\?lim_(?!.*P.{0,2}\()")  # with no probability in it
-NOT_CLAIMS = (r"\sim", r"\to", r"\in", r"\subset")
+_TABLE = re.compile(r"begin\{(array|tabular)|matrix")
+_NOT_CLAIMS = (r"\sim", r"\to", r"\in", r"\subset")
 
 
 @dataclass
@@ -74,7 +75,7 @@ class ChainJudge:
         if len(sides) > 1 and not content(sides[-1]) and content(sides[-2]):  # the next display goes on
             sides, relations = sides[:-1], relations[:-1]
         self.last = sides[-1]
-        if not relations or any(mark.text in NOT_CLAIMS for mark in relations):
+        if not relations or any(mark.text in _NOT_CLAIMS for mark in relations):
             return [self._without_claim(sides, [mark.text for mark in relations])]
         if _is_ordering(sides, relations):
             return [Link("condition", reason="It puts symbols in order.")]
@@ -110,37 +111,27 @@ class ChainJudge:
             return Link("condition")
         texts = [token.text for token in sides[0]]
         may_hide_a_claim = set(texts) & set(RELATIONS) or texts.count("{") != texts.count("}")
-        is_table = any(
-            text.startswith((r"\begin{array", r"\begin{tabular")) or "matrix" in text for text in texts
-        )
-        if (
-            not relations
-            and may_hide_a_claim
-            and isinstance(error := self._read(sides[0]), InputError)
-            and not is_table
-        ):
-            return Link("unreadable", reason=str(error))
+        is_table = any(_TABLE.search(text) for text in texts)
+        if not relations and may_hide_a_claim and isinstance(error := self._read(sides[0]), InputError):
+            return Link("no_claim") if is_table else Link("unreadable", reason=str(error))
         if relations and relations[0] == "=" and r"\sim" not in relations:
             return Link("unreadable", reason=ONLY_EXACT)
         return Link("no_claim")
 
     def _link(self, left: Basic | InputError, right: Basic | InputError, typed: TypedLink) -> Link:
-        relation, defining = (
-            typed.relation,
-            DefinitionJudge(self.knowledge, self.scope, opens=not self.length),
-        )
+        relation = typed.relation
         if relation == DEFINED_BY:
             left, right, relation = right, left, DEFINES
         if isinstance(left, InputError) or isinstance(right, InputError):
-            return self._unread(left, right, typed, defining)
+            return self._unread(left, right, typed)
         if relation == DEFINES:
-            return defining.declared(left, right)
+            return self._defining(typed).declared(left, right)
         if relation not in (*RELATIONS, *APPROXIMATE):
             if self.scope.is_condition:
                 return Link("condition")
             raise Unreadable(ONLY_EXACT, ())
         tree = nodes.compare([left, right], [RELATIONS.get(relation, "==")])
-        link = self._judged(tree, typed, defining)
+        link = self._judged(tree, typed)
         is_posed = (
             link.status == "definition" and is_numeric(right) and not self.length and not is_quantity(left)
         )
@@ -150,19 +141,16 @@ class ChainJudge:
             self.unproved.append(Premise(tree, self.scope.origin._replace(kind=kind, text=str(typed))))
         return link if link.read_as else replace(link, read_as=to_text(tree, as_typed=True))
 
-    def _unread(
-        self,
-        left: Basic | InputError,
-        right: Basic | InputError,
-        typed: TypedLink,
-        defining: DefinitionJudge,
-    ) -> Link:
+    def _defining(self, typed: TypedLink) -> DefinitionJudge:
+        return DefinitionJudge(self.knowledge, self.scope, typed, not self.length, self.learns_only)
+
+    def _unread(self, left: Basic | InputError, right: Basic | InputError, typed: TypedLink) -> Link:
         if self.scope.is_condition:
             return Link("condition", reason="It cannot be read, so it is not used.")
         may_define = (
             isinstance(left, Basic) and typed.relation in ("=", DEFINES, *APPROXIMATE) and not self.length
         )
-        if may_define and (link := defining.opaque(left, is_declared=typed.relation == DEFINES)):
+        if may_define and (link := self._defining(typed).opaque(left, is_declared=typed.relation == DEFINES)):
             return link
         texts = [spelt(typed.left), spelt(typed.right)]
         is_limit = isinstance(left, Probability) and _LIMIT.match(texts[1])
@@ -177,8 +165,8 @@ class ChainJudge:
             return Link("condition")
         raise left if isinstance(left, InputError) else right
 
-    def _judged(self, tree: Basic, typed: TypedLink, defining: DefinitionJudge) -> Link:
-        left, right = tree.args
+    def _judged(self, tree: Basic, typed: TypedLink) -> Link:
+        (left, right), defining = tree.args, self._defining(typed)
         if is_numeric(left) and is_numeric(right):
             return self._arithmetic(
                 PrintedNumber(left, typed.left), typed.relation, PrintedNumber(right, typed.right)
@@ -188,9 +176,9 @@ class ChainJudge:
         if self.scope.is_condition:
             is_choice = tree.is_Equality and words.CHOOSING.search(self.scope.words)
             return (defining.fresh(left, right) if is_choice else None) or Link("condition")
-        if tree.is_Equality and (link := defining.in_words(left, right, self.head)):
-            return link
-        if tree.is_Equality and (link := defining.link(left, right, typed, learns_only=self.learns_only)):
+        if tree.is_Equality and (
+            link := defining.in_words(left, right, self.head) or defining.link(left, right)
+        ):
             return link
         return Link("undecided") if self.learns_only else self._claimed(tree, typed)
 

@@ -30,32 +30,33 @@ from nbsym.proof.limits import Unsupported
 class DefinitionJudge:
     knowledge: Knowledge
     scope: LinkScope
-    opens: bool  # whether the link is the first of its chain
+    typed: TypedLink | None = None
+    opens: bool = True  # whether the link is the first of its chain
+    learns_only: bool = False
 
-    def link(self, left: Basic, right: Basic, typed: TypedLink, *, learns_only: bool) -> Link | None:
+    def link(self, left: Basic, right: Basic) -> Link | None:
         """None if the link is a plain claim."""
         knowledge = self.knowledge
         if self._is_solved_for(left) or self._is_solved_for(right) or self._rearranges(left, right):
             return None
-        if typed.relation in APPROXIMATE:
+        if self.typed and self.typed.relation in APPROXIMATE:
             return self.opaque(left) if self.opens else None
-        if solved := self._renamed_solution(left, right, typed):
+        if solved := self._renamed_solution(left, right):
             return solved
-        if link := self.fresh(left, right, is_firm=not learns_only or self._is_named):
+        if link := self.fresh(left, right, is_firm=not self.learns_only or self._is_named):
             return link
-        if (right not in knowledge.seen or is_lone(left) or isinstance(left, Construct)) and (
-            link := self.fresh(right, left)
-        ):
+        may_name_left = right not in knowledge.seen or is_lone(left) or isinstance(left, Construct)
+        if may_name_left and (link := self.fresh(right, left)):
             return link
         if not self.opens:
             return self._part_by_part(left, right)
         if self._is_title(left, right):
             return Link("definition", reason="Its left side is taken as one new name, which is not used.")
         if knowledge.vocabulary.may_be_redefined(left) and not (self.scope.hypotheses or self.scope.earlier):
-            return self._redefined(left, right, learns_only=learns_only)
+            return self._redefined(left, right)
         if self._own_definition(left) and not self._is_circular(left, right):
-            return self._restated(left, right, typed, learns_only=learns_only)
-        return self._tie(left, right, typed)
+            return self._restated(left, right)
+        return self._tie(left, right)
 
     def _own_definition(self, subject: Basic) -> DocumentDefinition | None:
         knowledge = self.knowledge
@@ -91,7 +92,7 @@ class DefinitionJudge:
         hypotheses = self.scope.own_hypotheses
         return bool(hypotheses) and all(map(self.knowledge.bounds_an_index, hypotheses))
 
-    def _renamed_solution(self, left: Basic, right: Basic, typed: TypedLink) -> Link | None:
+    def _renamed_solution(self, left: Basic, right: Basic) -> Link | None:
         """After "solving gives", p_t = C/(B + C) names the one symbol of the line before that it lacks."""
         scope, knowledge = self.scope, self.knowledge
         lines, is_solved = (*scope.earlier, *scope.hypotheses), words.SOLVING.search(scope.words)
@@ -116,7 +117,7 @@ class DefinitionJudge:
             for listed in (scope.earlier, scope.hypotheses)
         )
         solved = replace(scope, earlier=earlier, hypotheses=hypotheses)
-        link = ClaimJudge(nodes.equation(unknown, right), solved, knowledge, typed).link()
+        link = ClaimJudge(nodes.equation(unknown, right), solved, knowledge, self.typed).link()
         knowledge.define(left, right, scope)
         return link
 
@@ -232,42 +233,44 @@ class DefinitionJudge:
             knowledge.tie(premise)
             return Link("definition", to_text(claim, as_typed=True))
         if subject in vocabulary:
-            return self._redefined(subject, value, learns_only=False)
+            return replace(self, learns_only=False)._redefined(subject, value)
         if self._is_circular(subject, value):
             return self._learnt(subject, None, "It depends on itself, so the symbol stays unknown.")
         return self._learnt(subject, value)
 
-    def _redefined(self, subject: Basic, value: Basic, *, learns_only: bool) -> Link:
+    def _redefined(self, subject: Basic, value: Basic) -> Link:
         claim = nodes.equation(subject, value)
         if ClaimJudge(claim, replace(self.scope, earlier=()), self.knowledge).plain.is_proved:
             return Link("definition", to_text(claim, as_typed=True).replace("==", ":=", 1))
-        if learns_only and not self._is_named:
+        if self.learns_only and not self._is_named:
             return Link("undecided")
         if self._is_circular(subject, value):
             return ClaimJudge(claim, self.scope, self.knowledge).link()
         return self._learnt(subject, value, "From here on it replaces the vocabulary's meaning.")
 
-    def _restated(self, subject: Basic, value: Basic, typed: TypedLink, *, learns_only: bool) -> Link:
+    def _restated(self, subject: Basic, value: Basic) -> Link:
         knowledge, scope = self.knowledge, self.scope
-        claim = ClaimJudge(nodes.equation(subject, value), scope, knowledge, typed, restates=True)
+        claim = ClaimJudge(nodes.equation(subject, value), scope, knowledge, self.typed, restates=True)
         old = knowledge.definitions.of(subject, scope.pinned)
         assert old is not None
-        if learns_only and (old.value == value or not self._is_named or claim.plain.is_proved):
+        if self.learns_only and (old.value == value or not self._is_named or claim.plain.is_proved):
             return Link("undecided")
-        if learns_only or (self._is_marked_new and not claim.plain.is_proved):
+        if self.learns_only or (self._is_marked_new and not claim.plain.is_proved):
             return self._learnt(subject, value, f"It replaces the definition of line {old.origin.line}.")
         link = claim.link()
         if link.status == "undecided":
             self._learnt(subject, value, is_firm=False)
         return link
 
-    def _tie(self, quantity: Basic, value: Basic, typed: TypedLink) -> Link | None:
+    def _tie(self, quantity: Basic, value: Basic) -> Link | None:
         """A known quantity in symbols that are not known."""
         knowledge, scope = self.knowledge, self.scope
-        is_mean = isinstance(quantity, Expectation) and contains(value, Sum)
+        is_mean = (
+            isinstance(quantity, Expectation) and contains(value, Sum) and not contains(value, Expectation)
+        )
         if not (quantity in knowledge.vocabulary or isinstance(quantity, Probability) or is_mean):
             return None
-        claim = ClaimJudge(nodes.equation(quantity, value), scope, knowledge, typed)
+        claim = ClaimJudge(nodes.equation(quantity, value), scope, knowledge, self.typed)
         attempt = ProofAttempt(value, knowledge, scope.pinned)
         lowering = attempt.lowering if attempt.can_be_lowered else None
         if lowering is None or not (own := lowering.own_symbols(lowering.claim)):

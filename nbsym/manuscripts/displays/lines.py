@@ -16,7 +16,7 @@ from nbsym.manuscripts.scope import MOST_CARRIED, LinkScope, Premise
 from nbsym.manuscripts.verdicts import Link
 from nbsym.notation.tex import words
 from nbsym.notation.tex.clauses import Clause, clauses
-from nbsym.notation.tex.marks import ALL_RELATIONS, ARROWS, ROW, content, has_any, on_one_line
+from nbsym.notation.tex.marks import ALL_RELATIONS, ARROWS, ROW, content, has_any, without_alignment
 from nbsym.notation.tex.tokens import Tokens, spelt, split
 
 
@@ -86,7 +86,7 @@ class DisplayJudge:
                 scope = restricted(scope, clause, self.knowledge)
         for tokens in segment.statements:
             chain = self.chain = self._chain_for(tokens, scope, has_clauses=bool(segment.beside))
-            chain.scope = replace(chain.scope, origin=scope.origin._replace(text=on_one_line(tokens)))
+            chain.scope = replace(chain.scope, origin=scope.origin._replace(text=without_alignment(tokens)))
             found = chain.links(tokens)
             self.has_unread_condition |= any(
                 link.status == "condition" and not link.read_as for link in found

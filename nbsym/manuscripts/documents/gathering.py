@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nbsym.manuscripts.documents.commands import DISPLAYS, INPUTS, NUMBERING, OVERLAYS, REPLACING_OVERLAYS
 from nbsym.notation.limits import MAX_LENGTH
 from nbsym.notation.tex.macros.expander import Expander
-from nbsym.notation.tex.macros.input import Input, joined, lexed
+from nbsym.notation.tex.macros.input import Input, concatenated, lexed
 from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable, solid, spelt
 
 # Each opening delimiter, with its environment. The bare \equation is what \begin{equation} calls.
@@ -86,7 +86,7 @@ class Gatherer:
         """All the input, which Markdown or Word has marked as a formula. It may be one environment."""
         formula = GatheredFormula()
         while token := self._next(formula):
-            if _starts_display(token) and not joined(formula.tokens):
+            if _starts_display(token) and not concatenated(formula.tokens):
                 formula.environment = OPENERS[token.text]
                 self._layout(formula)
             elif token.text in CLOSERS and CLOSERS[token.text] not in _NESTING:
@@ -106,7 +106,7 @@ class Gatherer:
             formula.fault = str(error)
             return
         if name == "empheq":
-            formula.environment = joined(arguments[0]).partition("=")[0].rstrip("*")
+            formula.environment = concatenated(arguments[0]).partition("=")[0].rstrip("*")
         elif name.endswith("numcases"):
             formula.fault = r"Write numcases as \begin{cases} inside an equation."
 
@@ -159,7 +159,7 @@ def _starts_display(token: Token) -> bool:
 
 def _overlay(use: Token, source: Input) -> None:
     """Read a formula as it stands once all of it is uncovered."""
-    slides = joined(source.option("<", ">") or ()) if use.text != r"\pause" else ""
+    slides = concatenated(source.option("<", ">") or ()) if use.text != r"\pause" else ""
     if use.text in REPLACING_OVERLAYS and not (use.text == r"\only" and slides.endswith("-")):
         raise Unreadable(
             r"The formula differs from slide to slide. Use \uncover, or one display for each.", [use]

@@ -11,7 +11,7 @@ from nbsym.manuscripts.documents.collecting import DIRECTIVE, Collector
 from nbsym.manuscripts.documents.files import Files, Source
 from nbsym.manuscripts.documents.gathering import CLOSERS, END, INLINE, OPENERS, GatheredFormula, Gatherer
 from nbsym.notation.tex.macros.expander import Expander, Runaway
-from nbsym.notation.tex.macros.input import Input, Unbalanced, is_command, joined, lexed
+from nbsym.notation.tex.macros.input import Input, Unbalanced, concatenated, is_command, lexed
 from nbsym.notation.tex.tokens import PARAGRAPH, Token, Unreadable
 
 SWEAVE = (".rnw", ".snw")
@@ -202,7 +202,7 @@ class LatexReader:
         self._input.skip("*")
         while self._input.option() is not None:
             pass
-        return [joined(self._input.argument()) for _ in range(count)]
+        return [concatenated(self._input.argument()) for _ in range(count)]
 
     def _reference(self, use: Token) -> None:
         self._arguments(1)
@@ -273,7 +273,7 @@ class LatexReader:
     def _file_name(self) -> str:
         self._arguments(0)
         if self._input.skip("{"):
-            return joined(self._expander.expanded(self._input.until("}"))).strip('"')
+            return concatenated(self._expander.expanded(self._input.until("}"))).strip('"')
         self._input.push([self._input.take()])
         letters = []
         while (token := self._expander.expanded_token()) and token.text != " ":
@@ -281,7 +281,7 @@ class LatexReader:
                 self._input.push([token])
                 break
             letters.append(token)
-        return joined(letters).strip('"')
+        return concatenated(letters).strip('"')
 
     def _find(self, name: str) -> Path | None:
         return self._files.find([f"{name}.tex", name, f"{name.removesuffix('.tex')}.Rnw"])

@@ -46,5 +46,5 @@ def unpunctuated(tokens: Tokens) -> list[Token]:
     return stripped(tokens, trailing=(" ", *PUNCTUATION))
 
 
-def on_one_line(tokens: Tokens) -> str:
+def without_alignment(tokens: Tokens) -> str:
     return spelt(without(tokens, "&", ROW))

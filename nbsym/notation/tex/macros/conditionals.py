@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Protocol
 
-from nbsym.notation.tex.macros.input import Input, is_command, joined, texts
+from nbsym.notation.tex.macros.input import Input, concatenated, is_command, texts
 from nbsym.notation.tex.macros.table import ABSENT, TRUE, Macro, MacroTable
 from nbsym.notation.tex.tokens import Token, Tokens, Unreadable
 
@@ -86,7 +86,7 @@ _TESTS: dict[str, Callable[[State], int | None]] = {
 
 
 def _switch(state: State, name: Tokens) -> bool | None:
-    macro = state.table.meanings.get(rf"\if{joined(name)}")
+    macro = state.table.meanings.get(rf"\if{concatenated(name)}")
     return {r"\iftrue": True, r"\iffalse": False}.get(macro.original) if macro and not macro.doubt else None
 
 
@@ -97,7 +97,7 @@ def _if_then(state: State, test: Tokens) -> bool | None:
     if kind not in (r"\boolean", r"\equal", r"\isempty"):
         return None
     sides = [source.argument() for _ in range(1 + (kind == r"\equal"))]
-    if joined(source.waiting):
+    if concatenated(source.waiting):
         return None
     if kind == r"\boolean":
         return _switch(state, sides[0])
@@ -106,15 +106,15 @@ def _if_then(state: State, test: Tokens) -> bool | None:
 
 
 def _undefined(state: State, name: Tokens) -> bool | None:
-    return False if _defined(state, "\\" + joined(name)) else None
+    return False if _defined(state, "\\" + concatenated(name)) else None
 
 
 _Choice = Callable[[State, Tokens], bool | None]
 _XPARSE: dict[str, _Choice] = {
-    "Boolean": lambda _, given: joined(given) == TRUE,
-    "NoValue": lambda _, given: joined(given) == ABSENT,
-    "Value": lambda _, given: joined(given) != ABSENT,
-    "Blank": lambda _, given: not joined(given),
+    "Boolean": lambda _, given: concatenated(given) == TRUE,
+    "NoValue": lambda _, given: concatenated(given) == ABSENT,
+    "Value": lambda _, given: concatenated(given) != ABSENT,
+    "Blank": lambda _, given: not concatenated(given),
 }
 # LaTeX's conditionals take a test, and then their branches for true (T) and false (F), as arguments.
 CHOICES: dict[str, tuple[_Choice, str]] = {
@@ -126,8 +126,8 @@ CHOICES: dict[str, tuple[_Choice, str]] = {
     r"\ifblank": (_XPARSE["Blank"], "TF"),
     r"\ifstrempty": (lambda _, given: not given, "TF"),
     r"\@ifundefined": (_undefined, "TF"),
-    r"\ifdef": (lambda state, name: _defined(state, joined(name)), "TF"),
-    r"\ifundef": (lambda state, name: _defined(state, joined(name)), "FT"),
+    r"\ifdef": (lambda state, name: _defined(state, concatenated(name)), "TF"),
+    r"\ifundef": (lambda state, name: _defined(state, concatenated(name)), "FT"),
 } | {rf"\If{name}{ends}": (test, ends) for name, test in _XPARSE.items() for ends in ("TF", "T", "F")}
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from nbsym.notation.tex.macros.input import Input, joined, lexed, texts
+from nbsym.notation.tex.macros.input import Input, concatenated, lexed, texts
 from nbsym.notation.tex.macros.table import Macro, Parameter
 from nbsym.notation.tex.tokens import Token, Unreadable
 
@@ -22,12 +22,12 @@ def _name(source: Input) -> str:
     source.skip("*")
     if source.skip("<"):  # beamer's \newcommand<>
         source.skip(">")
-    return joined(source.argument())
+    return concatenated(source.argument())
 
 
 def _counted(source: Input) -> tuple[Parameter, ...]:
     """LaTeX's [2][default]."""
-    count, default = joined(source.option() or ()) or "0", source.option()
+    count, default = concatenated(source.option() or ()) or "0", source.option()
     if not re.fullmatch("[0-9]", count):
         raise Unreadable(f"A command takes 0 to 9 arguments, not {count}.", ())
     first = [] if default is None else [_OPTION._replace(default=texts(default))]
@@ -144,7 +144,7 @@ def _switch(source: Input) -> _Defined:
 
 
 def _programmed(source: Input) -> _Defined:
-    return {joined(source.argument()): Macro(doubt=PROGRAMMED)}
+    return {concatenated(source.argument()): Macro(doubt=PROGRAMMED)}
 
 
 def _each(names: str, reader: Callable[[Input], _Defined]) -> dict[str, Callable[[Input], _Defined]]:

@@ -10,7 +10,7 @@ from nbsym.errors import InputError
 from nbsym.notation.limits import MAX_LENGTH, MAX_NESTING
 from nbsym.notation.tex.macros.conditionals import CHOICES, UNDECIDED, Conditionals, chosen_branch
 from nbsym.notation.tex.macros.definitions import PROGRAMMED, READERS, primitive_definition, template
-from nbsym.notation.tex.macros.input import Input, is_command, joined, lexed, texts
+from nbsym.notation.tex.macros.input import Input, concatenated, is_command, lexed, texts
 from nbsym.notation.tex.macros.table import Macro, MacroTable, Parameter
 from nbsym.notation.tex.tokens import FONTS, Token, Tokens, Unreadable, commands
 
@@ -302,7 +302,7 @@ class Expander:
 
     def _environment(self, prefix: str, use: Token) -> Token | None:
         r"""As in LaTeX, \begin{name} opens a group and calls \name; \end{name} calls \endname and closes it."""
-        name = joined(self.expanded(self.input.argument()))
+        name = concatenated(self.expanded(self.input.argument()))
         opener = self.table.meanings.get(rf"\{name}")
         is_own = opener and not (opener.from_package and self._is_passed_over(rf"\{name}", opener))
         is_own = is_own and rf"\{name.rstrip('*')}" not in self._fixed and not self.is_verbatim(name)

@@ -21,7 +21,7 @@ def texts(tokens: Iterable[Token]) -> tuple[str, ...]:
     return tuple(token.text for token in tokens)
 
 
-def joined(tokens: Iterable[Token]) -> str:
+def concatenated(tokens: Iterable[Token]) -> str:
     return "".join(texts(tokens)).strip()
 
 
