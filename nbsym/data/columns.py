@@ -105,8 +105,8 @@ def distinct(column: Any, name: str) -> Distinct:
     if array.dtype.kind in "biuf":
         if few := _few_numbers(array):
             return few
-        values, index = np.unique(array, return_inverse=True)
-        return Distinct(list(values), index)
+        unique, inverse = np.unique(array, return_inverse=True)
+        return Distinct(list(unique), inverse)
     # As text, since a date or a duration would otherwise turn into a count of nanoseconds.
     try:
         return _hashed((array.astype(str) if array.dtype.kind in "mMS" else array).tolist())
