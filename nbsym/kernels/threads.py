@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+_Task = TypeVar("_Task")
+_Outcome = TypeVar("_Outcome")
 _most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
 
@@ -33,8 +33,8 @@ def core_count() -> int:
 
 
 def on_threads(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], threads: int | None = None
-) -> Iterator[Outcome]:
+    work: Callable[[_Task], _Outcome], tasks: Sequence[_Task], threads: int | None = None
+) -> Iterator[_Outcome]:
     """`map`, in order, on one thread for each core. The calling thread is one of them."""
     workers = min(threads or core_count(), len(tasks))
     if len(tasks) > 1:
@@ -42,8 +42,10 @@ def on_threads(
     return map(work, tasks) if workers <= 1 else _shared_out(work, tasks, workers)
 
 
-def _shared_out(work: Callable[[Task], Outcome], tasks: Sequence[Task], workers: int) -> Iterator[Outcome]:
-    outcomes: deque[Future[Outcome]] = deque(Future() for _ in tasks)
+def _shared_out(
+    work: Callable[[_Task], _Outcome], tasks: Sequence[_Task], workers: int
+) -> Iterator[_Outcome]:
+    outcomes: deque[Future[_Outcome]] = deque(Future() for _ in tasks)
     waiting = deque(zip(tasks, outcomes, strict=True))
 
     def take_tasks(until: Callable[[], bool] = lambda: False) -> None:
