@@ -29,7 +29,7 @@ def concluded(
     sweeps = (Sweep(part, budget, searching, proof_only, sizes) for part, sizes in parts.found)
     verdicts = [_swept(verdict, sweep, pinned) for sweep in sweeps]
     if not parts.is_complete:
-        doubt = "one of its premises can hold, if at all, only on a boundary that was not found"
+        doubt = "one of its premises may hold, at some size, only on a boundary that was not found"
         verdicts.append(replace(verdict, reason=doubt))
     return _together(verdicts)
 
