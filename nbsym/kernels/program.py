@@ -54,13 +54,6 @@ class _KernelPrinter(PythonPrinter):
     def _print_AppliedUndef(self, expr: Expr) -> str:
         return f"{expr.func.__name__}({self.stringify(expr.args, ', ')})"
 
-    def _print_Function(self, expr: Expr) -> str:
-        return (
-            self._print_AppliedUndef(expr)
-            if isinstance(expr, AppliedUndef)
-            else super()._print_Function(expr)
-        )
-
     def _print_Lambda(self, expr: Lambda) -> str:
         return f"cache(lambda {self.stringify(expr.variables, ', ')}: {self._print(expr.expr)})"
 

@@ -23,6 +23,7 @@ OWN = {
     "below": "Sum(Sum(tau[d-1,d]*tau[b,d], (b, 0, d-1)), (d, 0, k-1))",
     "clipped": "Max(tp - r*fp, 0) - Min(r, sqrt(tn), 1/3)",
     "worst": "MaxOver(tau[0,d]*2**(-d), (d, 1, k-1))",
+    "near": "Sum(Sum(tau[b,d]*rho[Max(b, d)], (b, Max(0, d-1), Min(k-1, d+1))), (d, 0, k-1))",
     "nothing": "1/Sum(rho[d], (d, k, k-1))",
     "constant": "k/3",
 }
