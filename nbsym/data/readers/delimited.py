@@ -44,7 +44,7 @@ def text_grid(text: str, separator: str, where: str) -> CellGrid:
     if not pieces[-1].complete:
         raise InputError(
             f"Line {1 + sum(piece.heights.sum() for piece in pieces)} of {where} opens a quote that is never closed, "
-            f"or has a field of over {LONGEST_FIELD:,} characters. Close or remove the quote, or check the file."
+            f"or has a field of over {LONGEST_FIELD:,} bytes. Close or remove the quote, or check the file."
         )
     return _joined(pieces, text, separator, where)
 
