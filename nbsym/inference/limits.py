@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 from sympy import Expr, Ge, Le
 
+from nbsym.algebra.symbols import k, n_results
 from nbsym.data.arrays import Floats
 from nbsym.data.boundaries import of_one_boundary
 from nbsym.data.setting import Setting
@@ -16,7 +17,7 @@ _MOST_WORK = 50_000  # in the prover's units, not in seconds, so that every mach
 
 def within_limits(intervals: Floats, formula: Expr, setting: Setting) -> Floats:
     """The intervals, cut off at any usual limit that they pass and that the formula never does."""
-    if of_one_boundary(formula):
+    if of_one_boundary(formula) and not formula.has(k, n_results):  # pooling leaves these as they are
         stages = 2
     elif setting.staged:
         stages = len(setting.rho)

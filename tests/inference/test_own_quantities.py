@@ -109,8 +109,10 @@ def test_a_users_quantity_can_be_a_rules_criterion_or_target(data):
 def test_an_interval_stops_at_a_limit_only_if_the_quantity_never_passes_it():
     table = [[9, 0, 0], [0, 8, 1], [0, 0, 9]]
     define = [*KAPPA, "missed := fn/(tp + fn)", "more := 21*(tp + tn)/20", "less := fn - 1/1000"]
+    define.append("by_k := (k - 1)*sensitivity")  # at most 1 for two stages only
     found = nbsym.evaluate_table(table, define=define).markers["test"].intervals
     assert cohens_kappa(np.array(table)).kappa_upp > found["kappa"][1] == 1
     assert found["missed"][0] == 0
     assert found["more"][1] > 1
     assert found["less"][0] < 0
+    assert 1 < found["by_k"][0] < 2
