@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -74,3 +75,5 @@ for scale in (1, 10):
 print("| Feature | Warm | Ten times the size | Whole process | Ten times the size |\n|---|--:|--:|--:|--:|")
 for name, both in times.items():
     print(f"| {name} | {' | '.join(f'{taken:.2f}' for taken in np.transpose(both).ravel())} |")
+importing = partial(subprocess.run, [sys.executable, "-c", "import sympy, pandas"], check=True)
+print(f"| For scale, `import sympy, pandas` | | | {best_time(importing)[1]:.2f} | |")
