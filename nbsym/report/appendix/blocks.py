@@ -23,8 +23,8 @@ class Anchor:
     name: str
 
 
-Phrase = str | Math | Anchor
-Text = Sequence[Phrase]
+Inline = str | Math | Anchor
+Text = Sequence[Inline]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class DisplayedEquation:
 class Paragraph:
     """Sentences, which run on through their displays."""
 
-    parts: Sequence[Phrase | DisplayedEquation]
+    parts: Sequence[Inline | DisplayedEquation]
 
 
 @dataclass(frozen=True)

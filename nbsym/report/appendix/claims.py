@@ -9,7 +9,7 @@ from sympy.core.relational import Relational
 
 from nbsym.proof.explaining.explanation import CONCLUSIONS
 from nbsym.proof.verdict import Verdict
-from nbsym.report.appendix.blocks import Anchor, Math, Paragraph, Phrase, Proposition, Text
+from nbsym.report.appendix.blocks import Anchor, Inline, Math, Paragraph, Proposition, Text
 from nbsym.report.appendix.typesetting import Run, Typesetter, series
 
 _WRITING_OUT = "Write out the catalogue's names."
@@ -50,7 +50,7 @@ def _proposition(verdict: Verdict, number: int, setter: Typesetter, size: Basic 
     )
 
 
-def _in_words(claim: Basic, setter: Typesetter) -> list[Phrase]:
+def _in_words(claim: Basic, setter: Typesetter) -> list[Inline]:
     if isinstance(claim, Implies) and isinstance(claim.args[1], Relational):
         return [setter.inline(claim.args[1], as_typed=True), " whenever ", *_in_words(claim.args[0], setter)]
     if isinstance(claim, And):
@@ -58,7 +58,7 @@ def _in_words(claim: Basic, setter: Typesetter) -> list[Phrase]:
     return [setter.inline(claim, as_typed=True)]
 
 
-def _sizes(verdict: Verdict, size: str) -> list[Phrase]:
+def _sizes(verdict: Verdict, size: str) -> list[Inline]:
     single = [[Math(f"{size} = {', '.join(map(str, verdict.holds_for))}")]] if verdict.holds_for else []
     onward: list[Text] = [["every ", Math(rf"{size} \ge {verdict.holds_from}")]] if verdict.holds_from else []
     return series([*single, *onward])
@@ -99,7 +99,7 @@ def _as_in_a_paper(step: str, verdict: Verdict) -> str:
     return words[0].upper() + words[1:]
 
 
-def _with_symbols(words: str) -> list[Phrase]:
+def _with_symbols(words: str) -> list[Inline]:
     """The prover's words, with a relation such as k >= 2 set as mathematics."""
     return [
         Math(part.replace(">=", r"\ge")) if place % 2 else part

@@ -15,9 +15,9 @@ from nbsym.report.appendix.blocks import (
     DisplayedMatrix,
     Glossary,
     Heading,
+    Inline,
     Math,
     Paragraph,
-    Phrase,
     Text,
 )
 
@@ -54,7 +54,7 @@ def _key(label: Anchor) -> str:
     return f"{_PREFIXES[label.kind]}:app-{label.name}"
 
 
-def _part(part: Phrase) -> str:
+def _part(part: Inline) -> str:
     if isinstance(part, str):
         return escape(part)
     if isinstance(part, Math):

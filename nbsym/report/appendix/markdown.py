@@ -13,9 +13,9 @@ from nbsym.report.appendix.blocks import (
     DisplayedMatrix,
     Glossary,
     Heading,
+    Inline,
     Math,
     Paragraph,
-    Phrase,
     Proposition,
     Text,
 )
@@ -74,7 +74,7 @@ class _Writer:
     def _key(self, label: Anchor) -> str:
         return f"{_PREFIXES[label.kind]}-app-{label.name}"
 
-    def _part(self, part: Phrase | DisplayedEquation) -> str:
+    def _part(self, part: Inline | DisplayedEquation) -> str:
         if isinstance(part, str):
             return _escaped(part)
         if isinstance(part, Math):

@@ -10,7 +10,7 @@ from nbsym.algebra.roles import STANDARD, Roles, roles_of
 from nbsym.algebra.symbols import W, b, d, harm, q, r, rho, tau, u
 from nbsym.errors import InputError
 from nbsym.notation.nodes import equation
-from nbsym.report.appendix.blocks import Anchor, AppendixBlock, Glossary, Math, Paragraph, Phrase
+from nbsym.report.appendix.blocks import Anchor, AppendixBlock, Glossary, Inline, Math, Paragraph
 from nbsym.report.appendix.typesetting import Typesetter, series
 
 _MEANINGS: dict[str, tuple[Basic, tuple[str | Basic, ...]]] = {
@@ -57,7 +57,7 @@ def notation(
     return [Paragraph([*parts, table.label, f" lists the {'other ' * bool(own)}symbols."]), table]
 
 
-def _stages(roles: Roles, stages: int | None, setter: Typesetter, *, has_negative: bool) -> Iterator[Phrase]:
+def _stages(roles: Roles, stages: int | None, setter: Typesetter, *, has_negative: bool) -> Iterator[Inline]:
     last = roles.first + stages - 1 if stages else roles.last
     yield from (
         "The true stage ",
@@ -81,7 +81,7 @@ def _stages(roles: Roles, stages: int | None, setter: Typesetter, *, has_negativ
         yield from ("Write ", setter.inline(roles.cell(result, stage)), " for ", *meaning, ". ")
 
 
-def _described(array: Array, model: Model, stages: int | None, setter: Typesetter) -> Iterator[Phrase]:
+def _described(array: Array, model: Model, stages: int | None, setter: Typesetter) -> Iterator[Inline]:
     letters = [Symbol(letter) for letter in "ijlm"[: len(array.axes)]]
     if not letters:
         yield from ("The number ", setter.inline(Symbol(array.name)), f" is {_VALUES[array.values]}. ")

@@ -9,12 +9,12 @@ from nbsym.notation.derivations.derivation import with_r_as_symbol
 from nbsym.notation.latex import LatexPrinter
 from nbsym.notation.layout import OPERATOR, ROW
 from nbsym.notation.nodes import equation
-from nbsym.report.appendix.blocks import Anchor, DisplayedEquation, Math, Phrase
+from nbsym.report.appendix.blocks import Anchor, DisplayedEquation, Inline, Math
 
 WIDTH = 30.0  # em: the text of a plain article, less a number such as (A.12)
 _INLINE = 15.0  # em
 
-Run = list[Phrase | DisplayedEquation]
+Run = list[Inline | DisplayedEquation]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Typesetter:
     def width(self, expr: Basic) -> float:
         return self.printer.line(expr).width
 
-    def line(self, parts: Iterable[str | Basic]) -> list[Phrase]:
+    def line(self, parts: Iterable[str | Basic]) -> list[Inline]:
         return [part if isinstance(part, str) else self.inline(part) for part in parts]
 
     def display(
@@ -66,7 +66,7 @@ class Typesetter:
         first, *rest = (self.printer.rows(equation(left, right), WIDTH) for right in rights)
         return [DisplayedEquation(ROW.join([first, *(rows[rows.index("&") :] for rows in rest)]))]
 
-    def words(self, text: str) -> list[Phrase]:
+    def words(self, text: str) -> list[Inline]:
         return self.line(with_r_as_symbol(text))
 
 
@@ -74,10 +74,10 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def series(items: Iterable[Sequence[Phrase]]) -> list[Phrase]:
+def series(items: Iterable[Sequence[Inline]]) -> list[Inline]:
     """As "a, b and c"."""
     listed = list(items)
-    parts: list[Phrase] = []
+    parts: list[Inline] = []
     for place, item in enumerate(listed):
         parts += ["" if not place else " and " if place == len(listed) - 1 else ", ", *item]
     return parts
