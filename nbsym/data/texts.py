@@ -23,11 +23,10 @@ class Texts:
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(block.gathered().to_pylist() for block in self.blocks())
 
-    def __getitem__(self, rows: slice) -> "Texts":
+    def __getitem__(self, rows: slice | Integers) -> "Texts":
         return Texts(self.fields, self.positions[rows])
 
-    def take(self, rows: Integers) -> "Texts":
-        return Texts(self.fields, self.positions[rows])
+    take = __getitem__  # the name by which arrays and Series select rows
 
     def blocks(self) -> list["Texts"]:
         return [self[start : start + BLOCK] for start in range(0, len(self), BLOCK)]

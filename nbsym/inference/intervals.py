@@ -1,5 +1,7 @@
 """From a value and its standard error to an interval."""
 
+from math import sqrt
+
 import numpy as np
 
 from nbsym.algebra.quantity import PROBABILITY, RATIO
@@ -31,6 +33,12 @@ def agresti_coull_interval(share: float, size: float, critical: float) -> Floats
     centre = 0.5 + (share - 0.5) * size / padded
     margin = critical * np.sqrt(centre * (1 - centre) / padded)
     return including(np.clip([centre - margin, centre + margin], 0, 1), share)
+
+
+def wilson_interval(share: float, size: float, critical: float) -> tuple[float, float]:
+    centre = size * share + critical**2 / 2
+    margin = critical * sqrt(size * share * (1 - share) + critical**2 / 4)
+    return (centre - margin) / (size + critical**2), (centre + margin) / (size + critical**2)
 
 
 def spanning(intervals: Floats, others: Floats) -> Floats:

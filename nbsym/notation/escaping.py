@@ -65,9 +65,8 @@ def escape(text: str) -> str:
     >>> print(escape("Aβ_42 & 50%"))
     A\ensuremath{\beta}\_42 \& 50\%
     """
-    runs = re.split(
-        "(?<=-)(?=-)", unicodedata.normalize("NFC", text)
-    )  # hyphens side by side would make a dash
+    # Hyphens side by side would make a dash.
+    runs = re.split("(?<=-)(?=-)", unicodedata.normalize("NFC", text))
     return "{}".join("".join(map(_escaped, run)) for run in runs)
 
 

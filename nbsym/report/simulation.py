@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from math import sqrt
 from typing import TYPE_CHECKING, Any
 
 from nbsym import __version__
+from nbsym.inference.intervals import wilson_interval
 from nbsym.inference.sampling import critical_value
 from nbsym.inference.simulation import SimulatedStudies
 from nbsym.report.figures.forest import plot_forest
@@ -125,10 +125,8 @@ def _with_error(row: _Record, measure: str) -> Estimate:
     if measure != "coverage":
         margin = z * row[f"{measure}_mcse"]
         return Estimate(value, value - margin, value + margin)
-    # Wilson's interval, since the standard error is 0 where a few studies all cover the truth.
-    n = row["studies"]
-    centre, margin = n * value + z**2 / 2, z * sqrt(n * value * (1 - value) + z**2 / 4)
-    return Estimate(value, (centre - margin) / (n + z**2), (centre + margin) / (n + z**2), percent=True)
+    # The standard error is 0 where a few studies all cover the truth.
+    return Estimate(value, *wilson_interval(value, row["studies"], z), percent=True)
 
 
 def _overview(study: SimulatedStudies) -> Table:

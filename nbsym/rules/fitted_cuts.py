@@ -14,7 +14,7 @@ from nbsym.data.rows import Rows
 from nbsym.data.setting import Setting
 from nbsym.data.sorting import Sorted
 from nbsym.errors import InputError, require_choice
-from nbsym.rules.grouping import classify, ties_go_low
+from nbsym.rules.grouping import classify, ties_go_high
 from nbsym.rules.rule import Fit, FittedRule
 from nbsym.rules.search.options import AT_CUT
 from nbsym.rules.targets import Target
@@ -50,7 +50,7 @@ class CutValues(FittedRule):
 
     @property
     def equal_is_above(self) -> bool:
-        return not ties_go_low(np.array(self._higher), self.at_cut)
+        return ties_go_high(self._higher, self.at_cut)
 
     @abstractmethod
     def values(self, rows: Rows) -> Floats:

@@ -33,6 +33,11 @@ def ties_go_low(higher: Flags, at_cut: str) -> Flags:
     return higher == (at_cut == "milder")
 
 
+def ties_go_high(higher: bool, at_cut: str) -> bool:
+    """The opposite, for one direction."""
+    return not ties_go_low(np.array(higher), at_cut)
+
+
 def cut_between(left: Floats, right: Floats, low: Flags) -> Floats:
     """A cut that parts two neighbouring values, midway where floats allow. NaN means no neighbour."""
     with np.errstate(all="ignore"):

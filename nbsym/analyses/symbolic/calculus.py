@@ -97,9 +97,8 @@ def delta_variance(
         return at_own_size(calculus.variance(prevalence), model, roles.fixed_size, roles)
     stages, variance = checked_size(k), calculus.variance_from_shares(prevalence)
     whole, variance = (at_size(resolve(in_stages(each, model, stages)), stages) for each in (expr, variance))
-    if size.name != "n" and "n" not in symbol_names(
-        whole
-    ):  # the author's own n is written out, so the letter is free
+    # The author's own n is written out, so the letter is free.
+    if size.name != "n" and "n" not in symbol_names(whole):
         variance = variance.xreplace({IndexedBase(size.name): IndexedBase("n"), size: Symbol("n")})
     return _in_entries_of(whole, variance, stages)
 

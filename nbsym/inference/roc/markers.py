@@ -18,7 +18,7 @@ from nbsym.inference.resampling import Plan
 from nbsym.inference.roc.points import RocPoints
 from nbsym.inference.sampling import critical_value
 from nbsym.inference.series import TableSeries
-from nbsym.rules.grouping import ties_go_low
+from nbsym.rules.grouping import ties_go_high
 from nbsym.rules.rule import Fit
 
 TREAT_EVERYONE, TREAT_NO_ONE, TEST = "treat everyone", "treat no one", "test"
@@ -117,7 +117,7 @@ class Marker(ABC):
 
     @property
     def equal_is_above(self) -> bool:
-        return not ties_go_low(np.array(self.higher), self.at_cut)
+        return ties_go_high(self.higher, self.at_cut)
 
     @property
     def ends(self) -> Floats:

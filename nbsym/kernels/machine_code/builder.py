@@ -11,13 +11,8 @@ from typing import Any
 
 LANE_COUNT = 4  # lanes in a vector
 FLOAT_VECTOR, FLAG_VECTOR = f"<{LANE_COUNT} x double>", f"<{LANE_COUNT} x i1>"
-_ON_WHOLE_NUMBERS = {
-    "subtract": "sub i64 {}, {}",
-    "multiply": "mul i64 {}, {}",
-    "maximum": "call i64 @llvm.smax.i64(i64 {}, i64 {})",
-    "minimum": "call i64 @llvm.smin.i64(i64 {}, i64 {})",
-    "unsigned minimum": "call i64 @llvm.umin.i64(i64 {}, i64 {})",
-}
+_WHOLE_INSTRUCTIONS = {"subtract": "sub", "multiply": "mul"}  # any other has LLVM's own name
+_WHOLE_INTRINSICS = {"maximum": "smax", "minimum": "smin", "unsigned minimum": "umin"}
 _FOLDED = {"add": operator.add, "multiply": operator.mul}
 
 
@@ -49,7 +44,7 @@ class LlvmBuilder:
     def __init__(self) -> None:
         self._scopes = [_Scope(None)]
         self._names = (f"v{number}" for number in count())
-        self._declarations = {f"declare i64 @llvm.{name}.i64(i64, i64)" for name in ("smax", "smin", "umin")}
+        self._declarations: set[str] = set()
 
     def module(self, signature: str) -> str:
         body = [f"define {signature} nounwind {{", *self._scopes[0].lines, "}"]
@@ -75,7 +70,9 @@ class LlvmBuilder:
     def whole(self, name: str, left: object, right: object) -> str:
         if name in _FOLDED and str(left).isdigit() and str(right).isdigit():
             return str(_FOLDED[name](int(str(left)), int(str(right))))
-        return self.emit(_ON_WHOLE_NUMBERS.get(name, f"{name} i64 {{}}, {{}}").format(left, right))
+        if intrinsic := _WHOLE_INTRINSICS.get(name):
+            return self.emit(self.intrinsic("i64", f"{intrinsic}.i64", ("i64", left), ("i64", right)))
+        return self.emit(f"{_WHOLE_INSTRUCTIONS.get(name, name)} i64 {left}, {right}")
 
     def offset(self, pointer: str, size: object) -> str:
         return self.emit(f"getelementptr i8, ptr {pointer}, i64 {size}")

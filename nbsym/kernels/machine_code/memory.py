@@ -108,9 +108,9 @@ class Memory:
         """Ask for later tables in the order of memory. Reading them side by side defeats the processor's own guess."""
         builder, size = self.builder, 8 * LANE_COUNT * prod(array.shape)
         if array.along_lanes and array.packed and size <= _MOST_PREFETCHED:
+            first, for_reading_soon = self._tables(array)[0], (("i32", 0), ("i32", 3), ("i32", 1))
             for line in range(0, size, _CACHE_LINE):
-                ahead = builder.offset(self._tables(array)[0], max(_AHEAD, 2 * size) + line)
-                for_reading_soon = ("i32", 0), ("i32", 3), ("i32", 1)
+                ahead = builder.offset(first, max(_AHEAD, 2 * size) + line)
                 builder.do(builder.intrinsic("void", "prefetch.p0", ("ptr", ahead), *for_reading_soon))
 
     def _by_transposing(self, tables: Sequence[str], entry: int, size: int) -> str:

@@ -55,9 +55,8 @@ class Slip:
 
     @property
     def of_sign(self) -> bool:
-        is_long = (
-            len(found_in(self._attempt.claim, Probability)) >= _MANY_EVENTS
-        )  # too long for a special case
+        # Too long for a special case.
+        is_long = len(found_in(self._attempt.claim, Probability)) >= _MANY_EVENTS
         return bool(self.repair(edits.signs_flipped) or (is_long and self.repair(edits.events_negated)))
 
     @property

@@ -58,9 +58,8 @@ def in_sentences(parts: Iterable[Part]) -> Iterator[Item]:
             if sentence is None and not text.strip(" \n."):
                 continue
             sentence = sentence or Sentence(part.file, part.line)
-            sentence.text += (
-                text if isinstance(part, InlineFormula) else text.replace(FORMULA, " ")
-            )  # a pasted object
+            # A pasted object.
+            sentence.text += text if isinstance(part, InlineFormula) else text.replace(FORMULA, " ")
             sentence.formulas += [part] if isinstance(part, InlineFormula) else []
             if ends:
                 yield replace(sentence, is_finished=True)

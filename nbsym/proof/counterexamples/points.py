@@ -65,7 +65,7 @@ def round_points(size: int, seeds: Iterable[int]) -> Iterator[ModelPoint]:
 
 
 def extreme_points(size: int, count: int) -> Iterator[ModelPoint]:
-    """Nearly perfect, nearly trivial and nearly reversed tests, rare size, and very large or small numbers."""
+    """Nearly perfect, nearly trivial and nearly reversed tests, rare stages, and very large or small numbers."""
     for seed in range(count):
         random = Random(seed)
         heavy = 10 ** (2, 4, 12, 40)[4 * seed // count]

@@ -116,9 +116,8 @@ def _block(block: AppendixBlock) -> str:
         runs: Any = groupby(block.parts, lambda part: isinstance(part, DisplayedEquation))
         text = "".join(_displays(list(run)) if displayed else _text(list(run)) for displayed, run in runs)
         return re.sub(r" *\n\s*", "\n", text).strip()
-    if isinstance(
-        block, DisplayedMatrix
-    ):  # inline, because a table states nothing for `nbsym check` to decide
+    # Inline, because a table states nothing for `nbsym check` to decide.
+    if isinstance(block, DisplayedMatrix):
         arrays = "\n\\medskip\n".join(f"{{\\centering ${array}$\\par}}" for array in block.arrays)
         return f"\\noindent {_text(block.introduction)}\\par\\nopagebreak\\medskip\n{arrays}\n\\medskip"
     if isinstance(block, Glossary):

@@ -99,9 +99,8 @@ class _Writer:
         if self._reader != "word":
             return latex
         latex = latex.replace(r"\left[", r"\left(").replace(r"\right]", r"\right)")
-        latex = re.sub(
-            r"(\+|\\cdot) ?\}", lambda dot: rf"\text{{{'+' if dot[1] == '+' else '·'}}}}}", latex
-        )  # p_{i+}
+        # As in p_{i+}.
+        latex = re.sub(r"(\+|\\cdot) ?\}", lambda dot: rf"\text{{{'+' if dot[1] == '+' else '·'}}}}}", latex)
         latex = re.sub(r"\\(?:big|Bigg)[lr]([][()])", r"\\text{\1}", latex)  # a bracket that spans rows
         return re.sub(r"\\mathrm(?=\{[a-zA-Z]+\})", r"\\text", latex).replace(
             "\n & ", f"\n\\text{{{_GAP}}} & "

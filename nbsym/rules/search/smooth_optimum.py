@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nbsym.data.arrays import Floats
-from nbsym.rules.grouping import ties_go_low, with_ends
+from nbsym.rules.grouping import ties_go_high, with_ends
 from nbsym.rules.rule import Fit
 from nbsym.rules.search.distributions import (
     Distribution,
@@ -106,7 +106,7 @@ def _landmarks(distributions: Sequence[Distribution]) -> Floats:
 
 def true_classification(sources: Sequence[Any], cuts: Floats, higher: bool, at_cut: str = "milder") -> Floats:
     """tau for frozen scipy.stats distributions at the given cuts. A discrete one may have mass on a cut."""
-    if not ties_go_low(np.array(higher), at_cut):
+    if ties_go_high(higher, at_cut):
         cuts = np.where(np.isinf(cuts), cuts, np.nextafter(cuts, -np.inf))
     return classification([Frozen(source) for source in sources], cuts, higher)
 
